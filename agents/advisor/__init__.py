@@ -1,0 +1,1 @@
+"""The advisor, which learns one household's search."""

@@ -1,0 +1,1 @@
+"""What agents publish, and the only thing that passes between two of them."""

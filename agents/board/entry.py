@@ -1,0 +1,33 @@
+"""A home as the market publishes it, which is all that an advisor knows of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    listing: str
+    title: str
+    status: str  # for_sale, unconfirmed, pending, sold or off_market
+    ask: int | None = None
+    area: str | None = None
+    type: str | None = None  # a connectors.records.HomeType
+    beds: float | None = None
+    baths: float | None = None
+    sqft: int | None = None
+    lot_sqft: int | None = None
+    year_built: int | None = None
+    lat: float | None = None
+    lon: float | None = None
+    features: Mapping[str, float] = field(default_factory=dict)  # keys from connectors.records.FEATURES
+    address: str | None = None
+    zip: str | None = None
+    city: str | None = None
+    url: str | None = None
+    description: str | None = None
+    estimate: int | None = None  # from comps, with its 80% range
+    low: int | None = None
+    high: int | None = None
+    comps: int = 0
+    seen_on: str | None = None
+    simulated: bool = False

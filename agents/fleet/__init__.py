@@ -1,0 +1,1 @@
+"""All agents together: registry, queue, workers, schedule, spend and status."""

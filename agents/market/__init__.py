@@ -1,0 +1,1 @@
+"""The market agent, which learns a place."""

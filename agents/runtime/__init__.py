@@ -1,0 +1,1 @@
+"""What every kind of agent shares: beats, the dream, the guard and the model."""

@@ -1,0 +1,39 @@
+"""Writing outside text into Markdown so that it stays text, and reading Markdown back as plain words."""
+
+import re
+
+_SPECIAL = re.compile(r"[\\`*\[\]<>|#~]|(?<!\w)_|_(?!\w)|%(?=%)")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
+_MARKUP = re.compile(r"(?<!\\)(?:<!--.*?-->| ?\[\^\d+\]|\*\*|\[\[(?:[^\[\]|\n]*\|)?|\]\])")
+
+
+def printable(text: str) -> str:
+    """Without control characters, bidi overrides or lone surrogates. Tabs and newlines stay."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def escape(text: str) -> str:
+    """One line that can open no link, citation, comment, tag or table cell."""
+    return _SPECIAL.sub(r"\\\g<0>", one_line(text))
+
+
+def unescape(markdown: str) -> str:
+    return _ESCAPED.sub(r"\1", markdown) if "\\" in markdown else markdown
+
+
+def plain(markdown: str) -> str:
+    """The words that a reader sees: links become their labels, and citations and comments go."""
+    return unescape(_MARKUP.sub("", markdown))
+
+
+def clip(text: str, size: int) -> str:
+    return text if len(text) <= size else text[: size - 1].rstrip() + "…"
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

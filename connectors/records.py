@@ -1,0 +1,127 @@
+"""What files and sources yield. Money is whole US dollars, areas are square feet, and unknown is None."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+Status = Literal["for_sale", "pending", "sold", "off_market"]
+HomeType = Literal["house", "condo", "townhouse", "multi_family", "manufactured", "land", "other"]
+
+# The optional numeric traits of a home. `condition`, `quality` and `view` are on the file's own scale, higher is better.
+FEATURES = (
+    "condition",
+    "quality",
+    "view",
+    "waterfront",
+    "floors",
+    "garage",
+    "fireplaces",
+    "pool",
+    "basement_sqft",
+    "finished_basement_sqft",
+    "year_remodeled",
+    "irrigation_rights",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """One home as it was seen once. `key` is the source's own id for the home, or else derived from its address."""
+
+    key: str
+    status: Status
+    observed_on: date | None = None  # when the row was scraped, if it says; otherwise the file's as-of date holds
+    address: str | None = None  # street line with its unit
+    city: str | None = None
+    state: str | None = None
+    zip: str | None = None
+    area: str | None = None  # a neighborhood name fit to use; None falls back to the ZIP
+    type: HomeType | None = None
+    beds: float | None = None
+    baths: float | None = None
+    sqft: int | None = None
+    lot_sqft: int | None = None
+    year_built: int | None = None
+    lat: float | None = None
+    lon: float | None = None
+    url: str | None = None
+    parcel: str | None = None
+    description: str | None = None
+    hoa: int | None = None  # a month
+    ask: int | None = None
+    original_ask: int | None = None
+    listed_on: date | None = None
+    days_on_market: int | None = None  # as of the observation, and only while it is on the market
+    estimate: int | None = None  # someone else's, such as a Zestimate
+    asks: tuple[tuple[date, int], ...] = ()  # earlier asks, from a price history
+    features: Mapping[str, float] = field(default_factory=dict)  # keys from FEATURES
+
+
+@dataclass(frozen=True, slots=True)
+class Sale:
+    """A dated, priced transfer of the home whose `Listing.key` is `listing`."""
+
+    listing: str
+    sold_on: date
+    price: int
+    ask: int | None = None  # the last ask before this sale
+    listed_on: date | None = None
+    caveat: str | None = None  # why the price is not an open-market one; such a sale is never a comp
+
+
+@dataclass(frozen=True, slots=True)
+class Parcel:
+    key: str
+    address: str | None = None
+    zip: str | None = None
+    acres: float | None = None
+    lat: float | None = None
+    lon: float | None = None
+    use: str | None = None
+    zoning: str | None = None
+    assessed: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One thing that a source says of a property (Tier 2) or of the whole place (Tier 1)."""
+
+    topic: str  # one of the source's declared topics, such as "water"
+    key: str  # stable within the source and property, so that a later fetch replaces it
+    text: str  # a plain sentence that claims no more than the data shows
+    as_of: date | None = None  # the data's own date, where it has one
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Story:
+    """A news item or a civic meeting."""
+
+    key: str
+    title: str
+    published_on: date | None
+    publisher: str
+    kind: Literal["news", "civic"] = "news"
+    url: str | None = None
+    text: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    row: int  # as a person counts in their editor or spreadsheet; in JSON, the record's position from 1
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Harvest:
+    """Everything that one file or one fetch gave. Each sale's home is among `listings`."""
+
+    listings: tuple[Listing, ...] = ()
+    sales: tuple[Sale, ...] = ()
+    parcels: tuple[Parcel, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    stories: tuple[Story, ...] = ()
+    complete: bool = False  # every home for sale in the market is among `listings`
+    skipped: tuple[Skipped, ...] = ()
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Every way in, each a thin layer over actions."""
