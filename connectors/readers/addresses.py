@@ -1,0 +1,68 @@
+"""One spelling for a street address, so that two sources agree on a home."""
+
+import re
+import unicodedata
+
+_SPELLINGS = """
+    north=n south=s east=e west=w northeast=ne northwest=nw southeast=se southwest=sw
+    street=st str=st saint=st avenue=ave av=ave road=rd drive=dr lane=ln court=ct circle=cir boulevard=blvd place=pl
+    terrace=ter terr=ter trail=trl parkway=pkwy pky=pkwy highway=hwy square=sq plaza=plz point=pt crossing=xing
+    cove=cv alley=aly crescent=cres heights=hts ridge=rdg landing=lndg turnpike=tpke expressway=expy freeway=fwy
+    route=rte extension=ext mount=mt mountain=mtn fort=ft creek=crk grove=grv hollow=holw manor=mnr wy=way lp=loop
+    trace=trce bend=bnd center=ctr hill=hl valley=vly view=vw village=vlg commons=cmns glen=gln green=grn
+    first=1 second=2 third=3 fourth=4 fifth=5 sixth=6 seventh=7 eighth=8 ninth=9 tenth=10
+"""
+_SHORT = dict(pair.split("=") for pair in _SPELLINGS.split())
+_UNIT_WORDS = r"#|\b(?:unit|apt|apartment|suite|ste|spc|space|trlr|lot|bldg|building)\b"
+_UNIT = re.compile(_UNIT_WORDS, re.IGNORECASE)
+_STREET = re.compile(r"0*([1-9]\d*[a-z]?(?:-\w+)?(?: 1/2)?) (.+)")
+_ORDINAL = re.compile(r"\b(\d+)(?:st|nd|rd|th)\b")
+_BARE_UNIT = re.compile(r"[a-z]{0,2}-?\d{1,4}(?:[- ]?[a-z]{1,2}|-\d{1,3})?|[a-z]")
+_WITHHELD = re.compile(r"undisclosed|not disclosed|withheld|not available|\bunknown\b", re.IGNORECASE)
+_PLACE = re.compile(r"(.+),\s*([^,\d#]+?),?\s+([A-Za-z]{2}),?\s+(\d{5})(?:-\d{4})?(?:,\s*USA?)?")
+
+
+def address_key(address: str, zip: str | None = None) -> str | None:
+    """Such as `12 n main st #4b|81428`; None where the address could be more than one home's."""
+    street, unit = _street_and_unit(address)
+    match = _STREET.fullmatch(street)
+    if not match or is_withheld(address):
+        return None
+    words = re.findall(r"\w+", _ORDINAL.sub(r"\1", match[2]))
+    if not words:
+        return None
+    key = " ".join([match[1], *(_SHORT.get(word, word) for word in words)]) + (f" #{unit}" if unit else "")
+    zip5 = (zip or "").strip()[:5]
+    return f"{key}|{zip5}" if zip5 else key
+
+
+def unit_of(address: str) -> str:
+    """The normalised unit, or an empty string."""
+    return _street_and_unit(address)[1]
+
+
+def _street_and_unit(address: str) -> tuple[str, str]:
+    letters = unicodedata.normalize("NFKD", address.casefold())
+    text = " ".join(re.sub(r"[.'’\u0300-\u036f]", "", letters).split())
+    line, *rest = (part.strip() for part in text.split(","))
+    street, *units = _UNIT.split(line)
+    # After a comma comes either a unit ("20 Cliff St, 5H") or the town.
+    units += [part for part in rest if _UNIT.match(part) or _BARE_UNIT.fullmatch(part)]
+    return street.strip(), re.sub(r"\W", "", _UNIT.sub("", " ".join(units))).lstrip("0")
+
+
+def is_withheld(address: str) -> bool:
+    return bool(_WITHHELD.search(address))
+
+
+def with_unit(street: str, unit: str | None) -> str:
+    """The street line with its unit, which some files give both there and in a column of its own."""
+    if not unit or unit_of(street):
+        return street
+    return f"{street} {unit}" if _UNIT.match(unit) else f"{street} #{unit}"
+
+
+def split_place(address: str) -> tuple[str, str | None, str | None, str | None]:
+    """The street line, city, state and ZIP of "12 Main St, Paonia, CO 81428"."""
+    match = _PLACE.fullmatch(address) if "," in address else None
+    return (match[1], match[2], match[3].upper(), match[4]) if match else (address, None, None, None)

@@ -1,0 +1,58 @@
+"""Zillow's JSON objects, from Bright Data or from a search page, made flat so that they read like its CSV."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from connectors.readers.harvest import read_sheet
+from connectors.readers.objects import records_sheet
+from connectors.records import Harvest
+
+
+def read_zillow(records: Iterable[Mapping[str, Any]]) -> Harvest:
+    """Homes, or price-history events. A record that is an error or a rental is skipped, by its position from 1."""
+    return read_sheet(records_sheet(map(flatten, records)), {}, checked=False).harvest
+
+
+def is_zillow(records: Sequence[Any]) -> bool:
+    return any(isinstance(record, dict) and "zpid" in record for record in records)
+
+
+def flatten(record: Any) -> Any:
+    if not isinstance(record, Mapping):
+        return record
+    # Keys are often absent, and these two are how the layout is recognised.
+    flat = {"zpid": None, "homeStatus": None, **(_search_result(record) if "statusType" in record else record)}
+    for name in ("priceHistory", "hoa_details"):
+        if isinstance(flat.get(name), list | dict):
+            flat[name] = json.dumps(flat[name])
+    return flat
+
+
+def _object(record: Mapping[str, Any], name: str) -> Mapping[str, Any]:
+    value = record.get(name)
+    return value if isinstance(value, Mapping) else {}
+
+
+def _search_result(result: Mapping[str, Any]) -> dict[str, Any]:
+    """The outer `price` is for display ("From $988,901"), so the one in `homeInfo` is preferred."""
+    link = str(result.get("detailUrl") or "")
+    home = {
+        "zpid": result.get("zpid"),
+        "homeStatus": result["statusType"],
+        "streetAddress": result.get("address"),
+        "price": result.get("unformattedPrice") or result.get("price"),
+        "bedrooms": result.get("beds"),
+        "bathrooms": result.get("baths"),
+        "livingArea": result.get("area"),
+        "url": f"https://www.zillow.com{link}" if link.startswith("/") else link,
+        **_object(result, "latLong"),
+        **_object(_object(result, "hdpData"), "homeInfo"),
+    }
+    if "for rent" in str(result.get("statusText")).lower():
+        home["homeStatus"] = "FOR_RENT"
+    elif not home["zpid"]:
+        home["error_code"] = "a building or a community, with no zpid"
+    elif "SOLD" in str(home["homeStatus"]) and home["price"] != home.get("zestimate"):
+        home.setdefault("lastSoldPrice", home["price"])
+    return home
