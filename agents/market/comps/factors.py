@@ -1,0 +1,69 @@
+"""Putting the adjustments into words and dollars."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from agents.market.comps.columns import Columns, Floats
+from agents.market.comps.estimate import Factor
+
+ACRE = 43_560
+_SMALLEST = 0.005  # of the value
+
+# More of each is worth more. The first wording is for a home with more than its comps.
+_WORDS = {
+    "baths": ("more baths than", "fewer baths than"),
+    "condition": ("in better condition than", "in worse condition than"),
+    "quality": ("better built than", "more plainly built than"),
+    "view": ("a better view than", "less of a view than"),
+    "waterfront": ("on the water, unlike some of", "not on the water, unlike some of"),
+    "garage": ("more garage space than", "less garage space than"),
+    "fireplaces": ("more fireplaces than", "fewer fireplaces than"),
+    "pool": ("a pool, unlike some of", "no pool, unlike some of"),
+    "basement_sqft": ("a larger basement than", "a smaller basement than"),
+    "finished_basement_sqft": ("more finished basement than", "less finished basement than"),
+    "remodeled_after": ("more updated than", "less updated than"),
+    "irrigation_rights": ("more irrigation rights than", "fewer irrigation rights than"),
+}
+
+
+def factors(home: Columns, comps: Columns, weights: Floats, dollars: Mapping[str, float]) -> tuple[Factor, ...]:
+    """The largest first. Those too small to matter, or that make sense only beside another, are added together."""
+    smallest = _SMALLEST * float(weights @ comps.price)
+    named, rest = [], 0.0
+    for group, amount in dollars.items():
+        label = _label(group, amount, home, comps, weights) if abs(amount) >= smallest else None
+        if label:
+            named.append(Factor(label, int(round(amount, -2))))
+        else:
+            rest += amount
+    named.sort(key=lambda factor: -abs(factor.dollars))
+    if round(rest, -2):
+        named.append(Factor("layout and other differences", int(round(rest, -2))))
+    return tuple(named)
+
+
+def _label(group: str, dollars: float, home: Columns, comps: Columns, weights: Floats) -> str | None:
+    if group == "time":
+        return f"prices have {'risen' if dollars > 0 else 'fallen'} since its comps sold"
+    if group == "place":
+        return f"a {'dearer' if dollars > 0 else 'cheaper'} location than its comps"
+    if group == "type":
+        return "a different type of home from some of its comps"
+    if group == "size":
+        group = "lot_sqft" if home.land[0] else "sqft"
+    has = np.isfinite(comps.traits[group])
+    if not has.any():
+        return None
+    gap = float(home.traits[group][0] - np.average(comps.traits[group][has], weights=weights[has]))
+    if group == "year_built" and abs(gap) >= 1.5:
+        return f"{abs(gap):.0f} years {'newer' if gap > 0 else 'older'} than its comps"
+    if gap * dollars <= 0:
+        return None
+    larger = "larger" if gap > 0 else "smaller"
+    if group == "sqft" and abs(gap) > 5:
+        return f"{round(abs(gap), -1):,.0f} sq ft {larger} than its comps"
+    if group == "lot_sqft" and abs(gap) > 50:
+        amount = f"{abs(gap) / ACRE:,.1f} acres" if abs(gap) > ACRE / 2 else f"{round(abs(gap), -2):,.0f} sq ft"
+        return f"a lot {amount} {larger} than its comps’"
+    return f"{_WORDS[group][gap < 0]} its comps" if group in _WORDS else None

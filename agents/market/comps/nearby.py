@@ -1,0 +1,188 @@
+"""Finding each home's most similar sales without comparing every pair."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from agents.market.comps.columns import Columns, Floats, Ints, groups
+
+MAX_MILES = 15.0
+MAX_DAYS = 3 * 365
+MILES_PER_DEGREE = 69.09
+
+# Each of these differences makes a sale as much worse a comp as any other of them.
+_MILES = 0.2
+_DAYS = 700
+_LOG_SIZE = 0.2
+_LOG_LOT = 0.7
+_TRAITS = {"year_built": 25, "baths": 2.0, "condition": 3.0, "quality": 1.5, "view": 2.0, "waterfront": 0.3}
+_OTHER_AREA, _OTHER_TYPE, _UNKNOWN_MILES = 0.5, 4.0, 2.0
+
+_KIN = {"house": ("townhouse",), "townhouse": ("house", "condo"), "condo": ("townhouse",)}
+_CELL, _CELLS_SEARCHED = 96, 8
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """A row for each home, best match first. Places left empty have an infinite cost."""
+
+    sale: Ints
+    cost: Floats
+    miles: Floats
+
+
+def miles_between(lat: Floats, lon: Floats, other_lat: Floats, other_lon: Floats) -> Floats:
+    north, east = lat - other_lat, (lon - other_lon) * np.cos(np.radians(lat))
+    return np.asarray(MILES_PER_DEGREE * np.sqrt(north * north + east * east))
+
+
+def on_map(homes: Columns, latitude: float) -> Floats:
+    """Miles north and east, on a map that is true at this latitude."""
+    return MILES_PER_DEGREE * np.column_stack([homes.lat, homes.lon * np.cos(np.radians(latitude))])
+
+
+def cells(points: Floats, size: int) -> list[Ints]:
+    """The points, halved along their longer side until no cell holds more than `size`."""
+    done, waiting = [], [np.arange(len(points))]
+    while waiting:
+        rows = waiting.pop()
+        if len(rows) <= size:
+            done.append(rows)
+            continue
+        inside = points[rows]
+        side = max(inside.T, key=np.ptp)
+        rows = rows[np.argsort(side, kind="stable")]
+        waiting += [rows[: len(rows) // 2], rows[len(rows) // 2 :]]
+    return done
+
+
+def squared_distances(points: Floats, centres: Floats) -> Floats:
+    return np.asarray((points[:, :1] - centres[:, 0]) ** 2 + (points[:, 1:] - centres[:, 1]) ** 2)
+
+
+class _Grid:
+    """Some of the sales, laid out on a plane and cut into cells."""
+
+    def __init__(self, sales: Ints, points: Floats) -> None:
+        parts = cells(points[sales], _CELL) if len(sales) else []
+        self._cells = [sales[part] for part in parts]
+        self._centres = np.array([points[cell].mean(axis=0) for cell in self._cells])
+
+    def blocks(self, homes: Ints, points: Floats) -> Iterator[tuple[Ints, Ints]]:
+        """Homes that lie together, with the sales around them."""
+        if not self._cells or not len(homes):
+            return
+        batches = np.array_split(homes, len(homes) // 256 + 1)
+        home_cell = np.concatenate([squared_distances(points[rows], self._centres).argmin(axis=1) for rows in batches])
+        order = np.argsort(home_cell, kind="stable")
+        used, starts = np.unique(home_cell[order], return_index=True)
+        for cell, rows in zip(used, np.split(homes[order], starts[1:]), strict=True):
+            around = np.argsort(squared_distances(self._centres[[cell]], self._centres)[0], kind="stable")
+            sales = np.concatenate([self._cells[other] for other in around[:_CELLS_SEARCHED]])
+            for start in range(0, len(rows), 256):
+                yield rows[start : start + 256], sales
+
+
+class Nearby:
+    """An index of sales, each of which has a size."""
+
+    def __init__(self, sales: Columns) -> None:
+        self._sales = sales
+        self._latitude = float(np.median(sales.lat[sales.located])) if sales.located.any() else 0.0
+        self._map = on_map(sales, self._latitude)
+        self._profile = _profile(sales)
+        self._areas = groups(sales.area)
+        self._area_codes = {area: code for code, area in enumerate(self._areas)}
+        self._area = self._codes(sales)
+        self._grids: dict[tuple[str, str | None], _Grid] = {}
+
+    def search(self, homes: Columns, until: Floats, count: int) -> Matches:
+        """Up to `count` sales for each home, none later than its day in `until`, and none of them its own."""
+        shape = (len(homes), count)
+        found = Matches(np.zeros(shape, dtype=np.intp), np.full(shape, np.inf), np.full(shape, np.nan))
+        profile, area, sized = _profile(homes), self._codes(homes), np.isfinite(homes.size)
+
+        def compare(rows: Ints, sales: Ints) -> None:
+            cost, miles = self._costs(homes[rows], profile[rows], area[rows], until[rows], sales)
+            best = _lowest(cost, count)
+            cost, miles = np.take_along_axis(cost, best, 1), np.take_along_axis(miles, best, 1)
+            better = np.isfinite(cost).sum(axis=1) > np.isfinite(found.cost[rows]).sum(axis=1)
+            places = (rows[better], slice(best.shape[1]))
+            found.sale[places], found.cost[places], found.miles[places] = (
+                sales[best][better],
+                cost[better],
+                miles[better],
+            )
+
+        points, shapes = on_map(homes, self._latitude), _shapes(homes)
+        for kind in np.unique(homes.type).tolist():
+            wanted = sized & (homes.type == kind)
+            for block in self._grid(kind, None).blocks(np.flatnonzero(wanted & homes.located), points):
+                compare(*block)
+            short = np.flatnonzero(wanted & np.isinf(found.cost[:, -1]) & (area >= 0))
+            for name, rows in groups(homes.area[short]).items():
+                for block in self._grid(kind, name).blocks(short[rows], shapes):
+                    compare(*block)
+        return found
+
+    def _codes(self, homes: Columns) -> Ints:
+        return np.array([self._area_codes.get(area, -1) for area in homes.area], dtype=np.intp)
+
+    @cached_property
+    def _shapes(self) -> Floats:
+        return _shapes(self._sales)
+
+    def _grid(self, kind: str, area: str | None) -> _Grid:
+        """The sales that a home of this type may be compared with: by the map, or within one area by size."""
+        if (kind, area) not in self._grids:
+            rows = np.flatnonzero(self._sales.located) if area is None else self._areas[area]
+            types = self._sales.type[rows]
+            if kind == "land":
+                rows = rows[types == "land"]
+            elif kind:
+                rows = rows[np.isin(types, [kind, "", *_KIN.get(kind, ())])]
+            else:
+                rows = rows[types != "land"]
+            self._grids[kind, area] = _Grid(rows, self._map if area is None else self._shapes)
+        return self._grids[kind, area]
+
+    def _costs(self, homes: Columns, profile: Floats, area: Ints, until: Floats, rows: Ints) -> tuple[Floats, Floats]:
+        sales, theirs = self._sales, self._profile[rows]
+        miles = miles_between(homes.lat[:, None], homes.lon[:, None], sales.lat[rows], sales.lon[rows])
+        age = until[:, None] - sales.day[rows]
+        same_area = (area[:, None] == self._area[rows]) & (area[:, None] >= 0)
+
+        # Squared differences over the traits that both homes have, as one matrix product.
+        has, they_have = np.isfinite(profile), np.isfinite(theirs)
+        mine, others = np.where(has, profile, 0), np.where(they_have, theirs, 0)
+        cost = np.hstack([mine**2, -2 * mine, has]) @ np.hstack([they_have, others, others**2]).T
+        cost += np.where(np.isnan(miles), _UNKNOWN_MILES, miles / _MILES) + age / _DAYS + _OTHER_AREA * ~same_area
+        if kind := homes.type[0]:
+            cost += _OTHER_TYPE * (sales.type[rows] != kind)
+
+        ratio = 4.0 if kind == "land" else 2.0
+        allowed = (miles <= MAX_MILES) | (np.isnan(miles) & same_area)
+        allowed &= (age >= 0) & (age <= MAX_DAYS) & (homes.key[:, None] != sales.key[rows])
+        allowed &= (sales.size[rows] <= homes.size[:, None] * ratio) & (sales.size[rows] >= homes.size[:, None] / ratio)
+        # Rounded, so that the last bits of a matrix product cannot reorder equal sales.
+        return np.where(allowed, cost.round(6), np.inf), miles
+
+
+def _lowest(cost: Floats, count: int) -> Ints:
+    if cost.shape[1] <= count:
+        return np.argsort(cost, axis=1, kind="stable")
+    best = np.sort(np.argpartition(cost, count - 1, axis=1)[:, :count], axis=1)
+    return np.take_along_axis(best, np.argsort(np.take_along_axis(cost, best, 1), axis=1, kind="stable"), 1)
+
+
+def _profile(homes: Columns) -> Floats:
+    floor = np.where(homes.land, np.nan, np.log(homes.size) / _LOG_SIZE)
+    traits = [homes.traits[name] / step for name, step in _TRAITS.items()]
+    return np.column_stack([floor, np.log(homes.traits["lot_sqft"]) / _LOG_LOT, *traits])
+
+
+def _shapes(homes: Columns) -> Floats:
+    """A stand-in for the map, which keeps homes of a size together."""
+    return np.column_stack([np.log(homes.size), np.zeros(len(homes))])
