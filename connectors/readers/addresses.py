@@ -42,10 +42,13 @@ def unit_of(address: str) -> str:
 
 
 def _street_and_unit(address: str) -> tuple[str, str]:
-    letters = unicodedata.normalize("NFKD", address.casefold())
+    letters = unicodedata.normalize("NFKD", address.replace("½", " 1/2")).casefold()
     text = " ".join(re.sub(r"[.'’\u0300-\u036f]", "", letters).split())
     line, *rest = (part.strip() for part in text.split(","))
-    street, *units = _UNIT.split(line)
+    # A street's first word is its name, as in "100 Space Center Blvd".
+    start = re.match(r"\S* ?[^\s#]*", line)
+    unit = _UNIT.search(line, start.end() if start else 0)
+    street, units = (line[: unit.start()], [line[unit.start() :]]) if unit else (line, [])
     # After a comma comes either a unit ("20 Cliff St, 5H") or the town.
     units += [part for part in rest if _UNIT.match(part) or _BARE_UNIT.fullmatch(part)]
     return street.strip(), re.sub(r"\W", "", _UNIT.sub("", " ".join(units))).lstrip("0")

@@ -1,6 +1,7 @@
 """One cell of a field as a typed value. A ValueError says what is wrong with it."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from datetime import date
 from functools import partial
@@ -49,6 +50,8 @@ _GRADES = {"low": 1, "poor": 1, "fair": 2, "average": 3, "good": 4, "very good":
 _WITH_UNIT = re.compile(r"(.*\d)\s*(ac|acres?|sq\.? ?(?:ft|m)\.?|sf|ft[2²]|m[2²]|square \w+)", re.IGNORECASE)
 _UNITS = {"sqft": 1, "lot_sqft": 1, "lot_size": 1, "basement_sqft": 1, "acres": words.SQFT_PER_ACRE}
 _LABEL = re.compile(r"^from\s+|\s*(?:\+|/\s*mo(?:nth)?|beds?|bds?|br|baths?|ba|days?)$", re.IGNORECASE)
+# Agents put their phone numbers and email addresses in the remarks.
+_CONTACT = re.compile(r"(?:\(\d{3}\) ?|\b\d{3}[-. ])\d{3}[-. ]\d{4}\b|\b[\w.+-]{1,64}@[\w.-]{1,100}\.[a-zA-Z]{2,}")
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\ud800-\udfff\ufeff]")
 
 
@@ -62,6 +65,10 @@ def parser(field: str, mark: Mark | None, order: Order | None) -> Callable[[str]
 
 
 def _quantity(field: str, mark: Mark | None, text: str) -> float | None:
+    if len(text) > 60:
+        raise ValueError(f"{text!r} is not a number")
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text.replace("½", ".5"))
     low, high = RANGES[field]
     value = _small(field, text) if field in _SMALL else _large(field, mark, text)
     if value == 0 and (field in _WHOLE or field in _MEASURES or field in ("lat", "lon")):
@@ -76,8 +83,8 @@ def _small(field: str, text: str) -> float:
         return float(text.replace(",", ".").replace("−", "-"))
     except ValueError:
         word = text.lower()
-    if field in ("condition", "quality") and word in _GRADES:
-        return float(_GRADES[word])
+    if field in ("condition", "quality") and (grade := _GRADES.get(word.rstrip("+- "))):
+        return grade + (word.count("+") - word.count("-")) / 4
     if field == "beds" and word == "studio":
         return 0.0
     if field in ("garage", "fireplaces", "view", "waterfront", "pool", "irrigation_rights"):
@@ -86,12 +93,13 @@ def _small(field: str, text: str) -> float:
 
 
 def _large(field: str, mark: Mark | None, text: str) -> float:
-    if text[0].isdigit() and text[-1].isdigit() and text[-2:-1] != "m" and "t" not in text:
-        return number(text, mark)
-    if field in _UNITS and (match := _WITH_UNIT.fullmatch(text[:100])):
+    if text.isdigit():
+        return number(text)
+    if field in _UNITS and (match := _WITH_UNIT.fullmatch(text)):
         scale = words.square_feet_in(match[2])
         return number(match[1], mark or ("." if scale > 100 else None)) * scale / _UNITS[field]
-    return number(_LABEL.sub("", text[:100]), mark)
+    # No price or floor area has three decimals, so one mistyped "45,00" must not turn 450,000 into 450.
+    return number(_LABEL.sub("", text), "." if field in WHOLE and "," in text else mark)
 
 
 def _day(order: Order | None, text: str) -> date | None:
@@ -107,7 +115,7 @@ def _day(order: Order | None, text: str) -> date | None:
 def _text(text: str, limit: int = 200) -> str | None:
     if not text.isprintable():
         text = _UNPRINTABLE.sub(" ", text)
-    return " ".join(text[:limit].split()) or None
+    return " ".join(unicodedata.normalize("NFC", text[:limit]).split()) or None
 
 
 def _code(text: str) -> str | None:
@@ -156,9 +164,10 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "hoa_period": words.months_in,
     "area": _cleaned(words.area_name),
     "location": _cleaned(words.area_in_location),
+    "area_number": lambda text: f"Area {_code(text)}",
     "zip": _zip,
     "url": _url,
     "city": _city,
     "state": lambda text: _text(text.upper() if len(text) == 2 else text),
-    "description": partial(_text, limit=10_000),
+    "description": lambda text: _CONTACT.sub("[removed]", _text(text, 10_000) or "") or None,
 }

@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 from typing import Any
 
-from connectors.readers.history import Event
+from connectors.readers.history import Event, event_of
 from connectors.readers.values import number, parse_date
 from connectors.readers.words import months_in
 
@@ -24,7 +24,9 @@ def events_in(cell: str) -> list[Event]:
             with suppress(ValueError):
                 on = parse_date(str(entry.get("date") or entry.get("time")), "mdy")
                 price = round(number(str(entry.get("price") or 0)))
-                events.append(Event(on, str(entry.get("event")), price if 0 < price < 2_000_000_000 else None))
+                events.append(
+                    Event(on, event_of(str(entry.get("event"))), price if 0 < price < 2_000_000_000 else None)
+                )
     return events
 
 

@@ -22,7 +22,8 @@ _NAMES = {
     "city": "city town",
     "state": "state state_or_province",
     "zip": "zip zip_code postal_code zip_or_postal_code postcode zip5",
-    "area": "neighborhood neighbourhood neighborhoods mls_area_major area district market_area",
+    "area": "neighborhood neighbourhood neighborhoods mls_area_major area district",
+    "area_number": "area_number market_area neighborhood_code",
     "lat": "lat latitude",
     "lon": "lon longitude lng long",
     "status": "standard_status status home_status listing_status mls_status stat",
@@ -48,15 +49,15 @@ _NAMES = {
     "half_baths": "half_baths bathrooms_half baths_half h_baths",
     "sqft": "sqft square_feet living_area sqft_living living_sqft sqft_liv_area approx_liv_area square_footage "
     "area_sqft size_sqft living_area_sqft gross_square_feet above_grade_finished_area above_grd_sf sf",
-    "sqft_units": "living_area_units",
+    "sqft_units": "sqft_units living_area_units",
     "lot_sqft": "lot_sqft sqft_lot lot_size_square_feet lot_size_sqft lot_square_feet land_square_feet land_sqft "
     "est_land_sf",
     "acres": "acres acreage lot_acres lot_size_acres",
     "lot_size": "lot_size_area lot_size lot_area",
-    "lot_units": "lot_size_units lot_area_units lot_area_unit",
+    "lot_units": "lot_units lot_size_units lot_area_units lot_area_unit",
     "year_built": "year_built yr_built built",
     "hoa": "hoa hoa_month hoa_fee monthly_hoa_fee association_fee",
-    "hoa_period": "association_fee_frequency",
+    "hoa_period": "hoa_period association_fee_frequency",
     "description": "description public_remarks",
     "condition": "condition",
     "quality": "quality grade",
@@ -87,5 +88,5 @@ def plain_names(names: str) -> tuple[str, ...]:
     return tuple(name.replace("_", "") for name in names.split())
 
 
-FIELDS = {field: tuple(dict.fromkeys(plain_names(f"{names} {field}"))) for field, names in _NAMES.items()}
+FIELDS = {field: plain_names(names) for field, names in _NAMES.items()}
 KNOWN_NAMES = frozenset(name for names in FIELDS.values() for name in names)

@@ -12,7 +12,7 @@ from connectors.readers import Export, layouts
 from connectors.readers.columns import PRICES, check_columns, choose_columns
 from connectors.readers.embedded import events_in, monthly_fee
 from connectors.readers.fields import plain_name
-from connectors.readers.history import Event, replay, with_history
+from connectors.readers.history import Event, event_of, replay, with_history
 from connectors.readers.homes import Rules, Skip, read_home, read_parcel
 from connectors.readers.layouts import Layout
 from connectors.readers.sheet import Sheet
@@ -99,7 +99,7 @@ def _format(layout: Layout, fields: Set[str]) -> str:
 def _complete(table: Table, layout: Layout) -> None:
     """Add the fields that a layout spreads over several columns, or hides inside one."""
     values = table.values
-    if layout is layouts.NEW_YORK and "parcel" not in values:
+    if layout is layouts.NEW_YORK and "parcel" not in values and values.keys() >= {"borough", "block", "lot"}:
         parts = zip(values["borough"], values["block"], values["lot"], strict=True)
         values["parcel"] = [f"{part[0]}{part[1]:0>5}{part[2]:0>4}" if all(part) else None for part in parts]
     if "hoa_details" in values:
@@ -123,7 +123,7 @@ def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
     incomplete = []
     for number, row in table.rows():
         try:
-            if with_parcels and row["parcel"]:
+            if with_parcels and row.get("parcel"):
                 found.parcels.setdefault(row["parcel"], read_parcel(row))
             _check_row(table, number, row)
             home, sales = read_home(row, rules, caveats.get(number))
@@ -169,11 +169,12 @@ def _read_histories(table: Table, found: _Found) -> None:
     for number, row in table.rows():
         try:
             _check_row(table, number, row)
-            if not (row["id"] and row["event"] and row["event_date"]):
+            if not (row.get("id") and row.get("event") and row.get("event_date")):
                 raise Skip("no zpid, event or date")
-            if row.get("rental") or "rent" in row["event"].lower():
+            if row.get("rental"):
                 raise Skip("a rental")
-        except Skip as skip:
+            event = Event(row["event_date"], event_of(row["event"]), row.get("price"))
+        except (Skip, ValueError) as skip:
             found.skipped.append(Skipped(number, str(skip)))
             continue
         key, url = row["id"], row.get("url")
@@ -181,7 +182,7 @@ def _read_histories(table: Table, found: _Found) -> None:
         place = re.search(r"-([A-Z]{2})-(\d{5})/\d+_zpid", url or "")
         state, zip_code = place.groups() if place else (None, None)
         homes[key] = Listing(key, "off_market", row.get("observed_on"), state=state, zip=zip_code, url=url)
-        events[key].append(Event(row["event_date"], row["event"], row.get("price")))
+        events[key].append(event)
     for key, home in homes.items():
         history = replay(home, events[key])
         status = history.status_on(home.observed_on)

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from connectors.readers.transfers import NOMINAL, price_caveat
+from connectors.readers.words import plain_words
 from connectors.records import Listing, Sale, Status
 
-_STATUS_AFTER: dict[str, Status] = {
+# The status that each event leaves, in the order that events of one day are taken.
+EVENTS: dict[str, Status] = {
     "listed for sale": "for_sale",
     "price change": "for_sale",
     "back on market": "for_sale",
@@ -25,7 +27,7 @@ _SAME_SALE_DAYS = 45  # the MLS and the county date one sale differently
 @dataclass(frozen=True, slots=True)
 class Event:
     on: date
-    what: str
+    what: str  # one of EVENTS
     price: int | None
 
 
@@ -41,12 +43,17 @@ class History:
         return "off_market" if stale and self.status != "sold" else self.status
 
 
+def event_of(text: str) -> str:
+    if (what := plain_words(text[:100])) not in EVENTS:
+        raise ValueError("a rental" if "rent" in what else f"{text[:40]!r} is not a known event")
+    return what
+
+
 def replay(home: Listing, events: Iterable[Event]) -> History:
     history = History()
-    stages = list(_STATUS_AFTER)
-    known = [event for event in events if event.what.lower() in _STATUS_AFTER]
-    for event in sorted(known, key=lambda event: (event.on, stages.index(event.what.lower()))):
-        status, before = _STATUS_AFTER[event.what.lower()], history.status_on(event.on)
+    stages = list(EVENTS)
+    for event in sorted(events, key=lambda event: (event.on, stages.index(event.what))):
+        status, before = EVENTS[event.what], history.status_on(event.on)
         if status == "sold":
             closing = history.status == "off_market" and (event.on - history.changed_on).days <= _CLOSING_DAYS
             if event.price and any(same_sale(sale, event.on, event.price) for sale in history.sales[-1:]):

@@ -57,7 +57,7 @@ HOMEHARVEST = Layout(
         "last_sale_price": "sold_price last_sold_price",
     },
 )
-RESO = Layout("reso", ("listing_key", "standard_status"), {"id": "listing_key listing_id"})
+RESO = Layout("reso", ("listing_key", "standard_status"), {"id": "listing_key listing_id", "view": ""})
 MLS = Layout("mls", ("stat current_price", "mls_link", "p_type dom"), {"subtype": "sub"}, "mdy")
 NEW_YORK = Layout(
     "assessor-sales",

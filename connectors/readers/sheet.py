@@ -64,10 +64,10 @@ def filled(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def header_score(cells: list[str], mapping: Mapping[str, str]) -> tuple[int, int]:
-    """How like a header a row is: by the names it has, or failing that by its width."""
+    """How like a header a row is: by the names it has, or failing that by how many cells are words."""
     names = {plain_name(cell) for cell in cells if len(cell) < 200} - {""}
     known = len(names & KNOWN_NAMES.union(map(plain_name, mapping.values())))
-    return (known, 0) if known > 1 else (0, sum(1 for cell in cells if cell.strip()))
+    return (known, 0) if known > 1 else (0, sum(1 for cell in cells if cell.strip()[:1].isalpha()))
 
 
 def find_header(lines: Iterable[Line], mapping: Mapping[str, str], skipped: list[Skipped]) -> Sheet:
@@ -85,13 +85,19 @@ def find_header(lines: Iterable[Line], mapping: Mapping[str, str], skipped: list
 _TOTALS = {"total", "totals", "subtotal", "grand total", "sum", "average", "median"}
 
 
+def _is_note(text: str) -> bool:
+    """A sentence or a comment, as against an address or a whole row in one cell."""
+    prose = text.count(" ") > 4 and text[0].isalpha() and sum(map(text.count, ",;\t|")) < 3
+    return prose or text.startswith(("#", "```"))
+
+
 def _data_rows(lines: Iterator[Line], header: list[str], notes: list[str], skipped: list[Skipped]) -> Iterator[Line]:
     width = len(header)
     for number, cells in lines:
         first = cells[0].strip().lower()
         if cells[1:] == header[1:] and width > 1:  # two downloads pasted together
             continue
-        if width > 2 and not any(cells[1:]) and (first.count(" ") > 4 or first.startswith("#")):
+        if width > 2 and not any(cells[1:]) and _is_note(first):
             notes.append(cells[0].strip())
         elif first.rstrip(":") in _TOTALS:
             skipped.append(Skipped(number, "a total, not a home"))

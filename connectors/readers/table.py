@@ -85,7 +85,7 @@ def _marks(distinct: Mapping[str, Iterable[str]]) -> dict[str, Mark | None]:
     for field, mark in marks.items():
         if mark is None and field not in cells.WHOLE:
             marks[field] = "," if commas else "."
-        elif mark is None and commas and not any("," in text for text in distinct[field]):
+        elif mark is None and commas:
             marks[field] = ","
     return marks
 

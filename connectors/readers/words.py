@@ -1,6 +1,7 @@
 """The words that exports use for a status, a type of home, a unit or a neighborhood."""
 
 import re
+import unicodedata
 from enum import Enum
 
 from connectors.records import HomeType, Status
@@ -17,8 +18,9 @@ class NotAHome(Enum):
     PLAN = "a builder's plan, not a home"
 
 
-def _words(text: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text.removeprefix("PropertyType."))
+def plain_words(text: str) -> str:
+    """Each of "FOR_SALE", "ForSale" and "For sale." as: for sale."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text).removeprefix("PropertyType."))
     return " ".join(re.findall(r"[a-z0-9]+", spaced.lower()))
 
 
@@ -26,7 +28,10 @@ def _words(text: str) -> str:
 _STATUSES: list[tuple[str, Status | NotAHome]] = [
     (r"\b(rent|rented|rental|lease|leased)\b|forrent", NotAHome.RENTAL),
     (r"ready to build|new community|construction plan", NotAHome.PLAN),
-    (r"off ?market|not for sale|expired|withdrawn|cancel|\bhold\b|delete|incomplete|inactive|removed", "off_market"),
+    (
+        r"off ?market|^not |^un(listed|available)|expired|withdrawn|cancel|\bhold\b|delete|incomplete|inactive|removed",
+        "off_market",
+    ),
     (r"^(other|x|w|t|exp|wth|unsold|foreclosed|pre foreclosure|terminated|delisted)$", "off_market"),
     (r"pending|contingent|under ?contract|under offer|backup|^(p|ps|pnd|pend|uc|ucs|ucns|auc|ctg)$", "pending"),
     (r"\bsold\b|recentlysold|closed|past sale|^(s|cs|sld|cls|clsd)$", "sold"),
@@ -42,14 +47,17 @@ _TYPES: list[tuple[str, HomeType | NotAHome | None]] = [
     (r"town ?ho|row ?ho|^(twh|th)$", "townhouse"),
     (r"condo|\bco ?op|^(con|flat)$", "condo"),
     (r"\b(land|lots?|vacant|unimproved|acreage|lnd)\b", "land"),
-    (r"single|house|detached|cabin|bungalow|cottage|^(sfr|sfh|sfd|sf|res|residential|home|ranch)$", "house"),
+    (
+        r"single|(one|1) family|house|detached|cabin|bungalow|cottage|^(sfr|sfh|sfd|sf|res|residential|home|ranch)$",
+        "house",
+    ),
     (r"unknown", None),
     (r"other|apartment|farm|ranch", "other"),
 ]
 
 
 def status_of(text: str) -> Status | NotAHome:
-    words = _words(text)
+    words = plain_words(text)
     for pattern, status in _STATUSES:
         if re.search(pattern, words):
             return status
@@ -57,7 +65,7 @@ def status_of(text: str) -> Status | NotAHome:
 
 
 def type_of(text: str) -> HomeType | NotAHome | None:
-    words = _words(text)
+    words = plain_words(text)
     for pattern, kind in _TYPES:
         if re.search(pattern, words):
             return kind
@@ -109,14 +117,16 @@ def months_in(period: str) -> float:
     return next((months for start, months in periods.items() if word.startswith(start)), 0)
 
 
-_MLS_AREA = re.compile(r"(?:[A-Z]{2,4}|\d{1,5}) - (\D.+)", re.IGNORECASE)
+_MLS_AREA = re.compile(r"(?:[A-Z]{2,4}|\d{1,5}) - ([a-z].+)", re.IGNORECASE)
 _NO_AREA = re.compile(r"other|unknown|not? .*(subdivision|applicable|listed|available)|out of area", re.IGNORECASE)
 
 
 def area_name(text: str) -> str | None:
-    """A name from a column of neighborhoods. Of a list, the first; a bare code is no name."""
+    """A name from a column of neighborhoods. Of a list, the first."""
     name = (match[1] if (match := _MLS_AREA.fullmatch(text)) else text).split(",")[0].strip()
-    if _NO_AREA.fullmatch(name) or not any(map(str.isalpha, name)):
+    if not any(map(str.isalpha, name)):
+        raise ValueError(f"{text!r} is not the name of a neighborhood")
+    if _NO_AREA.fullmatch(name):
         return None
     if name.isupper() or name.islower():
         return re.sub(r"(?<=\w['’])S\b|(?<=\d)[A-Z](?=[a-z])", lambda letter: letter[0].lower(), name.title())
