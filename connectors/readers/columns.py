@@ -57,13 +57,13 @@ def check_columns(
     """Refuse a file that lacks what every home needs, or that the first rows show could be misread."""
     missing = []
     if not columns.keys() & _IDENTITIES:
-        missing.append(("that tells one home from another", "--map address=COLUMN (or id, or parcel)"))
+        missing.append(("of addresses", "--map address=COLUMN (or id, or parcel)"))
     if not columns.keys() & PRICES and ("parcel" not in columns or columns.keys() & {"sale_date", "status"}):
-        missing.append(("of prices", "--map ask=COLUMN, or --map sale_price=COLUMN --map sale_date=COLUMN"))
+        missing.append(("of prices", "--map ask=COLUMN (or sale_price and sale_date)"))
     if missing:
         what, remedy = zip(*missing, strict=True)
         raise UnreadableFile(
-            f"No column {', and none '.join(what)} was recognised among {_listed(header)}. Give {' and '.join(remedy)}."
+            f"No column {' or '.join(what)} was recognised among {_listed(header)}. Give {' and '.join(remedy)}."
         )
     for field, at in columns.items():
         twins = [other for other, name in enumerate(header) if name.lower() == header[at].lower()]

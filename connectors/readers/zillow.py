@@ -10,8 +10,11 @@ from connectors.records import Harvest
 
 
 def read_zillow(records: Iterable[Mapping[str, Any]]) -> Harvest:
-    """Homes, or price-history events. A record that is an error or a rental is skipped, by its position from 1."""
-    return read_sheet(records_sheet(map(flatten, records)), {}, checked=False).harvest
+    """Homes, or price-history events. A record that is an error or a rental is skipped, by its position from 1.
+
+    Raises UnreadableFile past one of the limits, or for a number that could be read in two ways.
+    """
+    return read_sheet(records_sheet(map(flatten, records)), {"dates": "mdy"}, checked=False).harvest
 
 
 def is_zillow(records: Sequence[Any]) -> bool:

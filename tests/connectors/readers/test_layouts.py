@@ -169,7 +169,7 @@ def test_boulders_workbook_with_a_wrong_size_and_a_missing_drawing(read):
     (home,) = harvest.listings
     assert (home.address, home.city, home.area) == ("12 N MAIN ST #B", "Boulder", "Area 101")
     assert (home.sqft, home.year_built) == (1850, None)
-    assert harvest.sales == (Sale("R001", date(2022, 6, 2), 700_000, caveat="a distress sale"),)
+    assert harvest.sales == (Sale("R001 #b", date(2022, 6, 2), 700_000, caveat="a distress sale"),)
 
 
 def test_an_assessors_deeds(read):
