@@ -5,7 +5,7 @@ import logging
 import time
 import zlib
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
-from email.utils import mktime_tz, parsedate_tz
+from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, Self, TypedDict, Unpack
 
@@ -19,6 +19,7 @@ from connectors.reply import Reply, is_challenge_page
 AGENT = "HomeZero/0.1 (real-estate research agent{contact})"
 BACKOFF_SECONDS = 1.0
 MAX_REDIRECTS = 5
+LONGEST_HOLD_SECONDS = 86_400
 # `timeout_seconds` bounds each silence. A reply that keeps trickling gets this many of them in all.
 TIMEOUTS_PER_REPLY = 10
 _TRANSIENT = frozenset({408, 429, 500, 502, 503, 504})
@@ -143,7 +144,7 @@ class Client:
             attempt += 1
             try:
                 reply = Reply(await self._exchange(request), tuple(call.get("secrets", ())))
-            except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TimeoutError) as error:
                 # A paid call that may have arrived may have been billed, so it is not repeated.
                 if last or (paid and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)):
                     raise _unreached(host, error) from None
@@ -213,10 +214,11 @@ def _unreached(host: str, error: Exception) -> SourceFailed:
 
 
 def _retry_after(header: str) -> float | None:
-    if header.isdecimal():
-        return float(header[:9])
-    when = parsedate_tz(header)
-    return max(0.0, mktime_tz(when) - time.time()) if when else None
+    try:
+        seconds = float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return None
+    return min(max(0.0, seconds), LONGEST_HOLD_SECONDS)
 
 
 def _drop_queries(record: logging.LogRecord) -> bool:

@@ -1,7 +1,6 @@
 """Stored news and minutes that name a home or its street. It makes no call."""
 
 import asyncio
-import re
 from datetime import date
 
 from pydantic import Field
@@ -55,7 +54,8 @@ def _closeness(story: Story, street: Street) -> int:
         return 0  # a lone word, such as "Broadway" or "Main", turns up in too much else
     pattern = street.street_pattern
     for match in pattern.finditer(story.text):
-        letterhead = match.start() < LETTERHEAD_CHARS and re.search(r"\d\s+$", story.text[: match.start()])
+        before = story.text[: match.start()]
+        letterhead = len(before) < LETTERHEAD_CHARS and before.rpartition("\n")[2].strip().isdecimal()
         if not (story.kind == "civic" and letterhead):
             return 1
     return 1 if pattern.search(story.title) else 0

@@ -23,7 +23,7 @@ from connectors.reply import Reply
 from connectors.source import Target
 from connectors.sources.base import Address, Connector, Name, Options
 from connectors.sources.cells import iso_day
-from connectors.sources.pages import link, load, text_of
+from connectors.sources.pages import link, load, soup, text_of
 from connectors.sources.parts import Part, gather, probe_all
 
 TITLE_CHARS = 200
@@ -81,10 +81,7 @@ def _read_feed(feed: Feed, reply: Reply) -> Harvest:
 
 
 def _item(feed: Feed, entry: Any) -> Story | None:
-    # The element keeps BeautifulSoup from warning that a short text looks like an address.
-    title, summary = (
-        text_of(BeautifulSoup(f"<p>{entry.get(part, '')}", "html.parser")) for part in ("title", "summary")
-    )
+    title, summary = (text_of(soup(entry.get(part, ""))) for part in ("title", "summary"))
     url = link(feed.url, entry["link"]) if entry.get("link") else None
     return _story(feed, title or summary, _published(entry), url, summary) if title or summary else None
 

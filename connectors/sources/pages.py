@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Sequence
 from urllib.parse import urljoin
 
-from bs4 import BeautifulSoup, Tag
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
 
+from connectors.errors import SourceFailed
 from connectors.http import Client
 
 
@@ -22,7 +23,15 @@ async def load(
 
 
 async def parse(html: str) -> BeautifulSoup:
-    return await asyncio.to_thread(BeautifulSoup, html, "html.parser")
+    return await asyncio.to_thread(soup, html)
+
+
+def soup(html: str) -> BeautifulSoup:
+    try:
+        # The added element keeps BeautifulSoup from warning that a short text looks like an address.
+        return BeautifulSoup(f"<div>{html}", "html.parser")
+    except ParserRejectedMarkup:
+        raise SourceFailed("A page did not parse as HTML. Check the source's address.") from None
 
 
 def text_of(tag: Tag | None) -> str:

@@ -167,7 +167,7 @@ def _options(url: str) -> dict[str, dict[str, Any]]:
         "maps": ("osrm_url", "overpass_url", "geocode_url", "routes_url", "places_url"),
         "wildfire": ("hazard_url", "risk_url"),
     }
-    others = {"zillow": {"poll_seconds": 0}, "news": {"feeds": feeds}, "civic": {"towns": towns}}
+    others: dict[str, Any] = {"zillow": {"poll_seconds": 0}, "news": {"feeds": feeds}, "civic": {"towns": towns}}
     return {
         source: {
             **preset,
