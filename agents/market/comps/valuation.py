@@ -13,10 +13,10 @@ from agents.market.comps.terms import Terms
 COMPS, FEWEST_COMPS = 8, 3
 COVERAGE = 0.8
 FEWEST_TRIALS = 10
-_TRIALS = 600
+_TRIALS, _AMPLE_TRIALS = 600, 200
 _YEARLY_DRIFT = 0.06  # how far prices may have moved, unseen, in each year since the last sale
-_SOFTNESS = 3.0
-_ODD = 2.0
+_SOFTNESS = 3.0  # added to each comp's cost, so that the best one cannot take all the weight
+_ODD = 2.0  # a comp this many deviations from the others has its weight halved
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,8 +53,12 @@ class Valuation:
         # The latest sales, each valued as if it had never happened, measure the errors.
         self.reach = MAX_MILES
         tried = sales[-_TRIALS:]
-        self._trials = self.compare(tried, tried.day, np.full(len(tried), self._last_day))
-        self._valued = (self._trials.closeness > 0).sum(axis=1) >= FEWEST_COMPS
+        # From earlier comps, as in real use; but a small market needs every comp that it has.
+        for until in (tried.day - 1, np.full(len(tried), self._last_day)):
+            self._trials = self.compare(tried, tried.day, until)
+            self._valued = (self._trials.closeness > 0).sum(axis=1) >= FEWEST_COMPS
+            if self._valued.sum() >= _AMPLE_TRIALS:
+                break
         self._prices = tried.price
         self._multiples: dict[bytes, float] = {}
         self.trials = int(self._valued.sum())
@@ -86,7 +90,8 @@ class Valuation:
             weights = _shares(comparison.closeness / (1 + (off / (_ODD * self._fit.deviation)) ** 2))
         scatter = (_shares(comparison.closeness) * off**2).sum(axis=1)
         adjusted = np.exp(logs)
-        return Reckoning(adjusted, weights, (weights * adjusted).sum(axis=1), np.sqrt(scatter + self._fit.deviation**2))
+        doubt = np.sqrt(2 * scatter + self._fit.deviation**2)
+        return Reckoning(adjusted, weights, (weights * adjusted).sum(axis=1), doubt)
 
     def margin(self, doubt: float, lacking: Mask, day: float) -> float:
         """Half the width of the range, in log price. A sparse record is judged by trials that knew as little."""

@@ -52,6 +52,7 @@ class _Areas:
         waits = evidence.days_to_sell[timed]
         self.waits = {page: waits[rows] for page, rows in groups(evidence.sales.area[timed]).items()}
         self.price, self.rate = median(self.recent.price), median(self.recent.price / self.recent.size)
+        self.ask = median(evidence.live_asks.last)
         self.home = typical_home(self.recent)
 
         enough = {page: homes for page, homes in self.sold.items() if len(homes) >= _FEWEST}
@@ -71,7 +72,7 @@ class _Areas:
             self.days = evidence.sales.day[fit.rows]
             self.fitted = groups(evidence.sales.area[fit.rows])
             months = evidence.months[fit.rows]
-            half = min((np.ptp(months) + 1) // 2, 12)
+            half = min(int(np.ptp(months) + 1) // 2, 12)
             self.later = months > months[-1] - half
             self.earlier = ~self.later & (months > months[-1] - 2 * half)
 
@@ -130,8 +131,10 @@ class _Areas:
             text = f"{lead} about what it would in the market as a whole ({basis})."
         gap = self.medians[page] / self.price - 1 if page in self.medians else share
         if abs(log1p(gap) - premium.size) > 0.12:
-            homes = "larger, newer or better equipped" if gap > share else "smaller, older or plainer"
-            text += f" The median price differs from the market's by {signed_percent(gap)}, as homes here are {homes}."
+            side = "above" if gap > 0 else "below"
+            text += (
+                f" Its median price is {percent(gap)} {side} the market's: the difference is in the homes themselves."
+            )
         return text
 
     def _trend(self, page: str) -> str:
@@ -186,6 +189,8 @@ class _Areas:
         lead = f"{count(len(homes), 'listing')}." if homes else "Nothing is known to be for sale here."
         if len(asks) >= 3:
             lead += f" Homes ask {money(asks.min())} to {money(asks.max())}, with a median of {money(np.median(asks))}."
+            if len(self.for_sale) > 1:
+                lead += f" The whole market's is {money(self.ask or 0)}."
         statuses = Counter(home.status for home in here)
         if others := [f"{statuses[status]:,} {status}" for status in ("pending", "unconfirmed") if statuses[status]]:
             lead += f" Not counted: {series(others)}."

@@ -56,7 +56,7 @@ def price_drivers(evidence: Evidence) -> Finding:
         f"From {sample}. The typical home has {home}. The median price in the latest year of sales, "
         f"{money(price)}, is the base for the dollar figures.",
         _ranking(fit, shown),
-        _worth(fit, price, "sell"),
+        _worth(fit, price),
         _places(evidence, fit, price),
         _limits(fit, sales),
     )
@@ -67,7 +67,8 @@ def price_drivers(evidence: Evidence) -> Finding:
 
 def _too_few(evidence: Evidence) -> Finding:
     sized = len(known(evidence.sales.size[evidence.latest(5 * YEAR)]))
-    why = f"Telling what drives price takes {FEWEST_SALES} usable sales with a floor area, and this market has {sized}."
+    why = f"Telling what drives price takes {FEWEST_SALES} recent sales with a floor area, and this market has {sized}."
+    why += " Too many of them have impossible prices." if sized >= FEWEST_SALES else ""
     prices, partial = evidence.sales.price[evidence.latest(YEAR)], []
     if len(prices):
         sample = count(len(prices), "sale")
@@ -79,8 +80,8 @@ def _too_few(evidence: Evidence) -> Finding:
             f"These figures are from the asks of {count(len(fit.rows), 'home')} for sale, with a median of "
             f"{money(ask)}. They show what sellers hope for, not what buyers pay."
         )
-        partial += [section("What sellers ask for", note), _worth(fit, ask, "are listed"), _places(evidence, fit, ask)]
-    lacks = "no sales" if not len(evidence.sales) else "too few sales" if sized else "no floor areas"
+        partial += [section("What sellers ask for", note), _worth(fit, ask, asks=True), _places(evidence, fit, ask)]
+    lacks = "too few sales" if len(known(evidence.sales.size)) else "no floor areas" if len(prices) else "no sales"
     return unanswered(lacks, why, "Import a file of sold homes with their prices, dates and sizes.", *partial)
 
 
@@ -114,7 +115,7 @@ def _ranking(fit: LikeForLike, shown: list[Effect]) -> str:
     )
 
 
-def _worth(fit: LikeForLike, price: float, verb: str) -> str:
+def _worth(fit: LikeForLike, price: float, *, asks: bool = False) -> str:
     def rows(effects: list[Effect]) -> list[list[str]]:
         return [
             [e.term.change, _with_margin(e.size, e.error), signed_money(price * expm1(e.size)), f"{e.term.sales:,}"]
@@ -133,12 +134,12 @@ def _worth(fit: LikeForLike, price: float, verb: str) -> str:
     older_is_dearer = any(e.size > 0 and e.term.change.startswith("Built before") for e in eras)
     return blocks(
         section(
-            "What each thing is worth",
+            "What each thing adds to the ask" if asks else "What each thing is worth",
             table(header, rows(traits)),
             "± is the 95% margin, in points. Homes counts those with the feature, or a figure for it."
             if traits
             else "",
-            f"Larger homes {verb} for more, but how the space is used matters too:" if layout else "",
+            "Larger homes cost more, but how the space is used matters too:" if layout else "",
             bullets(f"{_LAYOUT[e.term.trait]}: {_with_margin(e.size, e.error)}" for e in layout),
             f"No clear effect in this sample: {series(list(unclear))}." if unclear else "",
             f"Too bound up with other traits to price alone: {series(list(tangled))}." if tangled else "",

@@ -19,9 +19,9 @@ class Finding:
     lacks: str | None = None
 
 
-def unanswered(lacks: str, why: str, remedy: str, *partial: str, glimpse: str = "") -> Finding:
+def unanswered(lacks: str, why: str, remedy: str, *partial: str) -> Finding:
     page = blocks("## Not answered yet", f"{why} {remedy}", *partial)
-    return Finding(f"{why} {glimpse}".strip(), page, None, lacks)
+    return Finding(why, page, None, lacks)
 
 
 def confidence(sample: int, plenty: int, stability: float, cap: float = MOST) -> float:

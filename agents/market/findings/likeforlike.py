@@ -155,11 +155,11 @@ def _terms(sales: Columns) -> tuple[str, list[Term]]:
     """The traits that vary enough to be priced, in the order in which a small sample should spend itself on them."""
     traits, terms = sales.traits, []
 
-    def amount(trait: str, name: str, change: str, values: Floats) -> None:
+    def amount(trait: str, name: str, change: str, values: Floats, given: int = 0) -> None:
         present = known(values)
         if len(present) >= 20 and (present != np.median(present)).sum() >= _FEWEST_UNUSUAL:
             limits = np.quantile(present, [0.002, 0.998], method="nearest")
-            terms.append(Term(trait, name, change, np.clip(values, *limits), len(present)))
+            terms.append(Term(trait, name, change, np.clip(values, *limits), given or len(present)))
 
     def amenity(trait: str, name: str, has: Mask, change: str = "") -> None:
         if _FEWEST_UNUSUAL <= has.sum() <= len(has) - _FEWEST_UNUSUAL:
@@ -171,11 +171,14 @@ def _terms(sales: Columns) -> tuple[str, list[Term]]:
     types = Counter(sales.type.tolist())
     usual = max(TYPES, key=lambda kind: types[kind])
     for kind in [kind for kind in TYPES if kind != usual]:
-        amenity("type", f"being a {TYPES[kind]}", sales.type == kind, f"A {TYPES[kind]}, not a {TYPES[usual]}")
-    # A condo's lot is often the whole building's.
-    lots = np.where(sales.type == "condo", np.nan, traits["lot_sqft"])
-    if len(known(lots)):
-        amount("lot_sqft", "lot size", f"Twice the lot of {lot(float(np.median(known(lots))))}", np.log2(lots))
+        name = f"{TYPES[kind]} versus {TYPES[usual]}"
+        amenity("type", name, sales.type == kind, f"A {TYPES[kind]}, not a {TYPES[usual]}")
+    # A condo's lot is often the whole building's. Given the usual lot instead, it is priced by its type alone.
+    lots = known(traits["lot_sqft"][sales.type != "condo"])
+    if len(lots) >= 20:
+        usual_lot = float(np.median(lots))
+        doublings = np.log2(np.where(sales.type == "condo", usual_lot, traits["lot_sqft"]))
+        amount("lot_sqft", "lot size", f"Twice the lot of {lot(usual_lot)}", doublings, len(lots))
     era, years = "", traits["year_built"]
     for start, end in pairwise(_ERAS) if len(known(years)) else ():
         last = min(end - 1, known(years).max())

@@ -9,6 +9,7 @@ from agents.market.findings.wording import blocks, ends, month, period, section,
 from brain.wiki.text import count, one_line
 
 _FEWEST_IN_AREA = 8
+_JUST_LISTED = 3  # days
 
 
 def moving_areas(evidence: Evidence) -> Finding:
@@ -32,6 +33,10 @@ def moving_areas(evidence: Evidence) -> Finding:
         note += " Sales are dated by month, so each wait may be two weeks out." if evidence.by_month else ""
         page = blocks(section("Time to sell", note, _table(evidence, sold, waits)), sitting)
         return Finding(summary, page, confidence(len(days), 2000, _stability(sold, waits)))
+    if len(unsold) > 1 and np.median(known(ages)) <= _JUST_LISTED:
+        why = f"Most of the homes for sale were listed in the last {_JUST_LISTED} days, so they show nothing of pace."
+        remedy = "A capped download keeps only the newest listings: import smaller areas, each in full."
+        return unanswered("only new listings", why, remedy, _volume(evidence))
     if len(unsold) > 1:
         sample = count(len(known(ages)), "home")
         summary = f"The {sample} for sale with a list date have been listed a median {np.median(known(ages)):.0f} days."
@@ -65,7 +70,8 @@ def _leanings(areas: dict[str, Ints], days: Floats) -> dict[str, int]:
     middle, leanings = np.median(known(days)), {}
     for page, rows in areas.items():
         lean = np.sign(days[rows] - middle).sum() / np.sqrt(len(rows))
-        leanings[page] = int(np.sign(lean)) if abs(lean) > 2.3 else 0
+        matters = abs(np.median(days[rows]) - middle) >= max(0.15 * middle, 3)
+        leanings[page] = int(np.sign(lean)) if abs(lean) > 2.3 and matters else 0
     return leanings
 
 
@@ -78,7 +84,7 @@ def _table(evidence: Evidence, areas: dict[str, Ints], days: Floats) -> str:
     which = f"These are the 8 quickest and 8 slowest of {len(areas)} areas. " if len(areas) > 16 else ""
     return blocks(
         table(["Area", "Days", "Middle half", "Homes", "Pace"], rows, text=(0, 4)),
-        f"{which}A dash means that the gap from the market could be chance.",
+        f"{which}A dash means that the gap from the market is small, or could be chance.",
     )
 
 

@@ -50,7 +50,7 @@ def supply_trajectory(evidence: Evidence) -> Finding:
             moves.append(f"{label[0].lower()}{label[1:]} is {rows[-1][-1]}")
     summary = (
         f"Supply is {verdict}: {count(len(after), 'home')} listed and not yet sold in {month(now)}, against "
-        f"{len(before):,} {look:.0f} days before"
+        f"{len(before):,} as of {look:.0f} days before"
     )
     summary += f", though the band {' and '.join(moves)}." if moves else "."
     summary += (
