@@ -7,7 +7,6 @@ import numpy as np
 from agents.advisor.preferences.space import Floats, Rows
 
 SLIP = 0.1  # the share of verdicts taken to be accidents, so that one stray thumb cannot undo a taste
-BASE_ODDS, BASE_SPREAD = -1.5, 1.5  # the prior on the constant: an average home is usually passed over
 STEPS = 25
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.advisor.preferences.belief import BASE_ODDS, BASE_SPREAD, Belief, Verdicts, believe
+from agents.advisor.preferences.belief import Belief, Verdicts, believe
 from agents.advisor.preferences.reactions import Reaction
 from agents.advisor.preferences.space import COLUMNS, Floats, Homes, Space
 from agents.advisor.preferences.traits import MEASURES, TYPE_NAMES
@@ -21,12 +21,12 @@ Mask = NDArray[np.bool_]
 
 FEWEST = 3  # homes liked, homes passed over, and homes in an area
 # Log Bayes factors. With dozens of candidates, each must pay its way, and the less likely ones more.
-EVIDENCE = 2.5
+EVIDENCE = 3.0
 COST, AREA_COST, TYPE_COST, MINOR_COST = 0.5, 3.0, 2.0, 5.0
 MOST = 5
 GAP = 0.15  # between the shares of liked and of passed homes that are counted
-CONTRAST = 1.8  # that gap, in standard errors
-SPREAD, GROUP_SPREAD = 2.0, 3.0
+CONTRAST = 2.1  # that gap, in standard errors
+SPREAD, GROUP_SPREAD = 2.0, 3.0  # priors, in log odds
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +86,7 @@ def find_leanings(space: Space, reactions: Sequence[Reaction], *, lately: bool) 
 
 def _supported(verdicts: Verdicts, names: Sequence[str]) -> Iterator[tuple[str, float, float]]:
     """Stepwise selection. Each survivor comes with its weight, and the evidence that would be lost without it."""
-    spreads = np.array(
-        [BASE_SPREAD, *(GROUP_SPREAD if name[:5] in ("area:", "type:") else SPREAD for name in names[1:])]
-    )
+    spreads = np.array([GROUP_SPREAD if name.startswith(("area:", "type:")) else SPREAD for name in names])
 
     def columns(chosen: frozenset[str]) -> list[int]:
         # A peak needs its slope, which says where it lies.
@@ -97,7 +95,7 @@ def _supported(verdicts: Verdicts, names: Sequence[str]) -> Iterator[tuple[str, 
     @functools.cache
     def weigh(chosen: frozenset[str]) -> Belief:
         used = columns(chosen)
-        return believe(verdicts.using(used), np.where(np.equal(used, 0), BASE_ODDS, 0.0), spreads[used])
+        return believe(verdicts.using(used), np.zeros(len(used)), spreads[used])
 
     def merit(chosen: frozenset[str]) -> float:
         return weigh(chosen).evidence - math.fsum(map(_cost, chosen))

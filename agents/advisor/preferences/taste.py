@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from agents.advisor.preferences.belief import BASE_ODDS, BASE_SPREAD, Belief, Verdicts, believe
+from agents.advisor.preferences.belief import Belief, Verdicts, believe
 from agents.advisor.preferences.leanings import Leaning, find_leanings
 from agents.advisor.preferences.reactions import Reaction, standing
 from agents.advisor.preferences.reasons import Reason, find_reasons
@@ -19,6 +19,7 @@ from agents.board.entry import Entry
 SPREAD = 0.8
 AREA_SWAY = 1.0
 TYPE_SWAY = 1.0
+BASE_ODDS, BASE_SPREAD = -1.5, 1.5  # an average home is usually passed over
 HINT = 1.5  # for a leaning stated as strongly as can be
 REFITS = 2
 TAIL = 1.5  # how firmly a refit holds to the first prior
@@ -32,7 +33,7 @@ SHORTLIST = 300
 BOLDNESS = 2.0  # standard errors of optimism, at explore=1 with nothing known
 PATIENCE = 35  # reactions, after which that is halved
 ORDINARY = 1.5  # standard deviations
-ODDITY = 1.0
+FIRST_IMPRESSION = 5  # reactions
 LESSON = 0.25  # the information in one thumb
 
 _PLAIN = [1 + COLUMNS.index(name) for name in ("price", "lot", "size", "beds", "baths", "condition")]
@@ -71,7 +72,8 @@ class Taste:
         variance = (shared * design).sum(axis=1)
         promise = design @ mean / np.sqrt(1 + np.pi * variance / 8)
         # A shack or a mansion would teach the most, and would make a poor first impression.
-        promise -= boldness * ODDITY * np.maximum(np.abs(design[:, _PLAIN]) - ORDINARY, 0).sum(axis=1)
+        shyness = boldness / (1 + (len(self.reactions) / FIRST_IMPRESSION) ** 2)
+        promise -= shyness * np.maximum(np.abs(design[:, _PLAIN]) - ORDINARY, 0).sum(axis=1)
         chosen: list[int] = []
         for _ in range(min(count, len(rows))):
             worth = promise + boldness * np.sqrt(np.maximum(variance, 0))
