@@ -24,9 +24,9 @@ REMEDIES = {
 
 
 class LocalDatabase:
-    def __init__(self, path: str, *, create: bool = False) -> None:
+    def __init__(self, path: str, *, create: bool = False, readonly: bool = False) -> None:
         self.address = path
-        self._create = create
+        self._create, self._mode = create, "ro" if readonly else "rw"
         self._connection: sqlite3.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "sqlite")
 
@@ -84,7 +84,7 @@ class LocalDatabase:
                 path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
                 os.close(os.open(path, os.O_CREAT, 0o600))
             connection = sqlite3.connect(
-                f"{path.as_uri()}?mode=rw", uri=True, timeout=BUSY_SECONDS, isolation_level=None
+                f"{path.as_uri()}?mode={self._mode}", uri=True, timeout=BUSY_SECONDS, isolation_level=None
             )
             try:
                 if self._create:

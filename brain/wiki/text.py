@@ -6,6 +6,7 @@ _SPECIAL = re.compile(r"[\\`*\[\]<>|#~]|(?<!\w)_|_(?!\w)|%(?=%)")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _MARKUP = re.compile(r"(?<!\\)(?:<!--.*?-->| ?\[\^\d+\]|\*\*|\[\[(?:[^\[\]|\n]*\|)?|\]\])")
+_DECORATION = re.compile(r"^#+ |^> |(?<!\\)<(?P<url>https?://[^>\s]+)>|^\*(?P<emphasis>[^*\n]+)\*$", re.M)
 
 
 def printable(text: str) -> str:
@@ -29,6 +30,11 @@ def unescape(markdown: str) -> str:
 def plain(markdown: str) -> str:
     """The words that a reader sees: links become their labels, and citations and comments go."""
     return unescape(_MARKUP.sub("", markdown))
+
+
+def as_text(markdown: str) -> str:
+    """Several blocks of a page as plain text, for a reader who has neither Markdown nor the wiki."""
+    return plain(_DECORATION.sub(lambda match: match["url"] or match["emphasis"] or "", markdown))
 
 
 def clip(text: str, size: int) -> str:

@@ -1,0 +1,150 @@
+"""Commits: keyed, fenced by the run's token, and kept with before-images."""
+
+import asyncio
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from brain import events, outbox
+from brain.brain import Brain, Superseded, fence
+from brain.db.protocol import DatabaseError, Row, Statement, Unreachable
+from brain.db.tables import AMONG, Table, bulk
+from brain.draft import Change, Draft
+from brain.wiki import claims, files
+from brain.wiki.files import FILES
+from brain.wiki.page import Page
+
+ATTEMPTS = 3
+
+
+@dataclass
+class Committer:
+    """Lands one run's drafts, one after another."""
+
+    brain: Brain
+    run: str
+    beat: str
+    token: int
+    part: int = 0
+    last_id: int = 0
+    last_at: str | None = None  # of the brain's last commit, by any run
+    resume: Any = None  # what this run's last commit left, if it was cut short
+
+    @classmethod
+    async def begin(cls, brain: Brain, run: str, beat: str, token: int) -> "Committer":
+        await brain.take(token)
+        sql = """SELECT id, at, (SELECT max(part) FROM commits WHERE run = ?1) AS part,
+            (SELECT resume FROM commits WHERE run = ?1 AND resume IS NOT NULL ORDER BY part DESC) AS resume
+            FROM commits ORDER BY id DESC LIMIT 1"""
+        if not (rows := await brain.db.query(sql, (run,))):
+            return cls(brain, run, beat, token)
+        last = rows[0]
+        return cls(
+            brain, run, beat, token, last["part"] or 0, last["id"], last["at"], json.loads(last["resume"] or "null")
+        )
+
+    async def commit(self, draft: Draft) -> bool:
+        """Whether there was anything to write."""
+        await _add_footnotes(draft)
+        changes = await draft.changes()
+        if not (changes or draft.events or draft.outbox or draft.tally or draft.undoes):
+            return False
+        if len(changes) > 100:
+            statements = await asyncio.to_thread(self._statements, draft, changes)
+        else:
+            statements = self._statements(draft, changes)
+        await self._land(statements)
+        self.part, self.last_id, self.last_at = self.part + 1, self.last_id + 1, draft.at
+        return True
+
+    async def _land(self, statements: Sequence[Statement]) -> None:
+        for attempt in range(1, ATTEMPTS + 1):
+            try:
+                await self.brain.db.batch(statements)
+                return
+            except DatabaseError as error:
+                if "stale_token" in str(error):
+                    raise Superseded from None
+                # The reply may have been lost after the write, so look for the key before trying again.
+                if await self.brain.db.query(
+                    "SELECT 1 FROM commits WHERE run = ? AND part = ?", (self.run, self.part + 1)
+                ):
+                    return
+                if attempt == ATTEMPTS or not isinstance(error, Unreachable):
+                    raise
+
+    def _statements(self, draft: Draft, changes: Sequence[Change]) -> list[Statement]:
+        id = self.last_id + 1
+        puts: dict[Table, list[Row]] = defaultdict(list)
+        drops: dict[Table, list[str]] = defaultdict(list)
+        pages, images = {}, []
+        for change in changes:
+            op = "add" if change.before is None else "drop" if change.after is None else "edit"
+            before = encode(change.table, change.before)
+            images.append((id, change.table.name, change.key, op, before))
+            if change.after is None:
+                drops[change.table].append(change.key)
+            elif change.table is FILES:
+                pages[change.key] = (before, change.after["content"])
+            else:
+                puts[change.table].append(change.after)
+        written, links = files.statements(pages, draft.at)
+        resume, notes = (None if value is None else json.dumps(value) for value in (draft.resume, draft.notes))
+        statements: list[Statement] = [
+            fence(self.token),
+            (
+                """INSERT INTO commits(id, run, part, beat, author, at, resume, links, tally, notes)
+                VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+                (id, self.run, self.part + 1, self.beat, draft.author, draft.at, resume, links, draft.tally, notes),
+            ),
+            *bulk("INSERT INTO changes VALUES {}", images),
+            *(table.delete(keys) for table, keys in drops.items()),
+            *(statement for table, rows in puts.items() for statement in table.upsert(rows, draft.at)),
+            *written,
+            *events.statements(draft.events),
+            *outbox.statements(draft.outbox, id),
+        ]
+        if draft.undoes:
+            statements.append((f"UPDATE commits SET undone = 1 WHERE run {AMONG}", (json.dumps(draft.undoes),)))
+        return statements
+
+
+def encode(table: Table, row: Row | None) -> str | None:
+    """A row's before-image."""
+    return None if row is None else row["content"] if table is FILES else json.dumps(row)
+
+
+def decode(table: Table, key: str, image: str | None) -> Row | None:
+    return None if image is None else {"path": key, "content": image} if table is FILES else json.loads(image)
+
+
+async def _add_footnotes(draft: Draft) -> None:
+    """Code dates each citation by its event, so that no author can date a claim by the night it was filed."""
+    citing = {path: row["content"] for path, row in draft.staged(FILES).items() if row and "[^" in row["content"]}
+    pages = {path: Page.parse(content) for path, content in citing.items()}
+    missing = {path: set(claims.citations(citing[path])) - page.footnotes.keys() for path, page in pages.items()}
+    found = await events.by_id(draft.brain, (id for ids in missing.values() for id in ids))
+    for path, ids in missing.items():
+        if notes := {id: f"{found[id].day} · {found[id].type} · {found[id].origin}" for id in ids if id in found}:
+            draft.write(path, replace(pages[path], footnotes=pages[path].footnotes | notes))
+
+
+async def expire(brain: Brain, token: int, before: str) -> None:
+    """Forget old before-images, transcripts and requests. Events, tallies and pages stay."""
+    old = "SELECT id FROM commits WHERE at < ? AND NOT expired"
+    if await brain.db.query(f"{old} LIMIT 1", (before,)):
+        await brain.db.batch(
+            [
+                fence(token),
+                (f"DELETE FROM changes WHERE commit_id IN ({old})", (before,)),
+                (
+                    "DELETE FROM commits WHERE at < ? AND tally IS NULL AND id < (SELECT max(id) FROM commits)",
+                    (before,),
+                ),
+                ("UPDATE commits SET expired = 1 WHERE at < ? AND NOT expired", (before,)),
+                ("DELETE FROM sessions WHERE started_at < ?", (before,)),
+                ("DELETE FROM requests WHERE at < ? AND (result IS NOT NULL OR error IS NOT NULL)", (before,)),
+            ]
+        )

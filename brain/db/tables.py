@@ -1,0 +1,84 @@
+"""Keyed tables, and the bulk reads and writes that keep round trips few."""
+
+import json
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from brain.db.protocol import Args, Database, Row, Statement, Value
+
+KEYS_PER_QUERY = 2000  # a server caps the size of one result
+ROWS_PER_STATEMENT = 250
+AMONG = "IN (SELECT value FROM json_each(?))"
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[str, ...]
+    keys: int = 1  # how many of the first columns form the primary key
+    stamp: str | None = None  # a further column, set to the time of the commit that last changed the row
+
+    @property
+    def key_sql(self) -> str:
+        return " || '/' || ".join(f'"{column}"' for column in self.columns[: self.keys])
+
+    @property
+    def column_sql(self) -> str:
+        return ", ".join(f'"{column}"' for column in self.columns)
+
+    def key(self, row: Row) -> str:
+        if self.keys == 1:
+            return str(row[self.columns[0]])
+        return "/".join(row[column] for column in self.columns[: self.keys])
+
+    async def load(self, db: Database, keys: Iterable[str]) -> dict[str, Row]:
+        rows = await among(db, f"SELECT {self.column_sql} FROM {self.name} WHERE {self.key_sql} {AMONG}", keys)
+        return {self.key(row): row for row in rows}
+
+    async def where(self, db: Database, condition: str = "1", args: Args = ()) -> list[Row]:
+        return [row async for rows in scan(db, self.name, self.column_sql, condition, args) for row in rows]
+
+    def upsert(self, rows: Iterable[Row], at: str) -> Iterator[Statement]:
+        names = [f'"{name}"' for name in (*self.columns, self.stamp) if name]
+        stamp = (at,) if self.stamp else ()
+        updates = ", ".join(f"{name} = excluded.{name}" for name in names[self.keys :])
+        return bulk(
+            f"INSERT INTO {self.name}({', '.join(names)}) VALUES {{}} "
+            f"ON CONFLICT({', '.join(names[: self.keys])}) DO UPDATE SET {updates}",
+            [(*(row[column] for column in self.columns), *stamp) for row in rows],
+        )
+
+    def delete(self, keys: Sequence[str]) -> Statement:
+        return f"DELETE FROM {self.name} WHERE {self.key_sql} {AMONG}", (json.dumps(keys),)
+
+
+def bulk(sql: str, rows: Sequence[Sequence[Value]]) -> Iterator[Statement]:
+    """Statements in which `{}` stands for many rows of values."""
+    for start in range(0, len(rows), ROWS_PER_STATEMENT):
+        part = rows[start : start + ROWS_PER_STATEMENT]
+        marks = f"({','.join('?' * len(part[0]))})"
+        yield sql.replace("{}", ",".join([marks] * len(part))), list(chain.from_iterable(part))
+
+
+async def among(db: Database, sql: str, keys: Iterable[str | int], args: Args = ()) -> list[Row]:
+    """Run a query whose last placeholder is `AMONG`, for any number of keys."""
+    wanted = list(dict.fromkeys(keys))
+    rows: list[Row] = []
+    for start in range(0, len(wanted), KEYS_PER_QUERY):
+        rows += await db.query(sql, (*args, json.dumps(wanted[start : start + KEYS_PER_QUERY])))
+    return rows
+
+
+async def scan(
+    db: Database, table: str, columns: str, condition: str = "1", args: Args = (), size: int = KEYS_PER_QUERY
+) -> AsyncIterator[list[Row]]:
+    """Every matching row, in the order of insertion, a bounded number at a time."""
+    sql = f"SELECT rowid AS _row, {columns} FROM {table} WHERE ({condition}) AND rowid > ? ORDER BY rowid LIMIT {size}"
+    last = -1
+    while rows := await db.query(sql, (*args, last)):
+        for row in rows:
+            last = row.pop("_row")
+        yield rows
+        if len(rows) < size:
+            return

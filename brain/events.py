@@ -1,0 +1,90 @@
+"""The raw layer: what people said and did, what sources returned, what code measured. Append-only."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from brain.brain import Brain
+from brain.db.protocol import Row, Statement
+from brain.db.tables import AMONG, among, bulk
+from brain.wiki.text import printable
+
+OWN = "agent"  # the origin of an agent's own output, which is logged but is never evidence
+
+
+@dataclass(slots=True)
+class Event:
+    key: str  # an event with a key that the brain has seen is ignored
+    at: str  # when it happened, which may be long before it was logged
+    type: str
+    origin: str
+    text: str
+    subject: str | None = None
+    data: Mapping[str, Any] = field(default_factory=dict)
+    id: int = 0
+
+    @property
+    def day(self) -> str:
+        return self.at[:10]
+
+
+def from_row(row: Row) -> Event:
+    data = json.loads(row["data"]) if row["data"] else {}
+    return Event(row["key"], row["at"], row["type"], row["origin"], row["text"], row["subject"], data, row["id"])
+
+
+def statements(events: Sequence[Event]) -> Iterator[Statement]:
+    return bulk(
+        "INSERT INTO events(key, at, type, origin, subject, text, data) VALUES {} ON CONFLICT(key) DO NOTHING",
+        [
+            (e.key, e.at, e.type, e.origin, e.subject, printable(e.text), json.dumps(e.data) if e.data else None)
+            for e in events
+        ],
+    )
+
+
+async def append(brain: Brain, events: Sequence[Event]) -> int:
+    """Log events outside any run, and return how many were new."""
+    new = {event.key for event in events} - (await by_key(brain, (event.key for event in events))).keys()
+    if new:
+        await brain.db.batch(list(statements(events)))
+    return len(new)
+
+
+def _of(types: Iterable[str] | None) -> tuple[str, tuple[str, ...]]:
+    return ("", ()) if types is None else (f"AND type {AMONG}", (json.dumps(sorted(types)),))
+
+
+async def after(brain: Brain, cursor: int, limit: int = 2000, types: Iterable[str] | None = None) -> list[Event]:
+    only, args = _of(types)
+    rows = await brain.db.query(f"SELECT * FROM events WHERE id > ? {only} ORDER BY id LIMIT ?", (cursor, *args, limit))
+    return [from_row(row) for row in rows]
+
+
+async def every(brain: Brain, types: Iterable[str] | None, cursor: int = 0) -> list[Event]:
+    found: list[Event] = []
+    while True:
+        part = await after(brain, found[-1].id if found else cursor, 2000, types)
+        found += part
+        if len(part) < 2000:
+            return found
+
+
+async def latest(brain: Brain, limit: int, types: Iterable[str] | None = None) -> list[Event]:
+    only, args = _of(types)
+    rows = await brain.db.query(f"SELECT * FROM events WHERE 1 {only} ORDER BY id DESC LIMIT ?", (*args, limit))
+    return [from_row(row) for row in reversed(rows)]
+
+
+async def count_after(brain: Brain, cursor: int, types: Iterable[str]) -> int:
+    only, args = _of(types)
+    return int((await brain.db.query(f"SELECT count(*) AS n FROM events WHERE id > ? {only}", (cursor, *args)))[0]["n"])
+
+
+async def by_id(brain: Brain, ids: Iterable[int]) -> dict[int, Event]:
+    return {row["id"]: from_row(row) for row in await among(brain.db, f"SELECT * FROM events WHERE id {AMONG}", ids)}
+
+
+async def by_key(brain: Brain, keys: Iterable[str]) -> dict[str, Event]:
+    return {row["key"]: from_row(row) for row in await among(brain.db, f"SELECT * FROM events WHERE key {AMONG}", keys)}

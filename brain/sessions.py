@@ -1,0 +1,46 @@
+"""The transcript of every model turn, and the session: the recent exchanges that the next beat is reminded of."""
+
+from dataclasses import dataclass
+
+from brain.brain import Brain
+
+HEARD, SAID, GUARD = "heard", "said", "guard"
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    turn_id: int
+    started_at: str
+    role: str  # system, user, assistant, tool, guard, heard or said
+    content: str
+    run: str | None
+
+
+async def record(brain: Brain, token: int, run: str, at: str, *turns: tuple[str, str]) -> None:
+    """Each turn is a role and its content. A run that has lost the token records nothing."""
+    sql = """INSERT INTO sessions(started_at, role, content, session, run)
+        SELECT ?, ?, ?, session, ? FROM head WHERE token = ?"""
+    await brain.db.batch([(sql, (at, role, content, run, token)) for role, content in turns])
+
+
+async def _newest(brain: Brain, condition: str, args: tuple[str, ...], limit: int) -> list[Turn]:
+    sql = (
+        f"SELECT turn_id, started_at, role, content, run FROM sessions WHERE {condition} ORDER BY turn_id DESC LIMIT ?"
+    )
+    return [Turn(**row) for row in reversed(await brain.db.query(sql, (*args, limit)))]
+
+
+async def exchanges(brain: Brain, limit: int = 12) -> list[Turn]:
+    return await _newest(brain, "session = (SELECT session FROM head) AND role IN (?, ?)", (HEARD, SAID), limit)
+
+
+async def transcript(brain: Brain, run: str | None = None, limit: int = 200) -> list[Turn]:
+    return await _newest(brain, "run = ?" if run else "1", (run,) if run else (), limit)
+
+
+async def refusals(brain: Brain, run: str) -> list[str]:
+    return [turn.content for turn in await _newest(brain, "run = ? AND role = ?", (run, GUARD), 200)]
+
+
+async def end(brain: Brain) -> None:
+    await brain.db.query("UPDATE head SET session = session + 1")

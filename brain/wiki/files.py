@@ -1,0 +1,119 @@
+"""Pages as they are stored, with their links."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+from brain.brain import Brain
+from brain.db.protocol import Statement
+from brain.db.tables import AMONG, Table, among, bulk, scan
+from brain.wiki import claims, links
+from brain.wiki.page import Page, is_derived
+
+FILES = Table("files", ("path", "content"))
+
+
+@dataclass(frozen=True, slots=True)
+class PageInfo:
+    path: str
+    title: str
+    stage: str
+
+
+def shelf_of(path: str, page: Page) -> str | None:
+    """Where the index files a page: its type, then a group within the type."""
+    if is_derived(path):
+        return None
+    folders = path.split("/")[:-1]
+    type, *inner = folders[1:] if folders[:1] == ["wiki"] and folders[1:] else folders[:1] or ["other"]
+    group = page.get("group") or "/".join(inner)
+    return f"archive/{type} {group}".rstrip() if page.stage == "archived" else f"{type}/{group}"
+
+
+def statements(changed: Mapping[str, tuple[str | None, str]], at: str) -> tuple[list[Statement], int]:
+    """What stores these pages, each given as (before, after), and how many links that adds."""
+    rows, relinked, added = [], [], 0
+    for path, (before, content) in changed.items():
+        page = Page.parse(content)
+        cited = len(claims.claims_in(page.prose))
+        rows.append((path, at, links.name_of(path), page.title(path), page.stage, shelf_of(path, page), cited, content))
+        old, new = links.targets(before or ""), links.targets(content)
+        if old != new:
+            relinked.append((path, json.dumps(new), bool(old)))
+            added += 0 if is_derived(path) else len(set(new) - set(old))
+
+    def build() -> Iterator[Statement]:
+        yield from bulk(
+            """INSERT INTO files(path, updated_at, name, title, stage, shelf, claims, content) VALUES {}
+            ON CONFLICT(path) DO UPDATE SET updated_at = excluded.updated_at, title = excluded.title,
+            stage = excluded.stage, shelf = excluded.shelf, claims = excluded.claims, content = excluded.content""",
+            rows,
+        )
+        if unlinked := [path for path, _, had_links in relinked if had_links]:
+            yield (
+                f"DELETE FROM links WHERE source IN (SELECT id FROM files WHERE path {AMONG})",
+                (json.dumps(unlinked),),
+            )
+        yield from bulk(
+            """INSERT OR IGNORE INTO links SELECT files.id, target.value FROM (VALUES {}) AS page
+            CROSS JOIN files ON files.path = page.column1 CROSS JOIN json_each(page.column2) AS target""",
+            [(path, targets) for path, targets, _ in relinked],
+        )
+
+    return list(build()), added
+
+
+async def read(brain: Brain, path: str) -> str | None:
+    rows = await brain.db.query("SELECT content FROM files WHERE path = ?", (path,))
+    return rows[0]["content"] if rows else None
+
+
+async def pages(brain: Brain, paths: Iterable[str]) -> dict[str, Page]:
+    return {path: Page.parse(row["content"]) for path, row in (await FILES.load(brain.db, paths)).items()}
+
+
+async def matching(brain: Brain, glob: str = "*") -> list[PageInfo]:
+    parts = scan(brain.db, "files", "path, title, stage", "path GLOB ?", (glob,), size=20_000)
+    found = [PageInfo(row["path"], row["title"] or row["path"], row["stage"]) async for rows in parts for row in rows]
+    return sorted(found, key=lambda page: page.path)
+
+
+async def resolve(brain: Brain, targets: Iterable[str]) -> dict[str, PageInfo | None]:
+    wanted = list(targets)
+    names = {target.rpartition("/")[2] for target in wanted}
+    found: dict[str, dict[str, PageInfo]] = defaultdict(dict)
+    for row in await among(brain.db, f"SELECT name, path, title, stage FROM files WHERE name {AMONG}", names):
+        found[row["name"]][row["path"]] = PageInfo(row["path"], row["title"], row["stage"])
+    near = {target: found[target.rpartition("/")[2]] for target in wanted}
+    return {target: infos.get(links.choose(target, infos) or "") for target, infos in near.items()}
+
+
+async def backlinks(brain: Brain, path: str) -> list[PageInfo]:
+    """The pages that link here, with hubs last."""
+    meant = [
+        target for target, page in (await resolve(brain, links.spellings(path))).items() if page and page.path == path
+    ]
+    sql = f"SELECT DISTINCT path, title, stage FROM links JOIN files ON files.id = source WHERE target {AMONG}"
+    found = [PageInfo(**row) for row in await among(brain.db, sql, meant) if row["path"] != path]
+    return sorted(found, key=lambda page: (is_derived(page.path), page.path))
+
+
+async def linked(brain: Brain, paths: Iterable[str]) -> dict[str, set[str]]:
+    """For each of these pages that others link to, the paths of those others. Hubs do not count."""
+    meaning = {target: path for path in paths for target in links.spellings(path)}
+    sql = f"SELECT target, path FROM links JOIN files ON files.id = source WHERE shelf IS NOT NULL AND target {AMONG}"
+    found: dict[str, set[str]] = defaultdict(set)
+    for row in await among(brain.db, sql, meaning):
+        found[meaning[row["target"]]].add(row["path"])
+    return dict(found)
+
+
+async def page_count(brain: Brain) -> int:
+    sql = """SELECT (SELECT coalesce(sum(pages), 0) FROM shelves) + (SELECT count(*) FROM files WHERE shelf IS NULL)
+        AS n"""
+    return int((await brain.db.query(sql))[0]["n"])
+
+
+async def claim_count(brain: Brain) -> int:
+    return int((await brain.db.query("SELECT coalesce(sum(claims), 0) AS n FROM files WHERE claims > 0"))[0]["n"])

@@ -1,0 +1,161 @@
+"""The index: at most 200 lines, reaching every page through hubs of bounded size.
+
+It is a function of the stored pages, yearnings and tallies alone, so the same brain always gives the same bytes.
+Only the hubs of shelves that changed are rendered again.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from brain import yearnings
+from brain.db.protocol import Row
+from brain.db.tables import AMONG, Table
+from brain.draft import Draft
+from brain.wiki.files import FILES
+from brain.wiki.links import link
+from brain.wiki.page import HUBS, IDENTITY, INDEX, Page, slug, unique_slug
+from brain.wiki.text import clip, escape
+
+SHELVES = Table("shelves", ("shelf", "pages", "stale_from"))
+HUB_SIZE = 100
+INLINE_PAGES, INLINE_LINES, MAX_TYPES, MAX_YEARNINGS, TALLIES = 30, 90, 16, 24, 7
+SHELVES_PER_QUERY = 20_000  # in pages
+
+
+@dataclass(frozen=True, slots=True)
+class _Hub:
+    path: str
+    label: str
+    pages: int
+
+    @property
+    def line(self) -> str:
+        return f"- {link(self.path, self.label)} ({self.pages:,})"
+
+
+def _name(text: str) -> str:
+    return text if slug(text) == text else unique_slug(text, text)
+
+
+def _title(type: str) -> str:
+    return (
+        type.capitalize() if type.endswith("s") or type in ("archive", "other", "profile") else f"{type.capitalize()}s"
+    )
+
+
+def _leaves(shelf: Row) -> list[_Hub]:
+    type, _, group = shelf["shelf"].partition("/")
+    label = f"{_title(type)}: {group}" if group else _title(type)
+    folder = f"{HUBS}{_name(type)}/{unique_slug(group, group) if group else 'all'}"
+    return [
+        _Hub(
+            f"{folder}-{number}.md",
+            label if number == 1 else f"{label}, part {number}",
+            min(HUB_SIZE, shelf["pages"] - start),
+        )
+        for number, start in enumerate(range(0, shelf["pages"], HUB_SIZE), 1)
+    ]
+
+
+def _hub_page(label: str, lines: Sequence[str]) -> Page:
+    return Page.new(label, "hub", "maintained").with_facts(pages="\n".join(lines))
+
+
+def _nest(hubs: Sequence[_Hub], base: str, label: str, built: dict[str, Page]) -> _Hub:
+    """One hub that reaches all of these."""
+    level = 0
+    while len(hubs) > 1:
+        level += 1
+        groups = [hubs[start : start + HUB_SIZE] for start in range(0, len(hubs), HUB_SIZE)]
+        parents = []
+        for number, group in enumerate(groups, 1):
+            path = f"{base}.md" if len(groups) == 1 else f"{base}/level.{level}.{number}.md"
+            name = label if len(groups) == 1 else f"{group[0].label} to {group[-1].label}"
+            built[path] = _hub_page(name, [hub.line for hub in group])
+            parents.append(_Hub(path, name, sum(hub.pages for hub in group)))
+        hubs = parents
+    return hubs[0]
+
+
+async def _refill(draft: Draft, stale: Sequence[Row]) -> None:
+    """Render each stale shelf's leaves, from the first one that changed."""
+    sql = f"""SELECT page.shelf, path, title, place / {HUB_SIZE} AS leaf FROM (
+            SELECT shelf, id, row_number() OVER (PARTITION BY shelf ORDER BY id) - 1 AS place
+            FROM files WHERE shelf {AMONG}) AS page
+        JOIN (SELECT shelf, (SELECT count(*) FROM files WHERE shelf = shelves.shelf AND id < stale_from) AS fresh
+            FROM shelves WHERE stale_from IS NOT NULL LIMIT -1) USING (shelf)
+        CROSS JOIN files USING (id) WHERE place >= fresh / {HUB_SIZE} * {HUB_SIZE}
+        ORDER BY page.shelf, place LIMIT {SHELVES_PER_QUERY} OFFSET ?"""
+    lines: dict[tuple[str, int], list[str]] = defaultdict(list)
+    names, offset = json.dumps([shelf["shelf"] for shelf in stale]), 0
+    while True:
+        rows = await draft.brain.db.query(sql, (names, offset))
+        for row in rows:
+            lines[row["shelf"], row["leaf"]].append(f"- {link(row['path'], row['title'])}")
+        if len(rows) < SHELVES_PER_QUERY:
+            break
+        offset += len(rows)
+    for shelf in stale:
+        for number, leaf in enumerate(_leaves(shelf)):
+            if found := lines.get((shelf["shelf"], number)):
+                draft.write(leaf.path, _hub_page(leaf.label, found))
+        if shelf["pages"]:
+            draft.put(SHELVES, shelf | {"stale_from": None})
+        else:
+            draft.drop(SHELVES, shelf["shelf"])
+
+
+async def rebuild(draft: Draft, name: str, tallies: Sequence[str]) -> None:
+    """Stage the index and hubs for the pages as committed. `tallies` are newest first."""
+    db = draft.brain.db
+    shelves = sorted(await SHELVES.where(db), key=lambda shelf: shelf["shelf"])
+    leaves: dict[str, list[_Hub]] = defaultdict(list)
+    for shelf in shelves:
+        if shelf["pages"]:
+            leaves[shelf["shelf"].partition("/")[0]] += _leaves(shelf)
+    built: dict[str, Page] = {}
+    tops = {type: _nest(hubs, f"{HUBS}{_name(type)}", _title(type), built) for type, hubs in leaves.items()}
+    order = sorted(tops, key=lambda type: (type in ("archive", "other", "skills"), tops[type].pages, type))
+    rest = (
+        _nest([tops[type] for type in order[MAX_TYPES:]], f"{HUBS}the.rest", "More", built)
+        if order[MAX_TYPES:]
+        else None
+    )
+
+    if stale := [shelf for shelf in shelves if shelf["stale_from"] is not None]:
+        await _refill(draft, stale)
+        for path, page in built.items():
+            draft.write(path, page)
+        wanted = built.keys() | {hub.path for hubs in leaves.values() for hub in hubs}
+        for row in await db.query("SELECT path FROM files WHERE shelf IS NULL AND path GLOB ?", (f"{HUBS}*",)):
+            if row["path"] not in wanted:
+                draft.drop(FILES, row["path"])
+
+    inline, room = [], INLINE_LINES
+    for type in order[:MAX_TYPES]:
+        if type not in ("archive", "other", "skills") and tops[type].pages <= min(INLINE_PAGES, room):
+            inline.append(type)
+            room -= tops[type].pages + 2
+    named = [shelf["shelf"] for shelf in shelves if shelf["shelf"].partition("/")[0] in inline]
+    sql = f"SELECT path, title, shelf FROM files WHERE path = ? OR shelf {AMONG} ORDER BY title, path"
+    rows = await db.query(sql, (IDENTITY, json.dumps(named)))
+
+    lines = [f"Who I am: {link(IDENTITY, 'identity')}."] if any(row["path"] == IDENTITY for row in rows) else []
+    lines += ["", "## Yearnings", "", *[_yearning(y) for y in (await yearnings.stored(draft.brain))[:MAX_YEARNINGS]]]
+    for type in inline:
+        lines += ["", f"## {link(tops[type].path, tops[type].label)}", ""]
+        lines += [f"- {link(row['path'], row['title'])}" for row in rows if (row["shelf"] or "").startswith(f"{type}/")]
+    hubs = [tops[type] for type in order[:MAX_TYPES] if type not in inline] + ([rest] if rest else [])
+    if hubs:
+        lines += ["", "## Everything else", "", *[hub.line for hub in hubs]]
+    if tallies:
+        lines += ["", "## Latest dreams", "", *[f"- {tally}" for tally in reversed(tallies[:TALLIES])]]
+    draft.write(INDEX, Page.new(name, "index", "maintained").with_prose("\n".join(lines)))
+
+
+def _yearning(yearning: yearnings.Yearning) -> str:
+    name = link(yearning.page, yearning.key) if yearning.page else escape(yearning.key)
+    state = "resolved" if yearning.status == "resolved" else f"{yearning.confidence:.2f}"
+    return f"- {name} ({state}): {escape(clip(yearning.answer or yearning.prompt, 300))}"

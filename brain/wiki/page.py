@@ -1,0 +1,151 @@
+"""A page: front matter, a heading, facts that code renders, prose that holds the claims, and footnotes."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from dataclasses import dataclass, field, replace
+
+from brain.wiki import claims
+from brain.wiki.text import escape, plain
+
+STAGES = ("stub", "enriched", "maintained", "archived")
+INDEX, IDENTITY, HUBS = "index.md", "IDENTITY.md", "wiki/hub/"
+MAX_PAGE_CHARS = 200_000
+MAX_PATH_CHARS = 240
+
+_FRONT = re.compile(r"\A---[ \t]*\n(?P<lines>(?:.*\n)*?)---[ \t]*(?:\n|\Z)")
+_FIELD = re.compile(r"^(\S[^:\n]*):(.*(?:\n(?!\S[^:\n]*:).*)*)", re.M)
+_FACTS = re.compile(r"^<!-- facts:([\w-]+) -->\n(.*?)\n<!-- /facts -->$\n*", re.M | re.S)
+_FOOTNOTE = re.compile(r"^\[\^(\d{1,15})\]: (\d{4}-\d\d-\d\d · .*)\n?", re.M)
+_BARE = re.compile(r"[A-Za-z][\w -]*\w|true")
+_NOT_IN_PATH = re.compile(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff\\:*?"<>|#^\[\]`]')
+
+
+class BadPage(ValueError):
+    pass
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    heading: str = ""
+    meta: dict[str, str] = field(default_factory=dict)  # each value as written, so that others' YAML survives
+    facts: dict[str, str] = field(default_factory=dict)
+    prose: str = ""
+    footnotes: dict[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def new(cls, title: str, type: str, stage: str = "stub") -> "Page":
+        return cls(escape(title), {"type": f" {type}", "stage": f" {stage}"})
+
+    @classmethod
+    def parse(cls, content: str) -> "Page":
+        meta, heading, facts, footnotes = {}, "", {}, {}
+        front = _FRONT.match(content)
+        if front and (not front["lines"] or _FIELD.match(front["lines"])):
+            meta = dict(_FIELD.findall(front["lines"].removesuffix("\n")))
+            content = content[front.end() :]
+        content = content.lstrip("\n")
+        if content.startswith("# "):
+            heading, _, content = content[2:].partition("\n")
+        if "<!-- facts:" in content:
+            parts = _FACTS.split(content)
+            facts, content = dict(zip(parts[1::3], parts[2::3], strict=True)), "".join(parts[::3])
+        if "]: " in content:
+            footnotes = {int(event): text for event, text in _FOOTNOTE.findall(content)}
+            content = _FOOTNOTE.sub("", content)
+        return cls(heading.strip(), meta, facts, content.strip("\n").rstrip(), footnotes)
+
+    def render(self) -> str:
+        parts = [f"# {self.heading}"] if self.heading else []
+        parts += [f"<!-- facts:{name} -->\n{text}\n<!-- /facts -->" for name, text in self.facts.items()]
+        if self.prose:
+            parts.append(self.prose)
+        body = "\n\n".join(parts)
+        if self.footnotes and (cited := sorted(self.footnotes.keys() & set(claims.citations(body)))):
+            body += "\n\n" + "\n".join(f"[^{event}]: {self.footnotes[event]}" for event in cited)
+        front = "".join(f"{key}:{value}\n" for key, value in self.meta.items())
+        return f"---\n{front}---\n{body}\n" if front else f"{body}\n"
+
+    def get(self, key: str) -> str | None:
+        value = self.meta.get(key, "").strip()
+        if value.startswith('"'):
+            try:
+                return str(json.loads(value))
+            except ValueError:
+                pass
+        return value.strip("'") or None
+
+    def set(self, **values: str | None) -> "Page":
+        """With front matter changed. None removes a key."""
+        meta = dict(self.meta)
+        for key, value in values.items():
+            if value is None:
+                meta.pop(key, None)
+            else:
+                meta[key] = f" {value}" if _BARE.fullmatch(value) else f" {json.dumps(value, ensure_ascii=False)}"
+        return Page(self.heading, meta, self.facts, self.prose, self.footnotes)
+
+    def with_facts(self, **blocks: str | None) -> "Page":
+        """With blocks of facts replaced where they stand, or added at the end. An empty one is removed."""
+        facts = {name: text.strip("\n") for name, text in (self.facts | blocks).items() if text}
+        return Page(self.heading, self.meta, facts, self.prose, self.footnotes)
+
+    def with_prose(self, prose: str) -> "Page":
+        return replace(self, prose=prose.strip("\n").rstrip())
+
+    def with_claim(self, claim: str) -> "Page":
+        if claim in self.prose.split("\n"):
+            return self
+        gap = "\n" if self.prose.rpartition("\n")[2].startswith("- ") else "\n\n"
+        return self.with_prose(f"{self.prose or '## Notes'}{gap}{claim}")
+
+    def without_claim(self, claim: str) -> "Page":
+        return self.with_prose("\n".join(line for line in self.prose.split("\n") if line.strip() != claim))
+
+    def at_least(self, stage: str) -> "Page":
+        """Moved on to a stage, never back."""
+        return self if STAGES.index(self.stage) >= STAGES.index(stage) else self.set(stage=stage)
+
+    def title(self, path: str) -> str:
+        return plain(self.heading) or self.get("title") or path.rpartition("/")[2].removesuffix(".md")
+
+    @property
+    def stage(self) -> str:
+        stage = self.get("stage")
+        return stage if stage in STAGES else "maintained"
+
+    @property
+    def pinned(self) -> bool:
+        return self.get("pinned") == "true"
+
+
+def is_derived(path: str) -> bool:
+    """Whether code rebuilds the whole page from the others."""
+    return path == INDEX or path.startswith(HUBS)
+
+
+def check_path(path: str) -> str:
+    """A path that is also a link target and a file name inside any folder, on any system."""
+    parts = path.split("/")
+    if (
+        not path.endswith(".md")
+        or len(path.encode(errors="replace")) > MAX_PATH_CHARS
+        or _NOT_IN_PATH.search(path)
+        or any(not part or part != part.strip() or part.startswith(".") for part in parts)
+    ):
+        raise BadPage(
+            f"{path[:80]!r} is not a page path. Use one like wiki/theme/water.md: relative, ending in .md, at most "
+            f'{MAX_PATH_CHARS} bytes, with no part that starts with a dot and none of \\ : * ? " < > | # ^ [ ] `.'
+        )
+    return path
+
+
+def slug(text: str) -> str:
+    words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", text).casefold())
+    return "-".join(words)[:48].strip("-") or "untitled"
+
+
+def unique_slug(text: str, identity: str) -> str:
+    """A slug that no other identity shares, however alike their texts are."""
+    return f"{slug(text)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"
