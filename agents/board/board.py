@@ -1,0 +1,93 @@
+"""The board: keyed items that agents publish, each with a rising version."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from brain.db.migrate import Migration
+from brain.db.protocol import Database
+from brain.db.tables import AMONG, among, bulk, scan
+
+Body = dict[str, Any]
+
+MIGRATIONS = (
+    Migration(
+        "board",
+        (
+            """CREATE TABLE items(agent TEXT NOT NULL, topic TEXT NOT NULL, key TEXT NOT NULL, market TEXT,
+                version INTEGER NOT NULL, mirrored INTEGER NOT NULL DEFAULT 0, body TEXT, UNIQUE(agent, topic, key))""",
+            "CREATE INDEX items_by_version ON items(agent, topic, version)",
+            "CREATE INDEX items_by_market ON items(market, topic) WHERE body IS NOT NULL",
+            """CREATE TABLE attention(market TEXT NOT NULL, listing TEXT NOT NULL, day TEXT NOT NULL,
+                UNIQUE(market, listing))""",
+            "CREATE TABLE removed(agent TEXT PRIMARY KEY)",
+        ),
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    topic: str
+    key: str
+    version: int
+    body: Body | None  # None withdraws it
+
+
+@dataclass(frozen=True)
+class Board:
+    db: Database
+
+    async def put(self, agent: str, market: str | None, items: Sequence[Item]) -> None:
+        """A delivery that comes late, or after its agent was removed, changes nothing."""
+        sql = """INSERT INTO items(agent, market, topic, key, version, body)
+            SELECT * FROM (VALUES {}) WHERE column1 NOT IN (SELECT agent FROM removed)
+            ON CONFLICT(agent, topic, key) DO UPDATE SET version = excluded.version, body = excluded.body
+            WHERE excluded.version > version"""
+        rows = [
+            (agent, market, i.topic, i.key, i.version, None if i.body is None else json.dumps(i.body)) for i in items
+        ]
+        await self.db.batch(list(bulk(sql, rows)))
+
+    async def get(self, agent: str, topic: str, keys: Iterable[str]) -> dict[str, Body]:
+        sql = f"SELECT key, body FROM items WHERE agent = ? AND topic = ? AND body IS NOT NULL AND key {AMONG}"
+        return {row["key"]: json.loads(row["body"]) for row in await among(self.db, sql, keys, (agent, topic))}
+
+    async def one(self, agent: str, topic: str) -> Body | None:
+        return (await self.get(agent, topic, [""])).get("")
+
+    async def all(self, agent: str, topic: str) -> dict[str, Body]:
+        parts = scan(self.db, "items", "key, body", "agent = ? AND topic = ? AND body IS NOT NULL", (agent, topic))
+        return {row["key"]: json.loads(row["body"]) async for rows in parts for row in rows}
+
+    async def edition(self, agent: str, topic: str) -> tuple[int, int]:
+        """Differs whenever something was published under this topic."""
+        sql = """SELECT version, count(*) AS n FROM items WHERE agent = ?1 AND topic = ?2
+            AND version = (SELECT max(version) FROM items WHERE agent = ?1 AND topic = ?2)"""
+        row = (await self.db.query(sql, (agent, topic)))[0]
+        return row["version"] or 0, row["n"]
+
+    async def carded(self, market: str) -> set[str]:
+        """The listings that some household has a live card for, without saying which household."""
+        sql = "SELECT DISTINCT key FROM items WHERE market = ? AND topic = 'card' AND body IS NOT NULL"
+        return {row["key"] for row in await self.db.query(sql, (market,))}
+
+    async def unmirrored(self, agent: str, topics: Iterable[str], limit: int) -> list[Item]:
+        sql = f"""SELECT topic, key, version, body FROM items
+            WHERE agent = ? AND topic {AMONG} AND mirrored < version LIMIT ?"""
+        rows = await self.db.query(sql, (agent, json.dumps(list(topics)), limit))
+        return [Item(row["topic"], row["key"], row["version"], json.loads(row["body"] or "null")) for row in rows]
+
+    async def mark_mirrored(self, agent: str, item: Item) -> None:
+        sql = "UPDATE items SET mirrored = max(mirrored, ?) WHERE agent = ? AND topic = ? AND key = ?"
+        await self.db.query(sql, (item.version, agent, item.topic, item.key))
+
+    async def purge(self, agent: str) -> None:
+        await self.db.batch(
+            [
+                ("INSERT OR IGNORE INTO removed VALUES (?)", (agent,)),
+                ("DELETE FROM items WHERE agent = ?", (agent,)),
+                ("DELETE FROM attention WHERE market = ?", (agent,)),
+            ]
+        )

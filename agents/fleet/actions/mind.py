@@ -1,0 +1,189 @@
+"""An agent's yearnings, dreams, skills, events and transcript."""
+
+import re
+from dataclasses import dataclass
+
+from agents.errors import BadInput, NotFound
+from agents.fleet import submit
+from agents.fleet.action import Caller, Role, action
+from agents.runtime.kind import Agent
+from brain import events as event_log
+from brain import history, sessions
+from brain import skills as stored_skills
+from brain import yearnings as stored_yearnings
+from brain.events import Event
+from brain.history import Diff, Dream
+from brain.sessions import Turn
+from brain.skills import SkillChange
+from brain.wiki import files
+from brain.wiki.page import Page
+from brain.wiki.text import one_line
+from brain.yearnings import Move, Yearning
+
+MAX_TEXT_CHARS = 2000
+
+
+@dataclass(frozen=True)
+class SkillView:
+    skill: str
+    metrics: list[dict[str, object]]  # metric_key, window, value and n
+    params: dict[str, float]
+    probation: SkillChange | None
+    pinned: bool
+    playbook: str
+    changes: list[SkillChange]  # oldest first
+    trend: list[float]  # of its metric over recent outcomes, a value for each dream that moved it
+
+
+@dataclass(frozen=True)
+class DreamView:
+    pages: list[str]  # those that it changed
+    refused: list[str]  # what the guard turned down
+    moves: list[Move]
+
+
+@action(Role.VIEWER)
+async def yearnings(caller: Caller, agent: Agent) -> list[Yearning]:
+    async with caller.fleet.brain(agent) as brain:
+        return await stored_yearnings.stored(brain)
+
+
+@action(Role.VIEWER)
+async def moves(caller: Caller, agent: Agent) -> list[Move]:
+    """Why each yearning moved, oldest first."""
+    async with caller.fleet.brain(agent) as brain:
+        return await stored_yearnings.moves(brain)
+
+
+@action(Role.OPERATOR)
+async def set_yearning(
+    caller: Caller,
+    agent: Agent,
+    key: str,
+    *,
+    prompt: str | None = None,
+    status: str | None = None,
+    confidence: float | None = None,
+    weight: float | None = None,
+) -> None:
+    """Add, reword, reweight, resolve or reopen one."""
+    if not re.fullmatch(r"[\w-]{1,40}", key):
+        raise BadInput("A yearning's key is up to 40 letters, digits and dashes, like school-run.")
+    if prompt is not None and not 0 < len(prompt := one_line(prompt)) <= 400:
+        raise BadInput("A yearning's question has 1 to 400 characters.")
+    if status not in (None, "open", "resolved") or not 0 <= (confidence or 0) <= 1 or not 0 <= (weight or 0) <= 10:
+        raise BadInput("A yearning is open or resolved, with a confidence from 0 to 1 and a weight from 0 to 10.")
+    given = {"prompt": prompt, "status": status, "confidence": confidence, "weight": weight}
+    await submit.do(caller, agent, "yearning", {"key": key, "set": given})
+
+
+@action(Role.VIEWER)
+async def dreams(caller: Caller, agent: Agent, limit: int = 1000) -> list[Dream]:
+    """Newest first."""
+    async with caller.fleet.brain(agent) as brain:
+        return await history.dreams(brain, limit)
+
+
+async def _run_of(caller: Caller, agent: Agent, commit: int) -> str:
+    async with caller.fleet.brain(agent) as brain:
+        found = await history.run_of(brain, min(max(commit, 0), 2**62))
+    if found is None:
+        raise NotFound(f"{agent.ref} has no commit {commit}. `homezero dreams` lists those of its dreams.")
+    if found["expired"]:
+        raise NotFound(f"The before-images of commit {commit} have expired (storage.keep_days).")
+    return str(found["run"])
+
+
+@action(Role.VIEWER)
+async def dream(caller: Caller, agent: Agent, commit: int) -> DreamView:
+    run = await _run_of(caller, agent, commit)
+    async with caller.fleet.brain(agent) as brain:
+        pages, refused = await history.changed_pages(brain, run), await sessions.refusals(brain, run)
+        return DreamView(pages, refused, await stored_yearnings.moves(brain, run=run))
+
+
+@action(Role.VIEWER)
+async def diff(caller: Caller, agent: Agent, commit: int, paths: list[str] | None = None) -> list[Diff]:
+    """What the whole run that made this commit did to these pages, or to all."""
+    run = await _run_of(caller, agent, commit)
+    async with caller.fleet.brain(agent) as brain:
+        return await history.diffs(brain, run, await history.changed_pages(brain, run) if paths is None else paths)
+
+
+@action(Role.OPERATOR)
+async def undo(caller: Caller, agent: Agent, commit: int | None = None, reason: str | None = None) -> list[int]:
+    """Take back the last dream, or every dream back to this commit. Returns their commits."""
+    if len(reason or "") > MAX_TEXT_CHARS:
+        raise BadInput(f"A reason has {MAX_TEXT_CHARS:,} characters at most.")
+    if commit is not None:
+        await _run_of(caller, agent, commit)
+    return list(await submit.do(caller, agent, "undo", {"commit": commit, "reason": one_line(reason or "")}))
+
+
+@action(Role.VIEWER)
+async def skills(caller: Caller, agent: Agent) -> list[SkillView]:
+    async with caller.fleet.brain(agent) as brain:
+        names = [page.path.split("/")[1] for page in await files.matching(brain, stored_skills.skill_path("*"))]
+        playbooks = await files.pages(brain, map(stored_skills.playbook_path, names))
+        metrics, params = await stored_skills.METRICS.where(brain.db), await stored_skills.PARAMS.where(brain.db)
+        changes, trends = await stored_skills.changes(brain), await stored_skills.trends(brain)
+    views = []
+    for name in names:
+        own, playbook = (
+            [c for c in changes if c.skill == name],
+            playbooks.get(stored_skills.playbook_path(name), Page()),
+        )
+        views.append(
+            SkillView(
+                name,
+                metrics=[{key: row[key] for key in row if key != "skill"} for row in metrics if row["skill"] == name],
+                params={row["param_key"]: row["value"] for row in params if row["skill"] == name},
+                probation=next((change for change in own if change.state == "probation"), None),
+                pinned=playbook.pinned,
+                playbook=playbook.prose,
+                changes=own,
+                trend=trends.get(name, []),
+            )
+        )
+    return views
+
+
+async def _skill(caller: Caller, agent: Agent, name: str) -> SkillView:
+    known = await skills(caller, agent.id)
+    for view in known:
+        if view.skill == name:
+            return view
+    raise NotFound(f"{agent.ref} has no skill {name[:40]!r}. Its skills: {', '.join(view.skill for view in known)}.")
+
+
+@action(Role.OPERATOR)
+async def pin_skill(caller: Caller, agent: Agent, skill: str, pinned: bool = True) -> None:
+    """No dream tunes, rewrites or reverts a pinned skill."""
+    path = stored_skills.playbook_path((await _skill(caller, agent, skill)).skill)
+    await submit.do(caller, agent, "pin", {"path": path, "pinned": pinned})
+
+
+@action(Role.OPERATOR)
+async def revert_skill(caller: Caller, agent: Agent, skill: str) -> None:
+    await submit.do(caller, agent, "revert", {"skill": (await _skill(caller, agent, skill)).skill})
+
+
+@action(Role.OPERATOR)
+async def promote_skill(caller: Caller, agent: Agent, skill: str) -> None:
+    """Make this agent's playbook the one that newborns of its kind start from."""
+    view = await _skill(caller, agent, skill)
+    await caller.fleet.db.query("INSERT OR REPLACE INTO playbooks VALUES (?, ?, ?)", (agent.kind, skill, view.playbook))
+
+
+@action(Role.VIEWER)
+async def events(caller: Caller, agent: Agent, offset: int | None = 0, limit: int = 200) -> list[Event]:
+    """Oldest first: those after the event `offset`, or with no offset the latest."""
+    async with caller.fleet.brain(agent) as brain:
+        return await (event_log.latest(brain, limit) if offset is None else event_log.after(brain, offset, limit))
+
+
+@action(Role.VIEWER)
+async def transcript(caller: Caller, agent: Agent, run: str | None = None, limit: int = 200) -> list[Turn]:
+    """The latest turns, oldest first, of one run (by its key) or of all."""
+    async with caller.fleet.brain(agent) as brain:
+        return await sessions.transcript(brain, run, limit)

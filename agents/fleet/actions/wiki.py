@@ -1,0 +1,200 @@
+"""Reading and editing an agent's wiki."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from agents.errors import BadInput, NotFound
+from agents.fleet import submit
+from agents.fleet.action import Caller, Role, action
+from agents.runtime import recall
+from agents.runtime.kind import Agent
+from brain import events, history
+from brain.brain import Brain
+from brain.events import Event
+from brain.history import Revision
+from brain.wiki import claims, files, links, lint, retired
+from brain.wiki import search as words
+from brain.wiki.files import PageInfo
+from brain.wiki.lint import Problem
+from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path
+from brain.wiki.search import Hit
+from brain.wiki.text import printable
+
+MAX_QUESTION_CHARS = 4000
+
+
+@dataclass(frozen=True)
+class PageView:
+    path: str
+    title: str
+    stage: str
+    pinned: bool
+    content: str
+    links: list[str]
+    backlinks: list[str]
+    targets: dict[str, str | None]  # each link's target, as brain.wiki.links.normal spells it, and its page
+    titles: dict[str, str]  # of the links and backlinks
+    citations: list[int]
+    problems: list[Problem]
+
+
+@dataclass(frozen=True)
+class PageHistory:
+    revisions: list[Revision]  # newest first
+    retired: list[retired.Retired]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    event: Event
+    revision: Revision | None  # the commit that first cited it on that page, unless it has expired
+
+
+async def _locate(brain: Brain, agent: Agent, name: str) -> tuple[str, str]:
+    """A page's path and content, by its path or by anything that a link to it could say."""
+    name, target = printable(name), links.normal(printable(name))
+    if (content := await files.read(brain, name)) is not None:
+        return name, content
+    if page := (await files.resolve(brain, [target]))[target]:
+        return page.path, await files.read(brain, page.path) or ""
+    raise NotFound(f"{agent.ref} has no page {name[:120]!r}. `homezero pages` lists them.")
+
+
+@action(Role.VIEWER)
+async def pages(caller: Caller, agent: Agent, glob: str = "*") -> list[PageInfo]:
+    async with caller.fleet.brain(agent) as brain:
+        return await files.matching(brain, printable(glob))
+
+
+@action(Role.VIEWER)
+async def edition(caller: Caller, agent: Agent) -> tuple[int, int, int]:
+    """The brain's last commit, event and turn. What was read from it is current until one of these rises."""
+    sql = """SELECT (SELECT max(id) FROM commits) AS a, (SELECT max(id) FROM events) AS b,
+        (SELECT max(turn_id) FROM sessions) AS c"""
+    async with caller.fleet.brain(agent) as brain:
+        row = (await brain.db.query(sql))[0]
+    return row["a"] or 0, row["b"] or 0, row["c"] or 0
+
+
+@action(Role.VIEWER)
+async def page(caller: Caller, agent: Agent, path: str) -> PageView:
+    async with caller.fleet.brain(agent) as brain:
+        path, content = await _locate(brain, agent, path)
+        found, back = await files.resolve(brain, links.targets(content)), await files.backlinks(brain, path)
+    parsed, linked = Page.parse(content), {info.path: info for info in found.values() if info}
+    problems = [Problem("broken_link", path, name) for name, info in found.items() if not info]
+    problems += lint.within(
+        {"path": path, "content": content, "updated_at": caller.fleet.now()}, caller.fleet.clock.now().date()
+    )
+    return PageView(
+        path,
+        parsed.title(path),
+        parsed.stage,
+        parsed.pinned,
+        content,
+        links=list(linked),
+        backlinks=[info.path for info in back],
+        targets={name: info.path if info else None for name, info in found.items()},
+        titles={info.path: info.title for info in (*linked.values(), *back)},
+        citations=claims.citations(content),
+        problems=problems,
+    )
+
+
+@action(Role.VIEWER)
+async def page_history(caller: Caller, agent: Agent, path: str) -> PageHistory:
+    async with caller.fleet.brain(agent) as brain:
+        path, content = await _locate(brain, agent, path)
+        return PageHistory(await history.revisions(brain, path, content), await retired.of_page(brain, path))
+
+
+@action(Role.VIEWER)
+async def why(caller: Caller, agent: Agent, cited: Sequence[int], path: str | None = None) -> list[Provenance]:
+    """These events, each with the commit that brought it to this page."""
+    async with caller.fleet.brain(agent) as brain:
+        found = await events.by_id(brain, cited)
+        revisions = await history.revisions(brain, *await _locate(brain, agent, path)) if path else []
+
+    def brought(id: int) -> Revision | None:
+        return next(
+            (r for r in revisions if f"[^{id}]" in (r.diff.after or "") and f"[^{id}]" not in (r.diff.before or "")),
+            None,
+        )
+
+    return [Provenance(found[id], brought(id)) for id in cited if id in found]
+
+
+@action(Role.VIEWER)
+async def search(caller: Caller, agent: Agent, text: str, limit: int = 10, *, as_you_type: bool = False) -> list[Hit]:
+    async with caller.fleet.brain(agent) as brain:
+        if as_you_type:
+            return await words.pages(brain, text, limit, prefix=True)
+        return await recall.search(brain, caller.fleet.config, text, limit)
+
+
+@action(Role.VIEWER)
+async def search_events(caller: Caller, agent: Agent, text: str, limit: int = 10) -> list[Event]:
+    async with caller.fleet.brain(agent) as brain:
+        return await words.in_events(brain, text, limit)
+
+
+@action(Role.VIEWER)
+async def check(caller: Caller, agent: Agent) -> list[Problem]:
+    """Lint every page."""
+    async with caller.fleet.brain(agent) as brain:
+        return await lint.everything(brain, caller.fleet.clock.now().date())
+
+
+@action(Role.OPERATOR)
+async def ask(caller: Caller, agent: Agent, question: str) -> dict[str, Any]:
+    """`answer`, `pages`, and whether a `model` wrote it."""
+    if not 0 < len(question.strip()) <= MAX_QUESTION_CHARS:
+        raise BadInput(f"A question has 1 to {MAX_QUESTION_CHARS:,} characters.")
+    return dict(await submit.do(caller, agent, "ask", {"question": printable(question)}))
+
+
+@action(Role.OPERATOR)
+async def edit(caller: Caller, agent: Agent, path: str, content: str, base: str | None = None) -> dict[str, Any]:
+    """Save a page. With `base`, the text as it was opened, what a beat wrote since is kept too.
+
+    `clean` is false if both changed one line, in which case the page has both versions.
+    """
+    try:
+        check_path(path)
+    except BadPage as error:
+        raise BadInput(str(error)) from None
+    if len(content) > MAX_PAGE_CHARS:
+        raise BadInput(f"A page holds {MAX_PAGE_CHARS:,} characters at most. Split it.")
+    return dict(await submit.do(caller, agent, "edit", {"path": path, "content": printable(content), "base": base}))
+
+
+@action(Role.OPERATOR)
+async def pin(caller: Caller, agent: Agent, path: str, pinned: bool = True) -> None:
+    """No dream changes a pinned page's text. Pinning a skill's PLAYBOOK.md pins the skill."""
+    async with caller.fleet.brain(agent) as brain:
+        path, _ = await _locate(brain, agent, path)
+    await submit.do(caller, agent, "pin", {"path": path, "pinned": pinned})
+
+
+@action(Role.OPERATOR, local=True)
+async def export(caller: Caller, agent: Agent, folder: Path) -> int:
+    from agents.runtime import vault
+
+    if folder.is_file():
+        raise BadInput(f"{folder} is a file. Export into a folder.")
+    async with caller.fleet.brain(agent) as brain:
+        return await vault.export(brain, folder)
+
+
+@action(Role.OPERATOR, local=True)
+async def import_notes(caller: Caller, agent: Agent, folder: Path, *, dry_run: bool = False) -> dict[str, Any]:
+    """`pages`, and the files that were `skipped`."""
+    from agents.runtime import vault
+
+    if dry_run:
+        notes = await asyncio.to_thread(vault.read, folder)
+        return {"pages": len(notes.pages), "skipped": notes.skipped}
+    return dict(await submit.do(caller, agent, "notes", {"folder": str(folder.absolute())}, local=True))

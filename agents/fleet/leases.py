@@ -1,0 +1,60 @@
+"""Which workers are alive. A worker renews its lease; the runs of one that stops go back on the queue."""
+
+import json
+import os
+import platform
+import time
+from dataclasses import dataclass
+
+from agents.fleet import queue
+from agents.fleet.fleet import Fleet
+from brain.db.tables import AMONG
+
+
+@dataclass(frozen=True, slots=True)
+class Lease:
+    id: str
+    machine: str
+    place: str
+    pid: int
+    lease_until: float
+    is_daemon: bool
+    model: str | None
+
+    @property
+    def alive(self) -> bool:
+        if self.machine == platform.node() and os.name == "posix":
+            # On this machine there is no need to wait out the lease of a process that is gone.
+            try:
+                os.kill(self.pid, 0)
+            except ProcessLookupError:
+                return False
+            except PermissionError:
+                pass
+        return self.lease_until > time.time()
+
+
+async def renew(fleet: Fleet, worker: str, is_daemon: bool, model: str | None) -> None:
+    until = time.time() + fleet.config.worker.lease_seconds
+    await fleet.db.query(
+        """INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?)
+        ON CONFLICT(id) DO UPDATE SET lease_until = excluded.lease_until, model = excluded.model""",
+        (worker, platform.node(), fleet.place or "", os.getpid(), until, int(is_daemon), model),
+    )
+
+
+async def _leases(fleet: Fleet) -> list[Lease]:
+    return [Lease(**row) for row in await fleet.db.query("SELECT * FROM workers")]
+
+
+async def daemons(fleet: Fleet) -> list[Lease]:
+    return [lease for lease in await _leases(fleet) if lease.is_daemon and lease.alive]
+
+
+async def give_up(fleet: Fleet, *workers: str) -> None:
+    await fleet.db.batch([(f"DELETE FROM workers WHERE id {AMONG}", (json.dumps(workers),)), queue.requeue_abandoned()])
+
+
+async def reap(fleet: Fleet) -> None:
+    if dead := [lease.id for lease in await _leases(fleet) if not lease.alive]:
+        await give_up(fleet, *dead)

@@ -1,0 +1,86 @@
+"""Making and destroying the place where a brain lives."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from agents.errors import BadInput
+from agents.fleet.fleet import Fleet
+from agents.runtime.kind import Agent
+from brain.db import is_url
+from brain.db.protocol import Database
+
+
+def check_address(address: str) -> str:
+    """A URL as given, or a file's absolute path."""
+    if not is_url(address):
+        if "://" in address:
+            raise BadInput("A brain's address is a path, or a libsql://, https://, http://, ws:// or wss:// URL.")
+        return str(Path(address.removeprefix("file:")).expanduser().absolute())
+    if (parts := urlsplit(address)).query or "@" in parts.netloc:
+        raise BadInput("Keep the token out of the URL, which is stored and shown. Put it in LIBSQL_AUTH_TOKEN.")
+    return address.rstrip("/")
+
+
+async def tables(db: Database) -> list[str]:
+    """Its own tables in the order of their making, without those that hold a search index's insides."""
+    sql = """SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
+        AND name NOT GLOB '*_fts_*' AND name NOT GLOB 'libsql_*' ORDER BY rowid"""
+    return [row["name"] for row in await db.query(sql)]
+
+
+async def create(fleet: Fleet, agent: Agent) -> tuple[Agent, str | None]:
+    """The agent with a place for its brain, as the config says, and the provider that made it."""
+    storage, name = fleet.config.storage, f"hz-{agent.id}"
+    if storage.provision == "file":
+        return replace(agent, brain=f"brains/{agent.id}.db"), None
+    from connectors import turso
+
+    if storage.provision == "turso":
+        if not (storage.turso_org and os.environ.get("TURSO_API_TOKEN")):
+            raise BadInput("Provisioning on Turso needs storage.turso_org in the config, and TURSO_API_TOKEN.")
+        token = os.environ["TURSO_API_TOKEN"]
+        made = await turso.create_turso(storage.turso_org, storage.turso_group, name, token, api_url=storage.turso_api)
+    else:
+        if not (storage.sqld_admin and storage.sqld_template):
+            raise BadInput("Provisioning on sqld needs storage.sqld_admin and storage.sqld_template in the config.")
+        made = await turso.create_namespace(
+            storage.sqld_admin, storage.sqld_template, name, os.environ.get("SQLD_ADMIN_TOKEN")
+        )
+    if made.token:
+        file = fleet.token_file(agent)
+        file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        file.touch(mode=0o600)
+        file.write_text(made.token)
+    return replace(agent, brain=made.url), storage.provision
+
+
+async def destroy(fleet: Fleet, agent: Agent, provider: str | None) -> None:
+    await fleet.release(agent)
+    storage, name = fleet.config.storage, f"hz-{agent.id}"
+    if not is_url(agent.brain):
+        for suffix in ("", "-wal", "-shm"):
+            Path(fleet.address(agent.brain) + suffix).unlink(missing_ok=True)
+    elif provider:
+        from connectors import turso
+
+        if provider == "turso":
+            await turso.delete_turso(
+                storage.turso_org, name, os.environ.get("TURSO_API_TOKEN", ""), api_url=storage.turso_api
+            )
+        else:
+            await turso.delete_namespace(storage.sqld_admin, name, os.environ.get("SQLD_ADMIN_TOKEN"))
+    else:
+        db = fleet.connect(agent)
+        try:
+            await empty(db)
+        finally:
+            await db.close()
+    fleet.token_file(agent).unlink(missing_ok=True)
+
+
+async def empty(db: Database) -> None:
+    """The database is the operator's, so it stays; everything in it goes."""
+    drops = [(f'DROP TABLE IF EXISTS "{table}"', ()) for table in await tables(db)]
+    await db.batch([("DROP VIEW IF EXISTS shelved", ()), *drops])

@@ -1,0 +1,121 @@
+"""How actions put work on the queue and events in a brain."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+from agents.clock import stamp
+from agents.errors import BadInput, HomeZeroError
+from agents.fleet import leases, queue, registry, waiting
+from agents.fleet.action import Caller
+from agents.fleet.fleet import Fleet
+from agents.fleet.queue import Run
+from agents.runtime.kind import Agent
+from brain import events, requests
+from brain.brain import Brain
+from brain.db.protocol import DatabaseError
+from brain.events import Event
+
+T = TypeVar("T")
+MOVE_SECONDS, SIGNAL_GRACE_SECONDS = 30, 10
+
+
+async def moment(fleet: Fleet, agent: Agent | None = None) -> str | None:
+    """The --now that a run would have, refused at once if it cannot be used."""
+    if not fleet.clock.fixed:
+        return None
+    from agents.fleet.runner import check_time
+
+    at, last = stamp(fleet.clock.fixed), []
+    if agent:
+        async with fleet.brain(agent) as brain:
+            last = await brain.db.query("SELECT at FROM commits ORDER BY id DESC LIMIT 1")
+    check_time(at, last[0]["at"] if last else None, agent.ref if agent else "")
+    return at
+
+
+async def beat(caller: Caller, agent: Agent, name: str) -> Run:
+    """Queue a run that takes no arguments. One that is queued already, or was cut short, serves instead."""
+    fleet = caller.fleet
+    await leases.reap(fleet)
+    await fleet.db.batch(queue.join(agent.id, name, caller.name, queue.ASKED, at=await moment(fleet, agent)))
+    found = await queue.select(fleet, "agent = ? AND beat = ?", (agent.id, name), 10)
+    return next((run for run in reversed(found) if run.outcome == "queued"), found[0])
+
+
+async def job(caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False) -> Run:
+    """Queue a run with arguments. If `local`, it uses this machine's files."""
+    fleet, key = caller.fleet, queue.new_key()
+    at = await moment(fleet, agent)
+
+    async def request(brain: Brain) -> None:
+        await requests.make(brain, key, fleet.now(), args)
+        if (await brain.db.query("SELECT moved FROM head"))[0]["moved"] and await _is_busy(fleet, agent):
+            raise DatabaseError("brain_moved")
+
+    await _wherever(fleet, agent, request)
+    await fleet.db.query(*queue.insert(key, agent.id, name, caller.name, at=at, place=fleet.place if local else None))
+    return (await queue.select(fleet, "key = ?", (key,)))[0]
+
+
+async def result(caller: Caller, run: Run, *, heavy: bool = False) -> Any:
+    """Wait for a run, and return its result or raise its error."""
+    fleet = caller.fleet
+    ended = await waiting.finish(fleet, [run], caller.watch, here=heavy and caller.eager)
+    if not ended:
+        raise HomeZeroError(f"{run.agent} was removed before its {run.beat} finished.")
+    if ended[0].outcome not in ("ok", "refused"):
+        how = "was stopped" if ended[0].outcome == "stopped" else "failed"
+        raise HomeZeroError(f"The {run.beat} of {run.agent} {how}: {ended[0].summary}")
+    async with fleet.brain(await registry.find(fleet, run.agent_id)) as brain:
+        request = await requests.get(brain, run.key)
+    if ended[0].outcome == "refused":
+        raise BadInput(request.error)
+    return {"summary": ended[0].summary} if request.result is None else request.result
+
+
+async def do(caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False) -> Any:
+    return await result(caller, await job(caller, agent, name, args, local=local), heavy=local)
+
+
+async def signal(fleet: Fleet, agent: Agent, found: Sequence[Event], wakes: str) -> int:
+    """Log events, and queue the beat that answers them. Returns how many were new."""
+    # Queued first as well, so that a process killed just after the insert still leaves a run behind.
+    await fleet.db.batch(queue.join(agent.id, wakes, "signal", queue.SIGNALLED, delay=SIGNAL_GRACE_SECONDS))
+
+    async def append(brain: Brain) -> int:
+        return await events.append(brain, found)
+
+    new = await _wherever(fleet, agent, append)
+    await fleet.db.batch(queue.join(agent.id, wakes, "signal", queue.SIGNALLED))
+    return new
+
+
+async def _is_busy(fleet: Fleet, agent: Agent) -> bool:
+    """Whether a live worker has the agent, or has just moved it."""
+    await leases.reap(fleet)
+    moved = (await registry.find(fleet, agent.id)).brain != agent.brain
+    return moved or bool(await queue.select(fleet, "agent = ? AND outcome = 'running'", (agent.id,)))
+
+
+async def _wherever(fleet: Fleet, agent: Agent, write: Callable[[Brain], Awaitable[T]]) -> T:
+    """Write to a brain, following it if it is being moved."""
+    deadline = time.monotonic() + MOVE_SECONDS
+    while True:
+        try:
+            async with fleet.brain(await registry.find(fleet, agent.id)) as brain:
+                return await write(brain)
+        except DatabaseError as error:
+            if "brain_moved" not in str(error):
+                raise
+            if time.monotonic() > deadline:
+                raise HomeZeroError(
+                    f"{agent.ref} is being moved, so nothing was accepted. Try again shortly."
+                ) from None
+        agent = await registry.find(fleet, agent.id)
+        if not await _is_busy(fleet, agent):
+            # The mover died with the brain sealed. Its run is still queued, so finish that.
+            stalled = await queue.select(fleet, "agent = ? AND beat = 'move' AND outcome = 'queued'", (agent.id,))
+            await waiting.finish(fleet, stalled)
+        await asyncio.sleep(0.05)

@@ -1,0 +1,97 @@
+"""A worker takes runs from the queue and executes them, several agents at a time."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Self
+
+from agents.fleet import leases, queue, runner
+from agents.fleet.fleet import Fleet
+from agents.fleet.queue import Run
+from agents.runtime import model
+from brain.db.protocol import DatabaseError
+
+log = logging.getLogger("homezero")
+POLL_SECONDS, LOOK_SECONDS = 0.1, 1.0
+
+
+class Worker:
+    def __init__(self, fleet: Fleet, *, is_daemon: bool = False) -> None:
+        self.fleet, self.is_daemon, self.id = fleet, is_daemon, queue.new_key()
+        self.only: Collection[int] | None = None  # the runs that it may take, if not all
+        self._tasks: dict[tuple[int, int | None], tuple[Run, asyncio.Task[None]]] = {}
+        self._nudge = asyncio.Event()
+        self._seq, self._looked, self._renewed = -1, 0.0, -float("inf")
+
+    async def __aenter__(self) -> Self:
+        await self._renew()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        """Whatever is unfinished goes back on the queue, to be taken up from its last commit."""
+        tasks = [task for _, task in self._tasks.values()]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        with suppress(DatabaseError):  # its lease will lapse instead
+            await leases.give_up(self.fleet, self.id)
+
+    async def serve(self, stop: asyncio.Event) -> None:
+        """Work until told to stop, then give the runs in flight a while to finish."""
+        deadline = None
+        while deadline is None or (self._tasks and time.monotonic() < deadline):
+            if stop.is_set() and deadline is None:
+                self.only, deadline = (), time.monotonic() + self.fleet.config.worker.drain_seconds
+                continue
+            try:
+                await self.step()
+            except DatabaseError as error:
+                log.error("the fleet's database failed", extra={"about": {"error": str(error)}})
+                await asyncio.sleep(LOOK_SECONDS)
+
+    async def step(self) -> None:
+        """Bring this worker's tasks into line with the queue, then wait a moment."""
+        self._nudge.clear()
+        await self._renew()
+        for key in [key for key, (_, task) in self._tasks.items() if task.done()]:
+            task, self._seq = self._tasks.pop(key)[1], -1
+            if not task.cancelled():
+                task.result()
+        seq, looking = await self.fleet.pulse(), time.monotonic() > self._looked + LOOK_SECONDS
+        if looking:
+            self._looked = time.monotonic()
+            await leases.reap(self.fleet)
+        if looking or seq != self._seq:
+            self._seq = seq
+            await self._take()
+        with suppress(TimeoutError):
+            async with asyncio.timeout(POLL_SECONDS):
+                await self._nudge.wait()
+
+    async def _renew(self) -> None:
+        config = self.fleet.config
+        if time.time() > self._renewed + config.worker.lease_seconds / 4:
+            await leases.renew(self.fleet, self.id, self.is_daemon, None if model.absent(config) else config.model.name)
+            self._renewed = time.time()
+
+    async def _take(self) -> None:
+        # Scheduled work has its own places, so however much of it there is, a person's run starts at once.
+        places = self.fleet.config.worker.concurrency
+        scheduled = sum(run.priority == queue.SCHEDULED for run, _ in self._tasks.values())
+        if scheduled < places and len(self._tasks) < 2 * places:
+            await queue.claim(self.fleet, self.id, places - scheduled, queue.SCHEDULED, self.only)
+        elif len(self._tasks) < 2 * places:
+            await queue.claim(self.fleet, self.id, 2 * places - len(self._tasks), queue.SIGNALLED, self.only)
+        mine = await queue.select(
+            self.fleet, "runs.id IN (SELECT id FROM runs WHERE outcome = 'running' AND worker = ?)", (self.id,)
+        )
+        held = {(run.run, run.token): run for run in mine}
+        for key, (_, task) in self._tasks.items():
+            if key not in held:  # it has just ended, or was stopped or taken over
+                task.cancel()
+        for key in held.keys() - self._tasks.keys():
+            task = asyncio.create_task(runner.execute(self.fleet, held[key]))
+            task.add_done_callback(lambda _: self._nudge.set())
+            self._tasks[key] = held[key], task

@@ -1,0 +1,98 @@
+"""Taking in a brain that has only the five tables of the original specification. The original is only read."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+from agents.errors import BadInput
+from agents.runtime.context import Context
+from brain import events, requests, skills, yearnings
+from brain.brain import Brain
+from brain.db import connect
+from brain.db.protocol import DatabaseError, Row
+from brain.db.tables import bulk, scan
+from brain.draft import Draft
+from brain.events import Event
+from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path, is_derived, unique_slug
+from brain.wiki.text import printable
+from brain.yearnings import Yearning
+
+JOURNAL, _HELD = "JOURNAL.md", "adopted"
+COLUMNS = {
+    "files": "path, content",
+    "yearnings": "key, prompt, confidence, weight, status, source",
+    "skill_metrics": 'skill, metric_key, value, n, "window"',
+    "skill_params": "skill, param_key, value",
+    "sessions": "started_at, role, content",
+}
+
+
+@dataclass(frozen=True)
+class Adopted:
+    tables: Mapping[str, list[Row]]
+
+
+async def read(address: str) -> Adopted:
+    db = connect(address, readonly=True)
+    try:
+        tables = {
+            name: [
+                {key: _text(value) if isinstance(value, bytes) else value for key, value in row.items()}
+                async for rows in scan(db, name, columns, size=200)
+                for row in rows
+            ]
+            for name, columns in COLUMNS.items()
+        }
+    except DatabaseError as error:
+        raise BadInput(f"That is not a brain with the tables {', '.join(COLUMNS)}. {error}") from None
+    finally:
+        await db.close()
+    for row in tables["files"]:
+        if row["path"].lstrip("/") != JOURNAL and len(row["content"] or "") > MAX_PAGE_CHARS * 0.9:
+            raise BadInput(f"Its file {row['path']!r} is over {MAX_PAGE_CHARS * 0.9:,.0f} characters. Split it first.")
+    return Adopted(tables)
+
+
+def _text(value: bytes) -> str:
+    return value.decode(errors="replace")
+
+
+async def store(brain: Brain, adopted: Adopted, at: str) -> None:
+    """Keep it in the new brain for the birth to file. Its transcript goes into a session that has ended."""
+    turns = [(row["started_at"], row["role"], row["content"], 0) for row in adopted.tables["sessions"]]
+    for statement in bulk("INSERT INTO sessions(started_at, role, content, session) VALUES {}", turns):
+        await brain.db.query(*statement)
+    await requests.make(brain, _HELD, at, {name: rows for name, rows in adopted.tables.items() if name != "sessions"})
+
+
+async def file(ctx: Context, split: Callable[[str], Mapping[str, Page]] | None = None) -> Draft:
+    """`split` makes pages of the journal."""
+    tables, draft = (await requests.get(ctx.brain, _HELD)).args, ctx.draft("operator", ("*",))
+    for row in tables["files"]:
+        name, content = row["path"].lstrip("/"), printable(row["content"] or "")
+        if name == JOURNAL and split:
+            for path, page in split(content).items():
+                draft.write(path, page)
+        else:
+            draft.write(_place(name), content)
+    for row in tables["yearnings"]:
+        given = {key: value for key, value in row.items() if value is not None}
+        yearnings.put(draft, Yearning(**{"prompt": row["key"], "added_at": ctx.at} | given))
+    for row in tables["skill_metrics"]:
+        draft.put(skills.METRICS, row | {"window": str(row["window"] or "all")})
+    for row in tables["skill_params"]:
+        draft.put(skills.PARAMS, row)
+    counts = json.dumps({name: len(rows) for name, rows in tables.items()})
+    draft.log(Event("adopted", ctx.at, "birth", events.OWN, f"Copied in an earlier brain: {counts}."))
+    return draft
+
+
+def _place(name: str) -> str:
+    if name.endswith(("/PLAYBOOK.md", "/SKILL.md")):
+        name = "skills/" + "/".join(name.split("/")[-2:])
+    try:
+        if not is_derived(name):
+            return check_path(name)
+    except BadPage:
+        pass
+    return f"wiki/notes/{unique_slug(name, printable(name))}.md"

@@ -1,0 +1,58 @@
+"""An answer from the wiki, with the pages that it came from."""
+
+from collections.abc import AsyncIterator
+
+from agents.errors import BadInput
+from agents.runtime import model, quoting, recall
+from agents.runtime.context import Context
+from agents.runtime.toolbox import Toolbox
+from brain import events
+from brain.draft import Draft
+from brain.events import Event
+from brain.wiki import links
+from brain.wiki.page import INDEX
+from brain.wiki.text import count
+
+
+async def ask(ctx: Context) -> AsyncIterator[Draft]:
+    question = ctx.args["question"]
+    hits = [hit for hit in await recall.search(ctx.brain, ctx.config, question, 8) if not hit.retired]
+    hits = [hit for hit in hits if hit.path.startswith("wiki/")][:4]
+    ctx.no_model = model.absent(ctx.config)
+    answered = None if ctx.no_model else await _by_model(ctx, question, [hit.path for hit in hits])
+    if answered:
+        answer, pages = answered
+    else:
+        lead = f"No model answered ({ctx.no_model})."
+        passages = [f"- {hit.title}: {hit.snippet}" for hit in hits]
+        answer = "\n".join([f"{lead} The closest passages:", *passages]) if hits else f"{lead} No page has those words."
+        pages = [hit.path for hit in hits]
+    ctx.result = {"answer": answer, "pages": pages, "model": bool(answered)}
+    ctx.summary = f"answered from {count(len(pages), 'page')}"
+    draft = ctx.draft()
+    if answered:
+        draft.log(Event(f"ask:{ctx.run}", ctx.at, "reply", events.OWN, answer))
+    yield draft
+
+
+async def _by_model(ctx: Context, question: str, paths: list[str]) -> tuple[str, list[str]] | None:
+    from agents.runtime.tools import Hands
+
+    draft = ctx.draft("model", ())
+    given: list[tuple[str, list[str]]] = []
+
+    async def answer(text: str, pages: list[str]) -> str:
+        """Give your answer, with the paths of the pages that it rests on."""
+        found = await draft.resolve(map(links.normal, pages))
+        if missing := [name for name, page in found.items() if page is None]:
+            raise BadInput(f"There is no page {missing[0]!r}. Name only pages that you have read.")
+        given.append((text, [page.path for page in found.values() if page]))
+        return "Delivered."
+
+    prompt = "\n\n".join([await quoting.pages(ctx, [INDEX, *paths]), quoting.data("question", question)])
+    toolbox = Toolbox(ctx, draft, "answering", *Hands(draft).reading, answer)
+    words = await model.attempt(ctx, await quoting.system(ctx, quoting.shared("ask")), prompt, toolbox)
+    if given:
+        return given[-1]
+    ctx.no_model = ctx.no_model or (None if words else "the model said nothing")
+    return (words, paths) if words else None

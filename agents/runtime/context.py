@@ -1,0 +1,70 @@
+"""All that a beat may touch during one run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Any, Protocol
+
+from agents.board.board import Board
+from agents.clock import stamp
+from agents.config import Config
+from agents.runtime.kind import Agent, Kind
+from brain import sessions, skills
+from brain.brain import Brain
+from brain.draft import Draft
+
+
+class Host(Protocol):
+    """What a run needs from the fleet."""
+
+    async def progress(self, phase: str, detail: str = "", fraction: float | None = None) -> None:
+        """Shown to every operator, so never a person's words."""
+
+    async def reserve(self, tokens: int) -> str | None:
+        """Count these tokens as spent, or say which budget forbids it."""
+
+    async def settle(self, reserved: int, used: int, dollars: float | None) -> None: ...
+
+    async def may_pay(self) -> bool:
+        """Count one paid call to a source, if the day's cap allows it."""
+
+
+@dataclass
+class Context:
+    agent: Agent
+    kind: Kind
+    brain: Brain
+    board: Board
+    config: Config
+    host: Host
+    now: datetime
+    run: str
+    beat: str
+    token: int
+    args: Mapping[str, Any] = field(default_factory=dict)
+    resume: Any = None  # what the last commit of this same run left, if it was cut short
+
+    # What the run reports. The summary goes to the fleet, so it holds counts and never a person's words.
+    summary: str = ""
+    result: Any = None
+    no_model: str | None = None  # why it ran without its model
+    tokens: int = 0
+    dollars: float | None = None
+    deadline: float | None = None  # for its model, on the event loop's clock
+
+    @property
+    def at(self) -> str:
+        return stamp(self.now)
+
+    @property
+    def today(self) -> date:
+        return self.now.date()
+
+    def draft(self, author: str = "code", paths: tuple[str, ...] = ("wiki/*",)) -> Draft:
+        return Draft(self.brain, self.run, self.at, author, paths)
+
+    async def params(self, skill: str) -> dict[str, float]:
+        return await skills.params(self.brain, skill, self.kind.skill(skill).defaults)
+
+    async def record(self, *turns: tuple[str, str]) -> None:
+        await sessions.record(self.brain, self.token, self.run, self.at, *turns)

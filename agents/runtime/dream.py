@@ -1,0 +1,94 @@
+"""The dream: the same four phases for every kind. Code runs them; a model, where there is one, works inside."""
+
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from datetime import timedelta
+
+from agents.clock import stamp
+from agents.runtime import model, reading, tally
+from agents.runtime.context import Context
+from agents.runtime.kind import Beat
+from agents.runtime.toolbox import Tool
+from brain import commits, events, history
+from brain.draft import Draft
+from brain.events import Event
+from brain.wiki import index, lint
+
+PHASES = ("orient", "gather", "consolidate", "prune & index")
+CODE_CURSOR = "cursor:code"
+EVENTS_PER_PASS, LINTED_CHANGES = 2000, 2000
+
+
+async def backlog(ctx: Context) -> AsyncIterator[tuple[Draft, list[Event]]]:
+    """The events past code's cursor, in passes. Each draft already moves the cursor past its events."""
+    cursor, done = await ctx.brain.state(CODE_CURSOR, 0), 0
+    total = await events.count_after(ctx.brain, cursor, ctx.kind.signals)
+    while done < total and (batch := await events.after(ctx.brain, cursor, EVENTS_PER_PASS, ctx.kind.signals)):
+        await ctx.host.progress("consolidate", f"{done:,} of {total:,} events", done / total)
+        draft, cursor, done = ctx.draft(), batch[-1].id, done + len(batch)
+        draft.set_state(CODE_CURSOR, cursor)
+        yield draft, batch
+
+
+async def reindex(ctx: Context, signed: Sequence[str] = ()) -> Draft:
+    draft = ctx.draft(paths=())
+    await index.rebuild(draft, f"Index of {ctx.agent.ref}", [*signed, *await history.tallies(ctx.brain, index.TALLIES)])
+    return draft
+
+
+def dream(
+    consolidate: Beat,
+    hygiene: Beat,
+    project: Beat,
+    *,
+    guidance: str,
+    pruned: Mapping[str, str],
+    tools: Callable[[Context, Draft], Sequence[Tool]] = lambda ctx, draft: (),
+) -> Beat:
+    """`guidance` and `tools` are the kind's own, for the model. `pruned` names what hygiene drops, by table."""
+
+    async def run(ctx: Context) -> AsyncIterator[Draft]:
+        if ctx.resume:  # it was signed, and only the fleet never heard
+            ctx.summary = ctx.resume
+            return
+        began = time.monotonic()
+        await ctx.host.progress("orient")
+        ctx.no_model = model.absent(ctx.config)
+
+        await ctx.host.progress("gather")
+        async for draft in consolidate(ctx):
+            yield draft
+
+        await ctx.host.progress("consolidate")
+        async for draft in reading.passes(ctx, guidance, tools):
+            yield draft
+
+        await ctx.host.progress("prune & index")
+        async for draft in hygiene(ctx):
+            yield draft
+        draft = ctx.draft()
+        changed = await history.changed_pages(ctx.brain, ctx.run, LINTED_CHANGES)
+        problems = await lint.repair(draft, await lint.nightly(ctx.brain, changed, ctx.today))
+        yield draft
+        async for draft in project(ctx):
+            yield draft
+        await commits.expire(ctx.brain, ctx.token, stamp(ctx.now - timedelta(ctx.config.storage.keep_days)))
+
+        counts = tally.counts(await history.totals(ctx.brain, ctx.run), pruned)
+        ctx.summary = tally.line(ctx.today, counts)
+        draft = await reindex(ctx, [ctx.summary] if counts else [])
+        draft.tally = draft.resume = ctx.summary
+        draft.notes = {
+            "counts": counts,
+            "lint": Counter(problem.kind for problem in problems),
+            "no_model": ctx.no_model,
+            "tokens": ctx.tokens,
+            "dollars": ctx.dollars,
+            "seconds": round(time.monotonic() - began, 1),
+        }
+        if counts:
+            draft.log(Event(f"tally:{ctx.run}", ctx.at, "dream", events.OWN, ctx.summary))
+        yield draft
+
+    return run

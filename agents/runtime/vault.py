@@ -1,0 +1,139 @@
+"""A wiki as a folder of Markdown files that Obsidian opens, and such a folder read back."""
+
+import asyncio
+import hashlib
+import re
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from agents.errors import BadInput
+from agents.runtime.context import Context
+from brain import events
+from brain.brain import Brain
+from brain.db.tables import scan
+from brain.draft import Draft
+from brain.events import Event
+from brain.wiki import claims, links
+from brain.wiki.page import IDENTITY, INDEX, MAX_PAGE_CHARS, BadPage, Page, check_path, is_derived, unique_slug
+from brain.wiki.text import count, escape, printable, unescape
+
+MAX_NOTES, NOTES_PER_COMMIT = 250_000, 1000
+
+
+async def export(brain: Brain, folder: Path) -> int:
+    """Each footnote is written out with its event's text, so that the vault stands alone."""
+    written = 0
+    async for rows in scan(brain.db, "files", "path, content"):
+        cited = await events.by_id(brain, (id for row in rows for id in claims.citations(row["content"])))
+        await asyncio.to_thread(_write, folder, {row["path"]: row["content"] for row in rows}, cited)
+        written += len(rows)
+    return written
+
+
+def _write(folder: Path, pages: Mapping[str, str], cited: Mapping[int, Event]) -> None:
+    for path, content in pages.items():
+        target = folder / check_path(path)
+        if not target.resolve().is_relative_to(folder.resolve()):
+            raise BadInput(f"{target} is a link that leads out of {folder}. Export to another folder.")
+        if "[^" in content and (page := Page.parse(content)).footnotes:
+            notes = {
+                id: f"{note} · {escape(cited[id].text)}" if id in cited else note for id, note in page.footnotes.items()
+            }
+            content = replace(page, footnotes=notes).render()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_text(content, "utf-8", newline="\n")
+
+
+@dataclass(frozen=True)
+class Notes:
+    pages: dict[str, str]
+    skipped: list[dict[str, str]]
+
+
+def read(folder: Path) -> Notes:
+    """A folder's notes, by the paths that they will have. Hidden folders and links out of it are passed over."""
+    files = sorted(
+        file for file in folder.rglob("*.[mM][dD]") if not any(p[0] == "." for p in file.relative_to(folder).parts)
+    )
+    if not 0 < len(files) <= MAX_NOTES:
+        raise BadInput(f"{folder} holds {len(files):,} Markdown (.md) files. Import a folder with 1 to {MAX_NOTES:,}.")
+    root, notes, renamed = folder.resolve(), Notes({}, []), dict[str, str]()
+    for file in files:
+        name = file.relative_to(folder).as_posix()
+        try:
+            if not (file.is_file() and file.resolve().is_relative_to(root)):
+                raise BadPage("it is not a file inside the folder")
+            if file.stat().st_size > MAX_PAGE_CHARS * 0.9:
+                raise BadPage(f"it is over {MAX_PAGE_CHARS * 0.9:,.0f} bytes; split it")
+            content = printable(file.read_text("utf-8-sig"))
+        except (BadPage, OSError, UnicodeDecodeError) as error:
+            reason = "it is not UTF-8 text; save it as UTF-8" if isinstance(error, UnicodeDecodeError) else str(error)
+            notes.skipped.append({"path": printable(name), "reason": reason})
+            continue
+        # An exported vault's index is rebuilt, and its identity and skills belong to the agent that it came from.
+        own = is_derived(name) or name == IDENTITY or name.startswith("skills/")
+        if own and Page.parse(content).get("type") in ("index", "hub", "identity", "skill", "playbook"):
+            continue
+        path = _place(name)
+        if not f"/{links.normal(path)}".endswith(f"/{links.normal(name)}") or name == INDEX:
+            renamed |= dict.fromkeys(links.spellings(name), path)
+        notes.pages[path] = content
+    if renamed:
+        notes.pages.update({path: links.rewrite(content, renamed.get) for path, content in notes.pages.items()})
+    return notes
+
+
+def _place(name: str) -> str:
+    path = f"{name[:-3]}.md" if name.startswith("wiki/") and not is_derived(name) else f"wiki/notes/{name[:-3]}.md"
+    try:
+        return check_path(path)
+    except BadPage:
+        return f"wiki/notes/{unique_slug(name[:-3].rpartition('/')[2], printable(name))}.md"
+
+
+async def import_notes(ctx: Context) -> AsyncIterator[Draft]:
+    notes = await asyncio.to_thread(read, Path(ctx.args["folder"]))
+    paths = list(notes.pages)
+    for start in range(0, len(paths), NOTES_PER_COMMIT):
+        await ctx.host.progress("importing", f"{start:,} of {len(paths):,} notes", start / len(paths))
+        texts = {path: notes.pages[path] for path in paths[start : start + NOTES_PER_COMMIT]}
+        citing = {path: Page.parse(text) for path, text in texts.items() if "[^" in text}
+        here = await events.by_id(ctx.brain, (id for page in citing.values() for id in page.footnotes))
+        draft = ctx.draft("operator")
+        cited = {(id, note): _event(id, note, here) for page in citing.values() for id, note in page.footnotes.items()}
+        draft.events += [event for event in cited.values() if event and not event.id]
+        yield draft
+        logged = await events.by_key(ctx.brain, (event.key for event in cited.values() if event))
+        for path, page in citing.items():
+            ids = {str(id): logged[event.key].id for id, note in page.footnotes.items() if (event := cited[id, note])}
+            texts[path] = _renumber(replace(page, footnotes={}).render() if ids else texts[path], ids)
+        draft = ctx.draft("operator")
+        existing = await draft.pages(texts)
+        for path, text in texts.items():
+            old = existing.get(path)
+            draft.write(path, replace(Page.parse(text), facts=old.facts) if old and old.facts else text)
+        yield draft
+    ctx.result = {"pages": len(paths), "skipped": notes.skipped}
+    ctx.summary = f"read {count(len(paths), 'note')}"
+
+
+def _event(id: int, note: str, here: Mapping[int, Event]) -> Event | None:
+    """The event that an exported footnote stands for: this brain's own, or a copy of another brain's."""
+    day, *rest = note.split(" · ", 3)
+    if len(rest) < 3:
+        return None
+    if id in here and (here[id].day, escape(here[id].text)) == (day, rest[2]):
+        return here[id]
+    key = hashlib.sha256(f"{id} {note}".encode()).hexdigest()[:24]
+    return Event(f"cited:{key}", f"{day}T00:00:00+00:00", "cited", "vault", unescape(rest[2]))
+
+
+def _renumber(text: str, ids: Mapping[str, int]) -> str:
+    """A note's own numbered footnotes are renamed, so that they are not taken for citations of this brain's events."""
+    return re.sub(
+        f"{links.CODE.pattern}|(?<!\\\\)\\[\\^(?P<number>\\d+)\\]",
+        lambda match: f"[^{ids.get(match['number'], 'note-' + match['number'])}]" if match["number"] else match[0],
+        text,
+        flags=re.M | re.S,
+    )
