@@ -8,7 +8,7 @@ from typing import Literal
 Status = Literal["for_sale", "pending", "sold", "off_market"]
 HomeType = Literal["house", "condo", "townhouse", "multi_family", "manufactured", "land", "other"]
 
-# The optional numeric traits of a home. `condition`, `quality` and `view` are on the file's own scale, higher is better.
+# A home's optional traits. `condition`, `quality` and `view` are on the file's own scale, where higher is better.
 FEATURES = (
     "condition",
     "quality",

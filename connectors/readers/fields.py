@@ -42,6 +42,7 @@ _NAMES = {
     "observed_on": "observed_on as_of scraped_at timestamp",
     "estimate": "estimate zestimate estimated_value",
     "deed": "deed book_page reception_no reception_number document_number instrument_number",
+    "caveat": "caveat",
     "distress": "distress distress_sale is_short_sale",
     "beds": "beds bedrooms bedrooms_total beds_total bed br",
     "baths": "baths bathrooms baths_total bathrooms_total bathrooms_total_decimal bath ba bathrooms_total_integer",

@@ -90,7 +90,9 @@ def read_home(row: Row, rules: Rules, caveat: str | None = None) -> tuple[Listin
     if earlier_on and earlier_price and (status != "sold" or (sold_on and earlier_on < sold_on)):
         sales.append(Sale(home.key, earlier_on, earlier_price, caveat=price_caveat(home, earlier_on, earlier_price)))
     if sold_on and price:
-        caveat = caveat or ("a distress sale" if get("distress") else price_caveat(home, sold_on, price))
+        caveat = (
+            caveat or get("caveat") or ("a distress sale" if get("distress") else price_caveat(home, sold_on, price))
+        )
         sales.append(Sale(home.key, sold_on, price, ask, listed_on, caveat))
     return home, sales
 

@@ -1,0 +1,249 @@
+"""What a caller may do to a market."""
+
+import asyncio
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from agents.board import catalogue
+from agents.board.entry import Entry
+from agents.clock import zone
+from agents.errors import BadInput
+from agents.fleet import submit
+from agents.fleet.action import Caller, Role, action, fleet_action
+from agents.fleet.actions import lifecycle
+from agents.fleet.status import Status
+from agents.market import ingest, parcels, senses, stock
+from agents.market.beats import drain, importing, metrics
+from agents.market.merging import area_of
+from agents.market.tables import LISTINGS, MIGRATIONS, SALES, SOURCES
+from agents.market.weaving import Loom
+from agents.runtime.kind import Agent
+from brain.brain import Brain
+from brain.db.protocol import Row
+from brain.db.tables import scan
+from brain.draft import Draft
+from connectors import sources as every_source
+from connectors.errors import ConnectorError, UnreadableFile
+
+_SHOWN = (
+    "listing",
+    "title",
+    "address",
+    "ask",
+    "type",
+    "beds",
+    "baths",
+    "sqft",
+    "lot_sqft",
+    "year_built",
+    "lat",
+    "lon",
+    "url",
+    "page",
+)
+
+
+@dataclass(frozen=True)
+class SourceState:
+    source: str
+    tier: int
+    state: str  # off, needs a key, not yet tried, working, failing or blocked
+    calls: int
+    last_error: str | None
+
+
+@fleet_action(Role.OPERATOR)
+async def add_market(
+    caller: Caller,
+    name: str,
+    *,
+    preset: str | None = None,
+    zips: Sequence[str] = (),
+    tz: str | None = None,
+    brain: str | None = None,
+    adopt: str | None = None,
+    simulated: bool = False,
+) -> Status:
+    if preset and preset not in every_source.PRESETS:
+        raise BadInput(f"There is no preset {preset[:40]!r}. The presets: {', '.join(every_source.PRESETS)}.")
+    for code in zips:
+        if not re.fullmatch("[0-9]{5}", code):
+            raise BadInput(f"{code[:20]!r} is not a ZIP code. Give five digits.")
+    settings = {"preset": preset, "zips": list(zips), "tz": tz and zone(tz).key, "simulated": simulated}
+    return await lifecycle.bear(caller, "market", name, settings=settings, args={}, brain=brain, adopt=adopt)
+
+
+@action(Role.OPERATOR, kind="market", local=True)
+async def import_files(
+    caller: Caller,
+    agent: Agent,
+    paths: Sequence[Path],
+    *,
+    as_of: date | None = None,
+    complete: bool = False,
+    mapping: Mapping[str, str] | None = None,
+    dry_run: bool = False,
+) -> dict[str, Any]:
+    """Every file is read before any goes in, so one bad file changes nothing. Counts are summed over the files."""
+    if complete and len(paths) > 1:
+        raise BadInput("--complete takes one file that holds every home for sale. Join these, or leave it out.")
+    today, reports = caller.fleet.clock.now().date(), []
+    try:
+        files = [await asyncio.to_thread(importing.parse, path, mapping or {}) for path in paths]
+    except UnreadableFile as error:
+        raise BadInput(str(error)) from None
+    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
+        plans = [await importing.plan(brain, parsed, as_of, complete, today) for parsed in files]
+        for parsed, (intake, repeated) in zip(files, plans, strict=True):
+            if dry_run:
+                await _rehearse(brain, parsed, intake, repeated)
+                reports.append(importing.report(parsed.export, intake))
+    for path, parsed in () if dry_run else zip(paths, files, strict=True):
+        args: dict[str, Any] = {"path": str(path.absolute()), "mapping": dict(mapping or {}), "digest": parsed.digest}
+        args |= {"as_of": as_of and as_of.isoformat(), "complete": complete}
+        importing.checked[parsed.digest] = parsed
+        try:
+            reports.append(await submit.do(caller, agent, "import", args, local=True))
+        finally:
+            importing.checked.pop(parsed.digest, None)
+    named = list(zip((path.name for path in paths), reports, strict=True))
+    return {
+        "format": ", ".join(dict.fromkeys(report["format"] for report in reports)),
+        "as_of": max(report["as_of"] for report in reports),
+        **{
+            name: sum(report[name] for report in reports)
+            for name in ("rows", "listings", "sales", "parcels", "new", "changed")
+        },
+        "skipped": [skipped | {"file": name} for name, report in named for skipped in report["skipped"]],
+        "warnings": [f"{name}: {warning}" for name, report in named for warning in report["warnings"]],
+    }
+
+
+async def _rehearse(brain: Brain, parsed: importing.Parsed, intake: ingest.Intake, repeated: bool) -> None:
+    """Count what an import would do, in drafts that are never committed."""
+    if not repeated:
+        intake.new, intake.changed = await parcels.store(Draft(brain, "", ""), parsed.export.harvest.parcels)
+        for part in ingest.parts(parsed.export.harvest):
+            await ingest.stage(Draft(brain, "", ""), part, intake)
+
+
+@action(Role.VIEWER, kind="market")
+async def listings(caller: Caller, agent: Agent, *, sold: bool = False) -> list[Row]:
+    """Rows of `listings`, whatever their status; or of `sales`."""
+    today, table = caller.fleet.clock.now().date(), SALES if sold else LISTINGS
+    on_parcel = (
+        f"(SELECT address FROM parcel_listings JOIN parcels USING (parcel) WHERE listing = {table.name}.listing)"
+    )
+    own = (
+        "price AS sold_price, 'sold' AS status, NULL AS status_on, caveat"
+        if sold
+        else "sold_price, status, status_on, estimate"
+    )
+    columns = f"{', '.join(_SHOWN)}, sold_on, area, zip, city, listed_on, {own}, {on_parcel} AS parcel_address"
+    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
+        rows = [row async for part in scan(brain.db, table.name, columns) for row in part]
+    for row in rows:
+        row["status"], row["area"] = catalogue.status_on(row["status"], row.pop("status_on"), today), area_of(row)
+        row["address"] = next(filter(None, (row["address"], row.pop("parcel_address"))), None)
+    return rows
+
+
+@action(Role.VIEWER, kind="market")
+async def comps(caller: Caller, agent: Agent, names: Sequence[str] = ()) -> list[Row]:
+    """Estimates as of now, for these homes or for all that are for sale."""
+    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
+        rows = [await _named(brain, name) for name in names]
+        rows = rows or [row for row in await stock.on_market(brain) if row["status"] == "for_sale"]
+        found = await Loom(brain, caller.fleet.clock.now().date()).estimates(rows)
+    return [
+        {name: row[name] for name in ("title", "ask", "page", "lat", "lon")}
+        | appraisal
+        | {name: json.loads(appraisal[name]) for name in ("comps", "factors")}
+        for row, appraisal in zip(rows, found, strict=True)
+    ]
+
+
+async def _named(brain: Brain, name: str) -> Row:
+    """A home by its id, address or URL. One whose listing was pruned is still known from its sale."""
+    if row := (await LISTINGS.load(brain.db, [name])).get(name):
+        return row
+    rows = {row["listing"]: row | {"status": "sold", "status_on": None} for row in await SALES.where(brain.db)}
+    rows |= {row["listing"]: row for row in await LISTINGS.where(brain.db)}
+    homes = (Entry(key, "", "", address=row["address"], zip=row["zip"], url=row["url"]) for key, row in rows.items())
+    return rows[catalogue.find(name, homes).listing]
+
+
+@action(Role.VIEWER, kind="market")
+async def backtest(caller: Caller, agent: Agent) -> dict[str, Any]:
+    from agents.market import comps
+
+    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
+        sales = await stock.sales(brain, caller.fleet.clock.now().date())
+    result = await asyncio.to_thread(comps.backtest, sales)
+    return {name: getattr(result, name) for name in ("sales", "declined", "median_error", "range_coverage")}
+
+
+@action(Role.VIEWER, kind="market")
+async def sources(caller: Caller, agent: Agent) -> list[SourceState]:
+    built = {source.name: source for source in await asyncio.to_thread(senses.build, caller.fleet.config, agent)}
+    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
+        states = await SOURCES.load(brain.db, every_source.TIERS)
+    found = []
+    for name, tier in every_source.TIERS.items():
+        row, needs = states.get(name, {}), built[name].needs() if name in built else None
+        if name not in built or needs or not row:
+            state = "off" if name not in built else "needs a key" if needs else "not yet tried"
+        else:
+            state = "working" if row["worked_at"] == row["tried_at"] else "blocked" if row["blocked"] else "failing"
+        found.append(SourceState(name, tier, state, row.get("calls", 0), needs or row.get("error")))
+    return found
+
+
+@action(Role.OPERATOR, kind="market", local=True)
+async def probe(caller: Caller, agent: Agent) -> dict[str, str | None]:
+    """Try each source that is switched on with one free request. None means that it answered."""
+    results: dict[str, str | None] = {}
+    if switched_on := senses.build(caller.fleet.config, agent):
+        async with senses.client(caller.fleet.config) as web:
+            for source in switched_on:
+                try:
+                    if not (needs := source.needs()):
+                        await source.probe(web)
+                    results[source.name] = needs
+                except ConnectorError as error:
+                    results[source.name] = str(error)
+    return results
+
+
+@action(Role.VIEWER, kind="market")
+async def tier_two_queue(caller: Caller, agent: Agent) -> list[Row]:
+    """The homes that the next drains will take: `listing`, `title`, `page` and the `sources` still to be asked."""
+    fleet = caller.fleet
+    built = await asyncio.to_thread(senses.build, fleet.config, agent, 2)
+    async with fleet.brain(agent, MIGRATIONS) as brain:
+        names = [source.name for source in built if not source.needs()]
+        homes = await drain.waiting(brain, await fleet.board(), agent.id, names, fleet.clock.now())
+    return [
+        {name: home.row[name] for name in ("listing", "title", "page")} | {"sources": home.sources} for home in homes
+    ]
+
+
+@action(Role.VIEWER, kind="market")
+async def market_board(caller: Caller, agent: Agent) -> dict[str, Any]:
+    """`cards` for the homes on the market, `briefings`, the `read` as text, and its `tiles`."""
+    board, today = await caller.fleet.board(), caller.fleet.clock.now().date()
+    cards = [
+        body | {"status": catalogue.status_on(body["status"], body["seen_on"], today)}
+        for body in (await board.all(agent.id, catalogue.TOPIC)).values()
+        if body["status"] in ("for_sale", "pending")
+    ]
+    for card in cards:
+        del card["description"]  # it is there for advisors to match against, and can name an owner or an agent
+    read = await board.one(agent.id, metrics.READ) or {}
+    briefings = list((await board.all(agent.id, ingest.BRIEFING)).values())
+    return {"cards": cards, "briefings": briefings, "read": read.get("text"), "tiles": read.get("tiles")}

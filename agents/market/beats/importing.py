@@ -1,0 +1,95 @@
+"""The `import` job: one export file."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import asdict, dataclass
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from agents.errors import BadInput
+from agents.market import ingest
+from agents.market.ingest import Intake
+from agents.market.tables import IMPORTS
+from agents.market.weaving import Loom, appraise_all
+from agents.runtime.context import Context
+from brain.brain import Brain
+from brain.draft import Draft
+from brain.wiki.text import count
+from connectors.readers import Export, read_file
+
+
+@dataclass(frozen=True)
+class Parsed:
+    export: Export
+    digest: str
+
+
+# A file is read to check it before its run is queued. When the same process does the run, it is not read again.
+checked: dict[str, Parsed] = {}
+
+
+def parse(path: Path, mapping: Mapping[str, str]) -> Parsed:
+    export = read_file(path, mapping=mapping)
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    digest.update(json.dumps(mapping, sort_keys=True).encode())
+    return Parsed(export, digest.hexdigest())
+
+
+async def plan(brain: Brain, parsed: Parsed, given: date | None, complete: bool, today: date) -> tuple[Intake, bool]:
+    """How a file would go in, and whether it already has."""
+    export, earlier = parsed.export, (await IMPORTS.load(brain.db, [parsed.digest])).get(parsed.digest)
+    # The same bytes are not a new observation just because they are imported on a later day.
+    as_of = given or export.as_of or (date.fromisoformat(earlier["as_of"]) if earlier else today)
+    if (as_of - today).days > 1:  # a file made east of here can be dated tomorrow
+        raise BadInput(f"The file's date, {as_of}, is in the future. Give the day it was downloaded, with --as-of.")
+    if complete and not any(seen.status == "for_sale" for seen in export.harvest.listings):
+        raise BadInput(
+            "--complete takes every other home off the market, but this file has no home for sale. Leave it out."
+        )
+    repeated = bool(earlier and earlier["as_of"] == as_of.isoformat() and earlier["complete"] >= complete)
+    return Intake(as_of, export.format.lower().replace("_", " ").replace("-", " ").split()[0]), repeated
+
+
+def report(export: Export, intake: Intake) -> dict[str, Any]:
+    harvest = export.harvest
+    return {
+        "format": export.format,
+        "as_of": intake.as_of.isoformat(),
+        "rows": export.rows,
+        "listings": len({seen.key for seen in harvest.listings}),
+        "sales": len(harvest.sales),
+        "parcels": len(harvest.parcels),
+        "new": intake.new,
+        "changed": intake.changed,
+        "skipped": [asdict(skipped) for skipped in harvest.skipped],
+        "warnings": list(harvest.warnings),
+    }
+
+
+async def import_file(ctx: Context) -> AsyncIterator[Draft]:
+    args = ctx.args
+    await ctx.host.progress("reading")
+    parsed = checked.get(args["digest"]) or await asyncio.to_thread(parse, Path(args["path"]), args["mapping"])
+    given = date.fromisoformat(args["as_of"]) if args["as_of"] else None
+    intake, repeated = await plan(ctx.brain, parsed, given, args["complete"], ctx.today)
+    intake.simulated = bool(ctx.agent.settings.get("simulated"))
+    if not repeated:
+        async for draft in ingest.ingest(ctx, parsed.export.harvest, intake):
+            yield draft
+        if args["complete"]:
+            async for draft in ingest.retire_absent(ctx, intake):
+                yield draft
+        await ctx.host.progress("indexing")
+        async for draft in appraise_all(ctx, Loom(ctx.brain, ctx.today), sorted(intake.on_market)):
+            yield draft
+        draft = ctx.draft()
+        draft.put(
+            IMPORTS, {"digest": parsed.digest, "as_of": intake.as_of.isoformat(), "complete": int(args["complete"])}
+        )
+        yield draft
+    ctx.result = report(parsed.export, intake)
+    ctx.summary = f"{count(parsed.export.rows, 'row')}: {intake.new:,} new, {intake.changed:,} changed"

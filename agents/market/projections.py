@@ -1,0 +1,60 @@
+"""What a market publishes. It is rendered from the facts on its pages, never from anyone's prose."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+
+from agents.board.board import Body
+from agents.board.entry import Entry
+from agents.market import pages
+from agents.market.beats.metrics import TILES
+from agents.market.merging import area_of
+from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS
+from agents.runtime.context import Context
+from brain.wiki import files
+from brain.wiki.text import as_text
+
+
+async def catalogue(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
+    rows, appraisals = await LISTINGS.load(ctx.brain.db, keys), await APPRAISALS.load(ctx.brain.db, keys)
+    written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
+    bodies = {}
+    for key, row in rows.items():
+        appraisal = appraisals.get(key, {})
+        bodies[key] = {field.name: row.get(field.name) for field in fields(Entry)} | {
+            **{name: appraisal.get(name) for name in ("estimate", "low", "high")},
+            "comps": len(json.loads(appraisal.get("comps", "[]"))),
+            "area": area_of(row),
+            "features": json.loads(row["features"] or "{}"),
+            "seen_on": row["status_on"],
+            "simulated": bool(ctx.agent.settings.get("simulated")),
+            "body": as_text(written[row["page"]].facts.get("home", "")),
+        }
+    return bodies
+
+
+async def briefings(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
+    appraisals = await APPRAISALS.load(ctx.brain.db, await BRIEFED.load(ctx.brain.db, keys))
+    rows = await LISTINGS.load(ctx.brain.db, appraisals)
+    written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
+    bodies = {}
+    for key, row in rows.items():
+        facts = written[row["page"]].facts
+        # The seller's description is left out: it can name an owner or an agent.
+        deep = [text for name, text in facts.items() if name not in ("verdict", "factors", "description")]
+        bodies[key] = {
+            "listing": key,
+            "title": row["title"],
+            "page": row["page"],
+            "verdict": as_text(facts.get("verdict", "").partition("\n\n")[2]),
+            "valueFactors": json.loads(appraisals[key]["factors"]),
+            "deepDive": as_text("\n\n".join(deep)),
+        }
+    return bodies
+
+
+async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
+    page = (await files.pages(ctx.brain, [pages.READ])).get(pages.READ)
+    return (
+        {"": {"text": as_text("\n\n".join(page.facts.values())), "tiles": await ctx.brain.state(TILES)}} if page else {}
+    )

@@ -1,0 +1,68 @@
+"""The market's rows as the homes that comps and findings reason about."""
+
+import asyncio
+import json
+from collections.abc import Sequence
+from datetime import date
+from functools import lru_cache
+
+from agents.board import catalogue, words
+from agents.market.homes import Home
+from agents.market.merging import area_of
+from agents.market.tables import LISTINGS, ON_MARKET
+from brain.brain import Brain
+from brain.db.protocol import Row
+
+RECENT_SALES = 25_000  # estimates and findings use the latest, so a dream's cost does not grow with the archive
+_PER_QUERY = 5000
+_COLUMNS = """key, listing, page, title, area, zip, city, type, beds, baths, sqft, lot_sqft, year_built, lat, lon,
+    features, ask, original_ask, listed_on, price, sold_on"""
+_features = lru_cache(maxsize=50_000)(json.loads)
+
+
+def home(row: Row, today: date | None = None) -> Home:
+    """A row of `sales`, or with `today` a row of `listings`."""
+    area = area_of(row)
+    return Home(
+        row["listing"],
+        row["page"],
+        row["title"],
+        area,
+        area and words.area_page(area),
+        row["type"],
+        row["beds"],
+        row["baths"],
+        row["sqft"],
+        row["lot_sqft"],
+        row["year_built"],
+        row["lat"],
+        row["lon"],
+        _features(row["features"] or "{}"),
+        row["ask"],
+        row["original_ask"],
+        row["listed_on"] and date.fromisoformat(row["listed_on"]),
+        None if today else row["price"],
+        None if today else date.fromisoformat(row["sold_on"]),
+        catalogue.status_on(row["status"], row["status_on"], today) if today else "sold",
+    )
+
+
+async def homes(rows: Sequence[Row], today: date | None = None) -> list[Home]:
+    return await asyncio.to_thread(lambda: [home(row, today) for row in rows])
+
+
+async def sales(brain: Brain, until: date, limit: int | None = RECENT_SALES) -> list[Home]:
+    """The latest open-market sales up to a day, newest first."""
+    sql = f"""SELECT {_COLUMNS} FROM sales WHERE (sold_on, key) < (?, ?) AND caveat IS NULL
+        ORDER BY sold_on DESC, key DESC LIMIT {_PER_QUERY}"""
+    found: list[Home] = []
+    last = (f"{until}~", "")
+    while (limit is None or len(found) < limit) and (rows := await brain.db.query(sql, last)):
+        found += await homes(rows)
+        last = rows[-1]["sold_on"], rows[-1]["key"]
+    return found
+
+
+async def on_market(brain: Brain) -> list[Row]:
+    # Through a subquery, so that the few homes for sale are found by their index and not among all that sold.
+    return await LISTINGS.where(brain.db, f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})")

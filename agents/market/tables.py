@@ -1,0 +1,92 @@
+"""The market's own tables. A released migration is never edited: append a new one."""
+
+from brain.db.migrate import Migration
+from brain.db.tables import Table
+
+# What a home is, as against how it stands on the market. A sale keeps its own copy, since its listing is pruned.
+TRAITS = (
+    *("address", "city", "state", "zip", "area", "type", "beds", "baths", "sqft", "lot_sqft", "year_built"),
+    *("lat", "lon", "url", "parcel", "features"),
+)
+_TRAITS = """address TEXT, city TEXT, state TEXT, zip TEXT, area TEXT, type TEXT, beds REAL, baths REAL, sqft INTEGER,
+    lot_sqft INTEGER, year_built INTEGER, lat REAL, lon REAL, url TEXT, parcel TEXT, features TEXT"""
+ON_MARKET = "status IN ('for_sale', 'pending')"
+
+HOMES = Table("homes", ("listing", "page", "asks"))
+ALIASES = Table("aliases", ("alias", "listing", "source", "sqft"))
+LISTINGS = Table(
+    "listings",
+    (
+        *("listing", "page", "title", "status", "seen_as", "status_on", "live_from", "traits_on", "last_seen_at"),
+        *("ask", "original_ask", "listed_on", "estimate", "sold_price", "sold_on", "description", "hoa", "source"),
+        *("conflicts", *TRAITS),
+    ),
+)
+SALES = Table(
+    "sales",
+    ("key", "listing", "page", "title", "sold_on", "price", "ask", "original_ask", "listed_on", "caveat", *TRAITS),
+)
+APPRAISALS = Table("appraisals", ("listing", "basis", "estimate", "low", "high", "reason", "comps", "factors"))
+PARCELS = Table(
+    "parcels", ("parcel", "number", "street", "address", "zip", "acres", "lat", "lon", "use", "zoning", "assessed")
+)
+PARCEL_LISTINGS = Table("parcel_listings", ("listing", "parcel", "matched_by"))
+PENDING = Table("pending_resolution", ("listing", "number", "street", "zip"), stamp="queued_at")
+FACTS = Table("parcel_facts", ("key", "listing", "source", "credit", "topic", "text", "as_of", "url"))
+FETCHES = Table("fetches", ("key", "listing", "source", "at", "error", "tries"))
+BRIEFED = Table("briefed", ("listing", "day"))
+STORIES = Table("stories", ("key", "page", "title", "published_on", "publisher", "kind", "url", "text"))
+SOURCES = Table("sources", ("source", "calls", "worked_at", "tried_at", "new_at", "error", "blocked"))
+IMPORTS = Table("imports", ("digest", "as_of", "complete"))
+
+TABLES = (
+    *(HOMES, ALIASES, LISTINGS, SALES, APPRAISALS, PARCELS, PARCEL_LISTINGS, PENDING),
+    *(FACTS, FETCHES, BRIEFED, STORIES, SOURCES, IMPORTS),
+)
+
+MIGRATIONS = (
+    Migration(
+        "market-homes",
+        (
+            # Never pruned, so a home that comes back keeps its page, and a late sale still finds its ask.
+            "CREATE TABLE homes(listing TEXT PRIMARY KEY, page TEXT NOT NULL, asks TEXT)",
+            "CREATE TABLE aliases(alias TEXT PRIMARY KEY, listing TEXT NOT NULL, source TEXT, sqft INTEGER)",
+            f"""CREATE TABLE listings(listing TEXT PRIMARY KEY, page TEXT NOT NULL, title TEXT NOT NULL,
+                status TEXT NOT NULL, seen_as TEXT, status_on TEXT, live_from TEXT, traits_on TEXT,
+                last_seen_at TEXT NOT NULL, ask INTEGER, original_ask INTEGER, listed_on TEXT, estimate INTEGER,
+                sold_price INTEGER, sold_on TEXT, description TEXT, hoa INTEGER, source TEXT, conflicts TEXT,
+                {_TRAITS})""",
+            "CREATE INDEX listings_by_status ON listings(status, last_seen_at)",
+            f"""CREATE TABLE sales(key TEXT PRIMARY KEY, listing TEXT NOT NULL, page TEXT NOT NULL, title TEXT NOT NULL,
+                sold_on TEXT NOT NULL, price INTEGER NOT NULL, ask INTEGER, original_ask INTEGER, listed_on TEXT,
+                caveat TEXT, {_TRAITS})""",
+            "CREATE INDEX sales_by_listing ON sales(listing)",
+            "CREATE INDEX sales_by_date ON sales(sold_on, key)",
+            """CREATE TABLE appraisals(listing TEXT PRIMARY KEY, basis TEXT NOT NULL, estimate INTEGER, low INTEGER,
+                high INTEGER, reason TEXT NOT NULL, comps TEXT NOT NULL, factors TEXT NOT NULL)""",
+            "CREATE TABLE imports(digest TEXT PRIMARY KEY, as_of TEXT NOT NULL, complete INTEGER NOT NULL)",
+        ),
+    ),
+    Migration(
+        "market-sources",
+        (
+            """CREATE TABLE parcels(parcel TEXT PRIMARY KEY, number TEXT, street TEXT, address TEXT, zip TEXT,
+                acres REAL, lat REAL, lon REAL, use TEXT, zoning TEXT, assessed INTEGER)""",
+            "CREATE INDEX parcels_by_number ON parcels(number)",
+            "CREATE INDEX parcels_by_street ON parcels(street)",
+            "CREATE TABLE parcel_listings(listing TEXT PRIMARY KEY, parcel TEXT NOT NULL, matched_by TEXT NOT NULL)",
+            """CREATE TABLE pending_resolution(listing TEXT PRIMARY KEY, number TEXT, street TEXT, zip TEXT,
+                queued_at TEXT)""",
+            """CREATE TABLE parcel_facts(key TEXT PRIMARY KEY, listing TEXT NOT NULL, source TEXT NOT NULL,
+                credit TEXT NOT NULL, topic TEXT NOT NULL, text TEXT NOT NULL, as_of TEXT, url TEXT)""",
+            "CREATE INDEX facts_by_listing ON parcel_facts(listing)",
+            """CREATE TABLE fetches(key TEXT PRIMARY KEY, listing TEXT NOT NULL, source TEXT NOT NULL, at TEXT NOT NULL,
+                error TEXT, tries INTEGER NOT NULL)""",
+            "CREATE TABLE briefed(listing TEXT PRIMARY KEY, day TEXT NOT NULL)",
+            """CREATE TABLE stories(key TEXT PRIMARY KEY, page TEXT NOT NULL, title TEXT NOT NULL, published_on TEXT,
+                publisher TEXT, kind TEXT, url TEXT, text TEXT)""",
+            """CREATE TABLE sources(source TEXT PRIMARY KEY, calls INTEGER NOT NULL, worked_at TEXT, tried_at TEXT,
+                new_at TEXT, error TEXT, blocked INTEGER)""",
+        ),
+    ),
+)

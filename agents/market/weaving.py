@@ -1,0 +1,129 @@
+"""Weaving comps into listing pages: an estimate for a home on the market, earlier sales for one that sold."""
+
+import asyncio
+import hashlib
+import json
+from collections.abc import AsyncIterator, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TYPE_CHECKING
+
+from agents.board import catalogue
+from agents.market import pages, stock
+from agents.market.homes import Home
+from agents.market.ingest import BRIEFING, HOMES_PER_COMMIT, SALES_EDITION
+from agents.market.tables import APPRAISALS, LISTINGS, SALES, TRAITS
+from agents.runtime.context import Context
+from brain.brain import Brain
+from brain.db.protocol import Row
+from brain.db.tables import AMONG, among
+from brain.draft import Draft
+
+if TYPE_CHECKING:
+    from agents.market.comps import Appraiser, Estimate
+
+
+@dataclass
+class Loom:
+    """What one run loads and fits at most once."""
+
+    brain: Brain
+    today: date
+    _sales: list[Home] | None = None
+    _archive: list[Home] | None = None
+    _appraiser: "Appraiser | None" = None
+
+    async def sales(self) -> list[Home]:
+        if self._sales is None:
+            self._sales = await stock.sales(self.brain, self.today)
+        return self._sales
+
+    async def estimates(self, rows: Sequence[Row]) -> list[Row]:
+        """Rows of `appraisals`, without their basis."""
+        if not rows:
+            return []
+        from agents.market.comps import Appraiser
+
+        self._appraiser = self._appraiser or await asyncio.to_thread(Appraiser, await self.sales())
+        found = await asyncio.to_thread(self._appraiser.estimate, await stock.homes(rows, self.today), self.today)
+        return [_appraisal(row["listing"], estimate) for row, estimate in zip(rows, found, strict=True)]
+
+    async def appraise(self, draft: Draft, rows: Sequence[Row]) -> None:
+        """Estimate those of these homes whose traits, or whose market's sales, changed since their last estimate."""
+        edition, old = (
+            await draft.state(SALES_EDITION, 0),
+            await draft.rows(APPRAISALS, (row["listing"] for row in rows)),
+        )
+        bases = {
+            row["listing"]: f"{edition}:{hashlib.sha256(repr([row[t] for t in TRAITS]).encode()).hexdigest()[:12]}"
+            for row in rows
+        }
+        due = [row for row in rows if old.get(row["listing"], {}).get("basis") != bases[row["listing"]]]
+        written = await draft.pages(row["page"] for row in due)
+        for row, appraisal in zip(due, await self.estimates(due), strict=True):
+            draft.put(APPRAISALS, appraisal | {"basis": bases[row["listing"]]})
+            if (page := pages.appraised(written[row["page"]], row, appraisal)) != written[row["page"]]:
+                draft.write(row["page"], page)
+                draft.publish(catalogue.TOPIC, row["listing"])
+                draft.publish(BRIEFING, row["listing"])
+
+    async def link_sales(self, draft: Draft, listings: Iterable[str]) -> None:
+        """Give each of these homes that is not on the market the comps of its last sale."""
+        sql = f"""SELECT {SALES.column_sql} FROM sales WHERE NOT EXISTS (SELECT 1 FROM listings
+            WHERE listing = sales.listing AND status IN ('for_sale', 'pending')) AND listing {AMONG} ORDER BY sold_on"""
+        latest = {row["listing"]: row for row in await among(self.brain.db, sql, listings)}
+        if not latest:
+            return
+        from agents.market.comps import earlier_comps
+
+        sold, pool = await stock.homes(list(latest.values())), await self.sales()
+        if len(pool) >= stock.RECENT_SALES and min(row["sold_on"] for row in latest.values()) <= str(pool[-1].sold_on):
+            pool = self._archive = self._archive or await stock.sales(self.brain, self.today, None)
+        written = await draft.pages(home.page for home in sold)
+
+        def weave() -> None:
+            for home, comps in zip(sold, earlier_comps(sold, pool), strict=True):
+                page = pages.with_facts(written[home.page], comps=pages.earlier_comps(comps))
+                draft.write(home.page, page.set(stage="maintained") if page.stage == "enriched" else page)
+
+        await asyncio.to_thread(weave)
+
+
+async def appraise_all(ctx: Context, loom: Loom, listings: Iterable[str] | None = None) -> AsyncIterator[Draft]:
+    """These homes, or all that are on the market."""
+    rows = (
+        await stock.on_market(ctx.brain)
+        if listings is None
+        else list((await LISTINGS.load(ctx.brain.db, listings)).values())
+    )
+    for start in range(0, len(rows), HOMES_PER_COMMIT):
+        draft = ctx.draft()
+        await loom.appraise(draft, rows[start : start + HOMES_PER_COMMIT])
+        yield draft
+
+
+def _appraisal(listing: str, estimate: "Estimate") -> Row:
+    comps = [
+        {
+            "listing": comp.home.key,
+            "adjusted_price": comp.adjusted_price,
+            "page": comp.home.page,
+            "title": comp.home.title,
+            "price": comp.home.price,
+            "sold_on": str(comp.home.sold_on),
+            "miles": comp.miles and round(comp.miles, 2),
+            "lat": comp.home.lat,
+            "lon": comp.home.lon,
+        }
+        for comp in sorted(estimate.comps, key=lambda comp: -comp.weight)
+    ]
+    factors = [{"label": factor.label, "dollars": factor.dollars} for factor in estimate.factors]
+    return {
+        "listing": listing,
+        "estimate": estimate.value,
+        "low": estimate.low,
+        "high": estimate.high,
+        "reason": estimate.reason,
+        "comps": json.dumps(comps),
+        "factors": json.dumps(factors),
+    }
