@@ -1,0 +1,56 @@
+"""The `scout` and `tend` beats: new cards, and true ones."""
+
+from collections.abc import AsyncIterator
+
+from agents.advisor import cards, mind, pages, projections
+from agents.advisor.tables import CARDS
+from agents.runtime import model, quoting
+from agents.runtime.context import Context
+from agents.runtime.toolbox import Toolbox
+from brain.draft import Draft
+from brain.wiki.text import count
+
+
+async def scout(ctx: Context) -> AsyncIterator[Draft]:
+    if ctx.resume:  # its homes landed before it was cut short
+        ctx.summary = ctx.resume
+        return
+    draft = ctx.draft()
+    known = await mind.load(ctx, draft)
+    picks = await cards.shortlist(ctx, draft, known, cards.MOST)
+    ctx.no_model = ctx.no_model or model.absent(ctx.config)
+    if picks and not ctx.no_model:
+        draft = await _by_model(ctx) or draft
+    if not draft.staged(CARDS):
+        for home, chance in picks:
+            await cards.bring(ctx, draft, known, home, chance)
+    ctx.summary = f"brought {count(len(draft.staged(CARDS)), 'home')}"
+    if not picks:
+        empty = "its market has no home confirmed for sale; import a recent file"
+        ctx.summary += f": {'no new home is within the limits' if len(known.taste.space) else empty}"
+    draft.resume = ctx.summary
+    yield draft
+
+
+async def _by_model(ctx: Context) -> Draft | None:
+    from agents.advisor.tools import Hands
+    from agents.runtime import tools
+
+    draft = ctx.draft("model")
+    hands = Hands(ctx, draft)
+    prompt = "\n\n".join([await quoting.pages(ctx, [pages.PROFILE]), "The shortlist:", await hands.scout()])
+    system = await quoting.system(ctx, quoting.prompt("agents.advisor", "scouting"), "scout", "board", "reactions")
+    toolbox = Toolbox(
+        ctx, draft, "scouting", *tools.Hands(draft).reading, hands.scout, hands.author_card, hands.read_reactions
+    )
+    return draft if await model.attempt(ctx, system, prompt, toolbox) is not None and draft.staged(CARDS) else None
+
+
+async def tend(ctx: Context) -> AsyncIterator[Draft]:
+    draft = ctx.draft()
+    known = await mind.load(ctx, draft)
+    retired, repriced = await cards.tend(ctx, draft, known)
+    await pages.profile(draft, known, simulated=bool(ctx.agent.settings.get("simulated")))
+    await projections.republish(draft)
+    ctx.summary = f"retired {count(retired, 'card')}, noted {count(repriced, 'price change')}"
+    yield draft

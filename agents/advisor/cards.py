@@ -1,0 +1,125 @@
+"""Bringing homes to the board, keeping their cards true, and taking them down."""
+
+import asyncio
+import json
+import zlib
+from collections.abc import Sequence
+from datetime import timedelta
+
+from agents.advisor import pages, signals
+from agents.advisor.mind import Mind
+from agents.advisor.signals import Mark
+from agents.advisor.tables import CARDS
+from agents.board import catalogue
+from agents.board.entry import Entry
+from agents.clock import stamp
+from agents.runtime.context import Context
+from brain.db.protocol import Row
+from brain.draft import Draft
+
+TOPIC = "card"
+MOST = 5
+SURE_AFTER, SURE_LIKES = 20, 3  # reactions and likes, before a low chance is reason to leave a home out
+DAYS_ON_BOARD = {"down": 1, None: 14, "up": 30, "saved": 120}
+_GONE = {"sold": "it has sold", "pending": "it is under contract", "off_market": "it is off the market"}
+
+
+def row(home: Entry, **columns: object) -> Row:
+    known = {"listing": home.listing, "page": signals.home_page(home), "area": home.area}
+    return (
+        dict.fromkeys(CARDS.columns) | known | {"entry": json.dumps(signals.snapshot(home), sort_keys=True)} | columns
+    )
+
+
+async def live(draft: Draft) -> list[Row]:
+    stored = await draft.brain.db.query("SELECT listing FROM cards WHERE state = 'live' ORDER BY rowid")
+    rows = await draft.rows(CARDS, [*(card["listing"] for card in stored), *draft.staged(CARDS)])
+    return [card for card in rows.values() if card["state"] == "live"]
+
+
+async def shortlist(ctx: Context, draft: Draft, mind: Mind, size: int) -> list[tuple[Entry, float]]:
+    """The best homes that break no limit and that the buyer has not met, each with its chance of a thumbs-up."""
+    met = {card["listing"] for card in await ctx.brain.db.query("SELECT listing FROM cards")}
+    met |= mind.marks.keys() | draft.staged(CARDS).keys()
+    params, taste = await ctx.params("scout"), mind.taste
+
+    def pick() -> list[tuple[Entry, float]]:
+        allowed = [
+            n for n, home in enumerate(taste.space.entries) if home.listing not in met and mind.limits.allow(home)
+        ]
+        seed = zlib.crc32(f"{ctx.agent.name} {len(met)}".encode())
+        return taste.pick(allowed, size, explore=params["explore"], seed=seed) if allowed else []
+
+    picks = await asyncio.to_thread(pick)
+    if len(taste.reactions) >= SURE_AFTER and sum(reaction.liked for reaction in taste.reactions) >= SURE_LIKES:
+        # One is always brought, since a scout that brings nothing can never learn that it was wrong.
+        return [found for found in picks if found[1] >= params["floor"]] or picks[:1]
+    return picks
+
+
+async def bring(ctx: Context, draft: Draft, mind: Mind, home: Entry, chance: float, note: str | None = None) -> None:
+    asked = [card["yearning"] for card in draft.staged(CARDS).values() if card]
+    yearning = mind.question(asked, (await ctx.params("board"))["variety"])
+    card = row(
+        home, brought_at=ctx.at, chance=round(chance, 3), yearning=yearning, note=note, was_ask=home.ask, state="live"
+    )
+    draft.put(CARDS, card)
+    await pages.homes(draft, mind, [card])
+    draft.publish(TOPIC, home.listing)
+
+
+def _why_gone(ctx: Context, card: Row, home: Entry | None, mind: Mind) -> str | None:
+    mark = mind.marks.get(card["listing"], Mark())
+    if home is None or home.status in _GONE:
+        return _GONE[home.status if home else "off_market"]
+    if not mind.limits.allow(home):
+        return "it is outside your limits now"
+    days = DAYS_ON_BOARD["saved" if mark.saved else mark.thumb]
+    if max(card["brought_at"], mark.at) <= stamp(ctx.now - timedelta(days)):
+        return "you passed on it" if mark.thumb == "down" else f"nothing happened on it for {days} days"
+    return None
+
+
+async def tend(ctx: Context, draft: Draft, mind: Mind) -> tuple[int, int]:
+    """Bring every live card into line with the market. Returns how many were retired, and how many changed price."""
+    assert ctx.agent.parent
+    cards, variety = await live(draft), (await ctx.params("board"))["variety"]
+    homes = await catalogue.entries(ctx.board, ctx.agent.parent, ctx.today, (card["listing"] for card in cards))
+    changed, retired, repriced = list[Row](), 0, 0
+    for card in cards:
+        home, new = homes.get(card["listing"]), dict(card)
+        if home:
+            # The day on which a home was last seen is not on its card, and is no reason to write it again.
+            fresh = signals.snapshot(home) | {"seen_on": json.loads(card["entry"]).get("seen_on")}
+            new["entry"] = json.dumps(fresh, sort_keys=True)
+            if (was := pages.entry_of(card).ask) != home.ask:
+                new["was_ask"], new["note"], repriced = was, None, repriced + 1
+        if why := _why_gone(ctx, card, home, mind):
+            new, retired = new | {"state": "retired", "why": why, "ended_at": ctx.at}, retired + 1
+        elif _is_stale(card, mind):
+            new["yearning"] = mind.question([other["yearning"] for other in changed], variety)
+        if new != card:
+            changed.append(new)
+    await save(draft, mind, changed)
+    return retired, repriced
+
+
+def _is_stale(card: Row, mind: Mind) -> bool:
+    """Whether its question has been settled, while another has not."""
+    unsettled = {y.key for y in mind.yearnings if y.status == "open" and y.key not in mind.answers}
+    return bool(unsettled) and card["yearning"] not in unsettled
+
+
+async def save(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:
+    before = await draft.pages(card["page"] for card in cards)
+    await pages.homes(draft, mind, cards)
+    after, stored = (
+        await draft.pages(card["page"] for card in cards),
+        await draft.rows(CARDS, (card["listing"] for card in cards)),
+    )
+    for card in cards:
+        draft.put(CARDS, card)
+        if card["brought_at"] and (
+            card != stored.get(card["listing"]) or before.get(card["page"]) != after[card["page"]]
+        ):
+            draft.publish(TOPIC, card["listing"])

@@ -1,0 +1,40 @@
+"""The advisor's own tables. Reactions have none: they are read from the events each time."""
+
+from brain.db.migrate import Migration
+from brain.db.tables import Table
+
+CARDS = Table(
+    "cards",
+    (
+        "listing",
+        "page",
+        "area",
+        "entry",
+        "brought_at",
+        "chance",
+        "yearning",
+        "note",
+        "was_ask",
+        "state",
+        "why",
+        "ended_at",
+    ),
+)
+HEARD_LIMITS = Table("heard_limits", ("name", "value", "event"))
+TABLES = (CARDS, HEARD_LIMITS)
+
+MIGRATIONS = (
+    Migration(
+        "advisor",
+        (
+            # `state` is live, retired or archived. `brought_at` is null for a home that the buyer found.
+            """CREATE TABLE cards(listing TEXT PRIMARY KEY, page TEXT NOT NULL, area TEXT, entry TEXT NOT NULL,
+                brought_at TEXT, chance REAL, yearning TEXT, note TEXT, was_ask INTEGER, state TEXT NOT NULL, why TEXT,
+                ended_at TEXT)""",
+            "CREATE INDEX cards_by_state ON cards(state)",
+            "CREATE INDEX cards_by_area ON cards(area)",
+            # Limits that a model read in the buyer's words. Those given as flags are events.
+            "CREATE TABLE heard_limits(name TEXT PRIMARY KEY, value TEXT NOT NULL, event INTEGER NOT NULL)",
+        ),
+    ),
+)

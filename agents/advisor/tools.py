@@ -1,0 +1,109 @@
+"""The model's hands for an advisor's own skills: `scout`, `board` and `reactions`, and the buyer's limits."""
+
+import json
+import re
+from dataclasses import asdict, dataclass, field, replace
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from agents.advisor import cards, limits, mind, pages, signals
+from agents.advisor.tables import CARDS, HEARD_LIMITS
+from agents.board import words
+from agents.board.entry import Entry
+from agents.errors import BadInput
+from agents.runtime import guard, quoting
+from agents.runtime.context import Context
+from agents.runtime.tools import EventId, Short
+from brain import events
+from brain.draft import Draft
+from brain.wiki import claims
+from brain.wiki.text import clip, one_line
+
+SHORTLIST = 12
+# A limit is lifted only by words that are about it.
+_ABOUT = {
+    "budget": r"budget|price|spend|afford|money|cost|\$",
+    "min_beds": r"bed|room",
+    "min_acres": r"acre|land|lot|yard",
+    "types": r"type|kind|house|condo|town ?ho|manufactured|mobile|land|multi|duplex",
+    "areas": r"area|where|neighbo|town|zip|location|part of",
+}
+
+
+@dataclass
+class Hands:
+    ctx: Context
+    draft: Draft
+    offered: dict[str, tuple[Entry, float, str]] = field(default_factory=dict)
+
+    async def scout(self) -> str:
+        """List the best homes for this buyer that break no limit and that they have not met, best first."""
+        known = await mind.load(self.ctx, self.draft)
+        self.offered = {}
+        for home, chance in await cards.shortlist(self.ctx, self.draft, known, SHORTLIST):
+            fits, misfits = (
+                "; ".join(reason.text for reason in side) or "nothing known" for side in known.taste.explain(home)
+            )
+            about = f"{home.title}, {home.area}. Asks {words.money(home.ask or 0)}. {words.outline(asdict(home))}."
+            about += f" Comps say {words.money(home.estimate)}." if home.estimate else ""
+            about += f" Fits: {fits}. Does not: {misfits}."
+            about += f" The seller says: {clip(one_line(home.description or 'nothing'), 400)}"
+            self.offered[home.listing] = home, chance, about
+        shown = [
+            quoting.data("home", about, listing=key, chance=f"{chance:.0%}")
+            for key, (_, chance, about) in self.offered.items()
+        ]
+        return "\n".join(shown) or "No home is left within their limits."
+
+    async def author_card(self, listing: str, why: Short) -> str:
+        """Put a home from `scout` on the buyer's board, with one or two sentences to them on why you chose it."""
+        known, brought = await mind.load(self.ctx, self.draft), self.draft.staged(CARDS)
+        if listing not in self.offered or listing in brought or not known.limits.allow(self.offered[listing][0]):
+            raise BadInput("Choose a home that `scout` has just listed, and that is not on the board yet.")
+        if len(brought) >= cards.MOST:
+            raise BadInput(f"{cards.MOST} homes at a time is the most.")
+        home, chance, about = self.offered[listing]
+        if not quoting.is_grounded(why, f"{about} {await self.draft.read(pages.PROFILE)}") or re.search(
+            r"://|www\.", why
+        ):
+            raise guard.Refused(["`why` may hold no link, and only numbers from that home's listing or the profile."])
+        await cards.bring(self.ctx, self.draft, known, home, chance, one_line(why))
+        return "It is on the board."
+
+    async def read_reactions(self, limit: Annotated[int, Field(ge=1, le=30)] = 20) -> str:
+        """Read the buyer's latest thumbs, saves and answers, and what code has learnt from all of them."""
+        latest = await events.latest(self.ctx.brain, limit, set(signals.TYPES) - {"say", "view"})
+        learnt = "\n".join(leaning.text for leaning in (await mind.load(self.ctx, self.draft)).taste.leanings())
+        shown = [quoting.event(replace(event, text=clip(event.text, 250))) for event in latest]
+        return "\n".join([quoting.data("learnt", learnt or "Nothing yet."), *shown])
+
+    async def set_limit(
+        self,
+        name: Literal["budget", "min_beds", "min_acres", "types", "areas"],
+        value: float | list[str] | None,
+        event: EventId,
+    ) -> str:
+        """Record a hard limit that the buyer stated in this event. The scout never breaks one. null lifts it.
+
+        budget is in dollars. types are among house, condo, townhouse, multi_family, manufactured and land.
+        """
+        if value is not None and isinstance(value, list) != (name in ("types", "areas")):
+            raise BadInput("types and areas take a list of names; the others take a number.")
+        value = limits.checked({name: value}).get(name)
+        said, known = (await events.by_id(self.ctx.brain, [event])).get(event), await limits.current(self.draft)
+        if not said or said.origin != guard.BUYER or "words" not in said.data or event < known.events.get(name, 0):
+            raise guard.Refused(["A limit changes only on the buyer's own words, later than those that set it."])
+        text = claims.comparable(said.data["words"] if isinstance(said.data["words"], str) else said.text)
+        if isinstance(value, list) and value:
+            stated = all(claims.words(item.replace("_", " ")) <= claims.words(text) for item in value)
+        else:
+            stated = (
+                claims.numbers(f"{value:f}") <= claims.numbers(text) if value else bool(re.search(_ABOUT[name], text))
+            )
+        if not stated:
+            raise guard.Refused([f"Event {event} does not state that. Use the buyer's own number or names."])
+        self.draft.put(HEARD_LIMITS, {"name": name, "value": json.dumps(value), "event": event})
+        simulated = bool(self.ctx.agent.settings.get("simulated"))
+        await pages.profile(self.draft, await mind.load(self.ctx, self.draft), simulated=simulated)
+        return f"{limits.describe(name, value)}."
