@@ -1,0 +1,102 @@
+"""Commands on a market."""
+
+from argparse import Namespace
+
+from agents.board.words import money
+from agents.errors import BadInput
+from agents.fleet.action import Caller
+from agents.fleet.actions import wiki
+from agents.market import actions
+from brain.wiki.text import count
+from console.cli.output import Result, table, warn
+
+SKIPS_SHOWN = 10
+
+
+def _money(dollars: int | None) -> str:
+    return money(dollars) if dollars else "-"
+
+
+async def import_(caller: Caller, args: Namespace) -> Result:
+    rehearsal = " Nothing was changed: this was a dry run." * args.dry_run
+    if len(args.paths) == 1 and args.paths[0].is_dir():
+        notes = await wiki.import_notes(caller, args.agent, args.paths[0], dry_run=args.dry_run)
+        for skipped in notes["skipped"]:
+            warn(f"Skipped {skipped['path']}: {skipped['reason']}.")
+        return Result(notes, f"Read {count(notes['pages'], 'note')}.{rehearsal}")
+    mapping = {}
+    for pair in args.map or ():
+        field, equals, column = pair.partition("=")
+        if not equals:
+            raise BadInput(f"--map takes FIELD=COLUMN, such as ask='List Price', not {pair[:60]!r}.")
+        mapping[field.strip()] = column
+    options = {"as_of": args.as_of, "complete": args.complete, "mapping": mapping, "dry_run": args.dry_run}
+    report = await actions.import_files(caller, args.agent, args.paths, **options)
+    for warning in report["warnings"]:
+        warn(f"Warning: {warning}")
+    for skipped in report["skipped"][:SKIPS_SHOWN]:
+        warn(f"Skipped row {skipped['row']} of {skipped['file']}: {skipped['reason']}")
+    if report["skipped"][SKIPS_SHOWN:]:
+        warn(f"…and {len(report['skipped']) - SKIPS_SHOWN:,} more, which --json lists.")
+    held = ", ".join(count(report[f"{noun}s"], noun) for noun in ("listing", "sale", "parcel") if report[f"{noun}s"])
+    text = f"Read {count(report['rows'], 'row')} ({report['format']}, as of {report['as_of']}): "
+    text += f"{held or 'nothing usable'}. "
+    return Result(
+        report,
+        f"{text}{report['new']:,} new, {report['changed']:,} changed, {len(report['skipped']):,} skipped.{rehearsal}",
+    )
+
+
+async def listings(caller: Caller, args: Namespace) -> Result:
+    found = await actions.listings(caller, args.agent, sold=args.sold)
+
+    def text() -> str:
+        rows = [
+            (
+                r["listing"],
+                r["status"],
+                _money(r["ask"]),
+                _money(r["sold_price"]),
+                r["sold_on"],
+                r["sqft"],
+                r["area"],
+                r["address"],
+            )
+            for r in found
+        ]
+        header = ("listing", "status", "ask", "last sold for", "on", "sq ft", "area", "address")
+        return table(header, rows, f"None yet. Try `homezero import {args.agent} FILE`.")
+
+    return Result(found, text)
+
+
+async def comps(caller: Caller, args: Namespace) -> Result:
+    found, lines = await actions.comps(caller, args.agent, args.listings), []
+    for row in found:
+        worth = (
+            f"{money(row['estimate'])} ({money(row['low'])} to {money(row['high'])})"
+            if row["estimate"]
+            else "no estimate"
+        )
+        lines += [f"{row['title']}: {worth}; asks {_money(row['ask'])}", f"  {row['reason']}"]
+        lines += [
+            f"  {money(c['adjusted_price']):>11}  {c['title']}, sold {c['sold_on']} for {money(c['price'])}"
+            for c in row["comps"]
+        ]
+    return Result(found, "\n".join(lines) or "No home is for sale.")
+
+
+async def backtest(caller: Caller, args: Namespace) -> Result:
+    result = await actions.backtest(caller, args.agent)
+    if result["median_error"] is None:
+        return Result(result, "Too few sales to test. Import more sold homes.", 1)
+    text = (
+        f"{count(result['sales'], 'sale')} estimated from earlier ones ({result['declined']:,} declined): median error "
+    )
+    return Result(result, f"{text}{result['median_error']:.1%}; the 80% range held {result['range_coverage']:.1%}.")
+
+
+async def sources(caller: Caller, args: Namespace) -> Result:
+    found = await actions.sources(caller, args.agent)
+    rows = [(s.source, s.tier, s.state, s.calls, s.last_error) for s in found]
+    return Result(found, table(("source", "tier", "state", "calls", ""), rows, ""))
