@@ -1,0 +1,1 @@
+"""The console: a Textual screen over the actions."""

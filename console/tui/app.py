@@ -1,0 +1,93 @@
+"""The Textual application: themes, the way in for every key, and no way out to the machine that it runs on."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar
+
+from textual import events
+from textual.app import App
+from textual.binding import BindingType
+from textual.filter import LineFilter
+from textual.screen import Screen
+from textual.widgets import Input, TextArea
+
+from agents.fleet.action import Caller
+from console.tui import themes
+from console.tui.commands import Keymap
+from console.tui.deck import Deck
+from console.tui.dialogs.dialog import Dialog
+from console.tui.text import Printable
+from console.tui.widgets.pane import Go
+
+_PRINTABLE = Printable()
+
+
+class Console(App[str], inherit_bindings=False):
+    TITLE = "HomeZero"
+    CSS_PATH = "console.tcss"
+    # The stock palette can write a screenshot to this machine's disk. The console has a palette of its own.
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False
+    BINDINGS: ClassVar[list[BindingType]] = []
+
+    def __init__(self, caller: Caller, daemon_alive: Callable[[], bool] | None = None) -> None:
+        """`daemon_alive` is given if this console started a daemon of its own."""
+        settings = caller.fleet.config.console
+        self.caller, self.keys, self.daemon_alive = caller, Keymap(settings.keys), daemon_alive
+        super().__init__()
+        for dark in (True, False):
+            self.register_theme(themes.theme(dark=dark))
+        self.ansi_theme_dark, self.ansi_theme_light = themes.ansi(dark=True), themes.ansi(dark=False)
+        self.theme, self.animation_level = settings.theme, "none"
+
+    def get_default_screen(self) -> Screen[None]:
+        self.deck = Deck(self)
+        return self.deck
+
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        return [*super().get_line_filters(), _PRINTABLE]
+
+    async def on_event(self, event: events.Event) -> None:
+        # Each key is finished with before the next is looked at. Textual would route "/water", typed quickly over a
+        # slow link, before the search box had the focus, and the w would be a wipe.
+        if isinstance(event, events.Key) and not event.is_forwarded:
+            self.app_focus, screen = True, self.screen
+            command = self.keys.command(event.key)
+            if isinstance(screen, Dialog):
+                if screen.press("escape" if event.key == "ctrl+c" else event.key, command and command.name):
+                    return
+            elif await self.deck.press(event.key):
+                return
+        await super().on_event(event)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        if isinstance(event.widget, Input | TextArea):
+            event.widget.cursor_blink = False  # a blink is a frame, sent down the line twice a second
+
+    async def on_go(self, message: Go) -> None:
+        if isinstance(self.screen, Dialog):
+            await self.pop_screen()
+        await self.deck.go(message.target)
+
+    def crash(self, error: Exception) -> None:
+        self._handle_exception(error)
+
+    def open_url(self, url: str, *, new_tab: bool = True) -> None:
+        """Never: the browser would start on the server. Addresses are shown for the user's own terminal to open."""
+
+    def action_screenshot(self, filename: str | None = None, path: str | None = None) -> None:
+        """Never: it would write to the server's disk."""
+
+    def action_suspend_process(self) -> None:
+        """Never: over SSH there is no shell to come back from."""
+
+    def _fatal_error(self) -> None:
+        # Textual's own report prints every local variable.
+        from rich.traceback import Traceback
+
+        self._exit_renderables.append(Traceback(show_locals=False))
+        self._close_messages_no_wait()
+
+    def _print_error_renderables(self) -> None:
+        if self.caller.remote and self._exit_renderables:
+            self._exit_renderables[:] = ["The console hit an error and closed. Connect again."]
+        super()._print_error_renderables()

@@ -1,0 +1,116 @@
+"""How events, diffs, phases and a model's turns are shown, wherever they appear."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from rich.text import Text
+
+from agents.fleet.actions.wiki import Provenance
+from agents.fleet.queue import Run
+from brain.events import Event
+from brain.history import Diff, Revision
+from brain.sessions import GUARD, Turn
+from brain.wiki.text import clip, plain
+from console.tui.figures import gauge
+from console.tui.layout import BLANK, Block, Item, Section, field_line
+from console.tui.live import Live
+from console.tui.text import ACCENT, BAD, DREAM, FAINT, GOOD, MUTED, WARN, fit, link, say
+
+# agents.runtime.dream.PHASES, which a test holds this to. Importing it would load the whole runtime.
+PHASES = ("orient", "gather", "consolidate", "prune & index")
+OUTCOMES = {"ok": ("✓", GOOD), "running": ("◐", DREAM), "queued": ("·", MUTED), "stopped": ("■", WARN)}
+MAX_DIFF_LINES = 600
+
+
+def outcome(run: Run) -> tuple[str, str]:
+    return OUTCOMES.get(run.outcome, ("✕", BAD))
+
+
+def doing(run: Run) -> str:
+    if run.outcome == "running":
+        return " · ".join(filter(None, (run.phase, run.detail))) or "running"
+    return (run.summary or "").rpartition("[dream] ")[2] or run.outcome
+
+
+def phases(now: str | None, *, done: bool = False, fraction: float | None = None) -> Text:
+    reached = len(PHASES) if done else PHASES.index(now) if now in PHASES else -1
+    steps = [
+        say(("✓ ", GOOD), name)
+        if n < reached
+        else say((f"◐ {name}", f"bold {DREAM}") if n == reached else (f"· {name}", MUTED))
+        for n, name in enumerate(PHASES)
+    ]
+    return say(Text("  ").join(steps), *(() if fraction is None else ("  ", gauge(fraction, 10, DREAM))))
+
+
+def diff(change: Diff) -> list[Block]:
+    """As a reader sees the page: links by their labels, and no marks."""
+    blocks: list[Block] = []
+    lines = change.unified.split("\n")[2:]
+    for line in lines[:MAX_DIFF_LINES]:
+        sign, words = line[:1], line[1:]
+        if sign == "@":
+            blocks += [say(("  ⋯", FAINT))] if blocks else []
+        elif words.strip() and not words.startswith(("<!-- facts:", "<!-- /facts")):
+            style = {"+": GOOD, "-": BAD}.get(sign, MUTED)
+            blocks.append(Item(say((f"{sign} ", f"bold {style}")), say((plain(words.replace("[^", "[")), style))))
+    if lines[MAX_DIFF_LINES:]:
+        blocks.append(say((f"… and {len(lines) - MAX_DIFF_LINES:,} more lines", MUTED)))
+    return blocks or [say(("No visible change.", MUTED))]
+
+
+def author(live: Live, revision: Revision) -> Text:
+    words = f"the {revision.beat} of {live.when(revision.at)}"
+    by = f" ({revision.author}{', since undone' * revision.undone})"
+    return say(link(words, f"dream:{revision.run}") if revision.beat == "dream" else words, (by, MUTED))
+
+
+def event(live: Live, found: Event) -> list[Block]:
+    title = say((f"[{found.id}] ", DREAM), (found.type, "bold"), (f" · {found.origin} · {live.when(found.at)}", MUTED))
+    return [Section(title), *map(say, found.text.split("\n"))]
+
+
+def provenance(live: Live, found: Sequence[Provenance], path: str | None, content: str) -> list[Block]:
+    blocks: list[Block] = []
+    for source in found:
+        blocks += event(live, source.event)
+        for line in content.split("\n"):
+            if f"[^{source.event.id}]" in line and not line.startswith("[^"):
+                blocks.append(field_line("Supports", plain(line).lstrip("- ")))
+        if source.revision:
+            blocks.append(field_line("Written by", author(live, source.revision)))
+        if isinstance(about := source.event.data.get("page"), str) and about != path:
+            blocks.append(field_line("About", link(about, f"page:{about}")))
+        blocks.append(BLANK)
+    return blocks
+
+
+def _parts(content: str) -> list[dict[str, Any]]:
+    try:
+        parsed = json.loads(content)
+    except ValueError:
+        parsed = None
+    parts = parsed if isinstance(parsed, list) else [parsed]
+    return parts if all(isinstance(part, dict) for part in parts) else [{"text": content}]
+
+
+def _turn(turn: Turn, size: int) -> Iterator[tuple[str, str, Text]]:
+    if turn.role == GUARD:
+        yield "✕ refused", BAD, say((clip(turn.content, size), BAD))
+    elif turn.role not in ("assistant", "tool"):
+        yield turn.role, MUTED, say((clip(turn.content, size if turn.role in ("heard", "said") else size // 3), MUTED))
+    else:
+        for part in _parts(turn.content):
+            if part.get("type") == "tool_use":
+                given = part["input"] if isinstance(part.get("input"), dict) else {}
+                arguments = " ".join(f"{name}={value}" for name, value in given.items())
+                yield "→ call", ACCENT, say((str(part.get("name")), "bold"), " ", clip(arguments, size))
+            elif "content" in part and not part.get("is_error"):  # a refusal has a turn of its own
+                yield "← result", MUTED, say((clip(str(part["content"]), size // 2), MUTED))
+            elif part.get("text"):
+                yield "model", DREAM, say(clip(str(part["text"]), size))
+
+
+def transcript(turns: Sequence[Turn], size: int = 300) -> list[Item]:
+    return [Item(fit((who, style), 10), words) for turn in turns for who, style, words in _turn(turn, size)]

@@ -1,0 +1,27 @@
+"""One line across the screen, whose links can be clicked."""
+
+from collections.abc import Callable
+
+from rich.text import Text
+from textual import events
+from textual.strip import Strip
+from textual.widget import Widget
+
+from console.tui.text import target_of
+from console.tui.widgets.pane import Go
+
+
+class Bar(Widget):
+    ALLOW_SELECT = False
+
+    def __init__(self, draw: Callable[[int], Text], id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.auto_links, self._draw = False, draw
+
+    def render_line(self, y: int) -> Strip:
+        width, base = self.size.width, self.rich_style
+        return Strip(self._draw(width).render(self.app.console)).apply_style(base).adjust_cell_length(width, base)
+
+    def on_click(self, event: events.Click) -> None:
+        if target := target_of(event.style):
+            self.post_message(Go(target))

@@ -1,0 +1,141 @@
+"""A document of any length, whose links can be reached by key and by mouse."""
+
+from collections.abc import Hashable, Sequence
+
+from rich.style import Style
+from rich.text import Text
+from textual import events
+from textual.geometry import Size
+from textual.strip import Strip
+
+from console.tui import layout
+from console.tui.layout import Block
+from console.tui.text import target_of
+from console.tui.widgets.pane import LOADING, Go, Pane
+
+MAX_REMEMBERED, MAX_DRAWN = 100, 400
+
+
+class Sheet(Pane):
+    def __init__(self, title: str, id: str | None = None, *, tail: bool = False) -> None:
+        """With `tail`, a reader who is at the end stays at the end as it grows."""
+        super().__init__(title, id)
+        self._tail = tail
+        self._blocks: Sequence[Block] = ()
+        self._subject: Hashable = None
+        self._places: dict[Hashable, tuple[float, int | None]] = {}
+        self._laid_for = 0
+        self._text: list[Text] = []
+        self._links: list[tuple[int, Style]] = []  # each link's first line, and the style that is that link
+        self._chosen: int | None = None
+        self._drawn: dict[int, Strip] = {}
+
+    @property
+    def plain(self) -> str:
+        return "\n".join(line.plain for block in self._blocks for line in layout.lines(block, 400))
+
+    @property
+    def chosen(self) -> str | None:
+        """The target of the link that the keys are on."""
+        return None if self._chosen is None else target_of(self._links[self._chosen][1])
+
+    def clear(self, placeholder: str = LOADING) -> None:
+        self.show(())
+        self.label(note="")
+        super().clear(placeholder)
+
+    def show(self, blocks: Sequence[Block], subject: Hashable = None, empty: str = "") -> None:
+        """The reader's place is kept while the subject is the same, and is found again when it comes back."""
+        self.placeholder = empty or self.placeholder
+        if subject == self._subject and blocks and blocks == self._blocks:
+            return
+        y, at_end = self.scroll_y, self.scroll_y >= self.max_scroll_y
+        if subject != self._subject:
+            self._places[self._subject] = (y, self._chosen)
+            if len(self._places) > MAX_REMEMBERED:
+                del self._places[next(iter(self._places))]
+            (y, self._chosen), at_end = self._places.pop(subject, (0, None)), True
+        self._blocks, self._subject = blocks, subject
+        self._lay_out(self.width)
+        self.scroll_now(len(self._text) if self._tail and at_end else y)
+        self.refresh(layout=self.styles.height is not None and self.styles.height.is_auto)
+
+    def _lay_out(self, width: int) -> None:
+        self._laid_for, self._drawn = width, {}
+        self._text = [line for block in self._blocks for line in layout.lines(block, width)] if width > 0 else []
+        found: dict[int, tuple[int, Style]] = {}
+        for y, line in enumerate(self._text):
+            for span in line.spans:
+                if isinstance(span.style, Style) and target_of(span.style):
+                    found.setdefault(id(span.style), (y, span.style))
+        self._links = list(found.values())
+        if self._chosen is not None and self._chosen >= len(self._links):
+            self._chosen = None
+        self.virtual_size = Size(0, len(self._text))
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return sum(1 for block in self._blocks for _ in layout.lines(block, max(width, 1))) or 1
+
+    def on_resize(self) -> None:
+        if self.width != self._laid_for:
+            self._lay_out(self.width)
+            self.refresh()
+        if self._tail:
+            self.scroll_now(len(self._text))
+
+    def restyled(self) -> None:
+        self._drawn.clear()
+
+    def press(self, command: str) -> bool:
+        page, everything = max(self.size.height - 2, 1), len(self._text) or 1
+        steps = {"down": 1, "up": -1, "page_down": page, "page_up": -page, "bottom": everything, "top": -everything}
+        if step := steps.get(command):
+            self.scroll_now(self.scroll_y + step)
+        elif command in ("next_link", "previous_link"):
+            self._choose(1 if command == "next_link" else -1)
+        elif command == "open":
+            if self.chosen and self._chosen in self._in_view():
+                self.post_message(Go(self.chosen))
+            else:
+                self._choose(1)
+        else:
+            return False
+        return True
+
+    def _in_view(self) -> list[int]:
+        return [n for n, (y, _) in enumerate(self._links) if 0 <= y - self.scroll_y < self.size.height]
+
+    def _choose(self, step: int) -> None:
+        if not self._links:
+            return
+        in_view = self._in_view()
+        if self._chosen is not None and self._chosen in in_view:
+            self._chosen = (self._chosen + step) % len(self._links)
+        elif in_view:
+            self._chosen = in_view[0 if step > 0 else -1]
+        else:
+            above = sum(y < self.scroll_y for y, _ in self._links)
+            self._chosen = (above - (step < 0)) % len(self._links)
+        y = self._links[self._chosen][0]
+        self.scroll_now(min(max(self.scroll_y, y + 3 - self.size.height), y - 1))
+        self._drawn.clear()
+        self.refresh()
+
+    def on_click(self, event: events.Click) -> None:
+        if target := target_of(event.style):
+            self.post_message(Go(target))
+
+    def render_line(self, y: int) -> Strip:
+        if not self._text:
+            return self.empty_line(y)
+        if (y := y + self.scroll_offset.y) >= len(self._text):
+            return self.strip(Text())
+        if y not in self._drawn:
+            if len(self._drawn) > MAX_DRAWN:
+                self._drawn.clear()
+            line = self._text[y].copy()
+            for span in self._text[y].spans if self._chosen is not None else ():
+                if span.style is self._links[self._chosen or 0][1]:
+                    line.stylize("reverse", span.start, span.end)
+            self._drawn[y] = self.strip(line)
+        return self._drawn[y]
