@@ -14,7 +14,7 @@ from brain.db.tables import AMONG, Table, bulk
 from brain.draft import Change, Draft
 from brain.wiki import claims, files
 from brain.wiki.files import FILES
-from brain.wiki.page import Page
+from brain.wiki.page import Page, can_cite
 
 ATTEMPTS = 3
 
@@ -122,7 +122,8 @@ def decode(table: Table, key: str, image: str | None) -> Row | None:
 
 async def _add_footnotes(draft: Draft) -> None:
     """Code dates each citation by its event, so that no author can date a claim by the night it was filed."""
-    citing = {path: row["content"] for path, row in draft.staged(FILES).items() if row and "[^" in row["content"]}
+    staged = draft.staged(FILES).items()
+    citing = {path: row["content"] for path, row in staged if row and "[^" in row["content"] and can_cite(path)}
     pages = {path: Page.parse(content) for path, content in citing.items()}
     missing = {path: set(claims.citations(citing[path])) - page.footnotes.keys() for path, page in pages.items()}
     found = await events.by_id(draft.brain, (id for ids in missing.values() for id in ids))

@@ -50,7 +50,7 @@ class Draft:
         return (await self.rows(table, [key])).get(key)
 
     def put(self, table: Table, row: Mapping[str, Any]) -> None:
-        whole = {column: row.get(column) for column in table.columns}
+        whole = dict(row) if row.keys() == table.names else {column: row.get(column) for column in table.columns}
         self._staged[table][table.key(whole)] = whole
 
     def drop(self, table: Table, key: str) -> None:

@@ -82,7 +82,7 @@ MIGRATIONS = (
                 INSERT INTO retired_fts(rowid, text) VALUES (new.id, new.text); END""",
             """CREATE TRIGGER claim_restored AFTER DELETE ON retired BEGIN
                 DELETE FROM retired_fts WHERE rowid = old.id; END""",
-            "CREATE TABLE vectors(digest TEXT PRIMARY KEY, vector BLOB NOT NULL)",
+            "CREATE TABLE vectors(key TEXT PRIMARY KEY, version TEXT NOT NULL, vector BLOB NOT NULL)",
         ),
     ),
     Migration(

@@ -3,7 +3,9 @@
 import json
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 
 from brain.db.protocol import Args, Database, Row, Statement, Value
 
@@ -27,6 +29,10 @@ class Table:
     def column_sql(self) -> str:
         return ", ".join(f'"{column}"' for column in self.columns)
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(self.columns)
+
     def key(self, row: Row) -> str:
         if self.keys == 1:
             return str(row[self.columns[0]])
@@ -41,12 +47,12 @@ class Table:
 
     def upsert(self, rows: Iterable[Row], at: str) -> Iterator[Statement]:
         names = [f'"{name}"' for name in (*self.columns, self.stamp) if name]
-        stamp = (at,) if self.stamp else ()
+        values, stamp = itemgetter(*self.columns), (at,) if self.stamp else ()
         updates = ", ".join(f"{name} = excluded.{name}" for name in names[self.keys :])
         return bulk(
             f"INSERT INTO {self.name}({', '.join(names)}) VALUES {{}} "
             f"ON CONFLICT({', '.join(names[: self.keys])}) DO UPDATE SET {updates}",
-            [(*(row[column] for column in self.columns), *stamp) for row in rows],
+            [values(row) + stamp for row in rows],
         )
 
     def delete(self, keys: Sequence[str]) -> Statement:

@@ -9,7 +9,7 @@ from brain.brain import Brain
 from brain.db.protocol import Statement
 from brain.db.tables import AMONG, Table, among, bulk, scan
 from brain.wiki import claims, links
-from brain.wiki.page import Page, is_derived
+from brain.wiki.page import Page, can_cite, is_derived
 
 FILES = Table("files", ("path", "content"))
 
@@ -36,9 +36,9 @@ def statements(changed: Mapping[str, tuple[str | None, str]], at: str) -> tuple[
     rows, relinked, added = [], [], 0
     for path, (before, content) in changed.items():
         page = Page.parse(content)
-        cited = len(claims.claims_in(page.prose))
+        cited = len(claims.claims_in(page.prose)) if can_cite(path) else 0
         rows.append((path, at, links.name_of(path), page.title(path), page.stage, shelf_of(path, page), cited, content))
-        old, new = links.targets(before or ""), links.targets(content)
+        old, new = links.targets(before) if before else [], links.targets(content)
         if old != new:
             relinked.append((path, json.dumps(new), bool(old)))
             added += 0 if is_derived(path) else len(set(new) - set(old))

@@ -21,7 +21,7 @@ from brain.wiki.text import clip, escape
 SHELVES = Table("shelves", ("shelf", "pages", "stale_from"))
 HUB_SIZE = 100
 INLINE_PAGES, INLINE_LINES, MAX_TYPES, MAX_YEARNINGS, TALLIES = 30, 90, 16, 24, 7
-SHELVES_PER_QUERY = 20_000  # in pages
+PAGES_PER_QUERY = 20_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,26 +81,34 @@ def _nest(hubs: Sequence[_Hub], base: str, label: str, built: dict[str, Page]) -
 
 async def _refill(draft: Draft, stale: Sequence[Row]) -> None:
     """Render each stale shelf's leaves, from the first one that changed."""
-    sql = f"""SELECT page.shelf, path, title, place / {HUB_SIZE} AS leaf FROM (
-            SELECT shelf, id, row_number() OVER (PARTITION BY shelf ORDER BY id) - 1 AS place
-            FROM files WHERE shelf {AMONG}) AS page
-        JOIN (SELECT shelf, (SELECT count(*) FROM files WHERE shelf = shelves.shelf AND id < stale_from) AS fresh
-            FROM shelves WHERE stale_from IS NOT NULL LIMIT -1) USING (shelf)
-        CROSS JOIN files USING (id) WHERE place >= fresh / {HUB_SIZE} * {HUB_SIZE}
-        ORDER BY page.shelf, place LIMIT {SHELVES_PER_QUERY} OFFSET ?"""
+    db = draft.brain.db
+    # Of each stale shelf: how many pages come before the first change, and where the last leaf's worth of them begins.
+    before = "FROM files WHERE shelf = shelves.shelf AND id < stale_from"
+    sql = f"""SELECT shelf, (SELECT count(*) {before}) AS fresh,
+        coalesce((SELECT min(id) FROM (SELECT id {before} ORDER BY id DESC LIMIT {HUB_SIZE})), 0) AS start
+        FROM shelves WHERE stale_from IS NOT NULL ORDER BY shelf"""
+    found = await db.query(sql)
+    starts, places = (
+        {row["shelf"]: row["start"] for row in found},
+        {row["shelf"]: max(row["fresh"] - HUB_SIZE, 0) for row in found},
+    )
+    first = {row["shelf"]: row["fresh"] // HUB_SIZE for row in found}
+    sql = f"""SELECT shelf, files.id, files.path, title FROM json_each(?) AS wanted
+        CROSS JOIN files ON shelf = wanted.key AND files.id >= wanted.value LIMIT {PAGES_PER_QUERY}"""
     lines: dict[tuple[str, int], list[str]] = defaultdict(list)
-    names, offset = json.dumps([shelf["shelf"] for shelf in stale]), 0
-    while True:
-        rows = await draft.brain.db.query(sql, (names, offset))
+    while starts:
+        rows = await db.query(sql, (json.dumps(starts),))
         for row in rows:
-            lines[row["shelf"], row["leaf"]].append(f"- {link(row['path'], row['title'])}")
-        if len(rows) < SHELVES_PER_QUERY:
+            name = row["shelf"]
+            if (number := places[name] // HUB_SIZE) >= first[name]:
+                lines[name, number].append(f"- {link(row['path'], row['title'])}")
+            places[name], starts[name] = places[name] + 1, row["id"] + 1
+        if len(rows) < PAGES_PER_QUERY:
             break
-        offset += len(rows)
     for shelf in stale:
         for number, leaf in enumerate(_leaves(shelf)):
-            if found := lines.get((shelf["shelf"], number)):
-                draft.write(leaf.path, _hub_page(leaf.label, found))
+            if listed := lines.get((shelf["shelf"], number)):
+                draft.write(leaf.path, _hub_page(leaf.label, listed))
         if shelf["pages"]:
             draft.put(SHELVES, shelf | {"stale_from": None})
         else:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from brain.wiki.text import one_line
 
@@ -17,12 +18,14 @@ _ATTACHMENT = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".mp3",
 _NOT_IN_LABEL = str.maketrans("[]|`\\<>*", "()/'/‹›·")
 
 
+@lru_cache(maxsize=32_768)
 def link(path: str, label: str, *, in_table: bool = False) -> str:
     """A link to the page at `path`. The label may be any text."""
     bar = "\\|" if in_table else "|"
     return f"[[{path.removesuffix('.md')}{bar}{one_line(label).translate(_NOT_IN_LABEL)}]]"
 
 
+@lru_cache(maxsize=32_768)
 def normal(target: str) -> str:
     """The form in which a path and a link's target are compared."""
     return unicodedata.normalize("NFC", target.rstrip("\\").strip().lstrip("/")).casefold().removesuffix(".md")

@@ -12,7 +12,7 @@ from brain.db.protocol import Row
 from brain.db.tables import AMONG, among, scan
 from brain.draft import Draft
 from brain.wiki import claims, files, links
-from brain.wiki.page import INDEX, Page, is_derived, slug
+from brain.wiki.page import INDEX, Page, can_cite, is_derived, slug
 from brain.wiki.text import clip, plain
 
 ERRORS = ("broken_link", "unreachable")
@@ -55,7 +55,7 @@ async def _check(brain: Brain, rows: Sequence[Row], today: date) -> tuple[list[P
         return (
             [problem for row in rows for problem in within(row, today)],
             {row["path"]: links.targets(row["content"]) for row in rows},
-            {row["path"]: claims.citations(row["content"]) for row in rows},
+            {row["path"]: claims.citations(row["content"]) if can_cite(row["path"]) else [] for row in rows},
         )
 
     problems, targets, cited = await asyncio.to_thread(read)

@@ -5,6 +5,7 @@ import json
 import re
 import unicodedata
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 from brain.wiki import claims
 from brain.wiki.text import escape, plain
@@ -16,10 +17,20 @@ MAX_PATH_CHARS = 240
 
 _FRONT = re.compile(r"\A---[ \t]*\n(?P<lines>(?:.*\n)*?)---[ \t]*(?:\n|\Z)")
 _FIELD = re.compile(r"^(\S[^:\n]*):(.*(?:\n(?!\S[^:\n]*:).*)*)", re.M)
-_FACTS = re.compile(r"^<!-- facts:([\w-]+) -->\n(.*?)\n<!-- /facts -->$\n*", re.M | re.S)
+_FACTS = re.compile(r"^<!-- facts:([\w-]+) -->\n((?:.*+\n)*?.*+)\n<!-- /facts -->$\n*", re.M)
 _FOOTNOTE = re.compile(r"^\[\^(\d{1,15})\]: (\d{4}-\d\d-\d\d · .*)\n?", re.M)
 _BARE = re.compile(r"[A-Za-z][\w -]*\w|true")
-_NOT_IN_PATH = re.compile(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff\\:*?"<>|#^\[\]`]')
+_NOT_IN_PATH = re.compile(r'[\x00-\x1f\x7f-\x9f\ud800-\udfff\\:*?"<>|#^\[\]`]|(?:^|/)[\s./]|\s/')
+
+
+@lru_cache(maxsize=1024)
+def _fields(front: str) -> list[tuple[str, str]]:
+    return _FIELD.findall(front.removesuffix("\n"))
+
+
+def _quoted(value: str) -> str:
+    """As JSON, which is also YAML, with nothing left that could open a link, a citation or code."""
+    return json.dumps(value, ensure_ascii=False).replace("[", r"\u005b").replace("`", r"\u0060")
 
 
 class BadPage(ValueError):
@@ -43,7 +54,7 @@ class Page:
         meta, heading, facts, footnotes = {}, "", {}, {}
         front = _FRONT.match(content)
         if front and (not front["lines"] or _FIELD.match(front["lines"])):
-            meta = dict(_FIELD.findall(front["lines"].removesuffix("\n")))
+            meta = dict(_fields(front["lines"]))
             content = content[front.end() :]
         content = content.lstrip("\n")
         if content.startswith("# "):
@@ -83,7 +94,7 @@ class Page:
             if value is None:
                 meta.pop(key, None)
             else:
-                meta[key] = f" {value}" if _BARE.fullmatch(value) else f" {json.dumps(value, ensure_ascii=False)}"
+                meta[key] = f" {value}" if _BARE.fullmatch(value) else f" {_quoted(value)}"
         return Page(self.heading, meta, self.facts, self.prose, self.footnotes)
 
     def with_facts(self, **blocks: str | None) -> "Page":
@@ -125,15 +136,14 @@ def is_derived(path: str) -> bool:
     return path == INDEX or path.startswith(HUBS)
 
 
+def can_cite(path: str) -> bool:
+    """Only wiki pages hold claims. What looks like a citation in a skill is an example."""
+    return path.startswith("wiki/")
+
+
 def check_path(path: str) -> str:
     """A path that is also a link target and a file name inside any folder, on any system."""
-    parts = path.split("/")
-    if (
-        not path.endswith(".md")
-        or len(path.encode(errors="replace")) > MAX_PATH_CHARS
-        or _NOT_IN_PATH.search(path)
-        or any(not part or part != part.strip() or part.startswith(".") for part in parts)
-    ):
+    if not path.endswith(".md") or _NOT_IN_PATH.search(path) or len(path.encode()) > MAX_PATH_CHARS:
         raise BadPage(
             f"{path[:80]!r} is not a page path. Use one like wiki/theme/water.md: relative, ending in .md, at most "
             f'{MAX_PATH_CHARS} bytes, with no part that starts with a dot and none of \\ : * ? " < > | # ^ [ ] `.'

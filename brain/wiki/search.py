@@ -21,6 +21,7 @@ class Hit:
     title: str
     snippet: str
     retired: bool = False
+    exact: bool = False  # it has every word of the query
 
 
 def terms(text: str) -> list[str]:
@@ -41,8 +42,8 @@ async def _ranked(
         quoted[-1] = f"({quoted[-1]} OR {quoted[-1]}*)"
     rows = await brain.db.query(sql, (" AND ".join(quoted), limit))
     if not rows and loose and len(quoted) > 1:
-        rows = await brain.db.query(sql, (" OR ".join(quoted), limit))
-    return rows
+        return [row | {"exact": False} for row in await brain.db.query(sql, (" OR ".join(quoted), limit))]
+    return [row | {"exact": True} for row in rows]
 
 
 async def pages(brain: Brain, text: str, limit: int = 10, *, prefix: bool = False, history: bool = True) -> list[Hit]:
@@ -50,7 +51,7 @@ async def pages(brain: Brain, text: str, limit: int = 10, *, prefix: bool = Fals
     sql = """SELECT path, title, content FROM (SELECT rowid AS id, bm25(files_fts, 10, 1) AS score FROM files_fts
         WHERE files_fts MATCH ? ORDER BY score LIMIT ?) JOIN files USING (id) ORDER BY path LIKE 'skills/%', score"""
     rows = await _ranked(brain, sql, text, limit, prefix=prefix)
-    hits = [Hit(row["path"], row["title"], passage(row["content"], text)) for row in rows]
+    hits = [Hit(row["path"], row["title"], passage(row["content"], text), exact=row["exact"]) for row in rows]
     if not history:
         return hits
     sql = """SELECT retired.path, retired.text, coalesce(title, retired.path) AS title FROM retired_fts

@@ -3,6 +3,7 @@
 import re
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|#~]|(?<!\w)_|_(?!\w)|%(?=%)")
+_ORDINARY = re.compile(r"[A-Za-z0-9(),.$-]+(?: [A-Za-z0-9(),.$-]+)*")  # most titles, which need no work
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _MARKUP = re.compile(r"(?<!\\)(?:<!--.*?-->| ?\[\^\d+\]|\*\*|\[\[(?:[^\[\]|\n]*\|)?|\]\])")
@@ -11,7 +12,7 @@ _DECORATION = re.compile(r"^#+ |^> |(?<!\\)<(?P<url>https?://[^>\s]+)>|^\*(?P<em
 
 def printable(text: str) -> str:
     """Without control characters, bidi overrides or lone surrogates. Tabs and newlines stay."""
-    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+    return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def one_line(text: str) -> str:
@@ -20,7 +21,7 @@ def one_line(text: str) -> str:
 
 def escape(text: str) -> str:
     """One line that can open no link, citation, comment, tag or table cell."""
-    return _SPECIAL.sub(r"\\\g<0>", one_line(text))
+    return text if _ORDINARY.fullmatch(text) else _SPECIAL.sub(r"\\\g<0>", one_line(text))
 
 
 def unescape(markdown: str) -> str:
@@ -29,7 +30,7 @@ def unescape(markdown: str) -> str:
 
 def plain(markdown: str) -> str:
     """The words that a reader sees: links become their labels, and citations and comments go."""
-    return unescape(_MARKUP.sub("", markdown))
+    return markdown if _ORDINARY.fullmatch(markdown) else unescape(_MARKUP.sub("", markdown))
 
 
 def as_text(markdown: str) -> str:

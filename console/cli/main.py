@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import getpass
 import os
 import sys
@@ -118,6 +119,8 @@ def run(argv: Sequence[str]) -> int:
 def main() -> None:
     # The fits are small, and several run at once: more threads would only fight over the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # An import holds many small objects and no cycles. At the default, collecting them took a fifth of its time.
+    gc.set_threshold(50_000, 20, 20)
     sys.exit(run(sys.argv[1:]))
 
 

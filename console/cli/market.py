@@ -30,6 +30,7 @@ async def import_(caller: Caller, args: Namespace) -> Result:
         if not equals:
             raise BadInput(f"--map takes FIELD=COLUMN, such as ask='List Price', not {pair[:60]!r}.")
         mapping[field.strip()] = column
+    warn(f"Reading {', '.join(path.name for path in args.paths)}")
     options = {"as_of": args.as_of, "complete": args.complete, "mapping": mapping, "dry_run": args.dry_run}
     report = await actions.import_files(caller, args.agent, args.paths, **options)
     for warning in report["warnings"]:

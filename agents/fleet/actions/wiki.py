@@ -19,7 +19,7 @@ from brain.wiki import claims, files, links, lint, retired
 from brain.wiki import search as words
 from brain.wiki.files import PageInfo
 from brain.wiki.lint import Problem
-from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path
+from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, can_cite, check_path
 from brain.wiki.search import Hit
 from brain.wiki.text import printable
 
@@ -99,7 +99,7 @@ async def page(caller: Caller, agent: Agent, path: str) -> PageView:
         backlinks=[info.path for info in back],
         targets={name: info.path if info else None for name, info in found.items()},
         titles={info.path: info.title for info in (*linked.values(), *back)},
-        citations=claims.citations(content),
+        citations=claims.citations(content) if can_cite(path) else [],
         problems=problems,
     )
 
