@@ -137,7 +137,7 @@ async def _save(draft: Draft, homes: Mapping[str, Known], before: Mapping[str, K
             row, old = known.row, before.get(key)
             if row["status"] in ("for_sale", "pending"):
                 intake.on_market.add(key)
-            if old == known:
+            if old and old == known:
                 continue
             asks = json.dumps([(day, *ask) for day, ask in sorted(known.asks.items())]) if known.asks else None
             draft.put(HOMES, {"listing": key, "page": row["page"], "asks": asks})

@@ -12,6 +12,7 @@ from agents.runtime import adoption, jobs, quoting
 from agents.runtime.context import Context
 from agents.runtime.kind import Concern, Kind, Skill, Standing
 from brain.draft import Draft
+from brain.wiki.links import link
 from brain.wiki.page import Page
 from brain.wiki.text import escape
 from brain.yearnings import Yearning
@@ -44,6 +45,10 @@ async def birth(ctx: Context) -> AsyncIterator[Draft]:
         if await draft.page(pages.theme(key)) is None:
             waiting = f"{QUESTIONS[key]}\n\nNot answered yet. The first dream after an import or a sweep works on it."
             draft.write(pages.theme(key), Page.new(title, "theme").with_facts(answer=waiting))
+    if await draft.page(pages.READ) is None:
+        asked = "\n".join(f"- {link(pages.theme(key), title)}" for key, title in dream.TITLES.items())
+        empty = f"No sales or listings yet. Import a file, or switch on a source.\n\n## Still open\n\n{asked}"
+        draft.write(pages.READ, Page.new(pages.READ_TITLE, "theme", "maintained").with_facts(read=empty))
     ctx.summary = "born"
     yield draft
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
+from operator import attrgetter
 
 from agents.board import words
 from agents.market.tables import LISTINGS, TRAITS
@@ -14,7 +15,10 @@ LAG_DAYS = 60  # a feed can go on showing a home for sale this long after it sol
 SAME_SALE_DAYS = 21  # two sources date one sale by its closing and by its recording
 ASK_DAYS = 365
 _CARRIED = (*(name for name in TRAITS if name != "features"), "description", "hoa", "estimate")
+_carried = attrgetter(*_CARRIED)
+_encode = json.JSONEncoder(sort_keys=True).encode
 _COMPARED = {"sqft": "living area", "lot_sqft": "lot size", "year_built": "year built", "beds": "bedrooms"}
+_AS_SOLD = ("beds", "baths", "sqft", "lot_sqft", "year_built")
 _ON_MARKET = ("for_sale", "pending")
 
 
@@ -69,14 +73,12 @@ class Known:
         is_newest = day >= (row["traits_on"] or "")
         if row["source"] and row["source"] != source:
             self._compare(seen, source)
-        for name in _CARRIED:
-            if (value := getattr(seen, name)) is not None and (is_newest or row[name] is None):
+        for name, value in zip(_CARRIED, _carried(seen), strict=True):
+            if value is not None and (is_newest or row[name] is None):
                 row[name] = value
         if seen.features:
             old = json.loads(row["features"]) if row["features"] else {}
-            row["features"] = json.dumps(
-                {**old, **seen.features} if is_newest else {**seen.features, **old}, sort_keys=True
-            )
+            row["features"] = _encode({**old, **seen.features} if is_newest else {**seen.features, **old})
         if is_newest:
             row["traits_on"], row["source"] = day, source
 
@@ -102,10 +104,9 @@ class Known:
         old = self.sales.get(key, {})
         given = {"ask": sale.ask, "listed_on": sale.listed_on and sale.listed_on.isoformat(), "caveat": sale.caveat}
         given["original_ask"] = seen.original_ask if seen.status == "sold" and sale.ask else None
-        row = {
-            name: self.row[name] if (own := getattr(seen, name)) is None or name in ("features", "area") else own
-            for name in TRAITS
-        }
+        row = {name: self.row[name] for name in TRAITS}
+        if self.row["traits_on"] > day:  # the home may have been altered since
+            row |= {name: value for name in _AS_SOLD if (value := getattr(seen, name)) is not None}
         row |= {name: old.get(name) if value is None else value for name, value in given.items()}
         self.sales[key] = row | {"key": key, "listing": self.row["listing"], "sold_on": day, "price": sale.price}
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 
 from agents.board import words
 from agents.board.words import money
@@ -12,8 +13,9 @@ from brain.wiki.links import link
 from brain.wiki.page import Page, slug
 from brain.wiki.text import clip, escape
 
-READ = "wiki/theme/market-read.md"
+READ, READ_TITLE = "wiki/theme/market-read.md", "The market read"
 SIMULATED = "*Simulated: this listing, and its ask, are made up from a real sale.*"
+BY_MONTH = "*A real sale. The record gives only its month.*"
 _ORDER = ("home", "verdict", "factors", "comps", "history", "description", "conflicts", "parcel")
 _FEATURES = {
     "condition": "condition {:g}",
@@ -37,6 +39,8 @@ def theme(key: str) -> str:
 def with_facts(page: Page, **blocks: str | None) -> Page:
     """A listing's blocks keep one order, whichever was learnt first."""
     page = page.with_facts(**blocks)
+    if len(page.facts) < 2:
+        return page
     order = sorted(page.facts, key=lambda name: (_ORDER.index(name) if name in _ORDER else len(_ORDER), name))
     return Page(page.heading, page.meta, {name: page.facts[name] for name in order}, page.prose, page.footnotes)
 
@@ -49,17 +53,16 @@ def listing(page: Page | None, known: Known, appraisal: Row | None, *, simulated
     page = Page(escape(row["title"]), page.meta, page.facts, page.prose, page.footnotes).set(group=area)
     place = [link(words.area_page(area), area)] if area else []
     place += [escape(" ".join(filter(None, (row["city"], row["state"], row["zip"]))))] if row["city"] else []
-    features = json.loads(row["features"]) if row["features"] else {}
     lines = [
         words.outline(row),
         " · ".join(place),
-        ", ".join(text.format(features[name]) for name, text in _FEATURES.items() if features.get(name)).capitalize(),
+        row["features"] and _features(row["features"]),
         row["hoa"] and f"HOA {money(row['hoa'])} a month",
         row["estimate"] and f"The source's own estimate: {money(row['estimate'])}",
         row["url"] and words.web_link(row["url"]),
     ]
     on_market = row["status"] in ("for_sale", "pending")
-    head = f"{_standing(known)}\n\n{SIMULATED}" if simulated and on_market else _standing(known)
+    head = f"{_standing(known)}\n\n{SIMULATED if on_market else BY_MONTH}" if simulated else _standing(known)
     page = with_facts(
         page,
         home="\n".join([head, "", *(f"- {line}" for line in lines if line)]),
@@ -70,6 +73,12 @@ def listing(page: Page | None, known: Known, appraisal: Row | None, *, simulated
     if appraisal:
         return appraised(page, row, appraisal) if on_market else page.with_facts(verdict=None, factors=None, comps=None)
     return page
+
+
+@lru_cache(maxsize=4096)
+def _features(stored: str) -> str:
+    features = json.loads(stored)
+    return ", ".join(text.format(features[name]) for name, text in _FEATURES.items() if features.get(name)).capitalize()
 
 
 def _standing(known: Known) -> str:
@@ -95,13 +104,16 @@ def _standing(known: Known) -> str:
 
 
 def _history(known: Known, simulated: bool) -> str | None:
+    row = known.row
+    # One entry alone would only repeat the line at the top of the page.
+    if len(known.sales) == 1 and row["status"] == "sold" and not (row["ask"] or (known.asks and not simulated)):
+        return None
     entries = [] if simulated else [(day, f"asked {money(ask)}") for day, ask in known.ask_changes()]
     for sale in known.sales.values():
         asked = f", against an ask of {money(sale['ask'])}" if sale["ask"] else ""
         caveat = f" ({escape(sale['caveat'])})" if sale["caveat"] else ""
         entries.append((sale["sold_on"], f"sold for {money(sale['price'])}{asked}{caveat}"))
-    # One entry alone says no more than the line at the top of the page, unless that line is about something else.
-    if len(entries) < 2 and (not known.sales or (known.row["status"] == "sold" and not known.row["ask"])):
+    if len(entries) < 2 and not known.sales:
         return None
     return "## History\n\n" + "\n".join(f"- {day}: {text}" for day, text in sorted(entries)[-40:])
 

@@ -5,7 +5,7 @@ import hashlib
 import json
 from collections.abc import AsyncIterator, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
@@ -20,7 +20,7 @@ from brain.db.tables import AMONG, among
 from brain.draft import Draft
 
 if TYPE_CHECKING:
-    from agents.market.comps import Appraiser, Estimate
+    from agents.market.comps import Appraiser, Earlier, Estimate
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Loom:
     brain: Brain
     today: date
     _sales: list[Home] | None = None
-    _archive: list[Home] | None = None
+    _earlier: "tuple[date, Earlier] | None" = None  # with the first day that it serves
     _appraiser: "Appraiser | None" = None
 
     async def sales(self) -> list[Home]:
@@ -67,6 +67,18 @@ class Loom:
                 draft.publish(catalogue.TOPIC, row["listing"])
                 draft.publish(BRIEFING, row["listing"])
 
+    async def _pool(self, days: Sequence[date]) -> "Earlier":
+        """The recent sales if they reach back before these days, or else all of them."""
+        from agents.market.comps import Earlier
+
+        if not self._earlier or min(days) < self._earlier[0]:
+            sales = await self.sales()
+            since = (sales[-1].sold_on or date.min) + timedelta(1) if len(sales) >= stock.RECENT_SALES else date.min
+            if min(days) < since:
+                sales, since = await stock.sales(self.brain, self.today, None), date.min
+            self._earlier = since, await asyncio.to_thread(Earlier, sales)
+        return self._earlier[1]
+
     async def link_sales(self, draft: Draft, listings: Iterable[str]) -> None:
         """Give each of these homes that is not on the market the comps of its last sale."""
         sql = f"""SELECT {SALES.column_sql} FROM sales WHERE NOT EXISTS (SELECT 1 FROM listings
@@ -74,15 +86,12 @@ class Loom:
         latest = {row["listing"]: row for row in await among(self.brain.db, sql, listings)}
         if not latest:
             return
-        from agents.market.comps import earlier_comps
-
-        sold, pool = await stock.homes(list(latest.values())), await self.sales()
-        if len(pool) >= stock.RECENT_SALES and min(row["sold_on"] for row in latest.values()) <= str(pool[-1].sold_on):
-            pool = self._archive = self._archive or await stock.sales(self.brain, self.today, None)
+        sold = await stock.homes(list(latest.values()))
+        earlier = await self._pool([home.sold_on for home in sold if home.sold_on])
         written = await draft.pages(home.page for home in sold)
 
         def weave() -> None:
-            for home, comps in zip(sold, earlier_comps(sold, pool), strict=True):
+            for home, comps in zip(sold, earlier.comps(sold), strict=True):
                 page = pages.with_facts(written[home.page], comps=pages.earlier_comps(comps))
                 draft.write(home.page, page.set(stage="maintained") if page.stage == "enriched" else page)
 

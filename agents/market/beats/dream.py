@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from agents.market.findings import Finding
 
 STALE_DAYS = 30
-STALE_LISTINGS = """SELECT listing, page FROM listings
+STALE_LISTINGS = """SELECT listing, page FROM listings INDEXED BY listings_by_status
     WHERE status IN ('pending', 'sold', 'off_market') AND last_seen_at < ?
     AND listing > ? ORDER BY listing LIMIT 2000"""
 RESOLVED_PENDING = "listing IN (SELECT listing FROM parcel_listings)"

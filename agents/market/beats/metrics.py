@@ -54,7 +54,7 @@ async def write_read(ctx: Context, draft: Draft) -> Page:
     parts = [_figures(await draft.state(TILES), bool(ctx.agent.settings.get("simulated")))]
     parts += ["## What the data shows", "\n".join(answered)] if answered else []
     parts += ["## Still open", "\n".join(lacking)] if lacking else []
-    old = await draft.page(pages.READ) or Page.new("The market read", "theme", "maintained")
+    old = await draft.page(pages.READ) or Page.new(pages.READ_TITLE, "theme", "maintained")
     if (page := old.with_facts(read="\n\n".join(parts))) == old:
         return old
     page = page.with_facts(take=None)  # the model's take was on figures that have changed

@@ -2,7 +2,7 @@
 
 from agents.market.comps.accuracy import Backtest, backtest
 from agents.market.comps.appraiser import Appraiser
-from agents.market.comps.earlier import earlier_comps
+from agents.market.comps.earlier import Earlier
 from agents.market.comps.estimate import Comp, Estimate, Factor
 
-__all__ = ["Appraiser", "Backtest", "Comp", "Estimate", "Factor", "backtest", "earlier_comps"]
+__all__ = ["Appraiser", "Backtest", "Comp", "Earlier", "Estimate", "Factor", "backtest"]

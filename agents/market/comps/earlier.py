@@ -12,20 +12,26 @@ LINKS = 5
 _MAX_MILES = 10
 
 
-def earlier_comps(sold: Sequence[Home], sales: Sequence[Home]) -> list[tuple[Home, ...]]:
-    """For each of `sold`, up to five other homes that sold before it, nearby, and are like it. The best is first."""
-    pool = columns(in_order(sales))
-    usable = np.zeros(len(pool), dtype=bool)
-    for rows in (pool.land, ~pool.land):
-        usable[rows] = credible(pool.price[rows], pool.size[rows])
-    pool = pool[usable]
-    if not len(pool) or not sold:
-        return [() for _ in sold]
-    homes = columns(sold)
-    # A few spare, since one home may have sold twice.
-    found = Nearby(pool).search(homes, homes.day - 1, LINKS + 2)
-    kept = np.isfinite(found.cost) & ~(found.miles > _MAX_MILES)
-    return [_distinct(comps[keep]) for comps, keep in zip(pool.homes[found.sale], kept, strict=True)]
+class Earlier:
+    """A pool of sales, prepared once for any number of searches."""
+
+    def __init__(self, sales: Sequence[Home]) -> None:
+        pool = columns(in_order(sales))
+        usable = np.zeros(len(pool), dtype=bool)
+        for rows in (pool.land, ~pool.land):
+            usable[rows] = credible(pool.price[rows], pool.size[rows])
+        self._pool = pool[usable]
+        self._nearby = Nearby(self._pool) if len(self._pool) else None
+
+    def comps(self, sold: Sequence[Home]) -> list[tuple[Home, ...]]:
+        """For each, up to five other homes that sold before it, nearby, and are like it. The best is first."""
+        if not self._nearby or not sold:
+            return [() for _ in sold]
+        homes = columns(sold)
+        # A few spare, since one home may have sold twice.
+        found = self._nearby.search(homes, homes.day - 1, LINKS + 2)
+        kept = np.isfinite(found.cost) & ~(found.miles > _MAX_MILES)
+        return [_distinct(comps[keep]) for comps, keep in zip(self._pool.homes[found.sale], kept, strict=True)]
 
 
 def _distinct(comps: Sequence[Home]) -> tuple[Home, ...]:

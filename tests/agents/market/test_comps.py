@@ -9,7 +9,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from agents.market.comps import Appraiser, Backtest, backtest, earlier_comps
+from agents.market.comps import Appraiser, Backtest, Earlier, backtest
 from agents.market.comps.regression import Regression
 from agents.market.homes import Home
 from connectors.records import FEATURES
@@ -207,7 +207,7 @@ def test_earlier_comps_are_earlier_near_and_other_homes():
     sales = market(1500)
     sales += [replace(home, sold_on=home.sold_on - timedelta(90)) for home in sales[:200]]
     sales += [replace(home, key=f"lot-{home.key}", type="land") for home in sales[:50]]
-    found = earlier_comps(sales, sales)
+    found = Earlier(sales).comps(sales)
     assert np.mean([len(comps) == 5 for comps in found]) > 0.9
     for home, comps in zip(sales, found, strict=True):
         assert len({home.key, *(comp.key for comp in comps)}) == len(comps) + 1
@@ -215,8 +215,8 @@ def test_earlier_comps_are_earlier_near_and_other_homes():
     pairs = [(home, comp) for home, comps in zip(sales, found, strict=True) for comp in comps]
     assert np.mean([home.area == comp.area for home, comp in pairs]) > 0.95
     assert np.median([abs(comp.sqft / home.sqft - 1) for home, comp in pairs]) < 0.12
-    assert earlier_comps(sales[:50], sales[::-1]) == found[:50]
-    assert earlier_comps([listing(), sales[0]], []) == [(), ()]
+    assert Earlier(sales[::-1]).comps(sales[:50]) == found[:50]
+    assert Earlier([]).comps([listing(), sales[0]]) == [(), ()]
 
 
 def test_a_backtest_cannot_see_the_day_it_is_tested_on():
