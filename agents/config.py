@@ -102,8 +102,8 @@ class Convex:
 @dataclass(frozen=True)
 class Search:
     semantic: bool = True
-    model: str = "sentence-transformers/all-MiniLM-L6-v2"
-    pages_per_search: int = _number(16, 0)
+    model: str = "Xenova/all-MiniLM-L6-v2"
+    pages_per_search: int = _number(32, 0)
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,15 @@ from agents.advisor.tables import CARDS
 from agents.board import catalogue
 from agents.board.entry import Entry
 from agents.clock import stamp
+from agents.runtime import recall
 from agents.runtime.context import Context
+from brain import events
 from brain.db.protocol import Row
 from brain.draft import Draft
 
 TOPIC = "card"
 MOST = 5
+WISHED, EMBEDDED_PER_SCOUT = 2, 200  # places kept for the vector scout; descriptions that one run may embed
 SURE_AFTER, SURE_LIKES = 20, 3  # reactions and likes, before a low chance is reason to leave a home out
 DAYS_ON_BOARD = {"down": 1, None: 14, "up": 30, "saved": 120}
 _GONE = {"sold": "it has sold", "pending": "it is under contract", "off_market": "it is off the market"}
@@ -42,19 +45,32 @@ async def shortlist(ctx: Context, draft: Draft, mind: Mind, size: int) -> list[t
     met = {card["listing"] for card in await ctx.brain.db.query("SELECT listing FROM cards")}
     met |= mind.marks.keys() | draft.staged(CARDS).keys()
     params, taste = await ctx.params("scout"), mind.taste
+    homes = taste.space.entries
 
-    def pick() -> list[tuple[Entry, float]]:
-        allowed = [
-            n for n, home in enumerate(taste.space.entries) if home.listing not in met and mind.limits.allow(home)
-        ]
+    def pick() -> tuple[list[int], list[tuple[Entry, float]]]:
+        allowed = [n for n, home in enumerate(homes) if home.listing not in met and mind.limits.allow(home)]
         seed = zlib.crc32(f"{ctx.agent.name} {len(met)}".encode())
-        return taste.pick(allowed, size, explore=params["explore"], seed=seed) if allowed else []
+        return allowed, taste.pick(allowed, size, explore=params["explore"], seed=seed) if allowed else []
 
-    picks = await asyncio.to_thread(pick)
+    allowed, picks = await asyncio.to_thread(pick)
+    if wished := await _by_description(ctx, mind, [homes[n] for n in allowed]):
+        chosen = {home.listing for home, _ in wished}
+        picks = [*wished, *(found for found in picks if found[0].listing not in chosen)][:size]
     if len(taste.reactions) >= SURE_AFTER and sum(reaction.liked for reaction in taste.reactions) >= SURE_LIKES:
         # One is always brought, since a scout that brings nothing can never learn that it was wrong.
         return [found for found in picks if found[1] >= params["floor"]] or picks[:1]
     return picks
+
+
+async def _by_description(ctx: Context, mind: Mind, allowed: Sequence[Entry]) -> list[tuple[Entry, float]]:
+    """The vector scout: the homes whose descriptions are nearest to what the buyer wrote. It needs an extra."""
+    described = {home.description: home for home in allowed if home.description}
+    wish = " ".join(event.text for event in (await events.latest(ctx.brain, 5, ["say"]))[::-1]) if described else ""
+    near = await recall.likeness(ctx.brain, ctx.config, wish, list(described), EMBEDDED_PER_SCOUT)
+    best = [
+        described[text] for text in sorted(near, key=near.__getitem__, reverse=True) if near[text] >= recall.NEAR_ENOUGH
+    ]
+    return list(zip(best[:WISHED], mind.taste.chances(best[:WISHED]), strict=True)) if best else []
 
 
 async def bring(ctx: Context, draft: Draft, mind: Mind, home: Entry, chance: float, note: str | None = None) -> None:

@@ -94,7 +94,7 @@ async def write_leanings(draft: Draft, mind: Mind, leanings: Sequence["Leaning"]
     await pages.ensure(draft, [*said, *(pages.subject(f"area:{area}") for area in areas)])
     profile = (await draft.pages([pages.PROFILE]))[pages.PROFILE]
     lines = [f"{link(*subject)}: {line}" for subject, found in said.items() for line in found]
-    nothing = "No pattern stands out from chance yet. It takes a dozen or more thumbs, some up and some down."
+    nothing = "No pattern stands out from chance yet. More thumbs, both up and down, will show one."
     draft.write(pages.PROFILE, profile.with_facts(learnt=pages.bullets("What I have learnt", lines, nothing)))
 
     by_path = {path: found for (path, _), found in said.items()}

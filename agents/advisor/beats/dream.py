@@ -1,5 +1,6 @@
 """What the advisor does inside the four phases."""
 
+import asyncio
 from bisect import bisect_right
 from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import datetime, timedelta
@@ -17,13 +18,15 @@ from brain import events
 from brain.draft import Draft
 
 ARCHIVE_DAYS, WORDS_DAYS = 14, 90
+FEW_LEANINGS = 2  # with fewer, the wiki shows early signs too, so that it explains what the scout is doing
 
 
 async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
     since = await ctx.brain.state(phases.CODE_CURSOR, 0)
     async for draft, batch in phases.backlog(ctx):
         known = await mind.load(ctx, draft)
-        leanings = known.taste.leanings()
+        leanings = await asyncio.to_thread(known.taste.leanings)
+        leanings += known.taste.hunches(leanings) if len(leanings) < FEW_LEANINGS else []
         await react.file_words(draft, [event for event in batch if react.is_free_text(event)])
         await learning.file_claims(draft, known, batch)
         areas = {area for event in batch if (area := event.data.get("entry", {}).get("area"))}

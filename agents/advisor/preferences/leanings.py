@@ -6,7 +6,7 @@ bathrooms from taking credit for size. And it must show in a simple count.
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,6 +26,7 @@ COST, AREA_COST, TYPE_COST, MINOR_COST = 0.5, 3.0, 2.0, 5.0
 MOST = 5
 GAP = 0.15  # between the shares of liked and of passed homes that are counted
 CONTRAST = 2.1  # that gap, in standard errors
+HUNCHES, HUNCH_SURE, HUNCH_CONTRAST, HUNCH_FEWEST = 2, 1.0, 1.6, 2
 SPREAD, GROUP_SPREAD = 2.0, 3.0  # priors, in log odds
 
 
@@ -47,14 +48,14 @@ class _Split:
     counted: Mask
     wanted: bool = True
 
-    def gap(self, liked: Mask) -> float:
+    def gap(self, liked: Mask, contrast: float = CONTRAST, fewest: int = FEWEST) -> float:
         """How much commoner it is among liked homes, or 0 where that could well be chance."""
         yes, no = self.counted[self.known & liked], self.counted[self.known & ~liked]
-        if min(len(yes), len(no)) < FEWEST:
+        if min(len(yes), len(no)) < fewest:
             return 0.0
         gap = float(yes.mean() - no.mean()) * (1 if self.wanted else -1)
         error = float(self.counted[self.known].std()) * math.sqrt(1 / len(yes) + 1 / len(no))
-        return gap if gap >= CONTRAST * error else 0.0
+        return gap if gap >= contrast * error else 0.0
 
     def text(self, liked: Mask, lately: bool) -> str:
         yes, no = (
@@ -82,6 +83,25 @@ def find_leanings(space: Space, reactions: Sequence[Reaction], *, lately: bool) 
             listings = tuple(reactions[row].entry.listing for row in np.flatnonzero(bearing).tolist())
             found.append(Leaning(trait, split.text(liked, lately), 1 - math.exp(-evidence / 6), listings))
     return sorted(found, key=lambda leaning: -leaning.strength)
+
+
+def find_hunches(space: Space, reactions: Sequence[Reaction], sureness: Mapping[str, float]) -> list[Leaning]:
+    """What the ranking already acts on and a count supports, though it could still be chance. Worded as such.
+
+    `sureness` is each measure's weight in standard errors.
+    """
+    liked = np.array([reaction.liked for reaction in reactions], dtype=bool)
+    homes, found = space.place([reaction.entry for reaction in reactions]), []
+    for name, sure in sorted(sureness.items(), key=lambda item: -abs(item[1])):
+        if abs(sure) * MEASURES[name].sway < HUNCH_SURE:
+            continue
+        gaps = [(split.gap(liked, HUNCH_CONTRAST, HUNCH_FEWEST), split) for split in _splits(homes, name, sure)]
+        gap, split = max(gaps, key=lambda pair: pair[0], default=(0.0, None))
+        if split and gap >= GAP:
+            rows = np.flatnonzero(split.known & (split.counted == liked)).tolist()
+            text = split.text(liked, False).replace("Prefers", "May prefer", 1) + " (too few to be sure)"
+            found.append(Leaning(name, text, 0.0, tuple(reactions[row].entry.listing for row in rows)))
+    return found[:HUNCHES]
 
 
 def _supported(verdicts: Verdicts, names: Sequence[str]) -> Iterator[tuple[str, float, float]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from agents.advisor.preferences.belief import Belief, Verdicts, believe
-from agents.advisor.preferences.leanings import Leaning, find_leanings
+from agents.advisor.preferences.leanings import Leaning, find_hunches, find_leanings
 from agents.advisor.preferences.reactions import Reaction, standing
 from agents.advisor.preferences.reasons import Reason, find_reasons
 from agents.advisor.preferences.space import COLUMNS, Floats, Space
@@ -94,6 +94,12 @@ class Taste:
     def leanings(self) -> list[Leaning]:
         """What the reactions alone show, strongest first. A hint is not evidence."""
         return find_leanings(self.space, self.reactions, lately=self.lately)
+
+    def hunches(self, known: Sequence[Leaning]) -> list[Leaning]:
+        """Early signs, on traits that no leaning in `known` covers."""
+        scores = dict(zip(self._names, self._belief.mean / self._belief.spread, strict=True))
+        open_traits = [name for name in MEASURES if name not in {leaning.trait for leaning in known}]
+        return find_hunches(self.space, self.reactions, {name: float(scores[name]) for name in open_traits})
 
     def doubt(self, trait: str) -> float:
         """1 while nothing is known; 0 once it is settled, or if no home on the market differs from another in it."""
