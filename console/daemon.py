@@ -1,23 +1,36 @@
-"""The daemon: a worker, and an alarm clock that turns the schedule into runs."""
+"""The daemon: a worker, an alarm clock that turns the schedule into runs, and the SSH and HTTP listeners."""
 
 import asyncio
+import errno
 import logging
+import os
+import socket
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
+from agents.errors import HomeZeroError
 from agents.fleet import schedule
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.fleet.worker import Worker
+from agents.runtime import model
 from brain.db.protocol import DatabaseError
 
 log = logging.getLogger("homezero")
 LOOK_SECONDS, DEMO_DAY_SECONDS = 20, 24
+Address = tuple[str, int]
 
 
-async def serve(fleet: Fleet, stop: asyncio.Event, *, replay: int | None = None) -> None:
+async def serve(
+    fleet: Fleet,
+    stop: asyncio.Event,
+    *,
+    ssh: Address | None = None,
+    http: Address | None = None,
+    replay: int | None = None,
+) -> None:
     """Run until `stop` is set. With `replay`, also play that many days of the demo; -1 is all of them."""
     # APScheduler only wakes us. The queue's unique slot row decides what runs, so a late or repeated alarm is harmless.
     alarms = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
@@ -33,6 +46,9 @@ async def serve(fleet: Fleet, stop: asyncio.Event, *, replay: int | None = None)
             alarms.add_job(ring, "date", run_date=upcoming, id="next slot", replace_existing=True)
 
     async with AsyncExitStack() as stack:
+        # Listeners come first, so that a port in use is found before any run is taken; and they go last, so that a
+        # request which waits for a run outlives the drain.
+        await _listen(stack, fleet, stop, ssh, http)
         worker = await stack.enter_async_context(Worker(fleet, is_daemon=True))
         # This one notices new agents, and a laptop that has slept through the other.
         alarms.add_job(ring, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
@@ -40,12 +56,43 @@ async def serve(fleet: Fleet, stop: asyncio.Event, *, replay: int | None = None)
         stack.callback(alarms.shutdown, wait=False)
         if replay is not None:
             stack.callback(asyncio.create_task(_replay(fleet, replay)).cancel)
+        about = {"home": str(fleet.root), "pid": os.getpid(), "no_model": model.absent(fleet.config)}
+        log.info("daemon started", extra={"about": about})
         await worker.serve(stop)
+    log.info("daemon stopped")
+
+
+async def _listen(
+    stack: AsyncExitStack, fleet: Fleet, stop: asyncio.Event, ssh: Address | None, http: Address | None
+) -> None:
+    sockets = {name: stack.enter_context(_bind(name, *at)) for name, at in (("ssh", ssh), ("http", http)) if at}
+    for name, bound in sockets.items():
+        host, port = bound.getsockname()[:2]
+        about = {"listener": name, "host": host, "port": port}
+        if name == "ssh":
+            from console.ssh import server as ssh_server
+
+            about["host_key"] = await stack.enter_async_context(ssh_server.listen(fleet, bound, stop))
+        else:
+            from console.http import server as http_server
+
+            await stack.enter_async_context(http_server.listen(fleet, bound, stop))
+        log.info("listening", extra={"about": about})
+
+
+def _bind(name: str, host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:  # TypeError is for a host that cannot be encoded
+        why = {
+            errno.EADDRINUSE: "that port is in use. Stop what has it, which may be another daemon, or choose another.",
+            errno.EACCES: "this user may not use that port. Choose one above 1023.",
+        }.get(getattr(error, "errno", 0), "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all.")
+        raise HomeZeroError(f"Cannot serve --{name} on {host}:{port}: {why}") from None
 
 
 async def _replay(fleet: Fleet, days: int) -> None:
     from agents.demo import replay
-    from agents.errors import HomeZeroError
 
     while True:
         await asyncio.sleep(DEMO_DAY_SECONDS / 3)

@@ -1,25 +1,197 @@
-"""Commands that run HomeZero as a service."""
+"""Commands that run HomeZero as a service, say who may reach it, and check on it."""
 
 import asyncio
+import logging
+import os
+import shlex
 import signal
 import sys
 import threading
 from argparse import Namespace
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
 
-from agents.fleet.action import Caller
+from agents import config
+from agents.errors import BadInput, HomeZeroError
+from agents.fleet.action import Caller, Role
+from agents.fleet.actions import access
+from agents.fleet.actions.access import Credential
+from agents.kinds import open_fleet
+from brain.db.protocol import DatabaseError
+from brain.wiki.text import count
+from console import logs
+from console.cli.main import who
+from console.cli.output import Result, table, warn, when
+
+# The first two keep their own logs, and `doctor` must outlive a config or a fleet that will not open.
+WITHOUT_FLEET = ("daemon", "mcp", "doctor")
+log = logging.getLogger("homezero")
+UNIT = """\
+[Unit]
+Description=HomeZero
+Wants=network-online.target
+After=network-online.target
+
+[Service]
+User={user}
+ExecStart={command}
+# Keys go in this file as NAME=value lines, readable by its owner alone.
+EnvironmentFile=-{keys}
+Restart=on-failure
+RestartSec=5
+# Exit 2 is a bad config, which no restart would mend.
+RestartPreventExitStatus=2
+# The daemon alone is told to stop. It drains its runs, and closes its consoles itself.
+KillMode=mixed
+TimeoutStopSec={stop_seconds}
+UMask=0077
+NoNewPrivileges=true
+
+[Install]
+WantedBy=multi-user.target"""
 
 
-async def daemon(caller: Caller, args: Namespace) -> None:
-    from console.daemon import serve
+async def daemon(args: Namespace) -> Result | None:
+    if args.print_unit:
+        unit = _unit(args)
+        return Result({"unit": unit}, unit)
+    logs.start()
+    stop, loop, task = asyncio.Event(), asyncio.get_running_loop(), asyncio.current_task()
+    signals: list[int] = []
 
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, stop.set)
+    def signalled(number: signal.Signals) -> None:
+        assert task
+        signals.append(number)
+        log.info("draining" if len(signals) == 1 else "stopping at once", extra={"about": {"signal": number.name}})
+        stop.set()
+        if len(signals) == 2:
+            task.cancel()
 
     def watch_parent() -> None:
-        sys.stdin.read()
-        loop.call_soon_threadsafe(stop.set)
+        # Not sys.stdin, whose lock a thread must not be holding when the interpreter exits.
+        with suppress(OSError):
+            while os.read(0, 4096):
+                pass
+        with suppress(RuntimeError):  # the loop has closed already
+            loop.call_soon_threadsafe(stop.set)
 
+    for number in (signal.SIGTERM, signal.SIGINT):
+        loop.add_signal_handler(number, signalled, number)
     if args.child:
         threading.Thread(target=watch_parent, daemon=True).start()
-    await serve(caller.fleet, stop, replay=args.replay)
+    from console.daemon import serve
+
+    try:
+        async with open_fleet(args.home, args.config, args.clock) as fleet:
+            await serve(fleet, stop, ssh=args.ssh, http=args.http, replay=args.replay)
+    except asyncio.CancelledError:
+        log.info("daemon stopped")
+    except (HomeZeroError, DatabaseError, OSError):
+        raise
+    except Exception:
+        log.critical("the daemon failed", exc_info=True)
+        raise HomeZeroError("The daemon stopped on an internal error. The line above says where.") from None
+    return None
+
+
+def _unit(args: Namespace) -> str:
+    root = args.home.expanduser().absolute()
+    settings = config.load(args.config or root / "config.toml", required=bool(args.config))
+    words = [sys.executable, "-P", "-m", "console.cli.main", "daemon", "--home", str(root)]
+    if args.config:
+        words += ["--config", str(args.config.absolute())]
+    for flag, address in (("--ssh", args.ssh), ("--http", args.http)):
+        if address:
+            host, port = address
+            words += [flag, f"[{host}]:{port}" if ":" in host else f"{host}:{port}"]
+    if not all(word.isprintable() for word in words):
+        raise BadInput("A unit file cannot hold a path with control characters in it. Rename the folder.")
+    return UNIT.format(
+        user=who(),
+        command=" ".join(map(_unit_word, words)),
+        keys=str(root / "keys.env").replace("%", "%%"),
+        stop_seconds=int(settings.worker.drain_seconds) + 15,
+    )
+
+
+def _unit_word(word: str) -> str:
+    """Quoted as systemd reads it, which expands % and $ even within quotes."""
+    if shlex.quote(word) != word:
+        word = '"' + word.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return word.replace("%", "%%").replace("$", "$$")
+
+
+def _describe(credential: Credential) -> str:
+    role = f"buyer of {credential.agent}" if credential.agent else credential.role
+    return f"{credential.label} ({role}; id {credential.id})"
+
+
+def _listing(found: Sequence[Credential], empty: str) -> Result:
+    keys = any(credential.fingerprint for credential in found)
+    header = ("id", "label", "role", "agent", "created", "fingerprint" if keys else "")
+    rows = [(c.id, c.label, c.role, c.agent or "-", when(c.created_at), c.fingerprint) for c in found]
+    return Result(found, table(header, rows, empty))
+
+
+async def ssh_allow(caller: Caller, args: Namespace) -> Result:
+    from console.ssh import keys
+
+    fingerprint, comment = keys.read_public(args.file)
+    allowed = await access.allow_key(
+        caller, fingerprint, Role(args.role), args.agent, args.label, comment or args.file.stem
+    )
+    return Result(allowed, f"Allowed {_describe(allowed)}: {fingerprint}")
+
+
+async def ssh_list(caller: Caller, args: Namespace) -> Result:
+    return _listing(await access.credentials(caller, "ssh"), "No keys. Add one with `homezero ssh allow`.")
+
+
+async def ssh_revoke(caller: Caller, args: Namespace) -> Result:
+    name, file = args.key, Path(os.path.expanduser(args.key))
+    if os.path.isfile(file) and all(name not in (c.id, c.label) for c in await access.credentials(caller, "ssh")):
+        from console.ssh import keys
+
+        name, _ = keys.read_public(file)
+    revoked = await access.revoke(caller, "ssh", name)
+    return Result(revoked, f"Revoked {_describe(revoked)}. Its connections end now.")
+
+
+async def token_new(caller: Caller, args: Namespace) -> Result:
+    token, made = await access.new_token(caller, Role(args.role), args.agent, args.label)
+    warn(f"A token for {_describe(made)}. Keep it now: it cannot be shown again.")
+    return Result({"token": token, "id": made.id, "label": made.label, "role": made.role, "agent": made.agent}, token)
+
+
+async def token_list(caller: Caller, args: Namespace) -> Result:
+    return _listing(await access.credentials(caller, "token"), "No tokens. Make one with `homezero token new`.")
+
+
+async def token_revoke(caller: Caller, args: Namespace) -> Result:
+    revoked = await access.revoke(caller, "token", args.token)
+    return Result(revoked, f"Revoked {_describe(revoked)}.")
+
+
+async def mcp(args: Namespace) -> None:
+    from console.mcp import create_server
+
+    logs.start()
+    # The SDK reads standard input in a thread that cannot be cancelled, so Ctrl-C would otherwise wait for a line.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    async with open_fleet(args.home, args.config, args.clock) as fleet:
+        caller = Caller(fleet, f"mcp:{who()}", Role.OPERATOR if args.operator else Role.VIEWER, remote=True)
+        await create_server(caller).run_stdio_async()
+
+
+async def doctor(args: Namespace) -> Result:
+    from console.doctor import examine
+
+    checks = await examine(args.home, args.config, args.clock, who())
+    width, lines = max(len(check.check) for check in checks), []
+    for check in checks:
+        said = " ".join(filter(None, (check.detail, check.remedy)))
+        lines.append(f"{'PROBLEM' if check.state == 'problem' else check.state:<7}  {check.check:<{width}}  {said}")
+    problems = sum(check.state == "problem" for check in checks)
+    lines.append(f"\n{count(problems, 'problem')} to mend." if problems else "\nNothing needs attention.")
+    return Result(checks, "\n".join(lines), int(bool(problems)))

@@ -1,0 +1,1 @@
+"""The HTTP API: a thin layer over actions, behind bearer tokens."""

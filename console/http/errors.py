@@ -1,0 +1,102 @@
+"""Every failure as `{"error": sentence}` with its status code, and every request as a line in the log."""
+
+import logging
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from agents.errors import BadInput, Forbidden, HomeZeroError, NotFound
+from agents.fleet.action import Role
+from brain.db.protocol import DatabaseError
+from brain.wiki.text import clip, printable
+from console.http.bodies import MANY, ONE
+from console.http.service import Service
+
+log = logging.getLogger("homezero")
+_NOT_JSON = "The body is not JSON. Send UTF-8 JSON, with `Content-Type: application/json`."
+_SENTENCES = {
+    400: _NOT_JSON,
+    404: "There is no such route. /docs lists them.",
+    405: "That route does not take this method. /docs says which it takes.",
+}
+
+
+def problem(status: int, sentence: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    return JSONResponse({"error": printable(sentence)}, status, headers)
+
+
+def explain(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
+    async def refused(request: Request, error: HTTPException) -> JSONResponse:
+        return problem(error.status_code, _SENTENCES.get(error.status_code, error.detail), error.headers)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        if first["type"] == "json_invalid" or isinstance(error.body, bytes):
+            return problem(400, _NOT_JSON)
+        steps = [
+            f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"] if step not in (ONE, MANY)
+        ]
+        return problem(422, f"{clip(''.join(steps)[1:], 80)}: {first['msg']}. See /docs.")
+
+    @app.exception_handler(HomeZeroError)
+    @app.exception_handler(DatabaseError)
+    async def failed(request: Request, error: Exception) -> JSONResponse:
+        for kind, status in ((Forbidden, 403), (NotFound, 404), (BadInput, 422)):
+            if isinstance(error, kind):
+                return problem(status, str(error))
+        status, credential = (
+            503 if isinstance(error, DatabaseError) else 500,
+            getattr(request.state, "credential", None),
+        )
+        request.state.error = str(error)
+        # The cause names the server's files and addresses, which are not for a buyer or a stranger.
+        if credential is None or credential.role is Role.BUYER:
+            return problem(503, "HomeZero cannot do that just now. Try again shortly; its log has the cause.")
+        return problem(status, str(error))
+
+
+@dataclass
+class Recorded:
+    """Logs and counts each request, by its route and never its URL or body. Also answers for a fault of our own."""
+
+    app: ASGIApp
+    service: Service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        began, status, state = time.monotonic(), 0, scope.setdefault("state", {})
+
+        async def noting(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status = message["status"]
+                MutableHeaders(scope=message)["Cache-Control"] = "no-store"
+            await send(message)
+
+        try:
+            await self.app(scope, receive, noting)
+        except Exception:
+            log.error("a request failed", exc_info=True)
+            if not status:
+                await problem(500, "That met an internal error. The daemon's log says where.")(scope, receive, noting)
+        route, credential = getattr(scope.get("route"), "path", "other"), state.get("credential")
+        self.service.answered[route, status] += 1
+        if status == 200 and route in ("/healthz", "/metrics"):  # asked every few seconds, for ever
+            return None
+        about = {"method": scope["method"][:10], "route": route, "status": status}
+        about |= {"who": credential and credential.caller(self.service.fleet).name}
+        about |= {"seconds": round(time.monotonic() - began, 3)} | (
+            {"error": state["error"]} if "error" in state else {}
+        )
+        log.log(logging.ERROR if status >= 500 else logging.INFO, "request", extra={"about": about})
+        return None

@@ -1,0 +1,87 @@
+"""For whatever watches the daemon: `/healthz`, and Prometheus's `/metrics`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from fastapi import APIRouter, HTTPException
+from fastapi.responses import PlainTextResponse
+from prometheus_client import ProcessCollector, generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
+
+from agents.fleet import queue
+from agents.fleet.actions import runs
+from agents.fleet.status import Status
+from console.http import bodies
+from console.http.service import Service, TheCaller, TheService
+
+router = APIRouter()
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+_BY_AGENT: dict[str, tuple[str, Callable[[Status], float | None]]] = {
+    "healthy": ("0 while it is failing or overdue", lambda status: status.healthy),
+    "paused": ("1 while it is paused", lambda status: status.paused),
+    "pages": ("Pages in its wiki", lambda status: status.pages),
+    "unread_events": ("Events that its next dream will file", lambda status: status.unread),
+    "tokens_today": ("Model tokens that it has used this UTC day", lambda status: status.tokens_today),
+    "last_dream_timestamp_seconds": (
+        "When it last dreamed",
+        lambda status: datetime.fromisoformat(status.last_dream).timestamp() if status.last_dream else None,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class _Scrape:
+    metrics: Iterable[Metric]
+
+    def collect(self) -> Iterable[Metric]:
+        return self.metrics
+
+
+@router.get("/healthz", tags=["monitoring"])
+async def healthz(service: TheService) -> bodies.Health:
+    """200 while the daemon is serving and its fleet answers. It needs no token, and names no agent."""
+    if service.stop.is_set():
+        raise HTTPException(503, "The daemon is stopping. Try again once it has restarted.")
+    await service.fleet.pulse()
+    return bodies.Health()
+
+
+@router.get("/metrics", tags=["monitoring"], response_class=PlainTextResponse)
+async def metrics(service: TheService, caller: TheCaller) -> PlainTextResponse:
+    """Prometheus's text format. It names agents, so it needs a viewer's token or an operator's."""
+    statuses, overview = await runs.status(caller), await runs.overview(caller)
+    waiting = [
+        run for outcome in ("queued", "running") for run in await queue.select(caller.fleet, f"outcome = '{outcome}'")
+    ]
+    found = [*_of_agents(statuses), *_of_fleet(overview, waiting), *_of_process(service)]
+    return PlainTextResponse(generate_latest(_Scrape(found)), media_type=CONTENT_TYPE)
+
+
+def _of_agents(statuses: Sequence[Status]) -> Iterator[Metric]:
+    for name, (meaning, read) in _BY_AGENT.items():
+        gauge = GaugeMetricFamily(f"homezero_agent_{name}", meaning, labels=["agent"])
+        for status in statuses:
+            if (value := read(status)) is not None:
+                gauge.add_metric([status.agent], float(value))
+        yield gauge
+
+
+def _of_fleet(overview: runs.Overview, waiting: Sequence[queue.Run]) -> Iterator[Metric]:
+    outcomes = Counter(run.outcome for run in waiting)
+    yield GaugeMetricFamily("homezero_runs_queued", "Runs that wait for a worker", outcomes["queued"])
+    yield GaugeMetricFamily("homezero_runs_running", "Runs in flight", outcomes["running"])
+    yield GaugeMetricFamily("homezero_daemons", "Live daemons of this fleet", overview.daemons)
+    yield GaugeMetricFamily("homezero_tokens_today", "Model tokens used this UTC day", overview.tokens_today)
+    yield GaugeMetricFamily("homezero_token_budget", "The fleet's daily budget of tokens", overview.token_budget)
+    yield GaugeMetricFamily("homezero_dollars_today", "The cost of today's tokens", overview.dollars_today or 0)
+
+
+def _of_process(service: Service) -> Iterator[Metric]:
+    requests = CounterMetricFamily("homezero_http_requests", "Requests answered", labels=["route", "status"])
+    for (route, status), number in service.answered.items():
+        requests.add_metric([route, str(status)], number)
+    yield requests
+    yield GaugeMetricFamily("homezero_http_streams", "Live event streams", service.streams)
+    yield from ProcessCollector(registry=None).collect()

@@ -1,0 +1,71 @@
+"""Logs as JSON lines, with no key, token or buyer's text."""
+
+import json
+import logging
+import os
+import re
+import sys
+import traceback
+from datetime import UTC, datetime
+from typing import Any, TextIO
+
+from agents.fleet.actions.access import TOKEN_PREFIX
+
+OWN = "homezero"
+_SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
+_SHORTEST_SECRET = 8  # anything shorter is likelier to be a switch, and would blot out ordinary words
+_DEEPEST_CAUSE = 8
+
+
+class JsonLines(logging.Formatter):
+    def __init__(self) -> None:
+        super().__init__()
+        # No record is meant to hold a secret. This catches one that a server echoes back in an error.
+        values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+        known = [re.escape(value) for value in sorted(values, key=len, reverse=True) if len(value) >= _SHORTEST_SECRET]
+        self._secrets = re.compile("|".join([*known, TOKEN_PREFIX + r"[\w-]{40,}", r"(?<=://)[^/@\s]+(?=@)"]))
+
+    def format(self, record: logging.LogRecord) -> str:
+        line: dict[str, Any] = {
+            "at": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+        }
+        if record.name == OWN:
+            line |= {"message": record.getMessage(), **getattr(record, "about", {})}
+        else:
+            # A library fills in its messages with URLs, arguments and reprs, so only the opening words are kept.
+            opening = re.split(r"""[\n(<{'"]""", record.msg)[0].strip() if isinstance(record.msg, str) else ""
+            line |= {"message": opening, "from": f"{record.name} ({record.filename}:{record.lineno})"}
+        if record.exc_info and record.exc_info[1]:
+            line["exceptions"] = _frames(record.exc_info[1])
+        return json.dumps({name: self._scrub(value) for name, value in line.items()}, default=str)
+
+    def _scrub(self, value: object) -> object:
+        return self._secrets.sub("[secret]", value) if isinstance(value, str) else value
+
+
+def _frames(error: BaseException) -> list[dict[str, object]]:
+    """Where it and its causes were raised. Never their messages, which can quote a page or a buyer."""
+    found, waiting = list[dict[str, object]](), [error]
+    while waiting and len(found) < _DEEPEST_CAUSE:
+        error = waiting.pop(0)
+        frames = [
+            f"{frame.f_code.co_filename}:{number} in {frame.f_code.co_name}"
+            for frame, number in traceback.walk_tb(error.__traceback__)
+        ]
+        found.append({"type": type(error).__name__, "frames": frames[-40:]})
+        if isinstance(error, BaseExceptionGroup):
+            waiting += error.exceptions
+        if cause := error.__cause__ or error.__context__:
+            waiting.append(cause)
+    return found
+
+
+def start(stream: TextIO | None = None) -> None:
+    """Send this process's logs to `stream`, or to standard error: ours from info up, libraries' from warning up."""
+    handler = logging.StreamHandler(stream or sys.stderr)
+    handler.setFormatter(JsonLines())
+    logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger(OWN).setLevel(logging.INFO)
+    logging.captureWarnings(True)
+    logging.raiseExceptions = False  # its report of a failed record would print that record's arguments

@@ -1,0 +1,172 @@
+"""The SSH listener: who gets in, how many, and for how long. All that it offers them is the console."""
+
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+
+import asyncssh
+
+from agents.fleet.actions import access
+from agents.fleet.actions.access import Credential
+from agents.fleet.fleet import Fleet
+from brain.db.protocol import DatabaseError
+from console.ssh import keys, terminal
+
+log = logging.getLogger("homezero")
+POLL_SECONDS, LOGIN_SECONDS, PARTING_SECONDS = 0.2, 20, 1.0
+MAX_LOGINS, MISSED_KEEPALIVES = 32, 3
+MAX_KEYS_TRIED = 20  # an agent offers every key that it holds
+REVOKED, STOPPING = "Your key was revoked, or its role was changed.", "The HomeZero daemon is stopping."
+
+
+@dataclass
+class _Door:
+    fleet: Fleet
+    guests: set["_Guest"] = field(default_factory=set)  # those who have logged in
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)  # consoles and dismissals, which outlive a connection
+
+    def keep(self, task: asyncio.Task[None]) -> asyncio.Task[None]:
+        self.tasks.add(task)
+        task.add_done_callback(self.tasks.discard)
+        return task
+
+
+class _Guest(asyncssh.SSHServer):
+    """One connection. Forwarding and tunnels are refused by the methods that this does not override."""
+
+    def __init__(self, door: _Door) -> None:
+        self._door = door
+        self.credential: Credential | None = None
+        self._offered: str | None = None
+        self._console: asyncio.Task[None] | None = None
+        self._dismissed: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+
+    def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
+        self._connection, self._peer = conn, (conn.get_extra_info("peername") or [None])[0]
+
+    def _log(self, message: str, **about: object) -> None:
+        who = self.credential and self.credential.caller(self._door.fleet).name
+        log.info(message, extra={"about": {"who": who, "peer": self._peer, **about}})
+
+    def public_key_auth_supported(self) -> bool:
+        return True
+
+    async def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
+        """The key alone says who this is. A client may ask about many, but it logs in with the last that it asks."""
+        self.credential, self._offered = None, key.get_fingerprint()
+        try:
+            self.credential = await access.authenticate(self._door.fleet, "ssh", self._offered)
+        except DatabaseError as error:
+            log.error("an ssh key could not be checked", extra={"about": {"error": str(error)}})
+        return self.credential is not None
+
+    def auth_completed(self) -> None:
+        assert self.credential
+        self._offered = None
+        if len(self._door.guests) >= (most := self._door.fleet.config.ssh.max_connections):
+            self._log("ssh refused", why="full")
+            full = f"HomeZero has its most connections open ({most}; ssh.max_connections). Try again later."
+            self._connection.disconnect(asyncssh.DISC_TOO_MANY_CONNECTIONS, full)
+        else:
+            self._door.guests.add(self)
+            self._log("ssh connected", role=self.credential.role)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        if self in self._door.guests:
+            self._door.guests.remove(self)
+            self._log("ssh disconnected", why=self._dismissed.result() if self._dismissed.done() else None)
+        elif self._offered:
+            self.credential = None  # anyone can offer a public key
+            self._log("ssh refused", why="key", fingerprint=self._offered)
+
+    async def serve(self, process: asyncssh.SSHServerProcess[bytes]) -> None:
+        if process.command is not None or process.subsystem is not None:
+            refusal = "HomeZero runs no commands and serves no files. Connect without one, for the console."
+        elif process.term_type is None:
+            refusal = "The console needs a terminal. Connect with `ssh -t`."
+        elif self._dismissed.done():
+            refusal = self._dismissed.result()
+        elif self._console and not self._console.done():
+            refusal = "A connection has one console at a time. Connect again for another."
+        else:
+            assert self.credential and self in self._door.guests
+            running = terminal.run(self._door.fleet, self.credential, process, self._dismissed)
+            self._console = self._door.keep(asyncio.create_task(running))
+            return await asyncio.shield(self._console)
+        process.stderr.write(f"{refusal}\r\n".encode())
+        return process.exit(1)
+
+    def dismiss(self, why: str) -> None:
+        if not self._dismissed.done():
+            self._dismissed.set_result(why)
+            self._door.keep(asyncio.create_task(self._see_out(why)))
+
+    async def _see_out(self, why: str) -> None:
+        if self._console:
+            await asyncio.wait([self._console])
+            # A client hangs up by itself once it has drawn the last of its console.
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._connection.wait_closed(), PARTING_SECONDS)
+        self._connection.disconnect(asyncssh.DISC_BY_APPLICATION, why)
+
+
+async def _serve(process: asyncssh.SSHServerProcess[bytes]) -> None:
+    await process.get_extra_info("connection").get_owner().serve(process)
+
+
+async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor, stop: asyncio.Event) -> None:
+    """Dismiss each guest whose key is revoked, in whichever process; and at the end, all of them."""
+    checked: tuple[int, set[_Guest]] = (-1, set())
+    while not stop.is_set():
+        with suppress(DatabaseError):  # the worker logs it, and a console can do nothing without the fleet either
+            if door.guests and checked != (now := (await door.fleet.pulse(), set(door.guests))):
+                for guest in now[1]:
+                    if not (guest.credential and await access.by_id(door.fleet, guest.credential.id)):
+                        guest.dismiss(REVOKED)
+                checked = now
+        with suppress(TimeoutError):
+            await asyncio.wait_for(stop.wait(), POLL_SECONDS)
+    acceptor.close()
+    for guest in list(door.guests):
+        guest.dismiss(STOPPING)
+    while door.tasks:
+        await asyncio.wait(door.tasks)
+
+
+@asynccontextmanager
+async def listen(fleet: Fleet, bound: socket.socket, stop: asyncio.Event) -> AsyncIterator[str]:
+    """Serve until `stop` is set. Yields the host key's fingerprint."""
+    door, key = _Door(fleet), keys.host_key(fleet.root)
+    acceptor = await asyncssh.listen(
+        sock=bound,
+        config=None,
+        server_factory=lambda: _Guest(door),
+        server_host_keys=[key],
+        server_version="HomeZero",
+        process_factory=_serve,
+        encoding=None,
+        line_editor=False,
+        password_auth=False,
+        kbdint_auth=False,
+        host_based_auth=False,
+        gss_host=None,
+        x509_trusted_certs=None,
+        agent_forwarding=False,
+        x11_forwarding=False,
+        accept_env=terminal.FROM_CLIENT,
+        login_timeout=LOGIN_SECONDS,
+        max_startups=MAX_LOGINS,
+        max_auth_tries=MAX_KEYS_TRIED,
+        max_sessions=1,
+        keepalive_interval=fleet.config.ssh.keepalive_seconds,
+        keepalive_count_max=MISSED_KEEPALIVES,
+    )
+    watching = asyncio.create_task(_watch(door, acceptor, stop))
+    try:
+        yield key.get_fingerprint()
+    finally:
+        stop.set()
+        await watching
