@@ -120,7 +120,7 @@ async def repair(draft: Draft, problems: Sequence[Problem]) -> list[Problem]:
     meant = {name: info.path for name, guess in guesses.items() if (info := found[guess])}
     mended = set()
     for path, page in (await draft.pages(problem.path for problem in broken if problem.detail in meant)).items():
-        if not page.pinned and not is_derived(path):
+        if not page.pinned and path.startswith("wiki/") and not is_derived(path):
             draft.write(path, page.with_prose(links.rewrite(page.prose, meant.get)))
             mended.add(path)
     return [problem for problem in problems if not (problem.path in mended and problem.detail in meant)]
