@@ -76,11 +76,11 @@ def footer(deck: "Deck", width: int) -> Text:
         cancel = say("  ", (deck.keys["cancel"], TITLE), " cancel ") if job.stoppable or job.run else Text()
         return say(" ", job.progress(), cancel if deck.caller.role is Role.OPERATOR else "")
     own, parts = GROUPS.get(deck.tab.NAME, ()), []
-    for command in commands.on(deck.tab.NAME):
+    for command in sorted(commands.on(deck.tab.NAME), key=lambda c: c not in own and c.name not in deck.tab.HINTS):
         hint = command.hint or deck.tab.HINTS.get(command.name)
         if hint and not command.refusal(deck.caller):
             rank = 0 if command.name == "help" else 1 if command in own or not command.hint else 3
-            rank = 2 if command.name in ("dream", "quit", "search") else rank
+            rank = 2 if command.name in ("dream", "quit", "search", "palette") else rank
             styles = (FAINT, FAINT) if deck.obstacle(command) else (TITLE, "none")
             target = f"do:{command.name}"
             words = say(link(deck.keys[command.name], target, styles[0]), link(f" {hint}", target, styles[1]))

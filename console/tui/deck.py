@@ -96,6 +96,7 @@ class Deck(Screen[None]):
 
     def on_mount(self) -> None:
         self._notice.display = False
+        self.set_class(self.app.no_color, "colourless")
         self._arrange()
         self.run_worker(self.live.poll())
 
@@ -242,7 +243,7 @@ class Deck(Screen[None]):
         else:
             self._trail.append(self._here())
             self._ahead.clear()
-            agent = what if kind == "agent" else self.live.agent
+            agent = what if kind == "agent" else self.tab.owner
             await self.visit(Place(agent, "overview", None) if kind == "agent" else Place(agent, _TAB_OF[kind], what))
 
     def obstacle(self, command: Command) -> str | None:

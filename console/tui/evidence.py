@@ -12,7 +12,7 @@ from brain.events import Event
 from brain.history import Diff, Revision
 from brain.sessions import GUARD, Turn
 from brain.wiki.text import clip, plain
-from console.tui.figures import gauge
+from console.tui.figures import gauge, tally_words
 from console.tui.layout import BLANK, Block, Item, Section, field_line
 from console.tui.live import Live
 from console.tui.text import ACCENT, BAD, DREAM, FAINT, GOOD, MUTED, WARN, fit, link, say
@@ -30,7 +30,8 @@ def outcome(run: Run) -> tuple[str, str]:
 def doing(run: Run) -> str:
     if run.outcome == "running":
         return " · ".join(filter(None, (run.phase, run.detail))) or "running"
-    return (run.summary or "").rpartition("[dream] ")[2] or run.outcome
+    # The header says whether there is a model, and the run's own pane says why not.
+    return tally_words(run.summary).partition(" (without its model")[0] or run.outcome
 
 
 def phases(now: str | None, *, done: bool = False, fraction: float | None = None) -> Text:

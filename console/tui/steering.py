@@ -14,8 +14,9 @@ from console.tui import setup
 from console.tui.dialogs.form import Answers, Field, Form
 from console.tui.dialogs.picker import Choice, Picker
 from console.tui.dialogs.reader import Reader
+from console.tui.evidence import doing
 from console.tui.feed import EXPECTED
-from console.tui.figures import tally_words, until
+from console.tui.figures import until
 from console.tui.layout import BLANK, Block, bullet, field_line, prose, section
 from console.tui.text import BAD, GOOD, MUTED, link, say
 
@@ -100,7 +101,7 @@ class Steering:
             ended = await runs.wait(caller, started)
             if failed := [f"{run.agent}: {run.summary}" for run in ended if run.outcome != "ok"]:
                 raise HomeZeroError(f"The {beat} did not finish. {' '.join(failed[:3])}")
-            outcome = tally_words(ended[0].summary) if len(ended) == 1 else ""
+            outcome = doing(ended[0]) if len(ended) == 1 else ""
             return f"{_whom(agents)}, {beat}: {outcome or 'done'}"
 
         async def confirmed(caller: Caller, answers: Answers) -> None:

@@ -44,7 +44,7 @@ def yearning_row(yearning: Yearning, trend: Sequence[float], width: int) -> Text
         f" {yearning.confidence:.2f} ",
         arrow(trend[-1] - trend[-2] if trend else 0),
     )
-    return columns(width, (yearning.key, 16), (level, level.cell_len), *([(note, 0)] if width >= 36 else []))
+    return columns(width, (yearning.key, 17), (level, level.cell_len), *([(note, 0)] if width >= 36 else []))
 
 
 class Overview(Tab):

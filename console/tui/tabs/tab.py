@@ -46,6 +46,11 @@ class Tab(Vertical):
         assert self.agent
         return self.agent
 
+    @property
+    def owner(self) -> str | None:
+        """The agent whose pages its links lead to."""
+        return self.agent
+
     async def load(self) -> None:
         """Read through the actions, and show what came."""
 
@@ -131,7 +136,7 @@ class Tab(Vertical):
 
     def explain(self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()) -> None:
         """Open these events, each with the claim that it supports on a page and the run that wrote it there."""
-        agent = self.id_of_agent
+        agent = self.owner or self.id_of_agent
 
         async def fetch(caller: Caller) -> list[Block]:
             content = (await wiki.page(caller, agent, path)).content if path else ""

@@ -1,4 +1,4 @@
-"""Plots over time, drawn by plotext."""
+"""Plots over time."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.strip import Strip
 
 from console.tui.figures import short
-from console.tui.text import ACCENT, MUTED, clean
+from console.tui.text import ACCENT, MUTED, clean, fit, say
 from console.tui.widgets.pane import LOADING, Pane
 
 
@@ -43,41 +43,52 @@ class Plot(Pane, can_focus=False):
         if not self.series or self.width < 12 or self.size.height < 3:
             return self.empty_line(y) if not self.series else self.strip(Text())
         if self._drawn[0] != (key := (self.series, self.size)):
-            self._drawn = (key, _draw(self.series, self.width, self.size.height))
+            self._drawn = (key, (_bars if self.series.bars else _line)(self.series, self.width, self.size.height))
         return self.strip(self._drawn[1][y] if y < len(self._drawn[1]) else Text())
 
 
-def _draw(series: Series, width: int, height: int) -> list[Text]:
+def _ticks(labels: Sequence[str], width: int) -> range:
+    """Few enough that none overlap, ending with the latest."""
+    step = -(-len(labels) // max(width // (2 * max(map(len, labels)) + 2), 1))
+    return range((len(labels) - 1) % step, len(labels), step)
+
+
+def _line(series: Series, width: int, height: int) -> list[Text]:
     from textual_plotext.plot import Plot as Figure
 
-    # A bar needs a column of its own, so the oldest are left out of a plot that is too narrow for them all.
-    most = width - 8 if series.bars else len(series.values)
-    values, labels = list(series.values[-most:]), series.labels[-most:]
-    low, high = 0 if series.bars or series.top else min(values), series.top or max(values)
+    low, high = 0 if series.top else min(series.values), series.top or max(series.values)
     high = high if high > low else low + 1
-    figure, xs = Figure(), list(range(len(values)))
+    figure = Figure()
     figure.theme("clear")
-    figure._limit_size(False, False)
+    figure._limit_size(False, False)  # or it would measure the terminal
     figure.plot_size(width, height)
     figure.frame(False)
-    if series.bars:
-        tall = [x for x in xs if values[x]]
-        if len(xs) * 3 <= width:
-            for x in tall:
-                figure.rectangle([x - 0.25, x + 0.25], [0, values[x]], marker="sd", color=series.colour, fill=True)
-        else:
-            figure.scatter(tall, [values[x] for x in tall], marker="sd", color=series.colour, fillx=True)
-        figure.xlim(-0.5, len(xs) - 0.5)
-    else:
-        figure.plot(xs, values, marker="braille", color=series.colour)
+    figure.plot(list(range(len(series.values))), list(series.values), marker="braille", color=series.colour)
     figure.ylim(low, high)
-    levels = [low, high] if height < 6 or (series.bars and high < 4) else [low, (low + high) / 2, high]
+    levels = [low, (low + high) / 2, high] if height > 5 else [low, high]
     figure.yticks(levels, [f"{series.unit(level)} " for level in levels])
-    # Few enough that none overlap: plotext would choose between those at random.
-    step = -(-len(xs) // max((width - 8) // (2 * max(map(len, labels)) + 2), 1))
-    ticks = xs[::-1][::step][::-1]
-    figure.xticks(ticks, [clean(labels[x]) for x in ticks])
+    ticks = _ticks(series.labels, width - 6)
+    figure.xticks(list(ticks), [clean(series.labels[x]) for x in ticks])
     lines = list(Text.from_ansi(figure.build()).split("\n"))
     for line in lines:
         line.stylize_before(MUTED)
     return lines
+
+
+def _bars(series: Series, width: int, height: int) -> list[Text]:
+    """Not plotext's, which are uneven in width and know no height between one line and the next."""
+    room, rows = width - 6, height - 1
+    values, labels = series.values[-room:], series.labels[-room:]
+    top, pitch = max(values) or 1, min(room // len(values), 8)
+    thick = pitch - (pitch > 1) - (pitch > 5)
+    eighths = [max(round(value / top * rows * 8), value > 0) for value in values]
+    lines = []
+    for row in reversed(range(rows)):
+        scale = series.unit(top) if row == rows - 1 else "" if row else "0"
+        bars = "".join((" ▁▂▃▄▅▆▇█"[min(max(n - row * 8, 0), 8)] * thick).ljust(pitch) for n in eighths)
+        lines.append(say(fit((scale, MUTED), 5, right=True), " ", (bars, series.colour)))
+    axis = ""
+    for x in _ticks(labels, pitch * len(values) * 3 // 2):
+        start = min(6 + x * pitch + (thick - len(labels[x])) // 2, width - len(labels[x]))
+        axis = axis.ljust(start) + labels[x] if start > len(axis) else axis
+    return [*lines, say((axis, MUTED))]

@@ -62,7 +62,7 @@ class Sheet(Pane):
 
     def _lay_out(self, width: int) -> None:
         self._laid_for, self._drawn = width, {}
-        self._text = [line for block in self._blocks for line in layout.lines(block, width)] if width > 0 else []
+        self._text = [line for block in self._blocks for line in layout.lines(block, width - 1)] if width > 1 else []
         found: dict[int, tuple[int, Style]] = {}
         for y, line in enumerate(self._text):
             for span in line.spans:
@@ -74,7 +74,7 @@ class Sheet(Pane):
         self.virtual_size = Size(0, len(self._text))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return sum(1 for block in self._blocks for _ in layout.lines(block, max(width, 1))) or 1
+        return sum(1 for block in self._blocks for _ in layout.lines(block, max(width - 2, 1))) or 1
 
     def on_resize(self) -> None:
         if self.width != self._laid_for:
