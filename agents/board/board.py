@@ -61,6 +61,11 @@ class Board:
         parts = scan(self.db, "items", "key, body", "agent = ? AND topic = ? AND body IS NOT NULL", (agent, topic))
         return {row["key"]: json.loads(row["body"]) async for rows in parts for row in rows}
 
+    async def keys(self, agent: str, topic: str) -> list[str]:
+        """Of all that was ever published, including what has been withdrawn."""
+        parts = scan(self.db, "items", "key", "agent = ? AND topic = ?", (agent, topic))
+        return [row["key"] async for rows in parts for row in rows]
+
     async def edition(self, agent: str, topic: str) -> tuple[int, int]:
         """Differs whenever something was published under this topic."""
         sql = """SELECT version, count(*) AS n FROM items WHERE agent = ?1 AND topic = ?2
