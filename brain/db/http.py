@@ -7,25 +7,20 @@ import json
 import math
 import re
 import ssl
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
 from brain.db.protocol import Args, DatabaseError, Row, Statement, Unreachable, Value
+from brain.db.retry import NotSent, harmless, retrying
 
-T = TypeVar("T")
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 30.0
-RETRY_PAUSES = (0.05, 0.25, 1.0)
 # sqld serves 128 connections in all, and refuses the rest, so one busy database must not take them.
 IN_FLIGHT = 8
-
-
-class NotSent(Unreachable):
-    """The server never saw the statement, or says that it did nothing, so even a write can be sent again."""
 
 
 @dataclass(frozen=True)
@@ -85,24 +80,6 @@ class Server:
         return (NotSent if (code or "").startswith("SQLITE_BUSY") else DatabaseError)(self.says(message))
 
 
-async def retrying(attempt: Callable[[], Awaitable[T]], *, repeatable: bool) -> T:
-    for pause in RETRY_PAUSES:
-        try:
-            return await attempt()
-        except Unreachable as error:
-            if not (repeatable or isinstance(error, NotSent)):
-                raise
-        await asyncio.sleep(pause)
-    return await attempt()
-
-
-def only_reads(sql: str) -> bool:
-    """Errs towards no: a read that is taken for a write merely loses its retry."""
-    if re.match(r"\s*WITH\b", sql, re.IGNORECASE):
-        return not re.search(r"\b(INSERT|UPDATE|DELETE|REPLACE\b(?!\())\b", sql, re.IGNORECASE)
-    return bool(re.match(r"\s*(SELECT|VALUES)\b", sql, re.IGNORECASE))
-
-
 def portable(value: Value) -> Value:
     """The value as `sqlite3` would bind it, where JSON can carry that."""
     if isinstance(value, float):
@@ -126,7 +103,7 @@ class HttpDatabase:
 
     async def query(self, sql: str, args: Args = ()) -> list[Row]:
         body = _pipeline({"type": "execute", "stmt": _statement(sql, args, want_rows=True)})
-        result = await retrying(lambda: self._send(body), repeatable=only_reads(sql))
+        result = await retrying(lambda: self._send(body), lambda error: harmless(error, sql))
         names = [column["name"] for column in result["cols"]]
         return [dict(zip(names, map(_decode, row), strict=True)) for row in result["rows"]]
 
@@ -140,7 +117,7 @@ class HttpDatabase:
         uncommitted = {"type": "not", "cond": {"type": "ok", "step": len(steps) - 1}}
         steps.append({"stmt": _statement("ROLLBACK"), "condition": uncommitted})
         body = _pipeline({"type": "batch", "batch": {"steps": steps}})
-        await retrying(lambda: self._send(body), repeatable=False)
+        await retrying(lambda: self._send(body), harmless)
 
     async def close(self) -> None:
         client, self._client = self._client, None

@@ -14,6 +14,7 @@ from brain.db.protocol import Args, DatabaseError, Row, Statement
 T = TypeVar("T")
 BUSY_SECONDS = 30
 REMEDIES = {
+    "SQLITE_BUSY": "Another program is holding it: close that, then try again.",
     "SQLITE_FULL": "Free some disk space, then try again.",
     "SQLITE_IOERR": "Check that the disk is sound and has free space.",
     "SQLITE_READONLY": "Make the file and its folder writable.",
@@ -83,9 +84,11 @@ class LocalDatabase:
             if self._create and not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
                 os.close(os.open(path, os.O_CREAT, 0o600))
-            connection = sqlite3.connect(
-                f"{path.as_uri()}?mode={self._mode}", uri=True, timeout=BUSY_SECONDS, isolation_level=None
-            )
+            uri = f"{path.as_uri()}?mode={self._mode}"
+            # Even a reader of a WAL database makes files beside it, which read-only media do not allow.
+            if self._mode == "ro" and not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal"):
+                uri += "&immutable=1"
+            connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
             try:
                 if self._create:
                     _use_wal(connection)

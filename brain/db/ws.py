@@ -9,8 +9,9 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from brain.db.http import IN_FLIGHT, TIMEOUT_SECONDS, Server, only_reads, portable, retrying
+from brain.db.http import IN_FLIGHT, TIMEOUT_SECONDS, Server, portable
 from brain.db.protocol import Args, DatabaseError, Row, Statement, Unreachable
+from brain.db.retry import harmless, retrying
 
 CONNECTION_CODES = ("HRANA_", "CLIENT_CLOSED", "STREAM_CLOSED")
 CLOSE_SECONDS = 1
@@ -31,12 +32,12 @@ class WebSocketDatabase:
         self._library = libsql_client
 
     async def query(self, sql: str, args: Args = ()) -> list[Row]:
-        [result] = await retrying(lambda: self._send([(sql, args)]), repeatable=only_reads(sql))
+        [result] = await retrying(lambda: self._send([(sql, args)]), lambda error: harmless(error, sql))
         return [dict(zip(result.columns, row.astuple(), strict=True)) for row in result.rows]
 
     async def batch(self, statements: Sequence[Statement]) -> None:
         if statements:
-            await retrying(lambda: self._send(statements), repeatable=False)
+            await retrying(lambda: self._send(statements), harmless)
 
     async def close(self) -> None:
         await self._discard(self._client)

@@ -10,9 +10,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from brain.db import connect, http
-from brain.db.http import HttpDatabase, Server, only_reads
+from brain.db import connect, retry
+from brain.db.http import HttpDatabase, Server
 from brain.db.protocol import DatabaseError, Unreachable
+from brain.db.retry import only_reads
 from brain.db.ws import WebSocketDatabase
 from tests.fakes.proxy import Proxy
 from tests.fakes.sqld import sqld_server
@@ -24,7 +25,7 @@ READ = "SELECT count(*) AS n FROM t"
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(http, "RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(retry, "RETRY_PAUSES", (0, 0, 0))
 
 
 @pytest.fixture(params=["http", "ws"])
