@@ -1,6 +1,7 @@
 """A backup is a folder of plain SQLite files, wherever the originals live."""
 
 import asyncio
+import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -9,20 +10,21 @@ from pathlib import Path
 
 from agents.board import board
 from agents.errors import BadInput, HomeZeroError
-from agents.fleet import copying, queue, registry, schema
+from agents.fleet import copying, provision, queue, registry, schema
 from agents.fleet.fleet import Fleet
 from agents.runtime.kind import Agent
 from brain import schema as brain_schema
 from brain.db.local import LocalDatabase
 from brain.db.migrate import Migration, applied, migrate
-from brain.db.protocol import Database
+from brain.db.protocol import Database, DatabaseError
 from brain.db.tables import scan
 
 PATIENCE_SECONDS = 300
+_BY_AGENT = ("runs", "slots", "credentials")
 
 
 async def _snapshot(source: Database, path: Path, migrations: Sequence[Migration]) -> None:
-    path.unlink(missing_ok=True)
+    provision.unlink(str(path))
     if isinstance(source, LocalDatabase):
         await source.snapshot(path)
         return
@@ -34,21 +36,36 @@ async def _snapshot(source: Database, path: Path, migrations: Sequence[Migration
         await target.close()
 
 
-async def _save_agent(fleet: Fleet, agent: Agent, folder: Path, saved_board: Database) -> None:
-    """Its brain and what it has published, as of one commit. If a run commits meanwhile, both are taken again."""
+async def _save_agent(fleet: Fleet, id: str, folder: Path, saved_board: Database) -> bool:
+    """Its brain and what it has published, as of one commit. Returns False if it has been removed."""
+    path = folder / "brains" / f"{id}.db"
+    while found := await registry.where(fleet, "id = ?", (id,)):
+        failure, whole = None, False
+        try:
+            whole = await _try_to_save(fleet, found[0], path, saved_board)
+        except DatabaseError as error:
+            failure = error
+        if await registry.where(fleet, "id = ?", (id,)) == found:  # it was neither moved nor removed meanwhile
+            if failure:
+                raise HomeZeroError(f"No backup was made, because {found[0].ref} could not be copied: {failure}")
+            if whole:
+                return True
+        await asyncio.sleep(0.2)
+    provision.unlink(str(path))
+    await saved_board.query("DELETE FROM items WHERE agent = ?", (id,))
+    return False
+
+
+async def _try_to_save(fleet: Fleet, agent: Agent, path: Path, saved_board: Database) -> bool:
+    """Whether no run committed meanwhile."""
     kind, newest = fleet.kind(agent.kind), "SELECT max(id) AS id FROM commits"
     async with fleet.brain(agent, kind.migrations) as brain:
-        while True:
-            before = await brain.db.query(newest)
-            await _snapshot(
-                brain.db, folder / "brains" / f"{agent.id}.db", (*brain_schema.MIGRATIONS, *kind.migrations)
-            )
-            await saved_board.query("DELETE FROM items WHERE agent = ?", (agent.id,))
-            async for rows in scan((await fleet.board()).db, "items", "*", "agent = ?", (agent.id,), copying.ROWS):
-                await copying.insert(saved_board, "items", rows)
-            if await brain.db.query(newest) == before:
-                return
-            await asyncio.sleep(0.2)
+        before = await brain.db.query(newest)
+        await _snapshot(brain.db, path, (*brain_schema.MIGRATIONS, *kind.migrations))
+        await saved_board.query("DELETE FROM items WHERE agent = ?", (agent.id,))
+        async for rows in scan((await fleet.board()).db, "items", "*", "agent = ?", (agent.id,), copying.ROWS):
+            await copying.insert(saved_board, "items", rows)
+        return await brain.db.query(newest) == before
 
 
 async def backup(fleet: Fleet, folder: Path) -> int:
@@ -68,9 +85,11 @@ async def backup(fleet: Fleet, folder: Path) -> int:
         try:
             await migrate(saved_board, board.MIGRATIONS)
             agents = [registry.from_row(row) for row in await saved.query("SELECT * FROM agents")]
-            for agent in agents:
+            for agent in list(agents):
                 try:
-                    await asyncio.wait_for(_save_agent(fleet, agent, partial, saved_board), PATIENCE_SECONDS)
+                    if not await asyncio.wait_for(_save_agent(fleet, agent.id, partial, saved_board), PATIENCE_SECONDS):
+                        agents.remove(agent)
+                        await saved.query("DELETE FROM agents WHERE id = ?", (agent.id,))
                 except TimeoutError:
                     raise HomeZeroError(
                         f"{agent.ref} never paused between commits. Try again when it is idle."
@@ -80,7 +99,9 @@ async def backup(fleet: Fleet, folder: Path) -> int:
                 [
                     ("UPDATE agents SET brain = 'brains/' || id || '.db', place = NULL, provider = NULL", ()),
                     ("DELETE FROM workers", ()),
-                    queue.requeue_abandoned(),
+                    *((f"DELETE FROM {table} WHERE agent NOT IN (SELECT id FROM agents)", ()) for table in _BY_AGENT),
+                    ("UPDATE runs SET place = NULL WHERE place NOT NULL", ()),
+                    *queue.requeue_abandoned(),
                     queue.stop("outcome = 'queued' AND beat = 'move'", (), "left out of a backup"),
                 ]
             )
@@ -96,24 +117,29 @@ async def restore(fleet: Fleet, folder: Path) -> list[Agent]:
     """Brains come back as files. The fleet and board go wherever this home's config says."""
     if not (folder / "fleet.db").is_file() or not (folder / "board.db").is_file():
         raise BadInput(f"{folder} is not a backup: it lacks fleet.db or board.db. Give a folder that `backup` wrote.")
-    if await registry.where(fleet):
+    if folder.resolve() == fleet.root.resolve() or await registry.where(fleet):
         raise BadInput(f"{fleet.root} already has agents. Restore into an empty home folder, with --home.")
     async with AsyncExitStack() as stack:
-        saved, saved_board = (LocalDatabase(str(folder / name)) for name in ("fleet.db", "board.db"))
-        stack.push_async_callback(saved.close)
-        stack.push_async_callback(saved_board.close)
-        await applied(saved)
+
+        async def opened(name: str) -> Database:
+            db = LocalDatabase(str(folder / name), readonly=not os.access(folder, os.W_OK))
+            stack.push_async_callback(db.close)
+            if not await applied(db):
+                raise BadInput(f"{db.address} holds no HomeZero data. Give a folder that `backup` wrote.")
+            return db
+
+        saved, saved_board = await opened("fleet.db"), await opened("board.db")
+        agents = await saved.query("SELECT * FROM agents")
+        if any(not row["id"].isalnum() or row["brain"] != f"brains/{row['id']}.db" for row in agents):
+            raise BadInput(f"{folder} names brains that lie outside it. Give a folder that `backup` wrote.")
         (fleet.root / "brains").mkdir(parents=True, exist_ok=True, mode=0o700)
-        for agent in map(registry.from_row, await saved.query("SELECT * FROM agents")):
-            brain = LocalDatabase(str(folder / "brains" / f"{agent.id}.db"))
-            try:
-                await applied(brain)
-                await _snapshot(brain, Path(fleet.address(agent.brain)), ())
-            finally:
-                await brain.close()
+        for row in agents:
+            brain = await opened(row["brain"])
+            await _snapshot(brain, fleet.root / row["brain"], ())
+            await brain.close()
         await copying.copy(saved_board, (await fleet.board()).db, await copying.contents(saved_board))
-        # The agents come last, so a restore that is cut short leaves a home that still counts as empty.
-        await copying.copy(saved, fleet.db, sorted(await copying.contents(saved), key=lambda name: name == "agents"))
-    await fleet.db.query("UPDATE agents SET place = ?", (fleet.place,))
+        await copying.copy(saved, fleet.db, [name for name in await copying.contents(saved) if name != "agents"])
+        # The agents come last and together, so a restore that is cut short leaves a home that still counts as empty.
+        await copying.insert(fleet.db, "agents", [row | {"place": fleet.place} for row in agents], "INSERT OR IGNORE")
     await fleet.pulse()
     return await registry.where(fleet)

@@ -40,7 +40,7 @@ async def copy(source: Database, target: Database, names: Iterable[str]) -> None
     """The target has the same tables. Each is emptied first, but `events` is only added to."""
     for table in names:
         if table != "events":
-            await target.query(f"DELETE FROM {table}")
+            await target.batch([(f"DELETE FROM {table}", ())])
         async for rows in _rows(source, table):
             await insert(target, table, rows, "INSERT OR IGNORE" if table == "events" else "INSERT")
 

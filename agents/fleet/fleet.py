@@ -21,6 +21,7 @@ from brain.brain import Brain
 from brain.db import connect, is_url
 from brain.db.migrate import Migration, migrate
 from brain.db.protocol import Database
+from brain.db.retry import Resending
 
 IDLE_BRAINS, IDLE_SECONDS = 8, 5.0
 
@@ -33,9 +34,22 @@ def default_root() -> Path:
     return user_data_path("homezero", appauthor=False)
 
 
+def _connect(address: str, *, token: str | None = None, create: bool = False) -> Database:
+    db = connect(address, token=token, create=create)
+    return Resending(db) if is_url(address) else db
+
+
+def _inode(address: str) -> int | None:
+    try:
+        return None if is_url(address) else os.stat(address).st_ino
+    except OSError:
+        return None
+
+
 @dataclass
 class _Open:
     db: Database
+    inode: int | None
     users: int = 0
     migrated: set[int] = field(default_factory=set)
     closing: asyncio.TimerHandle | None = None
@@ -48,8 +62,8 @@ class Fleet:
             raise BadInput(f"The home {self.root} is a file. Give a folder.")
         self.config_path = config.absolute() if config else None
         self.reload()
-        self.db = connect(self.address(self.config.storage.fleet), create=True)
-        self.board_db = connect(self.address(self.config.storage.board), create=True)
+        self.db = _connect(self.address(self.config.storage.fleet), create=True)
+        self.board_db = _connect(self.address(self.config.storage.board), create=True)
         # A fleet on a server is shared between machines, so work on files here must be done here.
         self.place = f"{platform.node()}:{self.root}" if is_url(self.db.address) else None
         self._board: Board | None = None
@@ -109,14 +123,18 @@ class Fleet:
         return self._board
 
     def connect(self, agent: Agent, *, create: bool = False) -> Database:
-        token = self.token_file(agent)
-        return connect(self.address(agent.brain), token=token.read_text() if token.exists() else None, create=create)
+        file = self.token_file(agent)
+        token = file.read_text() if is_url(agent.brain) and file.exists() else None
+        return _connect(self.address(agent.brain), token=token, create=create)
 
     @asynccontextmanager
     async def brain(self, agent: Agent, migrations: Sequence[Migration] = ()) -> AsyncIterator[Brain]:
         """Pass the kind's migrations to use its own tables. A few brains stay open for a moment after use."""
         address = self.address(agent.brain)
-        held = self._brains.pop(address, None) or _Open(self.connect(agent))
+        inode = _inode(address)
+        if address in self._brains and self._brains[address].inode != inode:
+            self._close(address)  # the file was replaced, and a write to the old one would be lost
+        held = self._brains.pop(address, None) or _Open(self.connect(agent), inode)
         self._brains[address] = held
         held.users += 1
         if held.closing:
@@ -128,7 +146,7 @@ class Fleet:
             yield Brain(held.db)
         finally:
             held.users -= 1
-            if self._brains.get(address) is not held:
+            if not held.users and self._brains.get(address) is not held:
                 await held.db.close()
             elif not held.users:
                 held.closing = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._close, address)
@@ -141,7 +159,8 @@ class Fleet:
         await asyncio.gather(*self._closers)
 
     def _close(self, address: str) -> None:
-        if held := self._brains.pop(address, None):
+        """One that is in use is only forgotten here. Its last user closes it."""
+        if (held := self._brains.pop(address, None)) and not held.users:
             if held.closing:
                 held.closing.cancel()
             task = asyncio.create_task(held.db.close())

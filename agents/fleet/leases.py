@@ -52,7 +52,8 @@ async def daemons(fleet: Fleet) -> list[Lease]:
 
 
 async def give_up(fleet: Fleet, *workers: str) -> None:
-    await fleet.db.batch([(f"DELETE FROM workers WHERE id {AMONG}", (json.dumps(workers),)), queue.requeue_abandoned()])
+    gone = f"DELETE FROM workers WHERE id {AMONG}", (json.dumps(workers),)
+    await fleet.db.batch([gone, *queue.requeue_abandoned()])
 
 
 async def reap(fleet: Fleet) -> None:

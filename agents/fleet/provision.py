@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from agents.errors import BadInput
 from agents.fleet.fleet import Fleet
 from agents.runtime.kind import Agent
+from brain.brain import Brain
 from brain.db import is_url
 from brain.db.protocol import Database
 
@@ -28,6 +29,28 @@ async def tables(db: Database) -> list[str]:
     sql = """SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'
         AND name NOT GLOB '*_fts_*' AND name NOT GLOB 'libsql_*' ORDER BY rowid"""
     return [row["name"] for row in await db.query(sql)]
+
+
+async def owner(db: Database, found: list[str]) -> str | None:
+    """The id of the agent whose brain this is, "" for a brain that is still blank, and None for anything else."""
+    if not {"head", "state", "commits"} <= set(found):
+        return None
+    named: str | None = await Brain(db).state("agent")
+    return named or (None if await db.query("SELECT 1 FROM commits LIMIT 1") else "")
+
+
+async def vacate(fleet: Fleet, db: Database) -> None:
+    """Refuse a database that holds anything but the start of a birth that was cut short."""
+    if not (found := await tables(db)):
+        return
+    whose = await owner(db, found)
+    if (
+        whose is None
+        or await db.query("SELECT 1 FROM commits LIMIT 1")
+        or await fleet.db.query("SELECT 1 FROM agents WHERE id = ?", (whose,))
+    ):
+        raise BadInput(f"{db.address} already holds data. Give an empty database, or copy a brain in with --from.")
+    await empty(db)
 
 
 async def create(fleet: Fleet, agent: Agent) -> tuple[Agent, str | None]:
@@ -60,8 +83,7 @@ async def destroy(fleet: Fleet, agent: Agent, provider: str | None) -> None:
     await fleet.release(agent)
     storage, name = fleet.config.storage, f"hz-{agent.id}"
     if not is_url(agent.brain):
-        for suffix in ("", "-wal", "-shm"):
-            Path(fleet.address(agent.brain) + suffix).unlink(missing_ok=True)
+        unlink(fleet.address(agent.brain))
     elif provider:
         from connectors import turso
 
@@ -78,6 +100,12 @@ async def destroy(fleet: Fleet, agent: Agent, provider: str | None) -> None:
         finally:
             await db.close()
     fleet.token_file(agent).unlink(missing_ok=True)
+
+
+def unlink(path: str) -> None:
+    """A log that outlived its database would be replayed into the next one of that name."""
+    for suffix in ("", "-wal", "-shm"):
+        Path(path + suffix).unlink(missing_ok=True)
 
 
 async def empty(db: Database) -> None:

@@ -13,6 +13,9 @@ from brain.db.tables import AMONG
 ASKED, SIGNALLED, SCHEDULED = 0, 1, 2  # priorities
 BIRTH = "birth"
 MAX_FAILURES, MAX_ATTEMPTS = 5, 25
+# As conditions for `select`. Its ordering would otherwise have SQLite read every run ever made.
+RUNNING = "runs.id IN (SELECT id FROM runs WHERE outcome = 'running')"
+QUEUED = "runs.id IN (SELECT id FROM runs WHERE outcome = 'queued')"
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +83,8 @@ def join(agent: str, beat: str, by: str, priority: int, *, at: str | None = None
             args,
         ),
         (
-            f"""INSERT INTO runs(agent, beat, by, priority, at, not_before, key) SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7
+            f"""INSERT OR IGNORE INTO runs(agent, beat, by, priority, at, not_before, key)
+            SELECT ?1, ?2, ?3, ?4, ?5, ?6, ?7
             WHERE NOT EXISTS (SELECT 1 FROM runs WHERE {waiting}) AND EXISTS (SELECT 1 FROM agents WHERE id = ?1)""",
             (*args, new_key()),
         ),
@@ -105,14 +109,17 @@ _CLAIMABLE = f"""
 
 
 async def claim(fleet: Fleet, worker: str, limit: int, priority: int, only: Iterable[int] | None = None) -> None:
-    """Mark up to `limit` runs as this worker's, each of a different agent and each with a fresh token."""
+    """Mark up to `limit` runs as this worker's, each of a different agent and each with a fresh token.
+
+    A worker that has lost its lease gets none, since nothing would notice if it then died.
+    """
     args = (time.time(), priority, fleet.place, None if only is None else json.dumps(list(only)))
     if await fleet.db.query(f"SELECT 1 {_CLAIMABLE} LIMIT 1", args):
         await fleet.db.query(
             f"""UPDATE runs SET outcome = 'running', worker = ?5, attempts = attempts + 1,
                 started_at = coalesce(at, ?6), phase = NULL, detail = NULL, fraction = NULL,
                 token = max(?7, (SELECT token + 1 FROM agents WHERE id = agent))
-            WHERE id IN (SELECT id FROM (
+            WHERE ?5 IN (SELECT id FROM workers) AND id IN (SELECT id FROM (
                 SELECT run.id, run.priority, run.not_before,
                     row_number() OVER (PARTITION BY run.agent ORDER BY run.priority, run.id) AS turn {_CLAIMABLE})
                 WHERE turn = 1 ORDER BY priority, not_before, id LIMIT ?8)""",
@@ -150,11 +157,28 @@ def stop(condition: str, args: Args, why: str) -> Statement:
     return f"UPDATE runs SET outcome = 'stopped', summary = ?, ended = ? WHERE {condition}", (why, time.time(), *args)
 
 
-def requeue_abandoned() -> Statement:
-    """A run that keeps killing its workers is at last given up."""
+def rebirth(agent: str | None = None) -> Statement:
+    """Queue again the births that did not finish. Each keeps its key, under which its brain has its arguments."""
     return (
-        f"""UPDATE runs SET outcome = iif(attempts < {MAX_ATTEMPTS}, 'queued', 'failed'),
-        summary = 'its worker stopped', ended = iif(attempts < {MAX_ATTEMPTS}, NULL, ?)
-        WHERE outcome = 'running' AND worker NOT IN (SELECT id FROM workers)""",
-        (time.time(),),
+        f"""UPDATE runs SET outcome = 'queued', attempts = 0, ended = NULL, not_before = 0
+        WHERE beat = '{BIRTH}' AND outcome NOT IN ('queued', 'running')
+        AND agent IN (SELECT id FROM agents WHERE NOT born AND id = coalesce(?, id))""",
+        (agent,),
     )
+
+
+def requeue_abandoned() -> list[Statement]:
+    """A run that keeps killing its workers is at last given up, and its agent's status says so."""
+    abandoned = "outcome = 'running' AND worker NOT IN (SELECT id FROM workers)"
+    return [
+        (
+            f"""UPDATE agents SET failed_beat = lost.beat, failure = ? FROM (
+            SELECT agent, beat FROM runs WHERE {abandoned} AND attempts >= {MAX_ATTEMPTS}) AS lost WHERE id = agent""",
+            (f"its worker stopped {MAX_ATTEMPTS} times. Check whether the machine is running out of memory.",),
+        ),
+        (
+            f"""UPDATE runs SET outcome = iif(attempts < {MAX_ATTEMPTS}, 'queued', 'failed'),
+            summary = 'its worker stopped', ended = iif(attempts < {MAX_ATTEMPTS}, NULL, ?) WHERE {abandoned}""",
+            (time.time(),),
+        ),
+    ]

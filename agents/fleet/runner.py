@@ -4,6 +4,7 @@ import asyncio
 import json
 import logging
 import time
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -37,7 +38,8 @@ class _Host:
     day: str = field(default_factory=spend.today)
 
     async def progress(self, phase: str, detail: str = "", fraction: float | None = None) -> None:
-        await queue.progress(self.fleet, self.run, phase, detail, fraction)
+        with suppress(DatabaseError):  # it is only for show
+            await queue.progress(self.fleet, self.run, phase, detail, fraction)
 
     async def reserve(self, tokens: int) -> str | None:
         self.day = spend.today()
@@ -65,8 +67,9 @@ async def execute(fleet: Fleet, run: Run) -> None:
         statements = [queue.fail(run, cause, fleet.config.worker.retry_seconds)]
         if run.priority != queue.ASKED or run.beat not in (*JOBS, moving.MOVE) or run.beat == "wake":
             statements.append(_update(run, {"failed_beat": run.beat, "failure": cause}))
-    await fleet.db.batch(statements)
+    # Logged first, because the worker cancels this task as soon as the queue says that the run is over.
     log.info("run ended", extra={"about": about | {"outcome": outcome, "seconds": round(time.monotonic() - began, 2)}})
+    await fleet.db.batch(statements)
 
 
 def _is_expected(error: Exception) -> bool:
@@ -95,17 +98,23 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
         host = _Host(fleet, run, background=run.beat not in (*kind.answering, "ask"))
         ctx = Context(agent, kind, brain, await fleet.board(), fleet.config, host, now, run.key, run.beat, run.token)
         ctx.args, ctx.resume = request.args, committer.resume
+        unattended = False
         try:
+            await moving.settle(fleet, ctx)
             if run.at:
                 check_time(run.at, None if committer.part else committer.last_at, agent.ref)
-            await moving.settle(fleet, ctx)
+            unattended = run.priority != queue.ASKED
             if run.beat == moving.MOVE:
                 return "ok", [queue.end(run, "ok", await moving.move(fleet, ctx))]
             async for draft in {**JOBS, **kind.jobs, **kind.beats}[run.beat](ctx):
                 await _land(ctx, committer, draft)
         except (BadInput, BadPage, BadSetting, UnreadableFile) as error:
             await requests.answer(brain, run.key, ctx.at, error=str(error))
-            return "refused", [queue.end(run, "refused", "refused")]
+            refused = [queue.end(run, "refused", "refused")]
+            if unattended:  # so only its status can tell anyone
+                cause = f"it was refused. `homezero beat {agent.ref} {run.beat}` says why."
+                refused.append(_update(run, {"failed_beat": run.beat, "failure": cause}))
+            return "refused", refused
         except guard.Refused as error:
             await ctx.record(("guard", str(error)))
             raise

@@ -50,27 +50,30 @@ async def enqueue_due(fleet: Fleet, *, stagger: bool = False, only: Agent | None
     agents = [registry.from_row(row) for row in await fleet.db.query(sql, whose)]
     started, gap = time.time(), min(fleet.config.schedule.stagger_seconds / max(len(agents), 1), 1.0) * stagger
     statements: list[Statement] = []
+    tomorrow, is_real = now + timedelta(1), not (fleet.clock.fixed or fleet.clock.simulated)
     for turn, agent in enumerate(agents):
         wanted = lines(fleet, agent)
         for beat in armed[agent.id].keys() - wanted.keys():
             statements.append(("DELETE FROM slots WHERE agent = ? AND beat = ?", (agent.id, beat)))
+            statements += _expect(agent, beat, None)
         for beat, line in wanted.items():
             was, due = armed[agent.id].get(beat, ("", None))
             if due and due <= stamp(now):
                 latest = max(due, slot(line, now, after=False))
                 statements += _fire(agent, beat, line, due, latest, now, at, started + turn * gap)
-            elif was != line:
-                statements.append(arm(agent, beat, line, now))
-                if beat == "dream":
-                    statements.append(
-                        ("UPDATE agents SET dream_due = ? WHERE id = ?", (slot(line, now, after=True), agent.id))
-                    )
+            # A slot that is too far ahead was armed by a clock that has since been put right.
+            elif was != line or (is_real and due and due > slot(line, tomorrow, after=True)):
+                statements += [arm(agent, beat, line, now), *_expect(agent, beat, slot(line, now, after=True))]
         if statements and (turn % AGENTS_PER_BATCH == AGENTS_PER_BATCH - 1 or turn == len(agents) - 1):
             await fleet.db.batch(statements)
             statements = []
     sql = "SELECT min(next_at) AS next FROM slots JOIN agents ON id = agent WHERE NOT paused"
     upcoming = (await fleet.db.query(sql))[0]["next"]
     return datetime.fromisoformat(upcoming) if upcoming else None
+
+
+def _expect(agent: Agent, beat: str, at: str | None) -> list[Statement]:
+    return [("UPDATE agents SET dream_due = ? WHERE id = ?", (at, agent.id))] if beat == "dream" else []
 
 
 def _fire(
@@ -92,4 +95,7 @@ def _fire(
 
 
 async def expire(fleet: Fleet) -> None:
-    await fleet.db.query("DELETE FROM runs WHERE ended < ?", (time.time() - fleet.config.storage.keep_days * 86_400,))
+    """An unfinished birth is kept, so that it can still be finished."""
+    sql = f"""DELETE FROM runs WHERE ended < ?
+        AND NOT (beat = '{queue.BIRTH}' AND agent IN (SELECT id FROM agents WHERE NOT born))"""
+    await fleet.db.query(sql, (time.time() - fleet.config.storage.keep_days * 86_400,))

@@ -1,9 +1,12 @@
 """Daily budgets, in real UTC days. Tokens are reserved before each call, in one statement, so no race can overspend."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 from agents.clock import real_now
 from agents.fleet.fleet import Fleet
+from brain.db.protocol import Unreachable
+from brain.db.retry import once
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +41,13 @@ async def reserve(fleet: Fleet, agent: str, day: str, tokens: int, *, background
 
 
 async def settle(fleet: Fleet, agent: str, day: str, extra: int, dollars: float | None, *, background: bool) -> None:
-    await fleet.db.query(
-        """UPDATE spend SET tokens = tokens + ?1, background = background + ?2,
-        dollars = iif(?3 IS NULL, dollars, coalesce(dollars, 0) + ?3) WHERE day = ?4 AND agent = ?5""",
-        (extra, extra * background, dollars, day, agent),
-    )
+    # Sent twice, a refund would let the budget be overspent. Lost, it only leaves the reservation counted.
+    with suppress(Unreachable):
+        await once(fleet.db).query(
+            """UPDATE spend SET tokens = tokens + ?1, background = background + ?2,
+            dollars = iif(?3 IS NULL, dollars, coalesce(dollars, 0) + ?3) WHERE day = ?4 AND agent = ?5""",
+            (extra, extra * background, dollars, day, agent),
+        )
 
 
 async def may_pay(fleet: Fleet, agent: str) -> bool:

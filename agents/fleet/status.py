@@ -41,14 +41,17 @@ class Status:
 
 async def read(fleet: Fleet, agent: str | None = None) -> list[Status]:
     sql = f"""SELECT agents.*, runs.beat, phase, detail, fraction, tokens, dollars,
-            (SELECT min(next_at || beat) FROM slots WHERE agent = agents.id) AS next
+            (SELECT min(next_at || beat) FROM slots WHERE agent = agents.id) AS next,
+            dream_due < ?4 AND NOT EXISTS (SELECT 1 FROM slots WHERE agent = agents.id AND beat = 'dream'
+                AND next_at <= ?5) AND NOT EXISTS (SELECT 1 FROM runs WHERE agent = agents.id AND beat = 'dream'
+                AND outcome = 'queued') AS slot_spent
         FROM agents LEFT JOIN spend ON spend.day = ?1 AND spend.agent = agents.id
         LEFT JOIN runs INDEXED BY one_run_at_a_time ON runs.agent = agents.id AND outcome = 'running'
             AND worker IN (SELECT id FROM workers WHERE lease_until > ?2)
         WHERE {"agents.id = ?3" if agent else "?3 IS NULL"} ORDER BY parent NOT NULL, kind, name"""
     now = fleet.clock.now()
     late = stamp(now - timedelta(hours=fleet.config.schedule.overdue_hours))
-    rows = await fleet.db.query(sql, (spend.today(), time.time(), agent))
+    rows = await fleet.db.query(sql, (spend.today(), time.time(), agent, late, stamp(now)))
     return [_status(fleet, row, stamp(now), late) for row in rows]
 
 
@@ -57,9 +60,10 @@ def _status(fleet: Fleet, row: Row, now: str, late: str) -> Status:
     problems = [f"Its last {row['failed_beat']} failed: {row['failure']}"] if row["failure"] else []
     if overdue:
         due = row["dream_due"][:16].replace("T", " ")
-        problems.append(
-            f"Its dream is overdue: it was due at {due} UTC. Run `homezero tick`, or start `homezero daemon`."
-        )
+        remedy = "`homezero tick`, or start `homezero daemon`"
+        if row["slot_spent"]:  # its run was dropped or given up, so a tick would find nothing to do
+            remedy = f"`homezero beat {row['kind']}/{row['name']} dream`"
+        problems.append(f"Its dream is overdue: it was due at {due} UTC. Run {remedy}.")
     if not row["born"] and not row["beat"]:
         problems.append("Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it.")
     if row["no_model"] not in (None, NO_KEY, SWITCHED_OFF):

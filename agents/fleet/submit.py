@@ -3,7 +3,8 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from typing import Any, TypeVar
+from contextlib import suppress
+from typing import Any
 
 from agents.clock import stamp
 from agents.errors import BadInput, HomeZeroError
@@ -17,7 +18,6 @@ from brain.brain import Brain
 from brain.db.protocol import DatabaseError
 from brain.events import Event
 
-T = TypeVar("T")
 MOVE_SECONDS, SIGNAL_GRACE_SECONDS = 30, 10
 
 
@@ -29,8 +29,9 @@ async def moment(fleet: Fleet, agent: Agent | None = None) -> str | None:
 
     at, last = stamp(fleet.clock.fixed), []
     if agent:
-        async with fleet.brain(agent) as brain:
-            last = await brain.db.query("SELECT at FROM commits ORDER BY id DESC LIMIT 1")
+        with suppress(DatabaseError):  # the run checks again, and a brain that will not open fails that run alone
+            async with fleet.brain(agent) as brain:
+                last = await brain.db.query("SELECT at FROM commits ORDER BY id DESC LIMIT 1")
     check_time(at, last[0]["at"] if last else None, agent.ref if agent else "")
     return at
 
@@ -84,11 +85,15 @@ async def signal(fleet: Fleet, agent: Agent, found: Sequence[Event], wakes: str)
     # Queued first as well, so that a process killed just after the insert still leaves a run behind.
     await fleet.db.batch(queue.join(agent.id, wakes, "signal", queue.SIGNALLED, delay=SIGNAL_GRACE_SECONDS))
 
-    async def append(brain: Brain) -> int:
-        return await events.append(brain, found)
+    new = 0
 
-    new = await _wherever(fleet, agent, append)
-    await fleet.db.batch(queue.join(agent.id, wakes, "signal", queue.SIGNALLED))
+    async def append(brain: Brain) -> None:
+        nonlocal new
+        new = max(new, await events.append(brain, found))
+
+    await _wherever(fleet, agent, append)
+    with suppress(DatabaseError):  # they are accepted, and the run queued above will answer them
+        await fleet.db.batch(queue.join(agent.id, wakes, "signal", queue.SIGNALLED))
     return new
 
 
@@ -99,23 +104,35 @@ async def _is_busy(fleet: Fleet, agent: Agent) -> bool:
     return moved or bool(await queue.select(fleet, "agent = ? AND outcome = 'running'", (agent.id,)))
 
 
-async def _wherever(fleet: Fleet, agent: Agent, write: Callable[[Brain], Awaitable[T]]) -> T:
-    """Write to a brain, following it if it is being moved."""
+async def _wherever(fleet: Fleet, agent: Agent, write: Callable[[Brain], Awaitable[None]]) -> None:
+    """Write to a brain, following it if it is being moved. The write may be made more than once."""
     deadline = time.monotonic() + MOVE_SECONDS
     while True:
+        failure = None
         try:
-            async with fleet.brain(await registry.find(fleet, agent.id)) as brain:
-                return await write(brain)
+            async with fleet.brain(agent) as brain:
+                await write(brain)
         except DatabaseError as error:
-            if "brain_moved" not in str(error):
-                raise
-            if time.monotonic() > deadline:
-                raise HomeZeroError(
-                    f"{agent.ref} is being moved, so nothing was accepted. Try again shortly."
-                ) from None
-        agent = await registry.find(fleet, agent.id)
+            failure = error
+        # A copy that the brain has left may be sealed, deleted or being filled again, so nothing it says counts.
+        before, agent = agent, await registry.find(fleet, agent.id)
+        if agent.brain != before.brain:
+            continue
+        if failure is None:
+            return
+        if "brain_moved" not in str(failure):
+            raise failure
+        if time.monotonic() > deadline:
+            raise HomeZeroError(f"{agent.ref} is being moved, so nothing was accepted. Try again shortly.")
         if not await _is_busy(fleet, agent):
-            # The mover died with the brain sealed. Its run is still queued, so finish that.
-            stalled = await queue.select(fleet, "agent = ? AND beat = 'move' AND outcome = 'queued'", (agent.id,))
-            await waiting.finish(fleet, stalled)
+            await _unseal(fleet, agent)
         await asyncio.sleep(0.05)
+
+
+async def _unseal(fleet: Fleet, agent: Agent) -> None:
+    """The mover stopped with the brain sealed. Finish its run if that can be done here; any other opens the brain."""
+    here = "agent = ?1 AND beat = ?2 AND outcome = 'queued' AND coalesce(runs.place, ?3) IS ?3"
+    if not (runs := await queue.select(fleet, here, (agent.id, "move", fleet.place))):
+        await fleet.db.batch(queue.join(agent.id, "wake", "signal", queue.ASKED))
+        runs = await queue.select(fleet, here, (agent.id, "wake", fleet.place))
+    await waiting.finish(fleet, runs)

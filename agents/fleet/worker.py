@@ -14,7 +14,7 @@ from agents.runtime import model
 from brain.db.protocol import DatabaseError
 
 log = logging.getLogger("homezero")
-POLL_SECONDS, LOOK_SECONDS = 0.1, 1.0
+POLL_SECONDS, REMOTE_POLL_SECONDS, LOOK_SECONDS, PARTING_SECONDS = 0.1, 0.4, 1.0, 5.0
 
 
 class Worker:
@@ -35,16 +35,26 @@ class Worker:
         for task in tasks:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        with suppress(DatabaseError):  # its lease will lapse instead
-            await leases.give_up(self.fleet, self.id)
+        with suppress(DatabaseError, TimeoutError):  # its lease will lapse instead
+            await asyncio.wait_for(leases.give_up(self.fleet, self.id), PARTING_SECONDS)
 
     async def serve(self, stop: asyncio.Event) -> None:
         """Work until told to stop, then give the runs in flight a while to finish."""
-        deadline = None
-        while deadline is None or (self._tasks and time.monotonic() < deadline):
-            if stop.is_set() and deadline is None:
-                self.only, deadline = (), time.monotonic() + self.fleet.config.worker.drain_seconds
-                continue
+        # The work is a task of its own, so that a fleet's server that hangs cannot put off the stop.
+        working, stopping = asyncio.create_task(self._work(stop)), asyncio.create_task(stop.wait())
+        try:
+            await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
+            self.only = ()
+            await asyncio.wait([working], timeout=self.fleet.config.worker.drain_seconds)
+        finally:
+            stopping.cancel()
+            working.cancel()
+            await asyncio.wait([working])
+        if not working.cancelled():
+            working.result()
+
+    async def _work(self, stop: asyncio.Event) -> None:
+        while self._tasks or not stop.is_set():
             try:
                 await self.step()
             except DatabaseError as error:
@@ -67,7 +77,7 @@ class Worker:
             self._seq = seq
             await self._take()
         with suppress(TimeoutError):
-            async with asyncio.timeout(POLL_SECONDS):
+            async with asyncio.timeout(REMOTE_POLL_SECONDS if self.fleet.place else POLL_SECONDS):
                 await self._nudge.wait()
 
     async def _renew(self) -> None:

@@ -2,8 +2,8 @@
 
 import json
 import secrets
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from brain import requests, sessions
 from brain.brain import Brain, Superseded
 from brain.db import is_url
 from brain.db.protocol import DatabaseError
+from connectors.errors import ConnectorError
 
 
 async def bear(
@@ -42,11 +43,7 @@ async def bear(
         await _register(caller, agent, args, brain, adopt)
         agent = await registry.find(fleet, agent.ref)
     if not (await fleet.db.query("SELECT born FROM agents WHERE id = ?", (agent.id,)))[0]["born"]:
-        # The same run is taken up again, because its key is what the brain keeps its arguments under.
-        again = (
-            "UPDATE runs SET outcome = 'queued' WHERE agent = ? AND beat = ? AND outcome NOT IN ('queued', 'running')"
-        )
-        await fleet.db.query(again, (agent.id, queue.BIRTH))
+        await fleet.db.query(*queue.rebirth(agent.id))
         await submit.result(caller, (await queue.select(fleet, "agent = ? AND beat = ?", (agent.id, queue.BIRTH)))[0])
     return (await status.read(fleet, agent.id))[0]
 
@@ -63,23 +60,17 @@ async def _register(
         (replace(agent, brain=provision.check_address(brain)), None) if brain else await provision.create(fleet, agent)
     )
     promoted = await fleet.db.query("SELECT skill, text FROM playbooks WHERE kind = ?", (agent.kind,))
-    db = fleet.connect(agent, create=True)
+    args = {**args, "playbooks": {row["skill"]: row["text"] for row in promoted}, "adopted": bool(adopted)}
     try:
-        if brain and await provision.tables(db):
-            raise BadInput(f"{db.address} already holds data. Give an empty database, or copy a brain in with --from.")
-        try:
-            mind = await Brain.open(db, fleet.kind(agent.kind).migrations, create=True)
-        except DatabaseError as error:
-            if "fts5" in str(error).lower():
-                raise BadInput(f"{db.address} has no FTS5, which search needs. Use a libSQL database.") from None
-            raise
-        await db.query("INSERT INTO state VALUES ('agent', ?)", (json.dumps(agent.id),))
-        playbooks = {row["skill"]: row["text"] for row in promoted}
-        await requests.make(mind, key, fleet.now(), {**args, "playbooks": playbooks, "adopted": bool(adopted)})
-        if adopted:
-            await adoption.store(mind, adopted, fleet.now())
-    finally:
-        await db.close()
+        async with _new_brain(fleet, agent) as mind:
+            await requests.make(mind, key, fleet.now(), args)
+            if adopted:
+                await adoption.store(mind, adopted, fleet.now())
+    except Exception:
+        if not brain:  # nothing will ever name what was made for it
+            with suppress(DatabaseError, ConnectorError, OSError):
+                await provision.destroy(fleet, agent, provider)
+        raise
     place = None if is_url(agent.brain) else fleet.place
     row = (
         agent.id,
@@ -110,13 +101,34 @@ async def _register(
     except DatabaseError as error:
         if "UNIQUE" not in str(error):
             raise
-        await provision.destroy(fleet, agent, provider)  # another process added the same name first
+        # Either another process added the same name first, or this very write landed and its reply was lost.
+        if not await registry.where(fleet, "brain = ?", (agent.brain,)):
+            await provision.destroy(fleet, agent, provider)
+
+
+@asynccontextmanager
+async def _new_brain(fleet: Fleet, agent: Agent) -> AsyncIterator[Brain]:
+    db = fleet.connect(agent, create=True)
+    try:
+        await provision.vacate(fleet, db)
+        try:
+            mind = await Brain.open(db, fleet.kind(agent.kind).migrations, create=True)
+        except DatabaseError as error:
+            if "fts5" in str(error).lower():
+                raise BadInput(f"{db.address} has no FTS5, which search needs. Use a libSQL database.") from None
+            raise
+        await db.query("INSERT OR REPLACE INTO state VALUES ('agent', ?)", (json.dumps(agent.id),))
+        yield mind
+    finally:
+        await db.close()
 
 
 async def halt(fleet: Fleet, agent: Agent, why: str, condition: str = "outcome = 'running'") -> None:
     """Replace the brain's token at once, so that the run in flight can land nothing more, then mark it stopped."""
     sql = "UPDATE agents SET token = max(token + 1, ?) WHERE id = ? RETURNING token"
-    token = (await fleet.db.query(sql, (queue.token_floor(), agent.id)))[0]["token"]
+    if not (rows := await fleet.db.query(sql, (queue.token_floor(), agent.id))):
+        raise NotFound(f"{agent.ref} has just been removed.")
+    token = rows[0]["token"]
     try:
         with suppress(Superseded):  # a later run has it already
             async with fleet.brain(agent) as brain:
@@ -128,8 +140,7 @@ async def halt(fleet: Fleet, agent: Agent, why: str, condition: str = "outcome =
 
 
 async def _wake(caller: Caller, agent: Agent) -> str:
-    again = "UPDATE runs SET outcome = 'queued' WHERE agent = ? AND beat = ? AND outcome IN ('stopped', 'failed')"
-    await caller.fleet.db.query(again, (agent.id, queue.BIRTH))
+    await caller.fleet.db.query(*queue.rebirth(agent.id))
     return str((await submit.result(caller, await submit.beat(caller, agent, "wake")))["summary"])
 
 

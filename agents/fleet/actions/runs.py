@@ -1,17 +1,23 @@
 """Starting, watching and stopping runs, and the state of the fleet."""
 
+import json
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from agents.errors import BadInput, NotFound
 from agents.fleet import leases, queue, registry, spend, submit, waiting
 from agents.fleet import status as statuses
-from agents.fleet.action import Caller, Role, action, fleet_action
+from agents.fleet.action import RULES, Caller, Role, action, fleet_action
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
 from agents.runtime.kind import Agent
 from brain import requests
+from brain.db.protocol import DatabaseError
+from brain.db.tables import AMONG
+
+TICK_ROUNDS = 10  # signals may never stop coming, but a tick ends
 
 
 @dataclass(frozen=True)
@@ -96,10 +102,13 @@ async def start_beat(caller: Caller, agent: Agent, beat: str) -> Run:
 
 async def run_beat(caller: Caller, agents: str, beat: str) -> list[Run]:
     """Run a beat on every agent that a name or glob matches, and wait for them."""
+    if RULES[start_beat].refusal(caller):  # before any agent is named to them
+        return [await start_beat(caller, agents, beat)]
     found = await registry.matching(caller.fleet, agents)
     # `'*'` with a beat that only one kind has means the agents of that kind.
     found = [agent for agent in found if beat in caller.fleet.kind(agent.kind).beats] or found
-    if len(found) == 1:
+    here = "id = ?1 AND coalesce(place, ?2) IS ?2"
+    if len(found) == 1 and await registry.where(caller.fleet, here, (found[0].id, caller.fleet.place)):
         async with caller.fleet.brain(found[0]):  # so that a brain which cannot be opened is an error, not a failed run
             pass
     ended = []
@@ -114,10 +123,11 @@ async def wait(caller: Caller, started: Sequence[Run]) -> list[Run]:
     ended = await waiting.finish(caller.fleet, started, caller.watch) if started else []
     for number, run in enumerate(ended):
         if run.outcome == "refused":
-            async with caller.fleet.brain(await registry.find(caller.fleet, run.agent_id)) as brain:
-                ended[number] = replace(run, summary=(await requests.get(brain, run.key)).error)
+            with suppress(DatabaseError):  # its brain may be a file on another machine
+                async with caller.fleet.brain(await registry.find(caller.fleet, run.agent_id)) as brain:
+                    ended[number] = replace(run, summary=(await requests.get(brain, run.key)).error)
         elif not run.ended:
-            ended[number] = replace(run, outcome="failed", summary=f"{run.summary} It will be tried again.")
+            ended[number] = replace(run, outcome="failed")
     return ended
 
 
@@ -130,18 +140,21 @@ async def tick(caller: Caller) -> list[Run]:
     await leases.reap(fleet)
     await schedule.enqueue_due(fleet)
     await schedule.expire(fleet)
-    if at:
-        await fleet.db.query("UPDATE runs SET at = ? WHERE outcome = 'queued' AND at IS NULL", (at,))
     # A run held back only for a stagger, or for a signal that was being logged, is due too.
-    await fleet.db.query(
-        "UPDATE runs SET not_before = ?1 WHERE outcome = 'queued' AND NOT failures AND not_before > ?1", (time.time(),)
-    )
-    due = f"""outcome = 'queued' AND not_before <= ?1 AND (NOT paused OR priority = {queue.ASKED})
+    held = "UPDATE runs SET not_before = 0 WHERE outcome = 'queued' AND NOT failures AND not_before > ?"
+    await fleet.db.batch([queue.rebirth(), (held, (time.time(),))])
+    due = f"""{queue.QUEUED} AND not_before <= ?1 AND (NOT paused OR priority = {queue.ASKED})
         AND coalesce(runs.place, agents.place, ?2) IS ?2 AND (born OR agent IN (
-            SELECT agent FROM runs WHERE beat = '{queue.BIRTH}' AND outcome = 'queued' AND NOT failures))"""
+            SELECT agent FROM runs WHERE beat = '{queue.BIRTH}' AND outcome = 'queued'))"""
     ended: dict[int, Run] = {}
-    while fresh := [run for run in await queue.select(fleet, due, (time.time(), fleet.place)) if run.run not in ended]:
-        ended |= {run.run: run for run in (*fresh, *await wait(caller, fresh[::-1]))}
+    for _ in range(TICK_ROUNDS):
+        fresh = [run for run in await queue.select(fleet, due, (time.time(), fleet.place)) if run.run not in ended]
+        if not fresh:
+            break
+        if at:  # only on what runs now: a run that is left for later would by then be refused
+            sql = f"UPDATE runs SET at = ? WHERE (at IS NULL OR priority > {queue.ASKED}) AND id {AMONG}"
+            await fleet.db.query(sql, (at, json.dumps([run.run for run in fresh])))
+        ended |= {run.run: run for run in await wait(caller, fresh[::-1])}
     parents = {agent.id for agent in await registry.where(fleet, "parent IS NULL")}
     return sorted(ended.values(), key=lambda run: (run.agent_id not in parents, run.run))
 
