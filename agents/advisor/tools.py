@@ -3,7 +3,7 @@
 import json
 import re
 from dataclasses import asdict, dataclass, field, replace
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -21,14 +21,42 @@ from brain.wiki import claims
 from brain.wiki.text import clip, one_line
 
 SHORTLIST = 12
+LEAST_BUDGET = 5000
+_OTHER_NAMES = {
+    "house": r"single[ -]family|detached",
+    "townhouse": r"town ?ho|row ?ho",
+    "multi_family": r"duplex|triplex|fourplex",
+    "manufactured": r"mobile",
+    "land": r"\blots?\b",
+}
 # A limit is lifted only by words that are about it.
 _ABOUT = {
     "budget": r"budget|price|spend|afford|money|cost|\$",
-    "min_beds": r"bed|room",
-    "min_acres": r"acre|land|lot|yard",
+    "min_beds": r"bed|room|(?<![a-z])(br|bd)",
+    "min_acres": r"acre|(?<![a-z])ac\b|land|lot|yard",
     "types": r"type|kind|house|condo|town ?ho|manufactured|mobile|land|multi|duplex",
     "areas": r"area|where|neighbo|town|zip|location|part of",
 }
+
+
+def _states(text: str, name: str, value: Any, standing: Any) -> bool:
+    """Whether a buyer's words can bear this limit. Names that it already has need not be said again."""
+    if not value:
+        return bool(re.search(_ABOUT[name], text))
+    if isinstance(value, list):
+
+        def is_named(item: str) -> bool:
+            wanted = claims.words(item.replace("_", " "))
+            is_alias = name == "types" and item in _OTHER_NAMES and re.search(_OTHER_NAMES[item], text)
+            return bool((wanted and wanted <= claims.words(text)) or is_alias)
+
+        changed = set(value) ^ set(standing or ())
+        return any(map(is_named, changed or value)) and all(is_named(v) or v in (standing or ()) for v in value)
+    said = claims.implied_numbers(text)
+    if name == "budget":  # "up to 450" is said in thousands
+        spellings = [value, value / 1000] if value >= 10 * LEAST_BUDGET else [value]
+        return value >= LEAST_BUDGET and any(claims.numbers(f"{number:f}") <= said for number in spellings)
+    return claims.numbers(f"{value:f}") <= said and bool(re.search(_ABOUT[name], text))
 
 
 @dataclass
@@ -92,18 +120,22 @@ class Hands:
             raise BadInput("types and areas take a list of names; the others take a number.")
         value = limits.checked({name: value}).get(name)
         said, known = (await events.by_id(self.ctx.brain, [event])).get(event), await limits.current(self.draft)
-        if not said or said.origin != guard.BUYER or "words" not in said.data or event < known.events.get(name, 0):
+        standing, since = known.values.get(name), known.events.get(name, 0)
+        if (value or None) == standing and event <= since:
+            return f"{limits.describe(name, value)}, as it already was."
+        spoken = said.data.get("words") if said and said.origin == guard.BUYER else None
+        # The words that set a limit may be read again, to mend a misreading, but never as lifting it.
+        if not isinstance(spoken, str) or event < since or (event == since and not value):
             raise guard.Refused(["A limit changes only on the buyer's own words, later than those that set it."])
-        text = claims.comparable(said.data["words"] if isinstance(said.data["words"], str) else said.text)
-        if isinstance(value, list) and value:
-            stated = all(claims.words(item.replace("_", " ")) <= claims.words(text) for item in value)
-        else:
-            stated = (
-                claims.numbers(f"{value:f}") <= claims.numbers(text) if value else bool(re.search(_ABOUT[name], text))
-            )
-        if not stated:
+        if not _states(claims.comparable(spoken), name, value, standing):
             raise guard.Refused([f"Event {event} does not state that. Use the buyer's own number or names."])
         self.draft.put(HEARD_LIMITS, {"name": name, "value": json.dumps(value), "event": event})
         simulated = bool(self.ctx.agent.settings.get("simulated"))
-        await pages.profile(self.draft, await mind.load(self.ctx, self.draft), simulated=simulated)
-        return f"{limits.describe(name, value)}."
+        now = await mind.load(self.ctx, self.draft)
+        await pages.profile(self.draft, now, simulated=simulated)
+        homes = now.taste.space.entries
+        if not homes or any(map(now.limits.allow, homes)):
+            return f"{limits.describe(name, value)}."
+        # A place that the market spells differently would otherwise empty the board without a word.
+        areas = quoting.data("areas", ", ".join(sorted({home.area for home in homes if home.area})[:50]))
+        return f"{limits.describe(name, value)}. No home for sale is now within their limits. The market has:\n{areas}"

@@ -43,10 +43,12 @@ async def _by_model(ctx: Context, question: str, paths: list[str]) -> tuple[str,
 
     async def answer(text: str, pages: list[str]) -> str:
         """Give your answer, with the paths of the pages that it rests on."""
+        if not text.strip():
+            raise BadInput("The answer is empty. If the wiki does not know, say that.")
         found = await draft.resolve(map(links.normal, pages))
         if missing := [name for name, page in found.items() if page is None]:
             raise BadInput(f"There is no page {missing[0]!r}. Name only pages that you have read.")
-        given.append((text, [page.path for page in found.values() if page]))
+        given.append((text, list(dict.fromkeys(page.path for page in found.values() if page))))
         return "Delivered."
 
     prompt = "\n\n".join([await quoting.pages(ctx, [INDEX, *paths]), quoting.data("question", question)])

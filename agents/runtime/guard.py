@@ -15,7 +15,7 @@ from brain.draft import Change, Draft
 from brain.events import Event
 from brain.wiki import claims, files, links, retired
 from brain.wiki.files import FILES, PageInfo
-from brain.wiki.page import Page, is_derived
+from brain.wiki.page import HUBS, Page, is_derived
 from brain.wiki.retired import RETIRED
 from brain.wiki.text import clip, plain
 
@@ -48,6 +48,8 @@ async def check(draft: Draft) -> None:
     reasons = [] if draft.undoes else list(_paths(draft, changes))
     if not draft.undoes:
         edits = [edit for change in changes if (edit := _edit(draft, change))]
+        if draft.author == "model":
+            await _forget_what_came_back(draft)
         reasons += await _prose(draft, edits) if edits else []
         reasons += await _yearnings(draft) if draft.author != "operator" else []
     if reasons:
@@ -60,6 +62,13 @@ def _edit(draft: Draft, change: Change) -> _Edit | None:
         return None
     edit = _Edit(change.key, Page.parse(before), Page.parse(after))
     return edit if edit.before.prose != edit.after.prose else None
+
+
+async def _forget_what_came_back(draft: Draft) -> None:
+    """A claim that a conversation retired or folded, and then put back, never left its page."""
+    for key, row in list(draft.staged(RETIRED).items()):
+        if row and (page := await draft.page(row["path"])) and row["text"] in claims.claims_in(page.prose):
+            draft.drop(RETIRED, key)
 
 
 def _paths(draft: Draft, changes: Sequence[Change]) -> Iterator[str]:
@@ -89,20 +98,21 @@ async def _prose(draft: Draft, edits: Sequence[_Edit]) -> list[str]:
     wanted = [id for _, line in (*removed, *added) for id in claims.citations(line)]
     evidence = await events.by_id(draft.brain, [*wanted, *(row["because"] for row in retiring if row["because"])])
     pages = await draft.resolve({target for _, line in (*removed, *added) for target in links.targets(line)})
-    moved = {_shape(line) for _, line in removed}, {_shape(line) for _, line in added}
+    # A merge leaves out what its target already says.
+    heirs = await draft.pages(path for edit in edits if (path := edit.after.get("moved_to")))
+    arrived = [line for _, line in added] + [raw.strip() for page in heirs.values() for raw in page.prose.split("\n")]
+    left, kept = {shape(line) for _, line in removed}, set(map(shape, arrived))
+    linked = {target for _, line in removed for target in links.targets(line)}
 
-    for key, row in list(draft.staged(RETIRED).items()):
-        if row and row["how"] == "folded":
-            draft.drop(RETIRED, key)
     for edit, line in removed:
         row = draft.staged(RETIRED).get(retired.key_of(edit.path, line))
-        if row:
+        if row and row["how"] == "retired":
             reasons += _retirement(line, row["because"], evidence)
-        elif _shape(line) in moved[1] or _is_structure(line):
+        elif shape(line) in kept or _is_structure(line):
             continue
         elif not claims.citations(line):
             reasons.append(f"{edit.path} loses an operator's own text, which stays: {clip(line, 100)!r}.")
-        elif any(_folds(line, other, pages) for other in claims.claims_in(edit.after.prose) + [n for _, n in added]):
+        elif any(_folds(line, other, pages) for other in claims.claims_in(edit.after.prose) + arrived):
             retired.keep(draft, edit.path, line, "folded into another claim", how="folded")
         else:
             reasons.append(
@@ -112,21 +122,30 @@ async def _prose(draft: Draft, edits: Sequence[_Edit]) -> list[str]:
 
     gone = await draft.rows(RETIRED, (retired.key_of(edit.path, line) for edit, line in added))
     for edit, line in added:
-        if missing := [target for target in links.targets(line) if not pages[target]]:
-            if draft.author == "model" and _shape(line) not in moved[0]:
-                reasons.append(f"There is no page {missing[0]!r} to link to. Write that page first, or use glob.")
-        elif _shape(line) not in moved[0] and not _is_structure(line):
+        if draft.author == "model":
+            reasons += _dead_ends([target for target in links.targets(line) if target not in linked], pages)
+        if shape(line) in left:
+            continue
+        if not _is_structure(line) or unsupported(_asserted(line, pages), []):
             reasons += _support(edit, line, evidence, pages)
-            if draft.author == "model" and gone.get(retired.key_of(edit.path, line), {}).get("how") == "retired":
-                reasons.append(f"That claim was retired from {edit.path}, and stays retired: {clip(line, 100)!r}.")
+        if draft.author == "model" and gone.get(retired.key_of(edit.path, line), {}).get("how") == "retired":
+            reasons.append(f"That claim was retired from {edit.path}, and stays retired: {clip(line, 100)!r}.")
 
     if draft.author == "model":
-        reasons += [reason for edit in edits for reason in _repeats(edit)]
+        reasons += [reason for edit in edits for reason in _repeats(edit, left)]
         reasons += await _share(draft, len(retiring)) if retiring else []
     return reasons
 
 
-def _shape(line: str) -> str:
+def _dead_ends(targets: Sequence[str], pages: Mapping[str, PageInfo | None]) -> Iterator[str]:
+    for target in targets:
+        if not (page := pages[target]):
+            yield f"There is no page {target!r} to link to. Write that page first, or use glob."
+        elif page.path.startswith(HUBS):
+            yield f"{target!r} is a hub, and hubs come and go as the index is rebuilt. Link to a page."
+
+
+def shape(line: str) -> str:
     """A line apart from where its links point, which a rename changes."""
     return links.LINK.sub(lambda link: f"[[{link['label'] or ''}]]", line)
 
@@ -189,7 +208,7 @@ def _support(edit: _Edit, line: str, evidence: Mapping[int, Event], pages: Mappi
 def unsupported(text: str, cited: Sequence[Event]) -> list[str]:
     """The quotes and numbers in a text that these events do not hold."""
     said = [claims.comparable(event.text) for event in cited]
-    known = {n for event in cited for n in (*claims.numbers(event.text), event.day, event.day[:4])}
+    known = {n for event in cited for n in (*claims.implied_numbers(event.text), event.day, event.day[:4])}
     return [
         f'the quote "{quote}" is not in the events that it cites.'
         for quote in sorted(claims.quotes(text))
@@ -200,11 +219,12 @@ def unsupported(text: str, cited: Sequence[Event]) -> list[str]:
     ]
 
 
-def _repeats(edit: _Edit) -> Iterator[str]:
+def _repeats(edit: _Edit, moved: set[str]) -> Iterator[str]:
+    """A merge may bring two like claims together, for the model to fold next."""
     before, after = claims.claims_in(edit.before.prose), claims.claims_in(edit.after.prose)
     for number, line in enumerate(after):
         others = after[:number] + after[number + 1 :]
-        is_new = after.count(line) > before.count(line)
+        is_new = after.count(line) > before.count(line) and (shape(line) not in moved or line in others)
         if is_new and any(
             set(claims.citations(line)) <= set(claims.citations(o)) and claims.alike(line, o) for o in others
         ):
@@ -241,10 +261,9 @@ async def _yearnings(draft: Draft) -> list[str]:
         cited = json.loads(move["evidence"]) if move and move["reason"].strip() else []
         if not cited or any(id not in evidence or evidence[id].origin == events.OWN for id in cited):
             reasons.append(f"Moving {change.key} takes a reason, and events that are evidence.")
-    observed = [y for y in (await yearnings.current(draft)).values() if y.source == "observed"]
-    if (
-        any(change.before is None for change in changes)
-        and sum((y.added_at or "") >= draft.at[:10] for y in observed) > 1
-    ):
+    sources = {change.after["source"] for change in changes if change.after and change.before is None}
+    today = [y.source for y in (await yearnings.current(draft)).values() if (y.added_at or "") >= draft.at[:10]]
+    # Code seeds a newborn with several at once.
+    if any(today.count(source) > 1 for source in sources if source == "observed" or draft.author == "model"):
         reasons.append("At most one yearning is added a day.")
     return reasons

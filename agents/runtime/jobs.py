@@ -111,8 +111,8 @@ async def take_back(ctx: Context) -> AsyncIterator[Draft]:
         await undo.revert(draft, [dream.run for dream in dreams], ctx.kind.tables)
     except undo.Conflict as conflict:
         raise BadInput(f"That cannot be undone: {conflict}") from None
-    for topic in ctx.kind.topics:
-        for key in await ctx.board.all(ctx.agent.id, topic):
+    for topic in ctx.kind.topics:  # what the dream withdrew comes back too
+        for key in await ctx.board.keys(ctx.agent.id, topic):
             draft.publish(topic, key)
     ctx.result = draft.resume = [dream.commit for dream in dreams]
     ctx.summary = f"undid {count(len(dreams), 'dream')}"

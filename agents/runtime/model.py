@@ -1,10 +1,10 @@
 """The tool loop: one fresh conversation, with its prompt and tools frozen, a step cap, a deadline and a budget."""
 
 import asyncio
-import importlib
 import json
 import os
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from agents.config import NO_KEY, SWITCHED_OFF, Config
@@ -12,8 +12,10 @@ from agents.runtime.context import Context
 from agents.runtime.toolbox import Toolbox
 from brain.wiki.text import clip, printable
 
+BACKOFF_SECONDS = 0.5
 _CACHE = {"type": "ephemeral"}
 _FRAMING_TOKENS = 1000  # what the service adds to a request that has tools
+_OWN_FAULTS = ("the model stopped with", "the model was still going", "the model said nothing")
 
 
 class ModelFailed(Exception):
@@ -35,6 +37,11 @@ def absent(config: Config) -> str | None:
     return None if os.environ.get("ANTHROPIC_API_KEY", "").strip() else NO_KEY
 
 
+def was_reached(reason: str) -> bool:
+    """Whether a run that went without its model, for this reason, did so because the model itself did badly."""
+    return reason.startswith(_OWN_FAULTS)
+
+
 def name_for(config: Config, beat: str) -> str:
     return config.model.beats.get(beat, config.model.name)
 
@@ -52,20 +59,47 @@ async def converse(ctx: Context, system: str, prompt: str, toolbox: Toolbox | No
     """Run the model until it ends its turn, and return its last words."""
     if reason := absent(ctx.config):
         raise Unavailable(reason)
-    # The import takes seconds, which would stall every other run.
-    anthropic = await asyncio.to_thread(importlib.import_module, "anthropic")
-    settings = ctx.config.model
-    ctx.deadline = ctx.deadline or asyncio.get_running_loop().time() + settings.deadline_seconds
-    key = os.environ["ANTHROPIC_API_KEY"].strip()
-    client = await asyncio.to_thread(anthropic.AsyncAnthropic, api_key=key, max_retries=settings.retries)
+    settings, clock, is_first = ctx.config.model, asyncio.get_running_loop().time, ctx.deadline is None
+    late = OutOfTime(f"the beat's {settings.deadline_seconds:g} seconds ran out (model.deadline_seconds)")
+    if ctx.deadline and ctx.deadline <= clock():
+        raise late
+    client = await asyncio.to_thread(_client, settings.retries)
+    ctx.deadline = ctx.deadline or clock() + settings.deadline_seconds
+    messages: list[dict[str, Any]] = [{"role": "user", "content": [{"type": "text", "text": printable(prompt)}]}]
     try:
-        async with asyncio.timeout_at(ctx.deadline), client:
-            return await _loop(ctx, client, printable(system), printable(prompt), toolbox)
+        async with client, asyncio.timeout_at(ctx.deadline):
+            return await _loop(ctx, client, printable(system), messages, toolbox)
     except TimeoutError:
-        raise OutOfTime(f"the model was still going after {settings.deadline_seconds:g} seconds") from None
+        # A model that had all the time, and was answering, is at fault. Silence may be an outage.
+        if is_first and len(messages) > 1:
+            raise ModelFailed(f"the model was still going after {settings.deadline_seconds:g} seconds") from None
+        raise late from None
 
 
-async def _loop(ctx: Context, client: Any, system: str, prompt: str, toolbox: Toolbox | None) -> str:
+def _client(retries: int) -> Any:
+    """Called in a thread: the import takes seconds, which would stall every other run."""
+    import anthropic
+    import httpx2
+
+    key = os.environ["ANTHROPIC_API_KEY"].strip()
+    if not (key.isascii() and key.isprintable()):
+        raise Unavailable("ANTHROPIC_API_KEY holds a character that no key has; paste it again")
+    try:
+        http = anthropic.DefaultAsyncHttpxClient(verify=_certificates())
+        return anthropic.AsyncAnthropic(api_key=key, max_retries=retries, http_client=http)
+    except (httpx2.InvalidURL, ValueError, ImportError, OSError):
+        raise Unavailable("ANTHROPIC_BASE_URL, or a proxy or certificate variable, cannot be used") from None
+
+
+@cache
+def _certificates() -> Any:
+    """Loading them costs more than all the rest of a short conversation."""
+    import httpx2
+
+    return httpx2.create_ssl_context()
+
+
+async def _loop(ctx: Context, client: Any, system: str, messages: list[dict[str, Any]], toolbox: Toolbox | None) -> str:
     settings = ctx.config.model
     request: dict[str, Any] = {
         "model": name_for(ctx.config, ctx.beat),
@@ -74,15 +108,16 @@ async def _loop(ctx: Context, client: Any, system: str, prompt: str, toolbox: To
     }
     if toolbox:
         request["tools"] = toolbox.definitions()
-    messages: list[dict[str, Any]] = [{"role": "user", "content": [{"type": "text", "text": prompt}]}]
-    await ctx.record(("system", system), ("user", prompt))
+    await ctx.record(("system", system), ("user", messages[0]["content"][0]["text"]))
     # A token is never less than a byte, so this bounds the input from above.
     size, seen_ids, broken = _bytes([request, messages]) + _FRAMING_TOKENS, set[str](), 0
     for step in range(1, settings.max_steps + 1):
         reply = await _call(ctx, client, request | {"messages": _cached(messages)}, size + settings.max_output_tokens)
         if reply is None:
-            if (broken := broken + 1) > settings.retries:
+            if (broken := broken + 1) > settings.retries or step == settings.max_steps:
                 raise Unavailable("the model's reply broke off")
+            # The SDK does not retry inside a stream, and an overloaded service needs a moment.
+            await asyncio.sleep(BACKOFF_SECONDS * 2 ** (broken - 1))
             continue
         blocks = [block.to_dict(mode="json") for block in reply.content if block.type != "text" or block.text.strip()]
         await ctx.record(("assistant", json.dumps(blocks)))

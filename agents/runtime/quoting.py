@@ -1,6 +1,7 @@
 """Prompts. Whatever did not come from our own prompt files goes in as quoted data that cannot close its quote."""
 
 import html
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files as package_files
@@ -14,6 +15,7 @@ from brain.wiki.text import clip
 from brain.yearnings import Yearning
 
 MAX_EVENT_CHARS, MAX_PAGE_CHARS = 4500, 6000
+_TAG = re.compile(r"<(?=\s*[/a-zA-Z])")
 
 
 @cache
@@ -27,7 +29,12 @@ def shared(name: str) -> str:
 
 def data(tag: str, text: str, **attributes: object) -> str:
     opening = "".join(f' {name}="{html.escape(str(value))}"' for name, value in attributes.items() if value)
-    return f"<{tag}{opening}>\n{text.replace('<', '&lt;').replace('&lt;!--', '<!--')}\n</{tag}>"
+    return f"<{tag}{opening}>\n{_TAG.sub('&lt;', text.replace('&lt;', '&amp;lt;'))}\n</{tag}>"
+
+
+def unquoted(text: str) -> str:
+    """What a model copied from quoted data, as it stands in the page or event."""
+    return text.replace("&lt;", "<").replace("&amp;lt;", "&lt;")
 
 
 def event(event: Event) -> str:

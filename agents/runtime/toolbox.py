@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from agents.errors import BadInput
-from agents.runtime import guard
+from agents.runtime import guard, quoting
 from agents.runtime.context import Context
 from brain import sessions
 from brain.draft import Draft
 from brain.wiki.page import BadPage
 from brain.wiki.text import clip, one_line, printable
 
-MAX_RESULT_CHARS = 12_000
+MAX_RESULT_CHARS = 24_000  # a backstop: each tool pages its results well within it
 Tool = Callable[..., Awaitable[str]]  # its name, docstring and typed arguments are what the model sees
 
 
@@ -57,7 +57,7 @@ class Toolbox:
 
 def _clean(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _clean(item) for key, item in value.items()}
+        return {printable(key): _clean(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_clean(item) for item in value]
-    return printable(value) if isinstance(value, str) else value
+    return quoting.unquoted(printable(value)) if isinstance(value, str) else value

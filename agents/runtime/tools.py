@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import regex
 from pydantic import Field
@@ -28,12 +28,31 @@ Offset = Annotated[int, Field(ge=0, le=10**9)]
 EventId = Annotated[int, Field(ge=1, le=10**15)]
 Short = Annotated[str, Field(min_length=1, max_length=400)]
 _NEW_PATH = re.compile(r"wiki/[a-z]+/[a-z0-9][a-z0-9-]*\.md")
-_UNSAFE = re.compile(r"(?<!\\)(<[!/a-zA-Z]|!\[|\]\(|`|~~~)")
+_UNSAFE = re.compile(r"<[!/?a-zA-Z]|!\[|\]\(|`|~~~|%%|://|\bwww\.|^\s*(# |\[\^)")
+_ESCAPED = re.compile(r"\\[\\`\[\]<>#~%]")
 
 
 def _paged(rows: Sequence[str], offset: int) -> str:
     more = f"\n(More: call again with offset={offset + PAGE_ROWS}.)" if len(rows) > offset + PAGE_ROWS else ""
     return quoting.data("results", "\n".join(rows[offset : offset + PAGE_ROWS]) or "None.") + more
+
+
+def _as_path(name: str) -> str:
+    """Links, and so prompts, name a page without its ending."""
+    return check_path(name if name.endswith(".md") else f"{name}.md")
+
+
+def _compiled(pattern: str) -> Any:
+    # Counted repeats are unrolled as the pattern is compiled, which no timeout covers.
+    repeats = re.findall(r"(?<!\\)(?:\\\\)*\{([^}]*)", re.sub(r"\s", "", pattern))
+    try:
+        if len(repeats) > 2 or any(int(n) > 100 for repeat in repeats for n in re.findall("[0-9]+", repeat)):
+            raise ValueError("its counted repeats are too many or too large")
+        if re.search(r"\(\?(?![:=!]|<[=!]|i\))", pattern):
+            raise ValueError("of the (?…) forms, only plain groups and lookarounds are supported")
+        return regex.compile(pattern, regex.I)
+    except (regex.error, ValueError, RecursionError) as error:
+        raise BadInput(f"That pattern cannot be used: {error}. Try a simpler one, or `search`.") from None
 
 
 @dataclass(frozen=True)
@@ -64,12 +83,7 @@ class Hands:
 
     async def grep(self, pattern: Short, glob: Short = "wiki/*", offset: Offset = 0) -> str:
         """Find the lines that match a regular expression, ignoring case, in the pages that match `glob`."""
-        try:
-            if any(int(repeat) > 100 for repeat in re.findall(r"[{,](\d+)", pattern)) or pattern.count("{") > 2:
-                raise regex.error("its counted repeats are too many or too large")
-            compiled = regex.compile(pattern, regex.I)
-        except (regex.error, RecursionError) as error:
-            raise BadInput(f"That pattern cannot be used: {error}. Try a simpler one, or `search`.") from None
+        compiled = _compiled(pattern)
         staged = {path: row["content"] for path, row in self.draft.staged(FILES).items() if row}
         deadline = time.monotonic() + GREP_SECONDS
 
@@ -78,7 +92,7 @@ class Hands:
             return [
                 f"{path}: {clip(line, 200)}"
                 for path, line in lines
-                if compiled.search(line, timeout=max(deadline - time.monotonic(), 0))
+                if compiled.search(line, timeout=max(deadline - time.monotonic(), 0), concurrent=True)
             ]
 
         try:
@@ -108,13 +122,14 @@ class Hands:
         """Read events: those with these ids, or those that match `text`, or the next ones after an id."""
         brain = self.draft.brain
         if ids:
-            found = list((await events.by_id(brain, ids[:20])).values())
+            found = list((await events.by_id(brain, ids[:200])).values())
         else:
-            found = await (search.in_events(brain, text, 20) if text else events.after(brain, after, 20))
+            found = await (search.in_events(brain, text, 20) if text else events.after(brain, after, PAGE_ROWS + 1))
         shown: list[str] = []
-        for event in found:
-            if shown and sum(map(len, shown)) + len(event.text) > PAGE_CHARS:
-                return "\n".join([*shown, f"(More: ask again, from event {event.id}.)"])
+        for at, event in enumerate(found):
+            if at == PAGE_ROWS or (shown and sum(map(len, shown)) + len(event.text) > PAGE_CHARS):
+                rest = f"ids={[e.id for e in found[at:]]}" if ids or text else f"after={found[at - 1].id}"
+                return "\n".join([*shown, f"(More: call again with {rest}.)"])
             shown.append(quoting.event(event))
         return "\n".join(shown) or "None."
 
@@ -127,10 +142,15 @@ class Hands:
 
         Give only the prose. Code keeps the front matter, heading, facts and footnotes.
         """
-        page, given = await self.draft.page(check_path(path)), Page.parse(text)
+        path = _as_path(path)
+        page, given = await self.draft.page(path), Page.parse(text)
         if page is None:
             self._check_new(path)
             name = title or given.heading or path.rpartition("/")[2].removesuffix(".md").replace("-", " ").capitalize()
+            # A link that only repeats a title is taken on trust, so the title needs evidence as a claim does.
+            cited = await events.by_id(self.draft.brain, claims.citations(given.prose))
+            if reasons := guard.unsupported(name, list(cited.values())):
+                raise guard.Refused([f"In that title, {reason}" for reason in reasons])
             page = Page.new(clip(name, 80), path.split("/")[-2] if "/" in path else "note", "enriched")
         return self._put(path, page, given.prose)
 
@@ -139,7 +159,11 @@ class Hands:
         path = await self._existing(path)
         page = (await self.draft.pages([path]))[path]
         if not old:
-            return self._put(path, page, page.with_claim(new.strip()).prose)
+            if not (new := new.strip()):
+                raise BadInput("`old` and `new` are both empty, so there is nothing to do.")
+            if new in page.prose.split("\n"):
+                return f"{path} already has that line."
+            return self._put(path, page, page.with_claim(new).prose if new[:2] == "- " else f"{page.prose}\n\n{new}")
         if (times := page.prose.count(old)) != 1:
             hint = (
                 " Facts are code's, and cannot be edited." if any(old in text for text in page.facts.values()) else ""
@@ -149,9 +173,12 @@ class Hands:
 
     async def merge(self, source: str, target: str) -> str:
         """Move all of a page's prose into another page, and point its links there. A new `target` renames it."""
-        if await self.draft.page(check_path(target)) is None:
+        source, target = await self._existing(source), _as_path(target)
+        if (heir := await self.draft.page(target)) is None:
             self._check_new(target)
-        relinked = await merge.merge_into(self.draft, await self._existing(source), target)
+        relinked = await merge.merge_into(self.draft, source, target)
+        if heir and len((await self.draft.pages([target]))[target].prose) > MAX_PROSE_CHARS:
+            raise BadInput(f"Together they would have over {MAX_PROSE_CHARS:,} characters of prose. Fold them first.")
         return f"Moved to {target}; relinked {count(relinked, 'page')}."
 
     async def retire(self, path: str, claim: Short, reason: Short, because: EventId | None = None) -> str:
@@ -165,9 +192,13 @@ class Hands:
         if len(found) != 1:
             raise BadInput(f"{count(len(found), 'claim')} on {path} contain that text; exactly one must.")
         line = found.pop()
-        if line in (await files.read(self.draft.brain, path) or ""):
-            retired.keep(self.draft, path, line, one_line(reason), because)
         self.draft.write(path, page.without_claim(line))
+        # History keeps the claim as it was stored. This conversation may since have moved or relinked it.
+        for change in await self.draft.changes(FILES):
+            was, now = (Page.parse(row["content"] if row else "").prose for row in (change.before, change.after))
+            for old in claims.claims_in(was):
+                if guard.shape(old) == guard.shape(line) and guard.shape(old) not in guard.shape(now):
+                    retired.keep(self.draft, change.key, old, one_line(reason), because)
         return "Retired."
 
     async def brain_write(
@@ -217,7 +248,7 @@ class Hands:
         if len(prose) > max(MAX_PROSE_CHARS, len(page.prose)):
             raise BadInput(f"A page holds {MAX_PROSE_CHARS:,} characters of prose at most. Fold it, or split it.")
         old = set(page.prose.split("\n"))
-        if any(_UNSAFE.search(line) or line.startswith(("# ", "[^")) for line in prose.split("\n") if line not in old):
+        if any(_UNSAFE.search(_ESCAPED.sub("_", line)) for line in prose.split("\n") if line not in old):
             raise BadInput("Prose is ## headings, claims and [[links]]: no HTML, code, images, web links or footnotes.")
         self.draft.write(path, page.with_prose(prose).at_least("enriched"))
         return f"Wrote {path}."

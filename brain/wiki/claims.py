@@ -21,6 +21,13 @@ _COUNTING = (
 _TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
 _SPELLED = {word: n for n, word in enumerate(_COUNTING.split(), 1)} | {"twice": 2, "dozen": 12}
 _SPELLED |= {word: n * 10 for n, word in enumerate(_TENS.split(), 3)}
+_IMPLIED = {
+    "0.25": r"\bquarter\b|\b1/4\b|¼",
+    "0.5": r"\bhalf\b|\b1/2\b|½",
+    "1": r"(?<!half )(?<!of )\ban acre\b",
+    "500000": r"\bhalf a million\b",
+    "1000000": r"(?<!half )(?<!of )\ba million\b",
+}
 _STRAIGHT = str.maketrans("“”„«»‘’", '"""""\'\'')
 _COMMON = (
     "a about an and any are as at be been but by can could did do does for from had has have here how i if in is it "
@@ -63,7 +70,7 @@ def quotes(text: str) -> set[str]:
 
 def numbers(text: str) -> set[str]:
     """Each number and ISO date, spelled one way: `$450k` and `450,000` agree, and so do `three` and `3`."""
-    text = text.casefold()
+    text = comparable(text)
     found = {str(_SPELLED[word]) for word in re.findall(r"[a-z]+", text) if word in _SPELLED}
     for match in _NUMBER.finditer(text):
         if match["digits"]:
@@ -72,6 +79,13 @@ def numbers(text: str) -> set[str]:
         else:
             found.add(match[0])
     return found
+
+
+def implied_numbers(text: str) -> set[str]:
+    """As `numbers`, and those that a reader would take from it: "half an acre" is 0.5, and a date has its year."""
+    found, said = numbers(text), comparable(text)
+    found |= {number[:4] for number in found if "-" in number}
+    return found | {number for number, phrase in _IMPLIED.items() if re.search(phrase, said)}
 
 
 def stated_numbers(text: str) -> set[str]:

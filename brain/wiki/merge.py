@@ -4,7 +4,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 
 from brain.draft import Draft
-from brain.wiki import files, links
+from brain.wiki import claims, files, links
 from brain.wiki.files import FILES
 from brain.wiki.page import BadPage, Page, is_derived
 
@@ -33,7 +33,7 @@ def three_way(base: Page, ours: Page, theirs: Page) -> tuple[Page, bool]:
         picked = {key: (ours if theirs.get(key) == base.get(key) else theirs).get(key) for key in ours | theirs}
         return {key: value for key, value in picked.items() if value is not None}
 
-    lines, our_lines, their_lines = (page.prose.splitlines() for page in (base, ours, theirs))
+    lines, our_lines, their_lines = (page.prose.split("\n") if page.prose else [] for page in (base, ours, theirs))
     our_hunks = _hunks(lines, our_lines)
     hunks = our_hunks + [hunk for hunk in _hunks(lines, their_lines) if hunk not in our_hunks]
     merged: list[str] = []
@@ -59,6 +59,10 @@ async def merge_into(draft: Draft, source: str, target: str) -> int:
     old = await draft.page(source)
     if old is None or source == target:
         raise BadPage(f"There is no page at {source}." if old is None else "A page cannot be merged into itself.")
+    if old.get("moved_to"):
+        raise BadPage(f"{source} was already merged into {old.get('moved_to')}.")
+    if old.pinned:
+        raise BadPage(f"{source} is pinned, so it stays as it is.")
     if old.facts:
         raise BadPage(f"Code renders facts on {source}, so it stays where it is. Move its claims instead.")
     new = await draft.page(target) or replace(old, prose="").set(type=target.split("/")[-2] if "/" in target else None)
@@ -67,9 +71,11 @@ async def merge_into(draft: Draft, source: str, target: str) -> int:
     meant = {
         name for name, page in (await draft.resolve(links.spellings(source))).items() if page and page.path == source
     }
-    present = set(new.prose.split("\n")) - {""}
+    # Other lines may be an operator's table or code, in which a repeat means something.
+    present = {line for line in new.prose.split("\n") if line.startswith("## ") or claims.citations(line)}
     carried = "\n".join(line for line in old.prose.split("\n") if line not in present)
-    draft.write(target, replace(new, footnotes=old.footnotes | new.footnotes).with_prose(f"{new.prose}\n\n{carried}"))
+    prose = new.prose + "\n\n" + carried.strip("\n")
+    draft.write(target, replace(new, footnotes=old.footnotes | new.footnotes).with_prose(prose))
     pointer = f"Moved to {links.link(target, new.title(target))}."
     draft.write(source, old.with_prose("").with_facts(moved=pointer).set(stage="archived", moved_to=target))
     linking = {page.path for page in await files.backlinks(draft.brain, source)} | draft.staged(FILES).keys()

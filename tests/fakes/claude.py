@@ -79,6 +79,7 @@ class FakeClaude:
         self.window = 200_000
         self.requests: list[Json] = []
         self.refused: list[str] = []
+        self.tokens = 0  # all that it would have billed
         self.respond: Callable[[Json], Reply] = lambda body: say("Done.")
         self._queue: deque[Reply] = deque()
         self._ids = itertools.count(1)
@@ -154,6 +155,7 @@ class FakeClaude:
             if reply.stop_reason == "pause_turn":
                 self._paused.add(_digest(body, at, blocks))
             usage = self._input_usage(body) | {"output_tokens": max(1, _tokens(blocks))}
+            self.tokens += sum(usage.values())
         head = {"id": f"msg_{next(self._ids):06}", "type": "message", "role": "assistant", "model": body["model"]}
         return head | {"content": blocks, "stop_reason": reply.stop_reason, "stop_sequence": None, "usage": usage}
 
