@@ -57,6 +57,10 @@ async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> li
         return checks
     try:
         fleet = open_fleet(root, config, clock)
+        if fleet.config.console.keys:  # which only the console can judge
+            from console.tui.commands import Keymap
+
+            Keymap(fleet.config.console.keys)
     except (BadInput, DatabaseError) as error:
         return [*checks, Check("config", "problem", str(error), "The other checks wait for that.")]
     path = config or root / "config.toml"

@@ -25,6 +25,7 @@ REVOKED, STOPPING = "Your key was revoked, or its role was changed.", "The HomeZ
 @dataclass
 class _Door:
     fleet: Fleet
+    stop: asyncio.Event
     guests: set["_Guest"] = field(default_factory=set)  # those who have logged in
     tasks: set[asyncio.Task[None]] = field(default_factory=set)  # consoles and dismissals, which outlive a connection
 
@@ -66,7 +67,9 @@ class _Guest(asyncssh.SSHServer):
     def auth_completed(self) -> None:
         assert self.credential
         self._offered = None
-        if len(self._door.guests) >= (most := self._door.fleet.config.ssh.max_connections):
+        if self._door.stop.is_set():  # it was logging in as the others were dismissed
+            self._connection.disconnect(asyncssh.DISC_BY_APPLICATION, STOPPING)
+        elif len(self._door.guests) >= (most := self._door.fleet.config.ssh.max_connections):
             self._log("ssh refused", why="full")
             full = f"HomeZero has its most connections open ({most}; ssh.max_connections). Try again later."
             self._connection.disconnect(asyncssh.DISC_TOO_MANY_CONNECTIONS, full)
@@ -117,10 +120,10 @@ async def _serve(process: asyncssh.SSHServerProcess[bytes]) -> None:
     await process.get_extra_info("connection").get_owner().serve(process)
 
 
-async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor, stop: asyncio.Event) -> None:
+async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor) -> None:
     """Dismiss each guest whose key is revoked, in whichever process; and at the end, all of them."""
     checked: tuple[int, set[_Guest]] = (-1, set())
-    while not stop.is_set():
+    while not door.stop.is_set():
         with suppress(DatabaseError):  # the worker logs it, and a console can do nothing without the fleet either
             if door.guests and checked != (now := (await door.fleet.pulse(), set(door.guests))):
                 for guest in now[1]:
@@ -128,7 +131,7 @@ async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor, stop: asyncio.Even
                         guest.dismiss(REVOKED)
                 checked = now
         with suppress(TimeoutError):
-            await asyncio.wait_for(stop.wait(), POLL_SECONDS)
+            await asyncio.wait_for(door.stop.wait(), POLL_SECONDS)
     acceptor.close()
     for guest in list(door.guests):
         guest.dismiss(STOPPING)
@@ -139,7 +142,7 @@ async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor, stop: asyncio.Even
 @asynccontextmanager
 async def listen(fleet: Fleet, bound: socket.socket, stop: asyncio.Event) -> AsyncIterator[str]:
     """Serve until `stop` is set. Yields the host key's fingerprint."""
-    door, key = _Door(fleet), keys.host_key(fleet.root)
+    door, key = _Door(fleet, stop), keys.host_key(fleet.root)
     acceptor = await asyncssh.listen(
         sock=bound,
         config=None,
@@ -164,7 +167,7 @@ async def listen(fleet: Fleet, bound: socket.socket, stop: asyncio.Event) -> Asy
         keepalive_interval=fleet.config.ssh.keepalive_seconds,
         keepalive_count_max=MISSED_KEEPALIVES,
     )
-    watching = asyncio.create_task(_watch(door, acceptor, stop))
+    watching = asyncio.create_task(_watch(door, acceptor))
     try:
         yield key.get_fingerprint()
     finally:

@@ -42,6 +42,11 @@ def test_a_new_home_without_keys_is_no_fault_and_a_bad_config_is(tmp_path):
     assert "Did you mean http.max_body_kb?" in homezero(root, "doctor", code=1)[-1]["detail"]
 
 
+async def test_a_key_binding_that_would_stop_the_console_is_a_problem(world):
+    world.configure('[console.keys]\ndreem = "D"')
+    assert "Did you mean dream?" in (await problems(world))["config"]
+
+
 async def test_each_damaged_brain_is_named_and_the_rest_are_still_checked(world):
     await world.market(sold=0, for_sale=0)
     for name in ("gone", "junk", "newer", "torn"):
