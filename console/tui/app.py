@@ -1,6 +1,8 @@
 """The Textual application: themes, the way in for every key, and no way out to the machine that it runs on."""
 
+import asyncio
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import ClassVar
 
 from textual import events
@@ -8,6 +10,7 @@ from textual.app import App
 from textual.binding import BindingType
 from textual.filter import LineFilter
 from textual.screen import Screen
+from textual.widget import Widget
 from textual.widgets import Input, TextArea
 
 from agents.fleet.action import Caller
@@ -19,6 +22,14 @@ from console.tui.text import Printable
 from console.tui.widgets.pane import Go
 
 _PRINTABLE = Printable()
+
+
+async def _caught_up(widget: Widget) -> None:
+    """Once it has taken in all that was typed before now."""
+    done = asyncio.Event()
+    if widget.call_later(done.set):
+        with suppress(TimeoutError):  # it was removed meanwhile
+            await asyncio.wait_for(done.wait(), 1)
 
 
 class Console(App[str], inherit_bindings=False):
@@ -52,10 +63,15 @@ class Console(App[str], inherit_bindings=False):
         if isinstance(event, events.Key) and not event.is_forwarded:
             self.app_focus, screen = True, self.screen
             command = self.keys.command(event.key)
+            editing = isinstance(screen.focused, Input | TextArea) and not event.is_printable
+            if editing and screen.focused:
+                await _caught_up(screen.focused)
             if isinstance(screen, Dialog):
-                if screen.press("escape" if event.key == "ctrl+c" else event.key, command and command.name):
+                if screen.press("escape" if event.key == "ctrl+c" else event.key, command.name if command else None):
                     return
             elif await self.deck.press(event.key):
+                return
+            if editing and await self._check_bindings(event.key):
                 return
         await super().on_event(event)
 
@@ -67,6 +83,10 @@ class Console(App[str], inherit_bindings=False):
         if isinstance(self.screen, Dialog):
             await self.pop_screen()
         await self.deck.go(message.target)
+
+    @property
+    def failure(self) -> Exception | None:
+        return self._exception
 
     def crash(self, error: Exception) -> None:
         self._handle_exception(error)
@@ -88,6 +108,6 @@ class Console(App[str], inherit_bindings=False):
         self._close_messages_no_wait()
 
     def _print_error_renderables(self) -> None:
-        if self.caller.remote and self._exit_renderables:
-            self._exit_renderables[:] = ["The console hit an error and closed. Connect again."]
+        if self.caller.remote:
+            self._exit_renderables.clear()  # a traceback shows the server's paths and source
         super()._print_error_renderables()

@@ -16,13 +16,15 @@ Body = Mapping[str, Any]
 _THUMBS = {"up": ("▲ liked", GOOD), "down": ("▼ passed", BAD)}
 
 
-def marks(card: Body, briefed: bool) -> Text:
+def marks(card: Body, briefed: bool, width: int = 80) -> Text:
     found = [
         _THUMBS.get(card.get("reaction") or ""),
         card.get("saved") and ("★ saved", WARN),
         ("◆ briefed", DREAM) if briefed else card.get("zeroed") and ("◇ digging", DREAM),
     ]
     shown = [say(mark) for mark in found if mark]
+    if sum(mark.cell_len + 1 for mark in shown) > width + 1:
+        shown[1:] = [mark[:1] for mark in shown[1:]]
     if not shown and "question" in card:
         return say(("● new", ACCENT))
     return Text(" ").join(shown) or say((card.get("status", "").replace("_", " "), MUTED))
@@ -30,7 +32,7 @@ def marks(card: Body, briefed: bool) -> Text:
 
 def row(card: Body, briefed: bool, width: int) -> list[Text]:
     title = (card["title"], MUTED if card.get("reaction") == "down" else "bold")
-    return [fit(title, width), columns(width, (price(card["ask"]), 10), (marks(card, briefed), 0))]
+    return [fit(title, width), columns(width, (price(card["ask"]), 10), (marks(card, briefed, width - 11), 0))]
 
 
 def factors(found: Sequence[Body]) -> list[Block]:
@@ -62,13 +64,13 @@ def page(card: Body, brief: Body | None, keys: Keymap, *, may_act: bool) -> list
         blocks += [*section("Price against comps"), say(against)]
     if "question" in card:
         blocks += [*section("A question for you"), say((card["question"], "bold")), *map(bullet, card["choices"])]
-        blocks += [say((f"{keys['answer']} answers it.", MUTED))] if may_act else []
+        blocks += [say((f"Press {keys['answer']} to answer.", MUTED))] if may_act else []
     if brief:
         blocks += briefing(brief)
     elif card.get("zeroed") or card.get("saved"):
         blocks += [*section("Briefing"), say(("The market has been asked. It will show here.", MUTED))]
     elif may_act:
-        blocks += [*section("Briefing"), say((f"{keys['zero']} asks the market to dig deeper.", MUTED))]
+        blocks += [*section("Briefing"), say((f"Press {keys['zero']} to have the market dig deeper.", MUTED))]
     return blocks
 
 

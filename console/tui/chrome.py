@@ -78,7 +78,7 @@ def footer(deck: "Deck", width: int) -> Text:
     own, parts = GROUPS.get(deck.tab.NAME, ()), []
     for command in sorted(commands.on(deck.tab.NAME), key=lambda c: c not in own and c.name not in deck.tab.HINTS):
         hint = command.hint or deck.tab.HINTS.get(command.name)
-        if hint and not command.refusal(deck.caller):
+        if hint and not command.refusal(deck.caller) and (deck.tab.NAME or command not in GROUPS[AGENTS]):
             rank = 0 if command.name == "help" else 1 if command in own or not command.hint else 3
             rank = 2 if command.name in ("dream", "quit", "search", "palette") else rank
             styles = (FAINT, FAINT) if deck.obstacle(command) else (TITLE, "none")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -19,7 +20,7 @@ from console.tui import chrome, commands
 from console.tui.commands import TABS, Command
 from console.tui.dialogs.picker import Picker
 from console.tui.dialogs.reader import Reader
-from console.tui.feed import Feed
+from console.tui.feed import SLOW_SECONDS, Feed
 from console.tui.jobs import Jobs
 from console.tui.layout import Block
 from console.tui.live import Live
@@ -43,6 +44,7 @@ class Place:
     agent: str | None
     tab: str
     spot: str | None  # as that tab's `reveal` takes it
+    pane: Pane | None = None  # that had the focus
 
 
 class Deck(Screen[None]):
@@ -68,7 +70,7 @@ class Deck(Screen[None]):
         self.tab = Tab(self)
         self._trail: list[Place] = []
         self._ahead: list[Place] = []
-        self._opened, self._staging = False, asyncio.Lock()
+        self._opened, self._staging = asyncio.Event(), asyncio.Lock()
         self.notice = ""
 
     def _drawer(self, name: str) -> Callable[[int], Text]:
@@ -82,7 +84,7 @@ class Deck(Screen[None]):
     def settled(self) -> bool:
         """Whether what is on screen is all that has been asked for."""
         busy = self.jobs.running or self._staging.locked() or any(feed.busy for feed in self.feeds)
-        return self._opened and not busy and self.live.seq >= 0 and self._tabs.get(self._module()) is self.tab
+        return self._opened.is_set() and not busy and self.live.seq >= 0 and self._tabs.get(self._module()) is self.tab
 
     def compose(self) -> ComposeResult:
         yield self._bars["header"]
@@ -166,9 +168,9 @@ class Deck(Screen[None]):
 
     def _fleet_changed(self) -> None:
         self.roster.update()
-        if not self._opened and (len(self.live.agents) == 1 or self.caller.fleet.clock.simulated):
+        if not self._opened.is_set() and (len(self.live.agents) == 1 or self.caller.fleet.clock.simulated):
             self.roster.move_to(1)
-        self._opened = True
+        self._opened.set()
         self.tab.fleet_changed()
         self.call_later(self._restage)
         self.redraw()
@@ -226,9 +228,12 @@ class Deck(Screen[None]):
         self.focus_on(self.tab.home)
         if place.spot:
             self.tab.reveal(place.spot)
+        if place.pane in self.tab.panes:
+            self.focus_on(place.pane)
 
     def _here(self) -> Place:
-        return Place(self.live.agent, self._wanted, self.tab.spot())
+        pane = self.focused if isinstance(self.focused, Pane) else None
+        return Place(self.live.agent, self._wanted, self.tab.spot(), pane)
 
     async def go(self, target: str) -> None:
         kind, _, what = target.partition(":")
@@ -257,6 +262,9 @@ class Deck(Screen[None]):
 
     async def press(self, key: str) -> bool:
         """Take a key before the focused widget sees it."""
+        if not self._opened.is_set() and not self.notice:
+            with suppress(TimeoutError):  # a key typed while it starts is meant for the agents that are about to show
+                await asyncio.wait_for(self._opened.wait(), SLOW_SECONDS)
         if self.focused is self.prompt.input:
             return self.prompt.press(key)
         if command := self.keys.command(key, self.tab.NAME):
@@ -264,7 +272,8 @@ class Deck(Screen[None]):
         return True
 
     async def run(self, command: Command) -> None:
-        await self._restage()  # a key that was typed ahead may have changed the agent
+        if self._opened.is_set():
+            await self._restage()  # a key that was typed ahead may have changed the agent
         if why := self.obstacle(command):
             self.tell(why, True)
         elif command.name in TABS:
@@ -286,7 +295,8 @@ class Deck(Screen[None]):
     def _step_pane(self, step: int) -> None:
         panes = [*([] if self.is_buyer or not self.tab.NAME else [self.roster]), *self.tab.panes]
         at = next((n for n, pane in enumerate(panes) if pane is self.focused), -step)
-        self.focus_on(panes[(at + step) % len(panes)])
+        if panes:
+            self.focus_on(panes[(at + step) % len(panes)])
 
     async def do_next_pane(self) -> None:
         self._step_pane(1)

@@ -10,7 +10,7 @@ from brain.wiki.page import BadPage
 from connectors.errors import ConnectorError
 
 EXPECTED = (HomeZeroError, DatabaseError, ConnectorError, BadPage, OSError)
-SLOW_SECONDS, MAX_REST_SECONDS = 2.0, 2.0
+SLOW_SECONDS, MAX_REST_SECONDS, RETRY_SECONDS = 2.0, 2.0, 2.0
 SLOW = "It is slow to answer."
 
 
@@ -22,6 +22,7 @@ class Feed:
     ) -> None:
         self._read, self._changed, self._crash = read, changed, crash
         self._task: asyncio.Task[None] | None = None
+        self._retry: asyncio.TimerHandle | None = None
         self._again = False
         self.trouble: str | None = None
 
@@ -42,7 +43,9 @@ class Feed:
     def stop(self) -> None:
         if self._task:
             self._task.cancel()
-        self._task = None
+        if self._retry:
+            self._retry.cancel()
+        self._task = self._retry = None
         self._report(None)
 
     def _report(self, trouble: str | None) -> None:
@@ -58,7 +61,10 @@ class Feed:
                 await self._read()
                 self._report(None)
             except EXPECTED as error:
-                self._report(str(error))
+                self._report(str(error) or SLOW)
+                if self._retry:
+                    self._retry.cancel()
+                self._retry = asyncio.get_running_loop().call_later(RETRY_SECONDS, self.ask)
             except Exception as error:
                 self._crash(error)
             finally:

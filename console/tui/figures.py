@@ -7,7 +7,7 @@ from rich.text import Text
 
 from console.tui.text import ACCENT, BAD, FAINT, GOOD, say
 
-_LEVELS = "▁▂▃▄▅▆▇█"
+_LEVELS = "▁▂▃▄▅▆▇"  # short of full, so that one row's does not run into the next
 
 
 def _span(seconds: float) -> str:
@@ -51,7 +51,7 @@ def gauge(share: float, width: int = 10, style: str = ACCENT) -> Text:
 
 
 def spark(values: Sequence[float], width: int, top: float = 1.0) -> str:
-    return "".join(_LEVELS[round(min(max(value / (top or 1), 0), 1) * 7)] for value in values[-width:])
+    return "".join(_LEVELS[round(min(max(value / (top or 1), 0), 1) * 6)] for value in values[-width:])
 
 
 def arrow(change: float) -> Text:

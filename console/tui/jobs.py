@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 from rich.text import Text
 
-from agents.fleet.action import Caller
+from agents.errors import HomeZeroError
+from agents.fleet.action import Caller, Role
 from agents.fleet.queue import Run
 from console.tui.feed import EXPECTED
 from console.tui.figures import gauge
@@ -60,8 +61,11 @@ class Jobs:
             try:
                 said = await work(replace(self._caller, watch=watch))
             except EXPECTED as error:
-                if not ended(str(error)):
-                    self._tell(str(error), True)
+                # A database's own words can name the server's files.
+                hidden = self._caller.role is Role.BUYER and not isinstance(error, HomeZeroError)
+                why = "That did not reach your advisor. Try again in a moment." if hidden else str(error)
+                if not ended(why):
+                    self._tell(why, True)
             except Exception as error:
                 self._crash(error)
             else:

@@ -48,6 +48,8 @@ async def launch(caller: Caller, *, replay: int | None = None) -> str | None:
             child = await stack.enter_async_context(child_daemon(caller.fleet, replay))
             app.daemon_alive = lambda: child.poll() is None
         wants = await app.run_async()
+    if caller.remote and app.failure:
+        raise app.failure  # for the server's log
     if app.return_code:
         raise HomeZeroError("The console stopped on an error. Nothing that was committed is lost.")
     return wants

@@ -35,13 +35,14 @@ class Roster(Rows[str]):
         """Those that the filters leave."""
         return [self._live.agents[id] for id in self.shown if id != ALL]
 
-    def update(self) -> None:
+    def update(self, *, afresh: bool = False) -> None:
+        """An agent that has just got out of trouble stays listed while the cursor is on it, unless `afresh`."""
         agents = self._live.agents
         self.marked &= agents.keys()
         rows: list[str | Heading] = [ALL] if agents else []
         kind = None
         for status in agents.values():
-            if in_trouble(status) or not self.only_trouble:
+            if in_trouble(status) or not self.only_trouble or (status.id == self.current and not afresh):
                 if status.kind != kind:
                     rows.append(Heading(f"{(kind := status.kind).upper()}S"))
                 rows.append(status.id)

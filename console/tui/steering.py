@@ -15,7 +15,7 @@ from console.tui.dialogs.form import Answers, Field, Form
 from console.tui.dialogs.picker import Choice, Picker
 from console.tui.dialogs.reader import Reader
 from console.tui.evidence import doing
-from console.tui.feed import EXPECTED
+from console.tui.feed import EXPECTED, SLOW_SECONDS
 from console.tui.figures import until
 from console.tui.layout import BLANK, Block, bullet, field_line, prose, section
 from console.tui.text import BAD, GOOD, MUTED, link, say
@@ -119,8 +119,15 @@ class Steering:
         deck, agents = self._deck, self.targets
         # Awaited here, though it reads the fleet, so that a beat's name typed ahead lands in the picker.
         samples = {agent.kind: agent for agent in agents}
-        beats = {kind: await runs.beats(deck.caller, agent.id) for kind, agent in samples.items()}
-        due = await runs.upcoming(deck.caller, agents[0].id) if len(agents) == 1 else {}
+        for kind in samples:
+            deck.caller.fleet.kind(kind)  # the first import takes a while, and is not the fleet being slow
+        try:
+            async with asyncio.timeout(SLOW_SECONDS):
+                beats = {kind: await runs.beats(deck.caller, agent.id) for kind, agent in samples.items()}
+                due = await runs.upcoming(deck.caller, agents[0].id) if len(agents) == 1 else {}
+        except EXPECTED as error:
+            deck.tell(str(error) or "The fleet is slow to answer. Try again.", True)
+            return
 
         def about(beat: str) -> str:
             whose = " and ".join(f"{kind}s" for kind in beats if beat in beats[kind])
@@ -181,7 +188,7 @@ class Steering:
                 raise BadInput(f"That is not “{word}”, so nothing was done.")
             return await _each(agents, done, lambda agent: act(caller, agent.id))
 
-        intro = [
+        intro: list[Block] = [
             *([field_line("Agents", _names(agents), width=8)] if agents[1:] else []),
             field_line("Goes", (goes, BAD), width=8),
             field_line("Stays", (stays, GOOD), width=8),
@@ -255,7 +262,7 @@ class Steering:
     async def do_trouble(self) -> None:
         roster = self._deck.roster
         roster.only_trouble = not roster.only_trouble
-        roster.update()
+        roster.update(afresh=True)
         self._deck.tab.fleet_changed()
 
     async def do_next_agent(self) -> None:

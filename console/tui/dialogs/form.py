@@ -71,13 +71,13 @@ class Form(Dialog):
     def press(self, key: str, command: str | None) -> bool:
         if key in ("down", "tab", "up", "shift+tab"):
             (self.focus_next if key in ("down", "tab") else self.focus_previous)()
-        elif key == "enter" and not self.inputs:
-            self.on_input_submitted()
+        elif key == "enter":
+            self._send()
         else:
             return super().press(key, command)
         return True
 
-    def on_input_submitted(self) -> None:
+    def _send(self) -> None:
         if not self._job:
             answers = {name: field.value.strip() for name, field in self.inputs.items()}
             self._error.display = False

@@ -55,7 +55,7 @@ class Picker(Dialog):
         return columns(width, (name, self._name_width + 1), (about, 0), ((choice.key, TITLE), -5))
 
     def _offer(self, text: str) -> None:
-        typed = text.casefold().strip()
+        self._typed, typed = text, text.casefold().strip()
         found = [c for c in self._choices if all(word in f"{c.name} {c.about}".casefold() for word in typed.split())]
         found.sort(key=lambda c: (c.name.casefold() != typed, not c.name.casefold().startswith(typed)))
         if self._own_words and typed:
@@ -63,11 +63,9 @@ class Picker(Dialog):
         self.rows.show(found, "Nothing matches.")
         self.rows.move_to(0)
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        self._offer(event.value)
-
-    def on_input_submitted(self) -> None:
-        self.rows.press("open")
+    def on_input_changed(self) -> None:
+        if self._input.value != self._typed:
+            self._offer(self._input.value)
 
     def _pick(self, choice: Choice) -> None:
         if self.is_active:
@@ -75,5 +73,6 @@ class Picker(Dialog):
             self.app.call_later(self._chosen, choice.value)
 
     def press(self, key: str, command: str | None) -> bool:
-        moves = {"down": "down", "up": "up", "pagedown": "page_down", "pageup": "page_up", "tab": "down"}
+        moves = {"down": "down", "up": "up", "pagedown": "page_down", "pageup": "page_up", "enter": "open"}
+        self.on_input_changed()
         return self.rows.press(moves[key]) if key in moves else super().press(key, command)

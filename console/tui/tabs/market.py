@@ -169,6 +169,7 @@ class Market(Tab):
         sold = [home for home in reversed(self._by_page.values()) if home["status"] == "sold"]
         self.homes.show([*listed, *sold], f"No homes yet. {self.keys['import_file']} imports a file.")
         self.homes.label(f"{len(listed):,} for sale, {len(sold):,} sold")
+        self.chart.label(note=f"{self.keys['open']} zooms")
         self.chart.show(_points(sold), _points(listed))
         self._listed = commit
         self._previewing.ask()

@@ -126,7 +126,7 @@ class Overview(Tab):
             title, notes = f"Last dream · {ago(last.at, self.live.now)}{' · undone' * last.undone}", last.notes
             cost = spent(notes["tokens"], notes.get("dollars")) if notes.get("tokens") else ""
             cost = f"no model: {notes['no_model']}" if notes.get("no_model") else cost
-            self.dream.label(note=" · ".join(filter(None, (cost, "seconds" in notes and f"{notes['seconds']:g} s"))))
+            self.dream.label(note=" · ".join(filter(None, (cost, f"{notes['seconds']:g} s" if notes else ""))))
             blocks = [
                 evidence.phases(None, done=bool(notes)),
                 link(tally_words(last.tally), f"dream:{last.run}", "bold"),

@@ -90,7 +90,7 @@ class Tab(Vertical):
                 pane.refresh()
 
     def fleet_changed(self) -> None:
-        if self.ON_PULSE or any(feed.trouble for feed in self.feeds):
+        if self.ON_PULSE:
             self.reload()
 
     def brain_changed(self) -> None:

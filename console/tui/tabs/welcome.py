@@ -1,6 +1,7 @@
 """What a newcomer sees, while there are no agents."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -24,6 +25,8 @@ _WAYS = {
 
 
 class Welcome(Tab):
+    HINTS: ClassVar[Mapping[str, str]] = {"open": "choose"}
+
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
         self._about = Sheet("", "about")

@@ -8,6 +8,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal
 
+from agents.errors import NotFound
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
 from brain.wiki.files import PageInfo
@@ -110,13 +111,19 @@ class Wiki(Tab):
 
     async def _load_page(self) -> None:
         path = self.path
-        page = await wiki.page(self.caller, self.id_of_agent, path)
+        try:
+            page = await wiki.page(self.caller, self.id_of_agent, path)
+        except NotFound:
+            self.page = None
+            self.sheet.clear(f"There is no such page. Esc goes back; {self.keys['search']} searches.")
+            self.sheet.label(path)
+            return
         if path != self.path:
             return  # the cursor has moved on, and its page is next
         if page != self.page:
             self.page, self.path = page, page.path
             self.sheet.show(page_blocks(page), (self.agent, page.path), "This page is empty.")
-            notes = (page.pinned and "pinned", page.stage, count(len(page.links), "link"))
+            notes = ("pinned" * page.pinned, page.stage, count(len(page.links), "link"))
             self.sheet.label(page.path, " · ".join(filter(None, (*notes, count(len(page.backlinks), "backlink")))))
             self.deck.redraw()
         if path != page.path:

@@ -81,7 +81,8 @@ class Yearnings(Tab):
             self.plot.clear("")
             return
         moves = self._own_moves(yearning)
-        history = [self._move(move) for move in reversed(moves)] or [say(("It has not moved yet.", MUTED))]
+        history: list[Block] = [self._move(move) for move in reversed(moves)]
+        history = history or [say(("It has not moved yet.", MUTED))]
         self.sheet.show([*self._about(yearning), *section("Why it moved"), *history], (self.agent, yearning.key))
         self.sheet.label(yearning.key, f"{yearning.status} · {yearning.source} · weight {yearning.weight:g}")
         days = [self.live.when(at, "%b %d") for at in (yearning.added_at, *(move.at for move in moves))]

@@ -11,7 +11,7 @@ from console.tui.widgets.pane import LOADING, Pane
 
 Point = tuple[float, float]  # latitude, longitude
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
-MILES_PER_DEGREE, CLOSEST_MILES = 69.0, 0.8
+MILES_PER_DEGREE, CLOSEST_MILES = 69.0, 2.0
 
 
 class Chart(Pane):

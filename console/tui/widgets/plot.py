@@ -60,7 +60,7 @@ def _line(series: Series, width: int, height: int) -> list[Text]:
     high = high if high > low else low + 1
     figure = Figure()
     figure.theme("clear")
-    figure._limit_size(False, False)  # or it would measure the terminal
+    figure._limit_size(False, False)  # type: ignore[attr-defined]  # or it would measure the terminal
     figure.plot_size(width, height)
     figure.frame(False)
     figure.plot(list(range(len(series.values))), list(series.values), marker="braille", color=series.colour)

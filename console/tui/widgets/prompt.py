@@ -17,7 +17,7 @@ class Prompt(Horizontal):
         self.returns_to: Pane | None = None
         self._typed: Callable[[str], None] | None = None
         self._entered: Callable[[str], None] | None = None
-        self.display = False
+        self._offered, self.display = "", False
 
     def compose(self) -> ComposeResult:
         yield self._label
@@ -36,7 +36,7 @@ class Prompt(Horizontal):
         self.returns_to, self._typed, self._entered, self.display = pane, typed, entered, True
         self._label.update(Content(label))
         with self.input.prevent(Input.Changed):
-            self.input.value = value
+            self.input.value = self._offered = value
         self.input.cursor_position = len(value)
         self.screen.set_focus(self.input, scroll_visible=False)
 
@@ -49,25 +49,26 @@ class Prompt(Horizontal):
 
     def press(self, key: str) -> bool:
         if key in ("escape", "ctrl+c"):
-            if self._typed:
-                self._typed("")
+            self._offer("")
             self._close()
         elif key in ("up", "down") and self.returns_to:
             self.returns_to.press(key)
-        elif key == "tab":
+        elif key in ("enter", "tab"):
+            self._offer(self.input.value)
+            if self._entered and key == "enter" and self.input.value.strip():
+                self._entered(self.input.value)
             self._close()
         else:
             return False
         return True
 
-    def on_input_changed(self, event: Input.Changed) -> None:
-        if self._typed and self.returns_to:
-            self._typed(event.value)
+    def _offer(self, text: str) -> None:
+        if self._typed and self.returns_to and text != self._offered:
+            self._offered = text
+            self._typed(text)
 
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        if self._entered and event.value.strip():
-            self._entered(event.value)
-        self._close()
+    def on_input_changed(self) -> None:
+        self._offer(self.input.value)
 
     def on_input_blurred(self) -> None:
         if self.screen.focused is not self.input:

@@ -39,7 +39,7 @@ class Rows(Pane, Generic[T]):
         opened: Callable[[T], str | None] = lambda item: None,
         glance: bool = False,
     ) -> None:
-        """A `glance` list has a cursor only while it has the focus, and otherwise stays at its top."""
+        """A `glance` list has a cursor only while it has the focus, and shows its newest row until it is moved in."""
         super().__init__(title, id)
         self._draw, self._key, self._height, self._head = draw, key, height, head
         self._words = words or (lambda item: " ".join(line.plain for line in self._lines(item, 400)))
@@ -84,7 +84,7 @@ class Rows(Pane, Generic[T]):
         if terms:
             self.items = [item for item in items if not isinstance(item, Heading) and self._matches(item, terms)]
         wanted = self._find(self._wanted)
-        if self._glance and not self.has_focus:
+        if self._glance and not self.has_focus and before == 0:
             self.cursor = self._nearest(0, 1)
         else:
             kept = self._find(was) if wanted is None else wanted

@@ -134,8 +134,10 @@ class Sheet(Pane):
             if len(self._drawn) > MAX_DRAWN:
                 self._drawn.clear()
             line = self._text[y].copy()
-            for span in self._text[y].spans if self._chosen is not None else ():
-                if span.style is self._links[self._chosen or 0][1]:
+            for span in self._text[y].spans:
+                if self._chosen is not None and span.style is self._links[self._chosen][1]:
                     line.stylize("reverse", span.start, span.end)
+                elif self.app.no_color and target_of(span.style):
+                    line.stylize("underline", span.start, span.end)
             self._drawn[y] = self.strip(line)
         return self._drawn[y]
