@@ -51,6 +51,8 @@ async def react(ctx: Context) -> AsyncIterator[Draft]:
                 *((sessions.HEARD, event.text) for event in spoken[-WORDS_PER_REPLY:]), (sessions.SAID, reply)
             )
         done, replies = done + len(batch), replies + bool(reply)
+        if len(batch) < SIGNALS_PER_COMMIT:
+            break  # what came meanwhile is the next run's, or a buyer who never paused would keep this one for ever
     ctx.summary = f"took in {count(done, 'signal')}, sent {count(replies, 'reply', 'replies')}"
 
 
