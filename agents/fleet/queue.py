@@ -12,7 +12,7 @@ from brain.db.tables import AMONG
 
 ASKED, SIGNALLED, SCHEDULED = 0, 1, 2  # priorities
 BIRTH = "birth"
-MAX_FAILURES, MAX_ATTEMPTS = 5, 25
+MAX_FAILURES, MAX_ATTEMPTS, MAX_OVERTAKEN = 5, 25, 10
 # As conditions for `select`. Its ordering would otherwise have SQLite read every run ever made.
 RUNNING = "runs.id IN (SELECT id FROM runs WHERE outcome = 'running')"
 QUEUED = "runs.id IN (SELECT id FROM runs WHERE outcome = 'queued')"
@@ -155,6 +155,16 @@ def fail(run: Run, summary: str, retry_seconds: float) -> Statement:
 
 def stop(condition: str, args: Args, why: str) -> Statement:
     return f"UPDATE runs SET outcome = 'stopped', summary = ?, ended = ? WHERE {condition}", (why, time.time(), *args)
+
+
+def promote_overtaken(agent: str) -> Statement:
+    """A buyer's runs go first, but one who never pauses must not keep their advisor from its dream."""
+    return (
+        f"""UPDATE runs SET priority = {SIGNALLED} WHERE agent = ?1 AND outcome = 'queued' AND priority = {SCHEDULED}
+        AND (SELECT count(*) FROM runs AS later WHERE later.agent = ?1 AND later.id > runs.id
+            AND later.outcome = 'ok') >= {MAX_OVERTAKEN}""",
+        (agent,),
+    )
 
 
 def rebirth(agent: str | None = None) -> Statement:

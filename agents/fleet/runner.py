@@ -174,6 +174,7 @@ async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
         _update(run, values),
         (mended, (run.agent_id, run.beat)),
         queue.end(run, "ok", summary or "nothing to do"),
+        queue.promote_overtaken(run.agent_id),
         *(
             statement
             for beat in standing.due

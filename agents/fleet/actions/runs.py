@@ -17,7 +17,7 @@ from brain import requests
 from brain.db.protocol import DatabaseError
 from brain.db.tables import AMONG
 
-TICK_ROUNDS = 10  # signals may never stop coming, but a tick ends
+TICK_ROUNDS = 4  # signals may never stop coming, but a tick ends
 
 
 @dataclass(frozen=True)

@@ -171,6 +171,16 @@ async def test_a_tick_ends_though_each_run_makes_another_due(toys):
     assert len(await runs.tick(toys.caller)) == runs.TICK_ROUNDS
 
 
+async def test_signals_that_never_stop_do_not_keep_an_agent_from_its_dream(toys):
+    agent = await toys.add("t")
+    toys.due.append("chore")
+    toys.later(days=1)
+    await schedule.enqueue_due(toys.fleet)
+    await toys.fleet.db.batch(queue.join(agent.id, "chore", "signal", queue.SIGNALLED))
+    async with toys.daemon():
+        await until(lambda: ("t", "dream") in toys.started)
+
+
 async def test_a_beat_does_not_wait_for_a_machine_that_has_no_daemon(home, sqld):
     config = f'[storage]\nfleet = "{sqld.new()}"'
     here, there = await home("here", config), await home("there", config)

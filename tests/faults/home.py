@@ -1,0 +1,83 @@
+"""A home folder whose commands each run in a process of their own, which can be killed inside its work."""
+
+import os
+import signal
+import sqlite3
+import sys
+import threading
+import traceback
+from contextlib import closing
+from dataclasses import dataclass
+from importlib import import_module
+from multiprocessing import RawValue
+from pathlib import Path
+
+from agents.kinds import KINDS
+from brain.db.http import HttpDatabase
+from brain.db.local import LocalDatabase
+from console.cli import main as program
+
+COMMAND_SECONDS = 60
+# Forked with all of this loaded, a child spends its life on the work and none of it starting Python.
+for module in ("console.cli.fleet", "console.cli.market", "console.cli.advisor", "agents.advisor.preferences"):
+    import_module(module)
+SCHEDULES = {name: load().schedule for name, load in KINDS.items()}
+
+
+@dataclass(frozen=True)
+class Kill:
+    call: int  # the database call that lights the fuse
+    seconds: float  # the fuse, so that it can fall inside that call, a later one, or the work between
+
+
+@dataclass(frozen=True)
+class Ended:
+    killed: bool
+    calls: int
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        root.mkdir()
+        # With no schedule, a tick only finishes what was begun.
+        lines = [f'schedule.{kind}.{beat} = ""' for kind, beats in SCHEDULES.items() for beat in beats]
+        (root / "config.toml").write_text("\n".join(lines))
+
+    def run(self, words: list, now: str, kill: Kill | None = None) -> Ended:
+        argv, calls = [*map(str, words), "--home", str(self.root), "--now", now], RawValue("i")
+        log = self.root / "last.log"
+        sys.stdout.flush()
+        if not (pid := os.fork()):
+            code = 99
+            try:
+                signal.alarm(COMMAND_SECONDS)
+                for stream in (1, 2):
+                    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND), stream)
+                _count(calls, kill)
+                code = program.run(argv)
+            except BaseException:
+                traceback.print_exc()
+            finally:
+                sys.stdout.flush()
+                os._exit(code)
+        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        assert code == 0 or (kill and code == -signal.SIGKILL), f"{argv} ended with {code}:\n{log.read_text()}"
+        return Ended(code != 0, calls.value)
+
+    def rows(self, sql: str, args: tuple = (), database: str = "fleet.db") -> list[tuple]:
+        with closing(sqlite3.connect(self.root / database, timeout=30)) as connection:
+            return connection.execute(sql, args).fetchall()
+
+
+def _count(calls, kill: Kill | None) -> None:
+    def counted(send):
+        async def call(*args):
+            calls.value += 1
+            if kill and calls.value == kill.call:
+                threading.Timer(kill.seconds, os.kill, (os.getpid(), signal.SIGKILL)).start()
+            return await send(*args)
+
+        return call
+
+    LocalDatabase._run, HttpDatabase._send = counted(LocalDatabase._run), counted(HttpDatabase._send)

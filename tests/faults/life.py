@@ -1,0 +1,114 @@
+"""The days of one market and its advisors, lived once unbroken and once under fire.
+
+Each day bears two advisors. A quiet one hears the same signals in both homes, so the two can be compared row by row.
+A busy one hears a stream of them whenever they happen to come, so it is checked for having each exactly once.
+"""
+
+import json
+import random
+import time
+from collections import Counter
+from datetime import timedelta
+from pathlib import Path
+
+from agents.clock import stamp
+from tests.fakes import exports
+from tests.fakes.sqld import Sqld
+from tests.faults.home import Home, Kill
+from tests.faults.sender import Sender
+from tests.harness import START
+
+FUSE_SECONDS = 0.004
+STEPS_A_DAY = 11
+
+
+class Life:
+    def __init__(self, folder: Path, seed: int, kills: int, sqld: Sqld | None) -> None:
+        self.unbroken, self.broken = Home(folder / "unbroken"), Home(folder / "broken")
+        self.kills, self.mid_run = Counter(), 0
+        self._folder, self._seed, self._wanted, self._sqld = folder, seed, kills, sqld
+        self._moment, self._urls = START, {}
+        self._both("add", "market/m")
+
+    def live(self, sender: Sender) -> None:
+        day = 0
+        while self.kills.total() < self._wanted:
+            day += 1
+            self._day(day, sender)
+
+    def settle(self) -> None:
+        """Answer and file whatever is left, and bring every brain home to be read."""
+        self._both("tick")
+        for (name,) in self.broken.rows("SELECT name FROM agents WHERE brain LIKE 'http%'"):
+            self._both("move", name, lambda home, name=name: home.root / f"{name}-last.db")
+        self._both("beat", "advisor/*", "dream")
+
+    def _day(self, day: int, sender: Sender) -> None:
+        dice, quiet, busy = random.Random(f"{self._seed} data {day}"), f"quiet{day}", f"busy{day}"
+        self._moment = START + timedelta(day)
+        sold = exports.sold(60 + 15 * day, seed=self._seed)
+        listed = exports.for_sale(20 + 4 * day, seed=self._seed + 1)[2 * day :]
+        listed = [home | {"price": home["price"] - dice.choice((0, 0, 5000))} for home in listed]
+        self._step("birth", busy, "add", f"advisor/{busy}", "--market", "m", "--budget", "900k", before=sender.aim)
+        self._step("import", "m", "import", "m", exports.write(self._folder / "sold.csv", sold))
+        self._step("import", "m", "import", "m", exports.write(self._folder / "listed.csv", listed), "--complete")
+        self._step("dream", "m", "beat", "m", "dream")
+        self._step("birth", quiet, "add", f"advisor/{quiet}", "--market", "m", "--brief", "We want room for goats.")
+        signals = [
+            {"agent": quiet, "type": dice.choice(("up", "down")), "listing": home["id"], "id": home["id"]}
+            for home in dice.sample(listed, 12)
+        ]
+        (self._folder / "signals").write_text("\n".join(map(json.dumps, signals)))
+        self._both("send", "--file", self._folder / "signals")
+        self._both("tick")
+        for name in dice.sample([quiet, busy], 2):
+            self._step("dream", name, "beat", name, "dream")
+        self._step("move", busy, "move", busy, lambda home: self._elsewhere(home, busy))
+        name = dice.choice(["m", quiet])
+        self._step("move", name, "move", name, lambda home: self._elsewhere(home, name))
+        for undone in (busy, dice.choice(["m", quiet])):
+            self._step("undo", undone, "undo", undone)
+
+    def _elsewhere(self, home: Home, name: str) -> str:
+        """There and back again, so that a move also lands on an old copy."""
+        ((id, at),) = home.rows("SELECT id, brain FROM agents WHERE name = ?", (name,))
+        if id not in self._urls:
+            self._urls[id] = self._sqld.new() if self._sqld else str(home.root / f"{name}.db")
+        return str(home.root / "brains" / f"{id}.db") if at == self._urls[id] else self._urls[id]
+
+    def _words(self, home: Home, words: tuple) -> list:
+        return [word(home) if callable(word) else word for word in words]
+
+    def _now(self) -> str:
+        self._moment += timedelta(minutes=1)
+        return stamp(self._moment)
+
+    def _both(self, *words) -> None:
+        now = self._now()
+        for home in (self.unbroken, self.broken):
+            home.run(self._words(home, words), now)
+
+    def _step(self, beat: str, name: str, *words, before=lambda name: None) -> None:
+        """Do as an operator would after a crash: tick if the run was queued, and otherwise ask again."""
+        now, home = self._now(), self.broken
+        dice, calls = (
+            random.Random(f"{self._seed} {now}"),
+            self.unbroken.run(self._words(self.unbroken, words), now).calls,
+        )
+        command, ((last,),) = self._words(home, words), home.rows("SELECT max(id) FROM runs")
+        mine = "SELECT outcome FROM runs JOIN agents ON agents.id = agent WHERE name = ? AND beat = ? AND runs.id > ?"
+        lives, found = min(1 if self._wanted <= STEPS_A_DAY else 2, self._wanted - self.kills.total()), []
+        before(name)
+        deadline = time.monotonic() + 120
+        while found != [("ok",)]:
+            assert found in ([], [("queued",)], [("running",)]), f"the {beat} of {name} ended as {found}"
+            assert time.monotonic() < deadline, f"the {beat} of {name} never finished"
+            kill = (
+                Kill(dice.randint(1, calls // 2 if found else calls), dice.uniform(0, FUSE_SECONDS)) if lives else None
+            )
+            killed = home.run(["tick"] if found else command, now, kill).killed
+            found = home.rows(mine, (name, beat, last))
+            if killed:
+                lives -= 1
+                self.kills[beat] += 1
+                self.mid_run += found == [("running",)]

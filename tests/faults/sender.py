@@ -1,0 +1,59 @@
+"""A buyer in another process, who never stops talking, and writes down each signal that was accepted."""
+
+import asyncio
+import itertools
+import multiprocessing
+from collections import defaultdict
+from pathlib import Path
+
+from agents.advisor import actions
+from agents.advisor.signals import Signal
+from agents.clock import Clock
+from agents.errors import NotFound
+from agents.fleet.action import Caller
+from agents.kinds import open_fleet
+from tests.harness import START
+
+PAUSE_SECONDS = 0.08
+
+
+class Sender:
+    def __init__(self, root: Path) -> None:
+        forking = multiprocessing.get_context("fork")
+        self._root, self._log = root, root.parent / "accepted.log"
+        self._whom, self._stop = forking.Array("c", 40), forking.Event()
+        self._process = forking.Process(target=lambda: asyncio.run(self._talk()), daemon=True)
+
+    def __enter__(self) -> "Sender":
+        self._process.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop.set()
+        self._process.join(60)
+        self._process.kill()
+
+    def aim(self, name: str) -> None:
+        self._whom.value = name.encode()
+
+    def accepted(self) -> dict[str, list[str]]:
+        """The text of each, by advisor."""
+        found = defaultdict(list)
+        for name, text in map(str.split, self._log.read_text().splitlines()):
+            found[name].append(text)
+        return found
+
+    def errors(self) -> list[str]:
+        return [] if self._process.exitcode == 0 else ["A signal was turned away: see the traceback above."]
+
+    async def _talk(self) -> None:
+        async with open_fleet(self._root, clock=Clock(START)) as fleet:
+            with self._log.open("w", buffering=1) as log:
+                for number in itertools.takewhile(lambda _: not self._stop.is_set(), itertools.count()):
+                    name, text = self._whom.value.decode(), f"word{number:06}"
+                    try:
+                        await actions.send(Caller(fleet, "buyer"), name, [Signal("say", text=text)])
+                        print(name, text, file=log)
+                    except NotFound:
+                        pass  # it is not registered yet
+                    await asyncio.sleep(PAUSE_SECONDS)
