@@ -46,9 +46,12 @@ def statements(events: Sequence[Event]) -> Iterator[Statement]:
 
 async def append(brain: Brain, events: Sequence[Event]) -> int:
     """Log events outside any run, and return how many were new."""
+    inserts = list(statements(events))
+    if len(inserts) == 1:  # counted by the insert itself, so that two senders of one key cannot both count it
+        return len(await brain.db.query(f"{inserts[0][0]} RETURNING id", inserts[0][1]))
     new = {event.key for event in events} - (await by_key(brain, (event.key for event in events))).keys()
     if new:
-        await brain.db.batch(list(statements(events)))
+        await brain.db.batch(inserts)
     return len(new)
 
 

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 from agents.advisor import limits, questions, signals
 from agents.advisor.limits import Limits
@@ -19,7 +20,20 @@ if TYPE_CHECKING:
     from agents.advisor.preferences import Space, Taste
 
 REMEMBERED = 250  # reactions; older ones would weigh little, and would make every beat slower with age
-_spaces: dict[str, tuple[object, "Space"]] = {}  # by market; it holds only what the market published
+
+
+@dataclass
+class _Market:
+    """Holds only what the market published. It serves until the catalogue changes, or a home goes unconfirmed."""
+
+    space: "Space | None" = None
+    edition: object = None
+    since: str = ""
+    oldest: str = ""  # the earliest day on which one of its homes was last seen
+    loading: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+_markets: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, _Market]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -39,12 +53,16 @@ async def market(ctx: Context) -> "Space":
     from agents.advisor.preferences import Space
 
     assert ctx.agent.parent
-    edition = ctx.board.db.address, await ctx.board.edition(ctx.agent.parent, catalogue.TOPIC), ctx.today
-    if _spaces.get(ctx.agent.parent, (None,))[0] != edition:
-        homes = await catalogue.entries(ctx.board, ctx.agent.parent, ctx.today)
-        for_sale = [homes[key] for key in sorted(homes) if homes[key].status == "for_sale"]
-        _spaces[ctx.agent.parent] = edition, await asyncio.to_thread(Space, for_sale)
-    return _spaces[ctx.agent.parent][1]
+    shared = _markets.setdefault(asyncio.get_running_loop(), {}).setdefault(ctx.agent.parent, _Market())
+    since = catalogue.confirmed_since(ctx.today)
+    async with shared.loading:
+        edition = await ctx.board.edition(ctx.agent.parent, catalogue.TOPIC)
+        if shared.space is None or shared.edition != edition or not shared.since <= since <= shared.oldest:
+            homes = await catalogue.entries(ctx.board, ctx.agent.parent, ctx.today)
+            for_sale = [homes[key] for key in sorted(homes) if homes[key].status == "for_sale"]
+            shared.space, shared.edition = await asyncio.to_thread(Space, for_sale), edition
+            shared.since, shared.oldest = since, min((home.seen_on or "9999" for home in for_sale), default="9999")
+        return shared.space
 
 
 async def load(ctx: Context, draft: Draft) -> Mind:

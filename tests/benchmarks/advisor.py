@@ -54,8 +54,8 @@ def other_buyer(town, homes, seed):
 
 
 def fixed_rate(town, homes, buyers):
-    sample = random.Random(1).sample(homes, min(len(homes), 3000))
-    others = [town.random_buyer(seed) for seed in range(100)]
+    sample = random.Random(1).sample(homes, min(len(homes), 2000))
+    others = [town.random_buyer(seed) for seed in range(60)]
     ranked = sorted(
         sample,
         key=lambda home: -sum(buyer.wants(home) for buyer in others) / (1 + sum(b.budget >= home.ask for b in others)),
