@@ -82,7 +82,7 @@ class Console(App[str], inherit_bindings=False):
     async def on_go(self, message: Go) -> None:
         if isinstance(self.screen, Dialog):
             await self.pop_screen()
-        await self.deck.go(message.target)
+        await self.deck.navigation.go(message.target)
 
     @property
     def failure(self) -> Exception | None:

@@ -1,5 +1,6 @@
 """The header, the row of tabs, the footer, help and the palette's choices."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -17,6 +18,8 @@ from console.tui.text import ACCENT, BAD, DREAM, FAINT, GOOD, MUTED, TITLE, WARN
 
 if TYPE_CHECKING:
     from console.tui.deck import Deck
+
+_KEPT_LONGER = ("dream", "quit", "search", "palette")  # in a footer too narrow for everything
 
 
 def _fitting(parts: list[tuple[int, Text]], width: int, gap: Text) -> Text:
@@ -67,7 +70,7 @@ def tabs(deck: "Deck", width: int) -> Text:
         if name == deck.tab.NAME:
             line.append_text(link(f" {key} {word} ", f"do:{name}", f"bold reverse {ACCENT}"))
         else:
-            line.append_text(say(link(f" {key} ", f"do:{name}", MUTED), link(word + pad, f"do:{name}", "none")))
+            line.append_text(say(link(f" {key} ", f"do:{name}", MUTED), link(word + pad, f"do:{name}", "")))
     return line
 
 
@@ -75,16 +78,27 @@ def footer(deck: "Deck", width: int) -> Text:
     if deck.jobs.running and (job := deck.jobs.running[-1]).label:
         cancel = say("  ", (deck.keys["cancel"], TITLE), " cancel ") if job.stoppable or job.run else Text()
         return say(" ", job.progress(), cancel if deck.caller.role is Role.OPERATOR else "")
-    own, parts = GROUPS.get(deck.tab.NAME, ()), []
-    for command in sorted(commands.on(deck.tab.NAME), key=lambda c: c not in own and c.name not in deck.tab.HINTS):
-        hint = command.hint or deck.tab.HINTS.get(command.name)
+    own, hints = {command.name for command in GROUPS.get(deck.tab.NAME, ())} | deck.tab.HINTS.keys(), []
+    for command in sorted(commands.on(deck.tab.NAME), key=lambda command: command.name not in own):
+        name, hint = command.name, command.hint or deck.tab.HINTS.get(command.name)
         if hint and not command.refusal(deck.caller) and (deck.tab.NAME or command not in GROUPS[AGENTS]):
-            rank = 0 if command.name == "help" else 1 if command in own or not command.hint else 3
-            rank = 2 if command.name in ("dream", "quit", "search", "palette") else rank
-            styles = (FAINT, FAINT) if deck.obstacle(command) else (TITLE, "none")
-            target = f"do:{command.name}"
-            words = say(link(deck.keys[command.name], target, styles[0]), link(f" {hint}", target, styles[1]))
-            parts.append((rank, words))
+            rank = 0 if name == "help" else 1 if name in own else 2 if name in _KEPT_LONGER else 3
+            hints.append((rank, name, deck.keys[name], hint, not deck.obstacle(command)))
+    return _hints(tuple(hints), width)
+
+
+@lru_cache(maxsize=64)
+def _hints(hints: tuple[tuple[int, str, str, str, bool], ...], width: int) -> Text:
+    parts = [
+        (
+            rank,
+            say(
+                link(key, f"do:{name}", TITLE if usable else FAINT),
+                link(f" {hint}", f"do:{name}", "" if usable else FAINT),
+            ),
+        )
+        for rank, name, key, hint, usable in hints
+    ]
     return say(" ", _fitting(parts, width - 2, Text("  ")))
 
 

@@ -16,7 +16,7 @@ MOVING, GENERAL, AGENTS = "moving", "general", "agents"  # the groups whose keys
 
 @dataclass(frozen=True)
 class Command:
-    name: str  # its handler is `do_NAME`, on the tab, the deck or the steering
+    name: str  # its handler is `do_NAME`, on the tab, the navigation or the steering
     keys: str  # separated by spaces; the first is the one that is shown
     help: str
     hint: str = ""  # its word in the footer, if it has a place there

@@ -1,9 +1,9 @@
-"""The main screen: the agents, one tab, and the way from any place to any other and back."""
+"""The main screen: the agents and one tab, kept current, and the handler for each key."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -18,12 +18,12 @@ from textual.widgets import Label
 from agents.fleet.action import Caller, Role
 from console.tui import chrome, commands
 from console.tui.commands import TABS, Command
-from console.tui.dialogs.picker import Picker
 from console.tui.dialogs.reader import Reader
 from console.tui.feed import SLOW_SECONDS, Feed
 from console.tui.jobs import Jobs
 from console.tui.layout import Block
 from console.tui.live import Live
+from console.tui.navigation import Navigation
 from console.tui.roster import ALL, Roster
 from console.tui.steering import Steering
 from console.tui.tabs.tab import Tab
@@ -36,15 +36,8 @@ if TYPE_CHECKING:
     from console.tui.app import Console
 
 NARROW, SHORT = 110, 30
-_TAB_OF = {"page": "wiki", "yearning": "yearnings", "dream": "dreams", "run": "activity"}
-
-
-@dataclass(frozen=True)
-class Place:
-    agent: str | None
-    tab: str
-    spot: str | None  # as that tab's `reveal` takes it
-    pane: Pane | None = None  # that had the focus
+REST_SECONDS, READY_SECONDS = 0.06, 1.0
+_WITHIN_A_LIST = ("down", "up", "page_down", "bottom", "next_group", "open")
 
 
 class Deck(Screen[None]):
@@ -63,14 +56,14 @@ class Deck(Screen[None]):
         self.live = Live(self.caller, self.feed, self._fleet_changed, self._brain_changed)
         self.jobs = Jobs(self.caller, self.tell, self._jobs_changed, console.crash)
         self.steering, self.roster = Steering(self), Roster(self.live, self._agent_moved)
+        self.navigation = Navigation(self)
         self.prompt, self._notice, self._stage = Prompt(), Label(id="notice"), Vertical(id="stage")
         self._bars = {name: Bar(self._drawer(name), name) for name in ("header", "tabs", "footer")}
         self._tabs: dict[str, Tab] = {}
-        self._wanted = "board" if self.is_buyer else "overview"
+        self.wanted = "board" if self.is_buyer else "overview"
         self.tab = Tab(self)
-        self._trail: list[Place] = []
-        self._ahead: list[Place] = []
         self._opened, self._staging = asyncio.Event(), asyncio.Lock()
+        self._following, self._moved_at = self.feed(self._follow), 0.0
         self.notice = ""
 
     def _drawer(self, name: str) -> Callable[[int], Text]:
@@ -84,7 +77,7 @@ class Deck(Screen[None]):
     def settled(self) -> bool:
         """Whether what is on screen is all that has been asked for."""
         busy = self.jobs.running or self._staging.locked() or any(feed.busy for feed in self.feeds)
-        return self._opened.is_set() and not busy and self.live.seq >= 0 and self._tabs.get(self._module()) is self.tab
+        return self._opened.is_set() and not busy and self.live.seq >= 0 and self._staged
 
     def compose(self) -> ComposeResult:
         yield self._bars["header"]
@@ -98,7 +91,6 @@ class Deck(Screen[None]):
 
     def on_mount(self) -> None:
         self._notice.display = False
-        self.set_class(self.app.no_color, "colourless")
         self._arrange()
         self.run_worker(self.live.poll())
 
@@ -124,7 +116,7 @@ class Deck(Screen[None]):
 
     def redraw(self) -> None:
         for bar in self._bars.values():
-            bar.refresh()
+            bar.update()
 
     def feed(self, read: Callable[[], Awaitable[None]]) -> Feed:
         self.feeds.append(Feed(read, self._troubled, self.console.crash))
@@ -162,7 +154,7 @@ class Deck(Screen[None]):
 
     def _jobs_changed(self, ended: bool) -> None:
         if self.is_attached and self.app.is_running:
-            self._bars["footer"].refresh()
+            self._bars["footer"].update()
             if ended:
                 self.live.refresh()
 
@@ -172,7 +164,7 @@ class Deck(Screen[None]):
             self.roster.move_to(1)
         self._opened.set()
         self.tab.fleet_changed()
-        self.call_later(self._restage)
+        self._following.ask()
         self.redraw()
 
     def _brain_changed(self) -> None:
@@ -180,14 +172,32 @@ class Deck(Screen[None]):
 
     def _agent_moved(self) -> None:
         self.live.watch(None if self.roster.current == ALL else self.roster.current)
-        self.call_later(self._restage)
+        self._bars["tabs"].update()
+        self._moved_at = time.monotonic()
+        self._following.ask()
+
+    async def _follow(self) -> None:
+        """Bring the tab to the agent once the cursor rests, with no frame of "Loading…" if it loads quickly."""
+        while self.tab.NAME and (rest := self._moved_at + REST_SECONDS - time.monotonic()) > 0:
+            await asyncio.sleep(rest)
+        if not self._staged:
+            try:
+                with self.app.batch_update():
+                    await self.restage()
+                    await self._tab_ready(REST_SECONDS)
+            finally:
+                self.check_idle()
+
+    @property
+    def _staged(self) -> bool:
+        return self._tabs.get(self._module()) is self.tab and self.tab.agent == self.live.agent
 
     def _module(self) -> str:
         if self.is_buyer or self.live.agent:
-            return self._wanted
-        return "welcome" if not self.live.agents else "activity" if self._wanted == "activity" else "morning"
+            return self.wanted
+        return "welcome" if not self.live.agents else "activity" if self.wanted == "activity" else "morning"
 
-    async def _restage(self) -> None:
+    async def restage(self) -> None:
         async with self._staging:
             name, old = self._module(), self.tab
             if name not in self._tabs:
@@ -208,7 +218,7 @@ class Deck(Screen[None]):
             self._troubled()
             self._arrange()
 
-    # Getting about
+    # Keys
 
     def focus_on(self, pane: Pane | None) -> None:
         if self.maximized not in (None, pane):
@@ -216,40 +226,6 @@ class Deck(Screen[None]):
         if pane is self.roster:
             self.roster.display = True
         self.set_focus(pane, scroll_visible=False)
-
-    async def visit(self, place: Place) -> None:
-        self._wanted = place.tab
-        if place.agent != self.live.agent:
-            if self.roster.only_trouble and place.agent not in (None, *self.roster.shown):
-                self.roster.only_trouble = False
-                self.roster.update()
-            self.roster.select(place.agent or ALL)
-        await self._restage()
-        self.focus_on(self.tab.home)
-        if place.spot:
-            self.tab.reveal(place.spot)
-        if place.pane in self.tab.panes:
-            self.focus_on(place.pane)
-
-    def _here(self) -> Place:
-        pane = self.focused if isinstance(self.focused, Pane) else None
-        return Place(self.live.agent, self._wanted, self.tab.spot(), pane)
-
-    async def go(self, target: str) -> None:
-        kind, _, what = target.partition(":")
-        if kind == "do":
-            await self.run(next(command for command in commands.on(self.tab.NAME) if command.name == what))
-        elif kind == "tab":
-            await self.tab.follow(what)
-        elif self.is_buyer:
-            return
-        elif kind == "event":
-            self.tab.explain([int(what)])
-        else:
-            self._trail.append(self._here())
-            self._ahead.clear()
-            agent = what if kind == "agent" else self.tab.owner
-            await self.visit(Place(agent, "overview", None) if kind == "agent" else Place(agent, _TAB_OF[kind], what))
 
     def obstacle(self, command: Command) -> str | None:
         """Why a command cannot be used just now, if it cannot."""
@@ -272,74 +248,33 @@ class Deck(Screen[None]):
         return True
 
     async def run(self, command: Command) -> None:
-        if self._opened.is_set():
-            await self._restage()  # a key that was typed ahead may have changed the agent
-        if why := self.obstacle(command):
+        # A key that was typed ahead is meant for what is about to show.
+        if self._opened.is_set() and command.name not in ("down", "up", "next_agent", "previous_agent"):
+            await self.restage()
+        own = command in commands.GROUPS.get(self.tab.NAME, ())
+        within = command.name in _WITHIN_A_LIST and self.focused is not self.roster and not self.tab.loaded
+        if (own or within) and not self.notice:
+            await self._tab_ready(READY_SECONDS)
+        if own and not self.tab.ready:
+            self.tell("That has not loaded yet.", True)
+        elif why := self.obstacle(command):
             self.tell(why, True)
         elif command.name in TABS:
-            self._trail.clear()
-            whole_fleet = command.name in ("overview", "activity")
-            agent = self.live.agent or (None if whole_fleet else self.tab.pointed_at() or next(iter(self.live.agents)))
-            await self.visit(Place(agent, command.name, None))
+            await self.navigation.to_tab(command.name)
         elif handler := next(filter(None, (getattr(o, f"do_{command.name}", None) for o in self._handlers())), None):
             await handler()
         elif isinstance(self.focused, Pane):
             pane = self.tab.reading if command.name.endswith("_link") and self.tab.reading else self.focused
             self.focus_on(pane)
             pane.press(command.name)
-        self._bars["footer"].refresh()
+        self._bars["footer"].update()
+
+    async def _tab_ready(self, seconds: float) -> bool:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while not self.tab.ready:
+                    await asyncio.sleep(0.005)
+        return self.tab.ready
 
     def _handlers(self) -> tuple[object, ...]:
-        return self.tab, self, self.steering
-
-    def _step_pane(self, step: int) -> None:
-        panes = [*([] if self.is_buyer or not self.tab.NAME else [self.roster]), *self.tab.panes]
-        at = next((n for n, pane in enumerate(panes) if pane is self.focused), -step)
-        if panes:
-            self.focus_on(panes[(at + step) % len(panes)])
-
-    async def do_next_pane(self) -> None:
-        self._step_pane(1)
-
-    async def do_previous_pane(self) -> None:
-        self._step_pane(-1)
-
-    async def do_back(self) -> None:
-        on_roster = self.focused is self.roster
-        if self.maximized:
-            self.minimize()
-        elif on_roster and self.roster.filter:
-            self.roster.narrow_to("")
-        elif self._trail:
-            self._ahead.append(self._here())
-            await self.visit(self._trail.pop())
-        elif on_roster:
-            self.roster.marked.clear()
-            self.roster.only_trouble = False
-            self.roster.update()
-            self.tab.fleet_changed()
-        elif not self.tab.back() and not self.is_buyer and self.tab.NAME:
-            self.focus_on(self.roster)
-
-    async def do_forward(self) -> None:
-        if self._ahead:
-            self._trail.append(self._here())
-            await self.visit(self._ahead.pop())
-
-    async def do_zoom(self) -> None:
-        if self.maximized:
-            self.minimize()
-        elif self.focused:
-            self.maximize(self.focused, container=False)
-
-    async def do_theme(self) -> None:
-        self.app.theme = "light" if self.app.theme == "dark" else "dark"
-
-    async def do_palette(self) -> None:
-        await self.app.push_screen(Picker("Commands", chrome.palette(self), self.go))
-
-    async def do_help(self) -> None:
-        await self.app.push_screen(Reader(self.keys, "Keys", chrome.help_page(self)))
-
-    async def do_quit(self) -> None:
-        self.app.exit()
+        return self.tab, self.navigation, self.steering

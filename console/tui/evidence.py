@@ -21,6 +21,7 @@ from console.tui.text import ACCENT, BAD, DREAM, FAINT, GOOD, MUTED, WARN, fit, 
 PHASES = ("orient", "gather", "consolidate", "prune & index")
 OUTCOMES = {"ok": ("✓", GOOD), "running": ("◐", DREAM), "queued": ("·", MUTED), "stopped": ("■", WARN)}
 MAX_DIFF_LINES = 600
+_GAP = say(("  ⋯", FAINT))
 
 
 def outcome(run: Run) -> tuple[str, str]:
@@ -31,7 +32,8 @@ def doing(run: Run) -> str:
     if run.outcome == "running":
         return " · ".join(filter(None, (run.phase, run.detail))) or "running"
     # The header says whether there is a model, and the run's own pane says why not.
-    return tally_words(run.summary).partition(" (without its model")[0] or run.outcome
+    summary = (run.summary or run.outcome).partition(" (without its model")[0]
+    return tally_words(summary) if run.beat == "dream" else summary
 
 
 def phases(now: str | None, *, done: bool = False, fraction: float | None = None) -> Text:
@@ -46,16 +48,19 @@ def phases(now: str | None, *, done: bool = False, fraction: float | None = None
 
 
 def diff(change: Diff) -> list[Block]:
-    """As a reader sees the page: links by their labels, and no marks."""
+    """As a reader sees the page: links by their labels, and no marks or footnotes."""
     blocks: list[Block] = []
     lines = change.unified.split("\n")[2:]
     for line in lines[:MAX_DIFF_LINES]:
         sign, words = line[:1], line[1:]
         if sign == "@":
-            blocks += [say(("  ⋯", FAINT))] if blocks else []
-        elif words.strip() and not words.startswith(("<!-- facts:", "<!-- /facts")):
+            blocks += [_GAP] if blocks and blocks[-1] is not _GAP else []
+        elif words.strip() and not words.startswith(("<!-- facts:", "<!-- /facts", "[^")):
+            words = f"• {words[2:]}" if words.startswith("- ") else words
             style = {"+": GOOD, "-": BAD}.get(sign, MUTED)
             blocks.append(Item(say((f"{sign} ", f"bold {style}")), say((plain(words.replace("[^", "[")), style))))
+    if blocks and blocks[-1] is _GAP:
+        blocks.pop()
     if lines[MAX_DIFF_LINES:]:
         blocks.append(say((f"… and {len(lines) - MAX_DIFF_LINES:,} more lines", MUTED)))
     return blocks or [say(("No visible change.", MUTED))]

@@ -1,12 +1,13 @@
 """Text is data. All that is shown passes through here, and is never read as markup or as a terminal escape."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote
 
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
+from rich.text import Span, Text
 from textual.color import Color
 from textual.filter import LineFilter
 
@@ -27,20 +28,29 @@ def clean(text: str) -> str:
 
 def say(*parts: Part) -> Text:
     """One line, from plain strings, (string, style) pairs, and lines that were made here."""
-    line = Text()
+    # Built in one step, since a screenful takes thousands of these and Text.append is slow.
+    plain, spans = "", list[Span]()
     for part in parts:
         if isinstance(part, Text):
-            line.append_text(part)
+            spans += [span.move(len(plain)) for span in part.spans]
+            plain += part.plain
         elif isinstance(part, str):
-            line.append(clean(part))
-        else:
-            line.append(clean(part[0]), part[1])
-    return line
+            plain += clean(part)
+        elif part[0]:
+            start, plain = len(plain), plain + clean(part[0])
+            spans += [Span(start, len(plain), part[1])] if part[1] else []
+    return Text(plain, spans=spans)
+
+
+@lru_cache(maxsize=2048)
+def _linked(style: str, target: str) -> Style:
+    return Style.parse(style) + Style(meta={"go": target})
 
 
 def link(label: str, target: str, style: str = LINK) -> Text:
-    """`target` is KIND:WHAT, for `Deck.go`. The kind is always written by code, never taken from a page."""
-    return say((label, Style.parse(style) + Style(meta={"go": target})))
+    """`target` is KIND:WHAT, for `Navigation.go`. The kind is always written by code, never taken from a page."""
+    # A copy, because a sheet tells two links to one page apart by the identity of their styles.
+    return say((label, _linked(style, target).copy()))
 
 
 def target_of(style: str | Style) -> str | None:
@@ -57,15 +67,17 @@ def web(url: str) -> Text:
 
 def fit(part: Part, width: int, *, right: bool = False) -> Text:
     line = say(part)
-    line.truncate(max(width, 1), overflow="ellipsis")
-    (line.pad_left if right else line.pad_right)(width - cell_len(line.plain))
-    return line
+    if (spare := width - cell_len(line.plain)) < 0:
+        line.truncate(max(width, 1), overflow="ellipsis")
+        spare = width - cell_len(line.plain)
+    return line if spare <= 0 else say(" " * spare, line) if right else Text(line.plain + " " * spare, spans=line.spans)
 
 
 def columns(width: int, *cells: Cell) -> Text:
     """A row of cells. A negative size aligns right, and a size of 0 takes the room that is left."""
     spare = width - sum(abs(size) + 1 for _, size in cells) + 1
-    return Text(" ").join(fit(part, abs(size) or spare, right=size < 0) for part, size in cells)
+    fitted = [fit(part, abs(size) or spare, right=size < 0) for part, size in cells]
+    return say(*[piece for cell in fitted for piece in (" ", cell)][1:])
 
 
 class Printable(LineFilter):

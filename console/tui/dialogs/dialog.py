@@ -18,6 +18,8 @@ def hints(*pairs: tuple[str, str]) -> Text:
 
 
 class Dialog(ModalScreen[None]):
+    VERTICAL_BREAKPOINTS = [(0, "short"), (30, "tall")]  # noqa: RUF012  (Textual declares it)
+
     def __init__(self, title: str) -> None:
         super().__init__()
         self.heading = title

@@ -32,7 +32,7 @@ class Editor(Dialog):
 
     def _tell(self, note: Text | None) -> None:
         self._note = note
-        self.foot.refresh()
+        self.foot.update()
 
     def press(self, key: str, command: str | None) -> bool:
         changed, warned, self._warned = self.area.text != self._page.content, self._warned, False

@@ -45,7 +45,7 @@ class Form(Dialog):
         super().__init__(title)
         self.set_class(danger, "danger")
         self._jobs, self._fields, self._verb, self._submit, self._stoppable = jobs, fields, verb, submit, stoppable
-        self.intro, self._error = Sheet("", "intro"), Label(id="error")
+        self.intro, self._error = Sheet(None, "intro"), Label(id="error")
         self.intro.show(intro)
         self.intro.can_focus, self.intro.display, self._error.display = False, bool(intro), False
         self.inputs = {
@@ -85,10 +85,10 @@ class Form(Dialog):
                 self.heading,
                 lambda caller: self._submit(caller, answers),
                 stoppable=self._stoppable,
-                moved=self.foot.refresh,
+                moved=self.foot.update,
                 ended=self._ended,
             )
-            self.foot.refresh()
+            self.foot.update()
 
     def _ended(self, error: str | None) -> bool:
         if not self.is_active:
@@ -97,7 +97,7 @@ class Form(Dialog):
         if error:
             self._error.update(Content(clean(error)))
             self._error.display = True
-            self.foot.refresh()
+            self.foot.update()
         else:
             self.close()
         return True

@@ -35,7 +35,7 @@ class Picker(Dialog):
         super().__init__(title)
         self._choices, self._chosen, self._own_words = choices, chosen, own_words
         self._name_width = min(max((len(choice.name) for choice in choices), default=1), 28)
-        self.rows = Rows[Choice]("", self._draw, lambda choice: choice.value, opened=self._pick)
+        self.rows = Rows[Choice](None, self._draw, lambda choice: choice.value, opened=self._pick)
         self.rows.can_focus = False
         self.rows.styles.height = min(max(len(choices), 2), 14)
         self._input = Input(placeholder="Pick one, or type your own" if own_words else "Type to narrow", compact=True)

@@ -14,7 +14,7 @@ from console.tui.widgets.sheet import Sheet
 class Reader(Dialog):
     def __init__(self, keys: Keymap, title: str, blocks: Sequence[Block]) -> None:
         super().__init__(title)
-        self._keys, self.sheet = keys, Sheet("").add_class("first")
+        self._keys, self.sheet = keys, Sheet(None).add_class("first")
         self.sheet.show(blocks)
 
     def body(self) -> Iterable[Widget]:

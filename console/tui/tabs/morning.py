@@ -39,7 +39,7 @@ class Morning(Tab):
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
-        self.summary, self.problems = Sheet("This morning", "morning"), Sheet("Needs attention", "problems")
+        self.summary, self.problems = Sheet("This morning", "morning"), Sheet("Needs attention", "problems", colour=BAD)
         self.summary.can_focus = False
         self.table = Rows[Status](
             "Last night",

@@ -53,7 +53,7 @@ class Overview(Tab):
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
         self._trends: dict[str, list[float]] = {}
-        self.problems, self.dream = Sheet("Needs attention", "problems"), Sheet("Last dream", "dream")
+        self.problems, self.dream = Sheet("Needs attention", "problems", colour=BAD), Sheet("Last dream", "dream")
         self.yearnings = Rows[Yearning](
             "Yearnings",
             lambda yearning, width: yearning_row(yearning, self._trends.get(yearning.key, ()), width),

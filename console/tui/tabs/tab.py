@@ -47,6 +47,11 @@ class Tab(Vertical):
         return self.agent
 
     @property
+    def ready(self) -> bool:
+        """Whether what its own keys act on is on screen."""
+        return self.loaded
+
+    @property
     def owner(self) -> str | None:
         """The agent whose pages its links lead to."""
         return self.agent
@@ -150,7 +155,7 @@ class Tab(Vertical):
         for child in self.query(".view"):
             child.display = child.id == view
         self.switcher.display = len(self.views) > 1
-        self.switcher.refresh()
+        self.switcher.update()
 
     def switch(self, view: str) -> None:
         self.show_view(view)

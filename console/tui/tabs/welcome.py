@@ -29,7 +29,7 @@ class Welcome(Tab):
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
-        self._about = Sheet("", "about")
+        self._about = Sheet(None, "about")
         self._about.can_focus = False
         self.ways = Rows[str]("Start", self._draw, str, id="ways", height=2, opened=lambda way: f"tab:{way}")
 

@@ -121,12 +121,14 @@ class Wiki(Tab):
         if path != self.path:
             return  # the cursor has moved on, and its page is next
         if page != self.page:
-            self.page, self.path = page, page.path
+            first, self.page = self.page is None, page
             self.sheet.show(page_blocks(page), (self.agent, page.path), "This page is empty.")
             notes = ("pinned" * page.pinned, page.stage, count(len(page.links), "link"))
             self.sheet.label(page.path, " · ".join(filter(None, (*notes, count(len(page.backlinks), "backlink")))))
-            self.deck.redraw()
+            if first:
+                self.deck.redraw()
         if path != page.path:
+            self.path = page.path
             self.pages.select(page.path)
 
     async def _load_hits(self) -> None:
@@ -152,6 +154,10 @@ class Wiki(Tab):
             self.deck.focus_on(self.home)
         self.deck.prompt.open("Search", self.home or self.pages, self.query_text, typed=self._search)
 
+    @property
+    def ready(self) -> bool:
+        return bool(self.loaded and self.page and self.page.path == self.path)
+
     def spot(self) -> str:
         return self.path
 
@@ -169,8 +175,8 @@ class Wiki(Tab):
         return super().back()
 
     def obstacle(self, command: str) -> str | None:
-        if command in ("why", "history", "edit", "pin") and not (self.page and self.page.path == self.path):
-            return "The page has not loaded yet."
+        if command in ("why", "history", "edit", "pin") and not self.page:
+            return "No page is open."
         return super().obstacle(command)
 
     def explain(self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()) -> None:

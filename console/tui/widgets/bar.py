@@ -17,10 +17,18 @@ class Bar(Widget):
     def __init__(self, draw: Callable[[int], Text], id: str | None = None) -> None:
         super().__init__(id=id)
         self.auto_links, self._draw = False, draw
+        self._shown: tuple[int, Text] | None = None
+
+    def update(self) -> None:
+        """Repaint, if it would look any different."""
+        if self._shown and self._draw(self._shown[0]) != self._shown[1]:
+            self._shown = None
+            self.refresh()
 
     def render_line(self, y: int) -> Strip:
         width, base = self.size.width, self.rich_style
-        return Strip(self._draw(width).render(self.app.console)).apply_style(base).adjust_cell_length(width, base)
+        self._shown = (width, self._draw(width))
+        return Strip(self._shown[1].render(self.app.console)).apply_style(base).adjust_cell_length(width, base)
 
     def on_click(self, event: events.Click) -> None:
         if target := target_of(event.style):

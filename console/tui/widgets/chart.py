@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 
 from rich.text import Text
-from textual.strip import Strip
 
 from console.tui.text import ACCENT, FAINT, GOOD, MUTED, WARN, say
-from console.tui.widgets.pane import LOADING, Pane
+from console.tui.widgets.pane import LOADING, Line, Pane
 
 Point = tuple[float, float]  # latitude, longitude
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
@@ -16,6 +15,8 @@ MILES_PER_DEGREE, CLOSEST_MILES = 69.0, 2.0
 
 class Chart(Pane):
     """Enter switches between the whole market and the home's surroundings."""
+
+    MARGIN = 0
 
     def __init__(self, title: str) -> None:
         super().__init__(title)
@@ -54,12 +55,12 @@ class Chart(Pane):
             self._stale()
         return command == "open"
 
-    def render_line(self, y: int) -> Strip:
+    def line(self, y: int) -> Line:
         if not self._whole:
             return self.empty_line(y)
-        if self._drawn[0] != self.size:
-            self._drawn = (self.size, self._draw(self.width, max(self.size.height - 1, 1)))
-        return self.strip(self._drawn[1][y] if y < len(self._drawn[1]) else Text())
+        if self._drawn[0] != self.outer_size:
+            self._drawn = (self.outer_size, self._draw(self.width, max(self.room - 1, 1)))
+        return self.paint(self._drawn[1][y] if y < len(self._drawn[1]) else Text())
 
     def _draw(self, width: int, height: int) -> list[Text]:
         marked = [self.home, *self.comps] if self.home else []

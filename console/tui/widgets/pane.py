@@ -1,19 +1,27 @@
-"""A titled, scrolling box that draws only the lines on screen."""
+"""A titled, scrolling box that draws only the lines on screen.
+
+It draws its own frame and keeps its own scroll position. Textual's borders and scrollbars lay the screen out again
+and restyle every line at each step, which took a held key over its 30 ms.
+"""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
+from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
-from textual.content import Content
+from textual import events
+from textual.color import Color
 from textual.geometry import Region
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
+from textual.widget import Widget
 
 from console.tui.layout import wrap
-from console.tui.text import MUTED, clean, say
+from console.tui.text import ACCENT, FAINT, MUTED, TITLE, clean, say
 
-LOADING = "Loading…"
+LOADING, WHEEL_LINES, MAX_INKS = "Loading…", 3, 1000
+Line = list[Segment]
 
 
 @dataclass
@@ -23,27 +31,49 @@ class Go(Message):
     target: str
 
 
-class Pane(ScrollView, can_focus=True, inherit_bindings=False):
-    ALLOW_SELECT, ALLOW_MAXIMIZE = False, True
+class Pane(Widget, can_focus=True):
+    """With no title at all, not even an empty one, it has no frame."""
 
-    def __init__(self, title: str, id: str | None = None) -> None:
+    ALLOW_SELECT, ALLOW_MAXIMIZE = False, True
+    MARGIN = 1  # columns between the frame and the text
+
+    def __init__(self, title: str | None, id: str | None = None, colour: str = FAINT) -> None:
         super().__init__(id=id)
         self.auto_links = False
         self.placeholder = LOADING  # shown while there is nothing else
+        self.top = 0  # the first line in view
+        self.frame, self._colour, self._labels = int(title is not None), colour, (title or "", "")
+        self._look: object = None
+        self._edges: dict[object, Line] = {}
+        self._inks: dict[object, Style] = {}
         self._base = Style()
-        self._labels = ("", "")
-        self.label(title)
 
     @property
     def width(self) -> int:
-        return self.scrollable_content_region.width
+        return self.width_within(self.outer_size.width)
+
+    def width_within(self, outer: int) -> int:
+        return max(outer - 2 - 2 * self.MARGIN * self.frame, 0)
+
+    @property
+    def room(self) -> int:
+        return max(self.outer_size.height - 2 * self.frame, 0)
+
+    @property
+    def length(self) -> int:
+        """In lines."""
+        return 0
+
+    @property
+    def last_top(self) -> int:
+        return max(self.length - self.room, 0)
 
     def label(self, title: str | None = None, note: str | None = None) -> None:
         """The words in its top and bottom borders."""
         labels = (self._labels[0] if title is None else title, self._labels[1] if note is None else note)
         if labels != self._labels:
-            self._labels = labels
-            self.border_title, self.border_subtitle = (Content(clean(words)) if words else None for words in labels)
+            self._labels, self._edges = labels, {}
+            self.refresh()
 
     def clear(self, placeholder: str = LOADING) -> None:
         self.placeholder = placeholder
@@ -53,26 +83,110 @@ class Pane(ScrollView, can_focus=True, inherit_bindings=False):
         """Do what a moving key asks, if it means anything here."""
         return False
 
-    def scroll_now(self, y: float) -> None:
-        # scroll_to waits for a refresh, which would put the cursor and the scroll in different frames.
-        self.scroll_y = self.scroll_target_y = min(max(y, 0), self.max_scroll_y)
+    def scroll(self, top: int) -> None:
+        if (top := min(max(top, 0), self.last_top)) != self.top:
+            self.top = top
+            self.refresh()
 
-    def strip(self, line: Text, style: str = "") -> Strip:
-        base = self._base + Style.parse(style) if style else self._base
-        return Strip(line.render(self.app.console)).apply_style(base).adjust_cell_length(self.width, base)
+    def on_mouse_scroll_down(self) -> None:
+        self.scroll(self.top + WHEEL_LINES)
 
-    def render_lines(self, crop: Region) -> list[Strip]:
-        if self._base != (base := self.rich_style):
-            self._base = base
-            self.restyled()
-        return super().render_lines(crop)
+    def on_mouse_scroll_up(self) -> None:
+        self.scroll(self.top - WHEEL_LINES)
+
+    def on_click(self, event: events.Click) -> None:
+        if not 0 <= (y := event.y - self.frame) < self.room:
+            return
+        if event.x == self.outer_size.width - 1:
+            self.scroll(round(self.last_top * y / max(self.room - 1, 1)))
+        else:
+            self.clicked(y, event.style)
+
+    def clicked(self, y: int, style: Style) -> None:
+        """`y` counts from the first line inside the frame."""
+
+    def line(self, y: int) -> Line:
+        """What `paint` makes of a line inside the frame."""
+        raise NotImplementedError
 
     def restyled(self) -> None:
-        """Lines that were drawn before are in the wrong colours now."""
+        """Lines that were painted before are of the wrong size or colours now."""
 
-    def empty_line(self, y: int) -> Strip:
+    def paint(self, text: Text, style: str = "", width: int | None = None) -> Line:
+        plain, at = text.plain, 0
+        pieces: list[tuple[str, str | Style]] = []
+        if any(first.end > second.start for first, second in pairwise(text.spans)):
+            pieces = [(part.text, part.style or "") for part in text.render(self.app.console)]
+        else:  # nearly always, and several times as fast
+            for start, end, own in text.spans:
+                pieces += [(plain[at:start], ""), (plain[start:end], own)]
+                at = end
+            pieces.append((plain[at:], ""))
+        segments = [Segment(clean(words), self._ink(own, style)) for words, own in pieces if words]
+        return Segment.adjust_line_length(segments, self.width if width is None else width, self._ink("", style))
+
+    def _ink(self, own: str | Style, under: str) -> Style:
+        """A style as the terminal gets it: on this pane's background, and in the theme's colours, or in none."""
+        if (own, under) not in self._inks:
+            if len(self._inks) > MAX_INKS:
+                self._inks.clear()
+            styles = (Style.parse(each) if isinstance(each, str) else each for each in (under, own))
+            sample = [Segment(" ", Style.chain(self._base, *styles))]
+            for each in self._filters:
+                sample = each.apply(sample, self._background)
+            self._inks[own, under] = sample[0].style or Style()
+        return self._inks[own, under]
+
+    def empty_line(self, y: int) -> Line:
         lines = wrap(say((self.placeholder, MUTED)), min(self.width, 56))
-        y -= max(self.size.height - len(lines), 0) // 3
+        y -= max(self.room - len(lines), 0) // 3
         if not 0 <= y < len(lines):
-            return self.strip(Text())
-        return self.strip(say(" " * ((self.width - len(lines[y].plain.rstrip())) // 2), lines[y]))
+            return self.blank
+        return self.paint(say(" " * ((self.width - len(lines[y].plain.rstrip())) // 2), lines[y]))
+
+    @property
+    def blank(self) -> Line:
+        return self._edge(" " * self.width, "")
+
+    def _edge(self, text: str, style: str) -> Line:
+        if (text, style) not in self._edges:
+            self._edges[text, style] = self.paint(say((text, style)), width=len(text))
+        return self._edges[text, style]
+
+    def _border(self, y: int, colour: str, glyphs: str) -> Line:
+        if y not in self._edges:
+            span, words = self.outer_size.width - 4, self._labels[bool(y)]
+            label = say((words, MUTED if y else TITLE if self.has_focus else "" if colour == FAINT else colour))
+            label.truncate(max(span - 2, 1), overflow="ellipsis")
+            label = say(" ", label, " ") if words else label
+            rule, (left, right) = (glyphs[4] * (span - label.cell_len), colour), glyphs[2:4] if y else glyphs[:2]
+            parts = ((left + glyphs[4], colour), *((rule, label) if y else (label, rule)), (glyphs[4] + right, colour))
+            self._edges[y] = self.paint(say(*parts), width=span + 4)
+        return self._edges[y]
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        size, focused = self.outer_size, self.has_focus
+        if self._look != (look := (size, focused, self.app.theme)):
+            # From the theme itself, since the stylesheet follows a change of theme a frame later.
+            theme = self.app.current_theme
+            self._look, self._edges, self._inks = look, {}, {}
+            self._base = Style(color=theme.foreground, bgcolor=theme.background)
+            self._filters, self._background = self.get_line_filters(), Color.parse(theme.background or "black")
+            self.restyled()
+        colour, margin = ACCENT if focused else self._colour, " " * self.MARGIN
+        glyphs = "┏┓┗┛━┃█" if focused and self.app.no_color else "╭╮╰╯─│┃"
+        room, thumb = self.room, range(0)
+        if last_top := self.last_top:
+            span = max(room * room // self.length, 1)
+            start = round((room - span) * min(self.top / last_top, 1))
+            thumb = range(start, start + span)
+        left = self._edge(glyphs[5] + margin, colour) if self.frame else []
+        rail = self._edge(margin + glyphs[5] if self.frame else "  ", colour)
+        held = self._edge((margin if self.frame else " ") + glyphs[6], ACCENT if focused else MUTED)
+        strips = []
+        for y in crop.line_range:
+            if 0 <= (inner := y - self.frame) < room:
+                strips.append(Strip([*left, *self.line(inner), *(held if inner in thumb else rail)], size.width))
+            else:
+                strips.append(Strip(self._border(y, colour, glyphs), size.width))
+        return strips if crop.width == size.width else [strip.crop(crop.x, crop.right) for strip in strips]

@@ -4,11 +4,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
-from textual.strip import Strip
 
 from console.tui.figures import short
 from console.tui.text import ACCENT, MUTED, clean, fit, say
-from console.tui.widgets.pane import LOADING, Pane
+from console.tui.widgets.pane import LOADING, Line, Pane
 
 
 @dataclass(frozen=True)
@@ -22,7 +21,7 @@ class Series:
 
 
 class Plot(Pane, can_focus=False):
-    def __init__(self, title: str, id: str | None = None) -> None:
+    def __init__(self, title: str | None, id: str | None = None) -> None:
         super().__init__(title, id)
         self.series: Series | None = None
         self._drawn: tuple[object, list[Text]] = (None, [])
@@ -39,12 +38,12 @@ class Plot(Pane, can_focus=False):
             self.series = series
             self.refresh()
 
-    def render_line(self, y: int) -> Strip:
-        if not self.series or self.width < 12 or self.size.height < 3:
-            return self.empty_line(y) if not self.series else self.strip(Text())
-        if self._drawn[0] != (key := (self.series, self.size)):
-            self._drawn = (key, (_bars if self.series.bars else _line)(self.series, self.width, self.size.height))
-        return self.strip(self._drawn[1][y] if y < len(self._drawn[1]) else Text())
+    def line(self, y: int) -> Line:
+        if not self.series or self.width < 12 or self.room < 3:
+            return self.empty_line(y) if not self.series else self.blank
+        if self._drawn[0] != (key := (self.series, self.outer_size)):
+            self._drawn = (key, (_bars if self.series.bars else _line)(self.series, self.width, self.room))
+        return self.paint(self._drawn[1][y] if y < len(self._drawn[1]) else Text())
 
 
 def _ticks(labels: Sequence[str], width: int) -> range:

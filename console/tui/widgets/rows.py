@@ -4,14 +4,12 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+from rich.style import Style
 from rich.text import Text
-from textual import events
-from textual.geometry import Size
-from textual.strip import Strip
 
 from console.tui.text import ACCENT, MUTED, say
 from console.tui.themes import CURSOR, RESTING_CURSOR
-from console.tui.widgets.pane import LOADING, Go, Pane
+from console.tui.widgets.pane import LOADING, Go, Line, Pane
 
 T = TypeVar("T")
 MAX_DRAWN = 400
@@ -25,9 +23,11 @@ class Heading:
 class Rows(Pane, Generic[T]):
     """`draw` makes a row's lines at a width. `opened` may return a link's target, which is then followed."""
 
+    MARGIN = 0  # the cursor's bar stands there
+
     def __init__(
         self,
-        title: str,
+        title: str | None,
         draw: Callable[[T, int], Text | Sequence[Text]],
         key: Callable[[T], Hashable],
         *,
@@ -48,7 +48,7 @@ class Rows(Pane, Generic[T]):
         self.items: Sequence[T | Heading] = ()
         self.cursor, self.filter = 0, ""
         self._wanted: Hashable = None
-        self._drawn: dict[tuple[int, int, str], list[Strip]] = {}
+        self._drawn: dict[tuple[int, int, str], list[Line]] = {}
 
     @property
     def current(self) -> T | None:
@@ -61,7 +61,7 @@ class Rows(Pane, Generic[T]):
 
     @property
     def _room(self) -> int:
-        return max(self.size.height - bool(self._head), 1)
+        return max(self.room - bool(self._head), 1)
 
     def _current_key(self) -> Hashable:
         return None if (item := self.current) is None else self._key(item)
@@ -73,7 +73,7 @@ class Rows(Pane, Generic[T]):
     def clear(self, placeholder: str = LOADING) -> None:
         self._all = self.items = ()
         self.cursor, self.filter, self._wanted = 0, "", None
-        self._resize()
+        self.top = 0
         self.label(note="")
         super().clear(placeholder)
 
@@ -89,12 +89,11 @@ class Rows(Pane, Generic[T]):
         else:
             kept = self._find(was) if wanted is None else wanted
             self.cursor = self._nearest(before, 1) if kept is None else kept
-        self._resize()
         if wanted is not None:
             self._wanted = None
             self._reveal()
-        elif self.scroll_y or (self.size.height and (self.cursor + 1) * self._height > self._room):
-            self.scroll_now(self.scroll_y + (self.cursor - before) * self._height)
+        elif self.top or (self.room and (self.cursor + 1) * self._height > self._room):
+            self.scroll(self.top + (self.cursor - before) * self._height)
         self.redraw()
         if self._current_key() != was:
             self._moved()
@@ -123,8 +122,7 @@ class Rows(Pane, Generic[T]):
         self.cursor = self._nearest(index, direction)
         self._reveal()
         if self.cursor != was:
-            for row in (was, self.cursor):
-                self.refresh_lines(row * self._height + bool(self._head), self._height)
+            self.refresh()
             self._moved()
 
     def _nearest(self, index: int, direction: int) -> int:
@@ -135,13 +133,14 @@ class Rows(Pane, Generic[T]):
                     return at
         return 0
 
-    def _resize(self) -> None:
-        self.virtual_size = Size(0, len(self.items) * self._height + bool(self._head))
+    @property
+    def length(self) -> int:
+        return len(self.items) * self._height + bool(self._head)
 
     def _reveal(self) -> None:
-        if self.size.height:
+        if self.room:
             top, margin = self.cursor * self._height, min(2, self._room // 4)
-            self.scroll_now(min(max(self.scroll_y, top + self._height + margin - self._room), top - margin))
+            self.scroll(min(max(self.top, top + self._height + margin - self._room), top - margin))
 
     def redraw(self) -> None:
         self._drawn.clear()
@@ -166,34 +165,33 @@ class Rows(Pane, Generic[T]):
             return False
         return True
 
-    def on_click(self, event: events.Click) -> None:
-        if (at := event.get_content_offset(self)) and at.y >= bool(self._head):
-            index = (at.y - bool(self._head) + self.scroll_offset.y) // self._height
+    def clicked(self, y: int, style: Style) -> None:
+        if y >= bool(self._head):
+            index = (y - bool(self._head) + self.top) // self._height
             if index == self.cursor:
                 self.press("open")
             elif index < len(self.items):
                 self.move_to(index)
 
     def on_resize(self) -> None:
-        self._resize()
         self._reveal()
 
     def _lines(self, item: T, width: int) -> Sequence[Text]:
         drawn = self._draw(item, width)
         return [drawn] if isinstance(drawn, Text) else drawn
 
-    def render_line(self, y: int) -> Strip:
+    def line(self, y: int) -> Line:
         if not self.items:
             if self.filter:
-                return self.strip(say(("Nothing matches. Esc clears the filter." if y == 0 else "", MUTED)))
+                return self.paint(say(("Nothing matches. Esc clears the filter." if y == 0 else "", MUTED)))
             return self.empty_line(y)
         if self._head and y == 0:
             head = say(" ", self._head(self.width - 2))
             head.stylize(MUTED)
-            return self.strip(head)
-        index, line = divmod(y - bool(self._head) + self.scroll_offset.y, self._height)
+            return self.paint(head)
+        index, line = divmod(y - bool(self._head) + self.top, self._height)
         if index >= len(self.items):
-            return self.strip(Text())
+            return self.blank
         style = "" if index != self.cursor else CURSOR if self.has_focus else "" if self._glance else RESTING_CURSOR
         if (key := (index, self.width, style)) not in self._drawn:
             if len(self._drawn) > MAX_DRAWN:
@@ -203,5 +201,5 @@ class Rows(Pane, Generic[T]):
                 lines = [say((f" {item.text}", f"bold {MUTED}"))]
             else:
                 lines = [say(("▌" if style else " ", ACCENT), text) for text in self._lines(item, self.width - 2)]
-            self._drawn[key] = [self.strip(text, style) for text in lines]
-        return self._drawn[key][line] if line < len(self._drawn[key]) else self.strip(Text())
+            self._drawn[key] = [self.paint(text, style) for text in lines]
+        return self._drawn[key][line] if line < len(self._drawn[key]) else self.blank

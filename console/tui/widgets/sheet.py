@@ -4,35 +4,37 @@ from collections.abc import Hashable, Sequence
 
 from rich.style import Style
 from rich.text import Text
-from textual import events
 from textual.geometry import Size
-from textual.strip import Strip
 
 from console.tui import layout
 from console.tui.layout import Block
-from console.tui.text import target_of
-from console.tui.widgets.pane import LOADING, Go, Pane
+from console.tui.text import FAINT, target_of
+from console.tui.widgets.pane import LOADING, Go, Line, Pane
 
 MAX_REMEMBERED, MAX_DRAWN = 100, 400
 
 
 class Sheet(Pane):
-    def __init__(self, title: str, id: str | None = None, *, tail: bool = False) -> None:
+    def __init__(self, title: str | None, id: str | None = None, *, tail: bool = False, colour: str = FAINT) -> None:
         """With `tail`, a reader who is at the end stays at the end as it grows."""
-        super().__init__(title, id)
+        super().__init__(title, id, colour)
         self._tail = tail
         self._blocks: Sequence[Block] = ()
         self._subject: Hashable = None
-        self._places: dict[Hashable, tuple[float, int | None]] = {}
+        self._places: dict[Hashable, tuple[int, int | None]] = {}
         self._laid_for = 0
         self._text: list[Text] = []
         self._links: list[tuple[int, Style]] = []  # each link's first line, and the style that is that link
         self._chosen: int | None = None
-        self._drawn: dict[int, Strip] = {}
+        self._drawn: dict[int, Line] = {}
 
     @property
     def plain(self) -> str:
         return "\n".join(line.plain for block in self._blocks for line in layout.lines(block, 400))
+
+    @property
+    def length(self) -> int:
+        return len(self._text)
 
     @property
     def chosen(self) -> str | None:
@@ -49,7 +51,7 @@ class Sheet(Pane):
         self.placeholder = empty or self.placeholder
         if subject == self._subject and blocks and blocks == self._blocks:
             return
-        y, at_end = self.scroll_y, self.scroll_y >= self.max_scroll_y
+        y, at_end = self.top, self.top >= self.last_top
         if subject != self._subject:
             self._places[self._subject] = (y, self._chosen)
             if len(self._places) > MAX_REMEMBERED:
@@ -57,12 +59,12 @@ class Sheet(Pane):
             (y, self._chosen), at_end = self._places.pop(subject, (0, None)), True
         self._blocks, self._subject = blocks, subject
         self._lay_out(self.width)
-        self.scroll_now(len(self._text) if self._tail and at_end else y)
+        self.scroll(len(self._text) if self._tail and at_end else y)
         self.refresh(layout=self.styles.height is not None and self.styles.height.is_auto)
 
     def _lay_out(self, width: int) -> None:
         self._laid_for, self._drawn = width, {}
-        self._text = [line for block in self._blocks for line in layout.lines(block, width - 1)] if width > 1 else []
+        self._text = [line for block in self._blocks for line in layout.lines(block, width)] if width > 0 else []
         found: dict[int, tuple[int, Style]] = {}
         for y, line in enumerate(self._text):
             for span in line.spans:
@@ -71,26 +73,27 @@ class Sheet(Pane):
         self._links = list(found.values())
         if self._chosen is not None and self._chosen >= len(self._links):
             self._chosen = None
-        self.virtual_size = Size(0, len(self._text))
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        return sum(1 for block in self._blocks for _ in layout.lines(block, max(width - 2, 1))) or 1
+        lines = sum(1 for block in self._blocks for _ in layout.lines(block, max(self.width_within(width), 1)))
+        return max(lines, 1) + 2 * self.frame
 
     def on_resize(self) -> None:
         if self.width != self._laid_for:
             self._lay_out(self.width)
             self.refresh()
-        if self._tail:
-            self.scroll_now(len(self._text))
+        self.scroll(len(self._text) if self._tail else self.top)
 
     def restyled(self) -> None:
         self._drawn.clear()
+        if self.width != self._laid_for:  # it is drawn before it is told of its new size
+            self.on_resize()
 
     def press(self, command: str) -> bool:
-        page, everything = max(self.size.height - 2, 1), len(self._text) or 1
+        page, everything = max(self.room - 2, 1), len(self._text) or 1
         steps = {"down": 1, "up": -1, "page_down": page, "page_up": -page, "bottom": everything, "top": -everything}
         if step := steps.get(command):
-            self.scroll_now(self.scroll_y + step)
+            self.scroll(self.top + step)
         elif command in ("next_link", "previous_link"):
             self._choose(1 if command == "next_link" else -1)
         elif command == "open":
@@ -103,7 +106,7 @@ class Sheet(Pane):
         return True
 
     def _in_view(self) -> list[int]:
-        return [n for n, (y, _) in enumerate(self._links) if 0 <= y - self.scroll_y < self.size.height]
+        return [n for n, (y, _) in enumerate(self._links) if 0 <= y - self.top < self.room]
 
     def _choose(self, step: int) -> None:
         if not self._links:
@@ -114,22 +117,22 @@ class Sheet(Pane):
         elif in_view:
             self._chosen = in_view[0 if step > 0 else -1]
         else:
-            above = sum(y < self.scroll_y for y, _ in self._links)
+            above = sum(y < self.top for y, _ in self._links)
             self._chosen = (above - (step < 0)) % len(self._links)
         y = self._links[self._chosen][0]
-        self.scroll_now(min(max(self.scroll_y, y + 3 - self.size.height), y - 1))
+        self.scroll(min(max(self.top, y + 3 - self.room), y - 1))
         self._drawn.clear()
         self.refresh()
 
-    def on_click(self, event: events.Click) -> None:
-        if target := target_of(event.style):
+    def clicked(self, y: int, style: Style) -> None:
+        if target := target_of(style):
             self.post_message(Go(target))
 
-    def render_line(self, y: int) -> Strip:
+    def line(self, y: int) -> Line:
         if not self._text:
             return self.empty_line(y)
-        if (y := y + self.scroll_offset.y) >= len(self._text):
-            return self.strip(Text())
+        if (y := y + self.top) >= len(self._text):
+            return self.blank
         if y not in self._drawn:
             if len(self._drawn) > MAX_DRAWN:
                 self._drawn.clear()
@@ -139,5 +142,5 @@ class Sheet(Pane):
                     line.stylize("reverse", span.start, span.end)
                 elif self.app.no_color and target_of(span.style):
                     line.stylize("underline", span.start, span.end)
-            self._drawn[y] = self.strip(line)
+            self._drawn[y] = self.paint(line)
         return self._drawn[y]
