@@ -8,7 +8,7 @@ from brain import history, skills, yearnings
 from brain.brain import STATE
 from brain.commits import decode
 from brain.db.protocol import Row
-from brain.db.tables import AMONG, Table, scan
+from brain.db.tables import AMONG, Table, among, scan
 from brain.draft import Draft
 from brain.wiki import files, links
 from brain.wiki.files import FILES
@@ -44,7 +44,7 @@ async def revert(draft: Draft, runs: Sequence[str], tables: Sequence[Table]) -> 
                 draft.drop(table, key)
             else:
                 draft.put(table, restored)
-    await _keep_link_targets(draft)
+    await _keep_link_targets(draft, runs)
     draft.undoes = list(runs)
 
 
@@ -65,11 +65,26 @@ def _reverse(table: Table, key: str, before: Row | None, after: Row | None, now:
     return {"path": key, "content": page.render()}
 
 
-async def _keep_link_targets(draft: Draft) -> None:
-    """A page that the run made goes with it, unless a later page links there: then its heading stays."""
+async def _keep_link_targets(draft: Draft, runs: Sequence[str]) -> None:
+    """A page that the run made goes with it, unless a later run linked there: then its heading stays."""
     gone = {c.key: c.before["content"] for c in await draft.changes(FILES) if c.after is None and c.before}
-    for path, sources in (await files.linked(draft.brain, gone)).items():
-        names = set(links.spellings(path))
-        if any(names & set(links.targets(row["content"])) for row in (await draft.rows(FILES, sources)).values()):
+    linked = await files.linked(draft.brain, gone)
+    later = await _linked_since(draft, runs, {source for sources in linked.values() for source in sources})
+    for path in linked:
+        if later & set(links.spellings(path)):
             page = Page.parse(gone[path])
             draft.write(path, Page(page.heading, page.meta).set(stage="stub"))
+
+
+async def _linked_since(draft: Draft, runs: Sequence[str], sources: set[str]) -> set[str]:
+    """The targets that these pages did not have before the runs. An older link meant a namesake, or nothing."""
+    # SQLite takes a bare column from the row that gave the minimum.
+    sql = f"""SELECT key, before, min(commit_id) FROM changes INDEXED BY changes_by_key
+        WHERE tbl = 'files' AND commit_id >= (SELECT min(id) FROM commits WHERE run {AMONG}) AND key {AMONG}
+        GROUP BY key"""
+    earlier = {row["key"]: row["before"] for row in await among(draft.brain.db, sql, sources, (json.dumps(runs),))}
+    return {
+        target
+        for path, row in (await draft.rows(FILES, earlier)).items()
+        for target in set(links.targets(row["content"])) - set(links.targets(earlier[path] or ""))
+    }

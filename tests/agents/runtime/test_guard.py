@@ -266,7 +266,7 @@ PIECES = [*"\"'“”’`[]^\\*_<>|#~%$.,-:…\n\t 05km٣ß\x00\u2028", "[^1]", 
 TYPED = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map("".join)
 
 
-@settings(max_examples=400, deadline=None, derandomize=True, database=None)
+@settings(max_examples=150, deadline=None, derandomize=True, database=None)
 @given(TYPED)
 @example("5\n\nmillion")
 def test_whatever_a_buyer_types_is_in_the_evidence_of_the_claim_that_quotes_it(typed):

@@ -74,7 +74,7 @@ async def test_random_calls_lose_no_claim_break_no_link_and_can_be_undone(world,
         await world.advisor(budget=900_000)
     await wiki.edit(world.caller, agent, "wiki/theme/mine.md", "# Mine\n\nAn operator wrote this.")
     await wiki.edit(world.caller, agent, "wiki/theme/pinned.md", "---\npinned: true\n---\nSee [[mine]].")
-    for _ in range(3):
+    for night in range(3):
         world.later(days=1)
         if agent == "a":
             await world.send("a", "say", text=dice.choice(FACTS))
@@ -84,14 +84,14 @@ async def test_random_calls_lose_no_claim_break_no_link_and_can_be_undone(world,
             await log(world, *dice.sample(FACTS, 2))
         before, events = await snapshot(world, agent), await mind.events(world.caller, agent)
         turns = [fake.calls(*(random_use(dice, before[0], events) for _ in range(25))) for _ in range(2)]
-        claude.script(*turns, dice.choice([fake.say("Done.")] * 9 + [fake.stop("max_tokens")]))
+        claude.script(
+            *turns, dice.choice([fake.say("Done.")] * 9 + [fake.stop("max_tokens") if night else fake.say("Done.")])
+        )
         await world.beat(agent, "dream")
 
         after = await world.files(agent)
         history = {shape(row["text"]) for row in await world.sql(agent, "SELECT text FROM retired")}
-        assert cited(before[0]) <= cited(after) | history and before[0].keys() <= after.keys() | {
-            path for path in before[0] if is_derived(path)
-        }
+        assert cited(before[0]) <= cited(after) | history and all(map(is_derived, before[0].keys() - after.keys()))
         assert not await world.lint_errors(agent) and not claude.refused
         assert any("An operator wrote this." in text for text in after.values())
         assert after["wiki/theme/pinned.md"] == before[0]["wiki/theme/pinned.md"]
@@ -105,7 +105,8 @@ async def test_random_calls_lose_no_claim_break_no_link_and_can_be_undone(world,
             landed += 1
         if dice.random() < 0.5 and (await mind.dreams(world.caller, agent))[0].notes["counts"]:
             await mind.undo(world.caller, agent)
-            assert await snapshot(world, agent) == before
+            files, rows = await snapshot(world, agent)
+            assert set(files.items()) ^ set(before[0].items()) == set() and rows == before[1]
     assert landed
 
 

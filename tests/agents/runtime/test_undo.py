@@ -65,6 +65,14 @@ async def test_undo_keeps_what_later_runs_did(market, claude):
     assert await prose(market, NEW) == "" and not await market.lint_errors("m")
 
 
+async def test_undo_removes_a_new_page_that_only_older_links_could_mean(market, claude):
+    await wiki.edit(market.caller, "m", "wiki/theme/mine.md", "See [[seasonality]], and one day [[new]].")
+    before = await market.files("m")
+    await play(market, claude, *(("write", {"path": path, "text": MILL}) for path in (NEW, "wiki/x/seasonality.md")))
+    await mind.undo(market.caller, "m")
+    assert await market.files("m") == before
+
+
 async def test_undo_refuses_naming_the_page_where_it_cannot_keep_a_later_edit(market, claude):
     await play(market, claude, add(BRIDGE))
     await change(market, "closes.", "closes for good.")
