@@ -11,6 +11,18 @@ from agents.fleet.fleet import Fleet
 from brain.db.tables import AMONG
 
 
+def _pid_namespace() -> str:
+    try:
+        return os.readlink("/proc/self/ns/pid")
+    except OSError:
+        return ""
+
+
+def new_id() -> str:
+    """It names the worker's container, because two can share a host name and not see each other's processes."""
+    return f"{queue.new_key()} {_pid_namespace()}"
+
+
 @dataclass(frozen=True, slots=True)
 class Lease:
     id: str
@@ -23,7 +35,8 @@ class Lease:
 
     @property
     def alive(self) -> bool:
-        if self.machine == platform.node() and os.name == "posix":
+        is_in_sight = self.id.partition(" ")[2] in ("", _pid_namespace())
+        if self.machine == platform.node() and is_in_sight and os.name == "posix":
             # On this machine there is no need to wait out the lease of a process that is gone.
             try:
                 os.kill(self.pid, 0)

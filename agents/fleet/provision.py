@@ -1,6 +1,8 @@
 """Making and destroying the place where a brain lives."""
 
 import os
+import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,8 +11,10 @@ from agents.errors import BadInput
 from agents.fleet.fleet import Fleet
 from agents.runtime.kind import Agent
 from brain.brain import Brain
-from brain.db import is_url
-from brain.db.protocol import Database
+from brain.db import connect, is_url
+from brain.db.protocol import Database, DatabaseError
+
+STILLBORN_SECONDS = 3600  # no `add` takes this long between making a brain and registering it
 
 
 def check_address(address: str) -> str:
@@ -39,16 +43,37 @@ async def owner(db: Database, found: list[str]) -> str | None:
     return named or (None if await db.query("SELECT 1 FROM commits LIMIT 1") else "")
 
 
+async def _is_stillborn(fleet: Fleet, db: Database, found: list[str]) -> bool:
+    """Whether this brain's `add` was cut short before the fleet heard of it."""
+    whose = await owner(db, found)
+    return not (
+        whose is None
+        or await db.query("SELECT 1 FROM commits LIMIT 1")
+        or await fleet.db.query("SELECT 1 FROM agents WHERE id = ?", (whose,))
+    )
+
+
+async def clear_stillborn(fleet: Fleet) -> None:
+    """Such a file may hold a buyer's brief, and no `remove` would ever reach it."""
+    known = {row["id"] for row in await fleet.db.query("SELECT id FROM agents")}
+    for path in (fleet.root / "brains").glob("?" * 16 + ".db"):
+        with suppress(DatabaseError, OSError):
+            if path.stem in known or path.stat().st_mtime > time.time() - STILLBORN_SECONDS:
+                continue
+            db = connect(str(path))
+            try:
+                unwanted = await _is_stillborn(fleet, db, await tables(db))
+            finally:
+                await db.close()
+            if unwanted:
+                unlink(str(path))
+
+
 async def vacate(fleet: Fleet, db: Database) -> None:
     """Refuse a database that holds anything but the start of a birth that was cut short."""
     if not (found := await tables(db)):
         return
-    whose = await owner(db, found)
-    if (
-        whose is None
-        or await db.query("SELECT 1 FROM commits LIMIT 1")
-        or await fleet.db.query("SELECT 1 FROM agents WHERE id = ?", (whose,))
-    ):
+    if not await _is_stillborn(fleet, db, found):
         raise BadInput(f"{db.address} already holds data. Give an empty database, or copy a brain in with --from.")
     await empty(db)
 

@@ -8,6 +8,7 @@ from agents.errors import BadInput, NotFound
 from agents.fleet.fleet import Fleet
 from agents.runtime.kind import Agent
 from brain.db.protocol import Args, Row
+from brain.db.tables import AMONG
 
 _NAME = re.compile(r"[^\W_][\w-]{0,39}")
 
@@ -31,7 +32,9 @@ async def where(fleet: Fleet, condition: str = "1", args: Args = ()) -> list[Age
 async def find(fleet: Fleet, name: str, kind: str | None = None) -> Agent:
     """By `kind/name`, by a bare name where that is unambiguous, or by id."""
     name = name.encode(errors="replace").decode()
-    found = await where(fleet, "id = ?1 OR name = ?1 OR kind || '/' || name = ?1", (name,))
+    given, slash, bare = name.rpartition("/")
+    kinds = json.dumps([given] if slash else list(fleet.kinds))  # named, so that the lookup uses the index
+    found = await where(fleet, f"id = ? OR (name = ? AND kind {AMONG})", (name, bare, kinds))
     fitting = [agent for agent in found if kind in (None, agent.kind)]
     if len(fitting) == 1:
         return fitting[0]

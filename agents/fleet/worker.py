@@ -19,7 +19,7 @@ POLL_SECONDS, REMOTE_POLL_SECONDS, LOOK_SECONDS, PARTING_SECONDS = 0.1, 0.4, 1.0
 
 class Worker:
     def __init__(self, fleet: Fleet, *, is_daemon: bool = False) -> None:
-        self.fleet, self.is_daemon, self.id = fleet, is_daemon, queue.new_key()
+        self.fleet, self.is_daemon, self.id = fleet, is_daemon, leases.new_id()
         self.only: Collection[int] | None = None  # the runs that it may take, if not all
         self._tasks: dict[tuple[int, int | None], tuple[Run, asyncio.Task[None]]] = {}
         self._nudge = asyncio.Event()

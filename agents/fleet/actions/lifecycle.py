@@ -55,6 +55,7 @@ async def _register(
     from agents.runtime import adoption
 
     fleet, key, at = caller.fleet, queue.new_key(), await submit.moment(caller.fleet)
+    await provision.clear_stillborn(fleet)
     adopted = await adoption.read(provision.check_address(adopt)) if adopt else None
     agent, provider = (
         (replace(agent, brain=provision.check_address(brain)), None) if brain else await provision.create(fleet, agent)
@@ -184,6 +185,7 @@ async def remove(caller: Caller, agent: Agent) -> None:
         await halt(fleet, agent, "removed", "outcome IN ('running', 'queued')")
     provider = (await fleet.db.query("SELECT provider FROM agents WHERE id = ?", (agent.id,)))[0]["provider"]
     await provision.destroy(fleet, agent, provider)
+    await provision.clear_stillborn(fleet)
     await (await fleet.board()).purge(agent.id)
     purges = [f"DELETE FROM {table} WHERE agent = ?" for table in ("runs", "slots", "credentials")]
     await fleet.db.batch([(sql, (agent.id,)) for sql in (*purges, "DELETE FROM agents WHERE id = ?")])

@@ -2,6 +2,7 @@
 
 import asyncio
 import inspect
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -94,6 +95,20 @@ async def test_add_takes_over_a_birth_that_died_unregistered_but_no_other_databa
         with pytest.raises(BadInput, match="already holds data"):
             await toys.add("u", brain=taken)
     assert dump(path) == before
+
+
+async def test_the_file_of_a_birth_that_died_unregistered_is_cleared_away_and_no_other(toys, monkeypatch):
+    folder, lost = toys.fleet.root / "brains", await toys.add("lost")
+    await toys.fleet.db.query("DELETE FROM agents")  # as if the config named another fleet
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("agents.fleet.schedule.lines", lambda *_: 1 / 0)
+        await toys.add("t")
+    born = await toys.add("t")
+    assert len(list(folder.glob("*.db"))) == 3
+    for path in folder.iterdir():
+        os.utime(path, (0, 0))
+    await lifecycle.remove(toys.caller, born.id)
+    assert [path.stem for path in folder.glob("*.db")] == [lost.id]
 
 
 async def test_every_action_refuses_and_records_whoever_may_not_use_it(toys):

@@ -27,8 +27,8 @@ async def test_a_move_there_and_back_loses_no_signal_and_changes_no_page(home, s
     for to in (sqld.new(), born.brain):
         moving, before = asyncio.create_task(lifecycle.move(world.caller, "a", to)), len(sent)
         while not moving.done():
-            assert await buyer.send("a", "say", text=(text := f"word {len(sent)}")) == 1
-            sent.append(text)
+            sent.append(f"word {len(sent)}")
+            assert await buyer.send("a", "say", text=sent[-1]) == 1
         assert "sealed" in await moving and len(sent) > before + 1
         assert (await world.status("a")).brain == to
         assert await world.halves("a", "say") == sent and await world.files("a") == files

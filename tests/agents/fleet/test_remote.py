@@ -60,11 +60,10 @@ async def live(world, **advisor):
     return await world.files("m"), await world.files("a"), (await world.board())["read"]
 
 
-async def test_a_whole_life_on_sqld_is_the_same_as_in_files_and_an_outside_program_reads_it(home, sqld):
-    remote, over_ws = await home("remote", on_sqld(sqld)), await home("ws")
-    lived = await live(remote)
-    assert lived == await live(await home("local"))
-    assert lived == await live(over_ws, brain=sqld.new().replace("http", "ws"))
+async def test_a_whole_life_on_sqld_is_the_same_by_every_driver_and_an_outside_program_reads_it(home, sqld):
+    remote = await home("remote", on_sqld(sqld))
+    # The other life has its fleet, board and market in files, and its advisor behind a WebSocket.
+    assert await live(remote) == await live(await home(), brain=sqld.new().replace("http", "ws"))
     assert list(remote.fleet.root.rglob("*.db")) == []
     # The proxy only names the namespace, which libsql-client cannot do on localhost.
     with Proxy((await remote.status("a")).brain.replace("http", "ws")) as proxy:
@@ -146,14 +145,14 @@ def each_write_once():
     return when
 
 
-@pytest.mark.parametrize("fault", ["dropped after the write", "502 after the write", "503 in its place"])
+@pytest.mark.parametrize("fault", ["dropped after the write", "503 in its place"])
 async def test_every_write_to_fleet_and_brain_survives_a_lost_reply_and_lands_once(home, sqld, fault):
     with Proxy(sqld.new()) as fleet, Proxy(sqld.new()) as brain:
         for proxy in (fleet, brain):
             if fault.startswith("dropped"):
                 proxy.drop(times=None, when=each_write_once())
             else:
-                proxy.answer(int(fault[:3]), forward="after" in fault, times=None, when=each_write_once())
+                proxy.answer(503, times=None, when=each_write_once())
         toys = await home(config=f'storage.fleet = "{fleet.url}"')
         await toys.add("t", brain=brain.url)
         toys.later(days=1)

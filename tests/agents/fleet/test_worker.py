@@ -112,6 +112,13 @@ async def test_a_stalled_worker_is_taken_over_and_cannot_commit_afterwards(toys)
     assert await toys.runs("outcome = 'running'") == []
 
 
+async def test_a_process_that_cannot_be_seen_is_dead_only_if_it_was_in_this_container(toys):
+    for worker in (leases.new_id(), "other pid:[1]"):
+        await leases.renew(toys.fleet, worker, True, None)
+    await toys.fleet.db.query("UPDATE workers SET pid = ?", (2**31 - 1,))
+    assert [lease.id for lease in await leases.daemons(toys.fleet)] == ["other pid:[1]"]
+
+
 async def test_a_run_that_keeps_killing_its_workers_is_given_up_and_shown(toys):
     await toys.add("t")
     await runs.start_beat(toys.caller, "t", "dream")
