@@ -3,7 +3,7 @@
 import asyncio
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -29,6 +29,7 @@ from brain.db.tables import scan
 from brain.draft import Draft
 from connectors import sources as every_source
 from connectors.errors import ConnectorError, UnreadableFile
+from connectors.source import Source
 
 _SHOWN = (
     "listing",
@@ -188,14 +189,22 @@ async def backtest(caller: Caller, agent: Agent) -> dict[str, Any]:
     return {name: getattr(result, name) for name in ("sales", "declined", "median_error", "range_coverage")}
 
 
+async def _lacking(caller: Caller, brain: Brain, built: Iterable[Source]) -> dict[str, str]:
+    """A remote console's process is given no keys, so it goes by what the last sweep found."""
+    return dict(await brain.state(senses.LACKING, {})) if caller.remote else senses.lacking(built)
+
+
 @action(Role.VIEWER, kind="market")
 async def sources(caller: Caller, agent: Agent) -> list[SourceState]:
     built = {source.name: source for source in await asyncio.to_thread(senses.build, caller.fleet.config, agent)}
     async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        states = await SOURCES.load(brain.db, every_source.TIERS)
+        states, lacking = (
+            await SOURCES.load(brain.db, every_source.TIERS),
+            await _lacking(caller, brain, built.values()),
+        )
     found = []
     for name, tier in every_source.TIERS.items():
-        row, needs = states.get(name, {}), built[name].needs() if name in built else None
+        row, needs = states.get(name, {}), lacking.get(name)
         if name not in built or needs or not row:
             state = "off" if name not in built else "needs a key" if needs else "not yet tried"
         else:
@@ -226,7 +235,8 @@ async def tier_two_queue(caller: Caller, agent: Agent) -> list[Row]:
     fleet = caller.fleet
     built = await asyncio.to_thread(senses.build, fleet.config, agent, 2)
     async with fleet.brain(agent, MIGRATIONS) as brain:
-        names = [source.name for source in built if not source.needs()]
+        lacking = await _lacking(caller, brain, built)
+        names = [source.name for source in built if source.name not in lacking]
         homes = await drain.waiting(brain, await fleet.board(), agent.id, names, fleet.clock.now())
     return [
         {name: home.row[name] for name in ("listing", "title", "page")} | {"sources": home.sources} for home in homes

@@ -1,7 +1,7 @@
 """A market's sources: which are switched on, how each is doing, and filing what they return."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from connectors.http import Client
 
 BLOCKED_DAYS = 7
+LACKING = "sources_lacking"
 
 
 def options(config: Config, agent: Agent) -> dict[str, dict[str, Any]]:
@@ -52,6 +53,11 @@ def build(config: Config, agent: Agent, tier: int | None = None) -> list[Source]
         ]
     except BadSetting as error:
         raise BadInput(f"In the config, under markets.{agent.name}.sources: {error}") from None
+
+
+def lacking(built: Iterable[Source]) -> dict[str, str]:
+    """What each source that cannot run needs first."""
+    return {source.name: needs for source in built if (needs := source.needs())}
 
 
 def zips(agent: Agent) -> tuple[str, ...]:

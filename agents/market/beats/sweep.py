@@ -27,7 +27,11 @@ def _is_due(ctx: Context, source: Source, state: Row | None) -> bool:
 
 
 async def sweep(ctx: Context) -> AsyncIterator[Draft]:
-    switched_on = senses.build(ctx.config, ctx.agent, tier=1)
+    built, draft = senses.build(ctx.config, ctx.agent), ctx.draft()
+    if (lacking := senses.lacking(built)) != await draft.state(senses.LACKING, {}):
+        draft.set_state(senses.LACKING, lacking)
+        yield draft
+    switched_on = [source for source in built if source.tier == 1]
     states = await SOURCES.load(ctx.brain.db, (source.name for source in switched_on))
     due = [source for source in switched_on if _is_due(ctx, source, states.get(source.name))]
     if not due:

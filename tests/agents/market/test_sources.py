@@ -2,6 +2,7 @@
 
 import json
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
@@ -132,6 +133,9 @@ async def test_paid_calls_stop_at_the_daily_cap_and_a_missing_key_is_named(world
         assert await swept(world) == []
         assert (fake.calls["zillow"], fake.calls["census"]) == (0, 0)
         found = await states(world)
+        monkeypatch.delenv("BRIGHTDATA_API_KEY")
+        from_afar = await market.sources(replace(world.caller, remote=True), "m")
+        assert {source.source: source.state for source in from_afar} == found
     assert (found["zillow"], found["census"], found["news"]) == ("failing", "needs a key", "working")
 
 
