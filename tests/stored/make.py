@@ -1,0 +1,76 @@
+"""Stores a small home folder of the present format, with what it should read as: `python -m tests.stored.make`.
+
+Run it once for each new format. A released format's archive is never made again.
+"""
+
+import asyncio
+import json
+import sqlite3
+import tempfile
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+from agents.clock import Clock
+from agents.fleet.action import Caller
+from agents.fleet.actions import mind, runs, wiki
+from agents.kinds import open_fleet
+from agents.market import actions as market
+from brain.db.migrate import FORMAT
+from tests.harness import START, World
+
+
+async def reading(world):
+    """What a user could see, by fields that are promised to stay."""
+    seen = {}
+    for agent in ("m", "a"):
+        seen[agent] = {
+            "pages": await world.files(agent),
+            "events": [[e.id, e.at, e.type, e.text] for e in await mind.events(world.caller, agent, 0, 10_000)],
+            "yearnings": [[y.key, y.prompt, y.confidence, y.status] for y in await mind.yearnings(world.caller, agent)],
+            "skills": [[view.skill, view.params, view.playbook] for view in await mind.skills(world.caller, agent)],
+            "dreams": [[dream.commit, dream.tally, dream.undone] for dream in await mind.dreams(world.caller, agent)],
+            "runs": [[run.run, run.beat, run.outcome] for run in await runs.runs(world.caller, agent)],
+        }
+    board = await world.board()
+    seen["cards"] = [[card["listing"], card["body"], card["reaction"]] for card in board["cards"]]
+    seen["messages"] = [message["text"] for message in board["messages"]]
+    seen["briefings"] = [briefing["verdict"] for briefing in board["briefings"]]
+    seen["listings"] = [
+        [row["listing"], row["status"], row["ask"], row["sold_price"]]
+        for row in await market.listings(world.caller, "m")
+    ]
+    return seen
+
+
+async def live(folder):
+    async with open_fleet(folder / "home", clock=Clock(START)) as fleet:
+        world = World(Caller(fleet, "operator"), folder)
+        await world.market(sold=40, for_sale=12)
+        await world.advisor(budget=450_000, brief="Room for a garden.")
+        first, second = [card["listing"] for card in (await world.board())["cards"][:2]]
+        for type, listing in (("up", first), ("zero", first), ("down", second)):
+            await world.send("a", type, listing)
+        await world.send("a", "answer", text="More land", yearning="town-vs-land")
+        await wiki.edit(world.caller, "m", "wiki/notes/ditch.md", "# Ditch\n\nAn operator's note on [[price-drivers]].")
+        world.later(hours=6)
+        await runs.tick(world.caller)
+        return await reading(world)
+
+
+def main():
+    with (
+        tempfile.TemporaryDirectory() as name,
+        zipfile.ZipFile(Path(__file__).with_name(f"format-{FORMAT}.zip"), "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        archive.writestr("expected.json", json.dumps(asyncio.run(live(Path(name)))))
+        for file in sorted(Path(name, "home").rglob("*.db")):
+            with closing(sqlite3.connect(file, isolation_level=None)) as db:
+                if file.parent.name == "brains":
+                    db.execute("UPDATE requests SET args = replace(args, ?, '')", (name,))
+                db.execute("VACUUM")
+            archive.write(file, file.relative_to(name))
+
+
+if __name__ == "__main__":
+    main()
