@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from agents.fleet.action import Caller
@@ -23,30 +24,28 @@ from tests.fakes import exports
 from tests.harness import World
 
 
-def bare(path):
-    """Seconds for a plain sqlite3 script to read the file, and write a row, a page and an FTS5 entry for each sale."""
-    began, sales = time.perf_counter(), rows(KING_COUNTY)
-    db = sqlite3.connect(path)
-    db.execute("PRAGMA journal_mode=WAL")
-    db.executescript(
-        f"""CREATE TABLE sales({", ".join(sales[0])}, PRIMARY KEY(id)); CREATE TABLE listings({", ".join(sales[0])}, PRIMARY KEY(id));
-        CREATE TABLE files(id INTEGER PRIMARY KEY, path UNIQUE, content);
-        CREATE VIRTUAL TABLE fts USING fts5(content, content='files', content_rowid='id', tokenize='porter unicode61');"""
-    )
-    page = (
-        "---\ntype: listing\nstage: stub\ngroup: ZIP {zip}\n---\n# {beds}-bed home in ZIP {zip} ({id})\n\n"
-        "<!-- facts:home -->\n**Sold** for ${price} on {sale_date}, $200 a sq ft.\n\n- {beds} beds · {baths} baths · "
-        "{sqft} sq ft · {lot_sqft} sq ft lot · built {year_built}\n- [[wiki/neighborhood/zip-{zip}|ZIP {zip}]]\n"
-        "- Condition {condition}, view rated {view}, floors: {floors}, remodeled {year_remodeled}\n<!-- /facts -->\n"
-    )
-    with db:
-        for table in ("sales", "listings"):
-            db.executemany(
-                f"INSERT INTO {table} VALUES ({','.join('?' * len(sales[0]))})", (list(s.values()) for s in sales)
-            )
-        db.executemany("INSERT INTO files(path, content) VALUES (?, ?)", ((s["id"], page.format(**s)) for s in sales))
-        db.execute("INSERT INTO fts(fts) VALUES ('rebuild')")
-    db.close()
+def bare(imported, path):
+    """Seconds for a plain sqlite3 script to write the rows, pages and FTS5 indexes that an import wrote.
+
+    It has them ready in memory, so it parses, merges and renders nothing, and keeps no before-images.
+    """
+    tables = ("homes", "listings", "sales", "events", "files", "links")
+    with closing(sqlite3.connect(imported)) as source:
+        data = {table: source.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+        wanted = (*tables, "shelved", "files_fts", "events_fts")
+        schema = [
+            sql
+            for name, sql in source.execute("SELECT tbl_name, sql FROM sqlite_master WHERE type <> 'trigger'")
+            if sql and name in wanted
+        ]
+    began = time.perf_counter()
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute("PRAGMA journal_mode=WAL")
+        db.executescript(";".join(schema))
+        for table, found in data.items():
+            db.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(found[0]))})", found)
+        for index in ("files_fts", "events_fts"):
+            db.execute(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
     return time.perf_counter() - began
 
 
@@ -70,19 +69,21 @@ async def inside(root, scratch):
         print(json.dumps(found))
 
 
-def measure(folder, file):
+def measure(folder, file, against_bare=False):
     (scratch := folder / "scratch").mkdir(parents=True)
     command(folder, "add", "market/m")
     seconds, megabytes = command(folder, "import", "m", file)
+    brain = next(folder.glob("brains/*.db"))
+    floor = statistics.median(bare(brain, scratch / f"bare{run}.db") for run in range(3)) if against_bare else None
     done = subprocess.run([sys.executable, "-m", __spec__.name, folder, scratch], check=True, stdout=subprocess.PIPE)
-    return json.loads(done.stdout) | {"import": seconds, "memory": megabytes}
+    return json.loads(done.stdout) | {"import": seconds, "memory": megabytes, "bare": floor}
 
 
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        floor = statistics.median(bare(folder / f"bare{run}.db") for run in range(3))
-        one = measure(folder / "one", KING_COUNTY)
+        one = measure(folder / "one", KING_COUNTY, against_bare=True)
+        floor = one["bare"]
         times = one["import"] / floor
         report("import", f"{one['import']:.1f} s, {times:.1f}× the bare script's {floor:.2f} s", "5×", times <= 5)
         report("import memory", f"{one['memory']:.0f} MB", "400 MB", one["memory"] < 400)

@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import os
 import statistics
 import subprocess
 import sys
@@ -14,6 +13,12 @@ from tests.harness import PROGRAM
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
 AMES, KING_COUNTY = ROOT / "agents/demo/data/ames.csv.gz", SHARED / "data/king_county_sales.csv.gz"
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def rows(path):
@@ -29,14 +34,10 @@ def report(what, figure, target, met):
 
 def command(root, *words):
     """Seconds and peak megabytes of one whole command."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [*PROGRAM, *map(str, words), "--home", root], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0, words
-    return time.perf_counter() - began, usage.ru_maxrss / 1024
+    # Through a small launcher, because a child's peak memory starts from that of the process that forked it.
+    launched = [sys.executable, "-c", _LAUNCHER, *PROGRAM, *map(str, words), "--home", root]
+    seconds, kilobytes = subprocess.run(launched, check=True, stdout=subprocess.PIPE).stdout.split()
+    return float(seconds), int(kilobytes) / 1024
 
 
 async def timed(work):
