@@ -12,6 +12,7 @@ from brain.brain import Brain, Superseded, fence
 from brain.db.protocol import DatabaseError, Row, Statement, Unreachable
 from brain.db.tables import AMONG, Table, bulk
 from brain.draft import Change, Draft
+from brain.history import DREAM
 from brain.wiki import claims, files
 from brain.wiki.files import FILES
 from brain.wiki.page import Page, can_cite
@@ -83,7 +84,9 @@ class Committer:
         for change in changes:
             op = "add" if change.before is None else "drop" if change.after is None else "edit"
             before = encode(change.table, change.before)
-            images.append((id, change.table.name, change.key, op, before))
+            # Only a dream is ever undone or tallied, so another run's new rows need no record of having been absent.
+            if op != "add" or change.table is FILES or self.beat == DREAM:
+                images.append((id, change.table.name, change.key, op, before))
             if change.after is None:
                 drops[change.table].append(change.key)
             elif change.table is FILES:

@@ -102,7 +102,8 @@ async def changed_pages(brain: Brain, run: str, limit: int = -1) -> list[str]:
 
 async def images(brain: Brain, runs: Sequence[str], table: str, keys: Iterable[str]) -> list[Row]:
     """For each of these runs' changes, newest first: `key`, `before`, and `after` unless `is_latest`."""
-    sql = f"""SELECT change.key, change.before, change.commit_id, later.before AS after, later.key IS NULL AS is_latest
+    sql = f"""SELECT change.key, change.before, change.commit_id,
+            iif(change.op = 'drop', NULL, later.before) AS after, later.key IS NULL AND change.op <> 'drop' AS is_latest
         FROM changes AS change INDEXED BY changes_by_key LEFT JOIN changes AS later ON later.rowid = (
             SELECT rowid FROM changes INDEXED BY changes_by_key
             WHERE tbl = change.tbl AND key = change.key AND commit_id > change.commit_id ORDER BY commit_id LIMIT 1)

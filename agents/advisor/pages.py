@@ -86,7 +86,7 @@ async def homes(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:
             ),
             misfits=bullets("What does not", against, "Nothing that I know of yet."),
             price=f"## Price against comps\n\n{_price(home)}",
-            links=f"See {' · '.join(links)}",
+            links=f"See {' · '.join(links)}" + (f"\n\n{words.web_link(home.url)}" if home.url else ""),
         )
         draft.write(card["page"], page.set(group=home.area))
     await ensure(draft, subjects)

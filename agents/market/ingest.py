@@ -178,7 +178,8 @@ def _events(old: Known | None, known: Known, intake: Intake) -> Iterator[Event]:
         nonlocal any_news
         any_news = True
         key, at = f"{type}:{row['listing']}:{on}:{detail}", f"{on}T00:00:00+00:00"
-        return Event(key, at, type, origin, one_line(f"{row['title']} {text}"), row["listing"], {"page": row["page"]})
+        about = {} if type == "sold" else {"page": row["page"]}  # for a model, which does not read each sale
+        return Event(key, at, type, origin, one_line(f"{row['title']} {text}"), row["listing"], about)
 
     for key, sale in known.sales.items():
         if not old or key not in old.sales or old.sales[key]["price"] != sale["price"]:

@@ -111,6 +111,12 @@ async def test_a_pruned_home_that_comes_back_has_its_old_page(world):
     assert (row["page"], row["status"], view.stage) == (page, "for_sale", "stub")
     assert "sold for $" in view.content
 
+    await mind.undo(world.caller, "m")
+    assert {row["listing"]: row["status"] for row in await market.listings(world.caller, "m")} == {
+        f"s{number}": "for_sale" if number == 1 else "sold" for number in range(1, 6)
+    }
+    assert "**For sale**" in await world.page("m", page)
+
 
 async def test_metrics_publishes_a_read_that_reflects_the_last_dream(world):
     await world.market()
