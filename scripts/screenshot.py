@@ -12,7 +12,6 @@ from pathlib import Path
 
 from agents.demo import replay
 from agents.fleet.action import Caller
-from agents.fleet.actions import runs
 from agents.fleet.worker import Worker
 from agents.kinds import open_fleet
 from console.tui.app import Console
@@ -33,7 +32,6 @@ async def screenshot(root: Path) -> str:
     async with open_fleet(root) as fleet:
         caller = Caller(fleet, "demo", eager=True)
         await replay.build(caller, print)
-        await runs.run_beat(caller, replay.MARKET, "dream")
         async with Worker(fleet, is_daemon=True):
             app = Console(caller)
             async with app.run_test(size=(120, 36)) as pilot:

@@ -253,9 +253,9 @@ class Deck(Screen[None]):
             await self.restage()
         own = command in commands.GROUPS.get(self.tab.NAME, ())
         within = command.name in _WITHIN_A_LIST and self.focused is not self.roster and not self.tab.loaded
-        if (own or within) and not self.notice:
+        if (own or within) and not command.refusal(self.caller):
             await self._tab_ready(READY_SECONDS)
-        if own and not self.tab.ready:
+        if own and not self.tab.ready and not command.refusal(self.caller):
             self.tell("That has not loaded yet.", True)
         elif why := self.obstacle(command):
             self.tell(why, True)
@@ -269,12 +269,11 @@ class Deck(Screen[None]):
             pane.press(command.name)
         self._bars["footer"].update()
 
-    async def _tab_ready(self, seconds: float) -> bool:
+    async def _tab_ready(self, seconds: float) -> None:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
-                while not self.tab.ready:
+                while not (self.tab.ready or self.notice):
                     await asyncio.sleep(0.005)
-        return self.tab.ready
 
     def _handlers(self) -> tuple[object, ...]:
         return self.tab, self.navigation, self.steering

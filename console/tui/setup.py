@@ -85,10 +85,17 @@ def market_form(deck: "Deck") -> Form:
 
     fields = [
         Field("market", "Name", "north-fork"),
-        Field("zips", "ZIP codes", "optional: 81428, 81419"),
-        Field("tz", "Time zone", "optional: America/Denver"),
+        Field("zips", "ZIP codes", "81428, 81419"),
+        Field("tz", "Time zone", "America/Denver"),
     ]
-    return Form(deck.jobs, "Add a market", [say("A market learns one place.")], fields, "add", submit)
+    return Form(
+        deck.jobs,
+        "Add a market",
+        [say("A market learns one place. ", ("Only its name is needed.", MUTED))],
+        fields,
+        "add",
+        submit,
+    )
 
 
 def import_form(deck: "Deck") -> Form:

@@ -160,7 +160,7 @@ class Steering:
             say(("The next dream reads your reason as a correction.", MUTED)),
         ]
         await self._form(
-            f"Undo a dream of {agent.name}", intro, [Field("reason", "Reason", "what it got wrong")], submit
+            f"Undo a dream of {agent.name}", intro, [Field("reason", "Reason", "they never said that")], submit
         )
 
     async def do_reboot(self) -> None:

@@ -84,7 +84,9 @@ def first_frame(root, name, shows):
             times.append(terminal.until(shows) - began)
             cpu.append(terminal.cpu())
     seconds = statistics.median(times)
-    report(f"{name}: first frame", f"{seconds:.2f} s, of which CPU {statistics.median(cpu):.2f} s", "1.2 s", seconds <= 1.2)
+    report(
+        f"{name}: first frame", f"{seconds:.2f} s, of which CPU {statistics.median(cpu):.2f} s", "1.2 s", seconds <= 1.2
+    )
 
 
 def scroll(terminal, what):

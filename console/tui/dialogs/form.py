@@ -49,7 +49,9 @@ class Form(Dialog):
         self.intro.show(intro)
         self.intro.can_focus, self.intro.display, self._error.display = False, bool(intro), False
         self.inputs = {
-            field.name: Input(clean(field.value), clean(field.example), compact=True, select_on_focus=False)
+            field.name: Input(
+                clean(field.value), field.example and f"e.g. {field.example}", compact=True, select_on_focus=False
+            )
             for field in fields
         }
         self.error = ""

@@ -12,7 +12,8 @@ from agents.advisor.signals import Signal
 from agents.board.words import home_slug
 from agents.fleet.action import RULES, Caller
 from agents.fleet.actions import wiki
-from console.tui import cards, evidence, setup
+from brain.wiki.claims import claims_in
+from console.tui import cards, evidence, markdown, setup
 from console.tui.cards import Body
 from console.tui.dialogs.form import Answers, Form
 from console.tui.dialogs.picker import Choice, Picker
@@ -188,6 +189,9 @@ class Board(Tab):
         self.app.copy_to_clipboard(web(self._selected["url"]).plain)
         self.deck.tell("The link was sent to your terminal's clipboard.")
 
+    def explain(self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()) -> None:
+        super().explain(cited, PROFILE if self._is_household else None, lead)
+
     async def do_why(self) -> None:
         agent, card = self.id_of_agent, self._selected
         path = self._page_of(card)
@@ -202,6 +206,9 @@ class Board(Tab):
                 blocks.append(field_line("Asks about", link(card["yearning"], f"yearning:{card['yearning']}")))
             blocks += [field_line("Written by", evidence.author(self.live, r)) for r in history.revisions[:3]]
             found = await wiki.why(caller, agent, page.citations, page.path)
-            return [*blocks, BLANK, *evidence.provenance(self.live, found, page.path, page.content)]
+            blocks += [BLANK, *evidence.provenance(self.live, found, page.path, page.content)] if found else []
+            if "chance" in card and (cited := claims_in((await wiki.page(caller, agent, PROFILE)).content)):
+                blocks += [*section("What it knows of them"), *markdown.render("\n".join(cited))]
+            return blocks
 
         self.deck.read("Why it believes that", fetch)

@@ -51,7 +51,11 @@ class Morning(Tab):
         )
 
     def compose(self) -> ComposeResult:
-        yield from (self.summary, self.table, self.problems)
+        yield from (self.summary, self.problems, self.table)
+
+    @property
+    def home(self) -> Rows[Status]:
+        return self.table
 
     def pointed_at(self) -> str | None:
         return self.table.current.id if self.table.current else None
@@ -61,7 +65,7 @@ class Morning(Tab):
         mark = ("✓", f"bold {WARN}") if status.id in self.deck.roster.marked else (glyph, colour)
         tally: Part = _brief(status.tally) or ("has not dreamt yet", MUTED)
         if status.state != "ready":
-            tally = say((f"{status.state}: ", colour), (status.phase if status.beat else None) or tally)
+            tally = say((f"{status.state} · ", colour), (status.phase if status.beat else None) or tally)
         dreamt = (ago(status.last_dream, self.live.now), MUTED if status.healthy else BAD)
         unread, tokens = (short(n) if n else ("·", MUTED) for n in (status.unread, status.tokens_today))
         return _row(width, say(mark, " ", status.name), dreamt, tally, unread, tokens)
@@ -71,7 +75,7 @@ class Morning(Tab):
         listed = [status for status in agents if in_trouble(status) or not roster.only_trouble]
         self.table.show(listed, f"No agent is in trouble. {self.keys['trouble']} shows them all.")
         problems = [
-            Item(say(look(status), " "), say(link(status.name, f"agent:{status.id}"), " ", problem))
+            Item(say(look(status), " "), say(link(status.name, f"agent:{status.id}"), ": ", problem))
             for status in agents
             for problem in status.problems
         ]

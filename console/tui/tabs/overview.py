@@ -76,6 +76,8 @@ class Overview(Tab):
     def _draw_next(self, slot: tuple[str, str], width: int) -> Text:
         status = self.live.status
         when = "paused" if status and status.paused else until(slot[1], self.live.now)
+        if width < 20:
+            return columns(width, (slot[0], 7), ((when, ACCENT), 0))
         note = f"{status.unread:,} unread" if status and slot[0] == "dream" and status.unread else ""
         return columns(width, (slot[0], 7), ((when, ACCENT), 6), ((note or self.live.when(slot[1], "%H:%M"), MUTED), 0))
 
@@ -111,7 +113,7 @@ class Overview(Tab):
         self.yearnings.show(yearnings, "It has no yearnings.")
         answered = sorted((y for y in yearnings if y.answer and not y.lacks), key=lambda y: -y.confidence)
         self.learnt.show(
-            [Item(say(("• ", MUTED)), say(link(y.key, f"yearning:{y.key}"), " ", y.answer or "")) for y in answered],
+            [Item(say(("• ", MUTED)), say(link(y.key, f"yearning:{y.key}"), ": ", y.answer or "")) for y in answered],
             agent,
             "Nothing yet. Its dreams answer its yearnings as the evidence comes in.",
         )

@@ -146,7 +146,7 @@ class Tab(Vertical):
         async def fetch(caller: Caller) -> list[Block]:
             content = (await wiki.page(caller, agent, path)).content if path else ""
             found = evidence.provenance(self.live, await wiki.why(caller, agent, cited, path), path, content)
-            return [*lead, *found] or [say(("The brain has no such event.", MUTED))]
+            return [*lead, *found][:-1] or [say(("The brain has no such event.", MUTED))]
 
         self.deck.read("Why it believes that", fetch)
 

@@ -12,7 +12,7 @@ from agents.errors import NotFound
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
 from brain.wiki.files import PageInfo
-from brain.wiki.page import INDEX
+from brain.wiki.page import INDEX, is_derived
 from brain.wiki.search import Hit
 from brain.wiki.text import count, plain
 from console.tui import evidence, markdown
@@ -74,6 +74,7 @@ class Wiki(Tab):
 
     def reset(self) -> None:
         self.path, self.query_text = INDEX, ""
+        self._answered = ""  # the path that the sheet is showing, or has found no page at
         self.page: wiki.PageView | None = None
         self._listed: int | None = None  # the commit that the list is of
         self._linted: set[str] = set()
@@ -114,12 +115,13 @@ class Wiki(Tab):
         try:
             page = await wiki.page(self.caller, self.id_of_agent, path)
         except NotFound:
-            self.page = None
+            self.page, self._answered = None, path
             self.sheet.clear(f"There is no such page. Esc goes back; {self.keys['search']} searches.")
             self.sheet.label(path)
             return
         if path != self.path:
             return  # the cursor has moved on, and its page is next
+        self._answered = page.path
         if page != self.page:
             first, self.page = self.page is None, page
             self.sheet.show(page_blocks(page), (self.agent, page.path), "This page is empty.")
@@ -156,7 +158,7 @@ class Wiki(Tab):
 
     @property
     def ready(self) -> bool:
-        return bool(self.loaded and self.page and self.page.path == self.path)
+        return self.loaded and self._answered == self.path
 
     def spot(self) -> str:
         return self.path
@@ -177,6 +179,8 @@ class Wiki(Tab):
     def obstacle(self, command: str) -> str | None:
         if command in ("why", "history", "edit", "pin") and not self.page:
             return "No page is open."
+        if command in ("edit", "pin") and self.page and is_derived(self.page.path):
+            return "Code rebuilds this page from the others."
         return super().obstacle(command)
 
     def explain(self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()) -> None:

@@ -138,7 +138,7 @@ class Pane(Widget, can_focus=True):
         return self._inks[own, under]
 
     def empty_line(self, y: int) -> Line:
-        lines = wrap(say((self.placeholder, MUTED)), min(self.width, 56))
+        lines = wrap(say((self.placeholder, MUTED)), self.width if self.room < 4 else min(self.width, 56))
         y -= max(self.room - len(lines), 0) // 3
         if not 0 <= y < len(lines):
             return self.blank

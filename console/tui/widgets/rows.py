@@ -48,6 +48,7 @@ class Rows(Pane, Generic[T]):
         self.items: Sequence[T | Heading] = ()
         self.cursor, self.filter = 0, ""
         self._wanted: Hashable = None
+        self._held = False  # whether someone has moved the cursor off the first row
         self._drawn: dict[tuple[int, int, str], list[Line]] = {}
 
     @property
@@ -73,7 +74,7 @@ class Rows(Pane, Generic[T]):
     def clear(self, placeholder: str = LOADING) -> None:
         self._all = self.items = ()
         self.cursor, self.filter, self._wanted = 0, "", None
-        self.top = 0
+        self.top, self._held = 0, False
         self.label(note="")
         super().clear(placeholder)
 
@@ -83,8 +84,9 @@ class Rows(Pane, Generic[T]):
         self.placeholder = empty or self.placeholder
         if terms:
             self.items = [item for item in items if not isinstance(item, Heading) and self._matches(item, terms)]
+            self.label(note=f"/{self.filter} · {len(self.items):,}")
         wanted = self._find(self._wanted)
-        if self._glance and not self.has_focus and before == 0:
+        if self._glance and not self.has_focus and not self._held:
             self.cursor = self._nearest(0, 1)
         else:
             kept = self._find(was) if wanted is None else wanted
@@ -104,8 +106,8 @@ class Rows(Pane, Generic[T]):
 
     def narrow_to(self, text: str) -> None:
         self.filter = text
+        self.label(note="")
         self.show(self._all)
-        self.label(note=f"/{text} · {len(self.items):,}" if text else "")
         self._reveal()
 
     def select(self, key: Hashable) -> None:
@@ -120,6 +122,7 @@ class Rows(Pane, Generic[T]):
     def move_to(self, index: int, direction: int = 1) -> None:
         was, self._wanted = self.cursor, None
         self.cursor = self._nearest(index, direction)
+        self._held = self.cursor > 0
         self._reveal()
         if self.cursor != was:
             self.refresh()

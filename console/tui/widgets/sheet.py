@@ -8,7 +8,7 @@ from textual.geometry import Size
 
 from console.tui import layout
 from console.tui.layout import Block
-from console.tui.text import FAINT, target_of
+from console.tui.text import FAINT, say, target_of
 from console.tui.widgets.pane import LOADING, Go, Line, Pane
 
 MAX_REMEMBERED, MAX_DRAWN = 100, 400
@@ -75,7 +75,8 @@ class Sheet(Pane):
             self._chosen = None
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        lines = sum(1 for block in self._blocks for _ in layout.lines(block, max(self.width_within(width), 1)))
+        blocks = self._blocks or [say(self.placeholder)]
+        lines = sum(1 for block in blocks for _ in layout.lines(block, max(self.width_within(width), 1)))
         return max(lines, 1) + 2 * self.frame
 
     def on_resize(self) -> None:

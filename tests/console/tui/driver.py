@@ -1,0 +1,107 @@
+"""A console under test: press keys, wait until it is idle, and read what is on its screen."""
+
+import os
+from contextlib import asynccontextmanager
+from pathlib import Path
+from unittest.mock import Mock
+
+from textual import events
+from textual.keys import _character_to_key
+
+from console.tui.app import Console
+from tests.harness import until
+
+WIDE, SMALL = (120, 40), (80, 24)
+
+
+class Driver:
+    def __init__(self, app, pilot, snapshot):
+        self.app, self.pilot, self.deck, self._snapshot = app, pilot, app.deck, snapshot
+        self.notify = app.notify = Mock(wraps=app.notify)  # a toast is gone after a few seconds
+
+    @property
+    def tab(self):
+        return self.deck.tab
+
+    @property
+    def dialog(self):
+        return None if self.app.screen is self.deck else self.app.screen
+
+    @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def text(self):
+        return "\n".join(strip.text.rstrip() for strip in self.strips)
+
+    @property
+    def said(self):
+        return "\n".join(call.args[0] for call in self.notify.call_args_list)
+
+    def post(self, *keys):
+        """All at once, as they arrive over a slow link."""
+        for key in keys:
+            event = events.Key(_character_to_key(key), key) if len(key) == 1 else events.Key(key, None)
+            event.set_sender(self.app)
+            self.app.post_message(event)
+
+    async def flush(self):
+        """Until the keys so far have been handled and drawn, whatever work they started."""
+        await self.pilot.pause(0)
+
+    async def settle(self):
+        async def idle():
+            await self.flush()
+            return self.deck.settled and self.deck.live.seq == await self.deck.caller.fleet.pulse()
+
+        for _ in range(2):  # what one round ends with, such as a dialog's choice, may start another
+            await until(idle)
+        await self.flush()
+
+    async def press(self, *keys):
+        for key in keys:
+            self.post(key)
+            await self.settle()
+
+    async def type(self, text, *then):
+        self.post(*text, *then)
+        await self.settle()
+
+    async def goto(self, agent):
+        await self.type(f":{agent}", "enter")
+        assert self.deck.live.status.name == agent
+
+    async def shows(self, words):
+        await until(lambda: words in self.text)
+
+    async def click(self, words):
+        y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if words in line)
+        await self.pilot.click(offset=(line.index(words), y))
+        await self.settle()
+
+    def picture(self, name, *words):
+        """Check that these words are on screen, and then the whole screen: its text, and the colours that it uses.
+
+        With CONSOLE_PICTURES set to a folder, each is also written there as an SVG to look at.
+        """
+        for expected in words:
+            assert expected in self.text
+        assert "Loading…" not in self.text
+        if folder := os.environ.get("CONSOLE_PICTURES"):
+            (Path(folder) / f"{name}.svg").write_text(self.app.export_screenshot())
+        styles = [part.style for strip in self.strips for part in strip if part.style and part.text.strip()]
+        inks, papers = (
+            " ".join(sorted({colour.get_truecolor().hex for style in styles if (colour := getattr(style, side))}))
+            for side in ("color", "bgcolor")
+        )
+        assert f"{self.text}\n\n{inks}\non {papers}" == self._snapshot(name=name)
+
+
+@asynccontextmanager
+async def driving(caller, size, snapshot):
+    app = Console(caller)
+    async with app.run_test(size=size) as pilot:
+        driver = Driver(app, pilot, snapshot)
+        await driver.settle()
+        yield driver

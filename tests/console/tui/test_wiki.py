@@ -1,0 +1,111 @@
+"""Reading and editing pages, and following a belief back to its evidence."""
+
+import re
+
+from agents.fleet.actions import wiki
+from console.tui import layout, markdown
+from console.tui.text import target_of
+
+PROFILE, NOTE = "wiki/profile/household.md", "wiki/theme/note.md"
+
+
+def rendered(content, targets=None, width=40):
+    return [line for block in markdown.render(content, targets) for line in layout.lines(block, width)]
+
+
+def test_a_page_shows_neither_its_front_matter_nor_its_marks():
+    page = "---\ntype: x\n---\n# Title\n\n<!-- facts:a -->\n- one\n  - two\n<!-- /facts -->\n\n"
+    page += "| a | b |\n|---|--:|\n| x | 10 |\n"
+    lines = [line.plain.rstrip() for line in rendered(page)]
+    assert lines == ["Title", "", "• one", "  • two", "", "a   b", "─  ──", "x  10"]
+
+
+def test_links_citations_and_code():
+    page = "[[a|A]] [[gone]] `[[a]]` \\[\\[a]] [^7] [bank](https://evil.example) [x](file:///etc/passwd)"
+    (line,) = rendered(page, {"a": "wiki/a.md", "gone": None}, 200)
+    assert [target for span in line.spans if (target := target_of(span.style))] == ["page:wiki/a.md", "event:7"]
+    assert line.plain.startswith("A gone (no such page) [[a]] [[a]] [7] bank (https://evil.example)")
+    assert [span.style.link for span in line.spans if getattr(span.style, "link", None)] == ["https://evil.example"]
+
+
+async def test_links_are_followed_by_key_and_mouse_and_back_and_forward(town, console):
+    async with console(town.caller) as c:
+        await c.type("j2")
+        await c.press("n", "enter")
+        assert c.tab.page.path == c.tab.pages.current.path == "IDENTITY.md"
+        await c.press("escape")
+        assert c.tab.page.path == "index.md" and c.tab.sheet.chosen == "page:IDENTITY.md"
+        await c.press("]")
+        assert c.tab.page.path == "IDENTITY.md"
+        await c.press("[")
+        await c.click("price-drivers")
+        assert c.tab.page.path == "wiki/theme/price-drivers.md"
+        await c.click("Hilltop  ")
+        await c.click("3 Yearnings")
+        assert c.tab.NAME == "yearnings"
+
+
+async def test_a_search_typed_in_one_burst_runs_no_commands(town, console):
+    async with console(town.caller) as c:
+        await c.type("j2/whatx", "backspace", *" drives", "enter")
+        assert not c.dialog and c.tab.query_text == "what drives"
+        assert c.tab.page.path == "wiki/theme/price-drivers.md"
+        await c.press("escape")
+        assert c.deck.focused is c.tab.pages and c.tab.pages.current.path == "wiki/theme/price-drivers.md"
+
+
+async def test_a_claim_leads_to_its_event_and_the_dream_that_wrote_it(town, console):
+    async with console(town.caller) as c:
+        await c.goto("rivera")
+        await c.press("2")
+        await c.deck.navigation.go(f"page:{PROFILE}")
+        await c.press("y")
+        assert "Budget up to $450,000" in c.dialog.sheet.plain and "answer · buyer" in c.dialog.sheet.plain
+        await c.press("escape", "3")
+        await c.type("/0.40", "enter", "y")
+        assert "answer · buyer" in c.dialog.sheet.plain
+        await c.press("n", "n", "enter")
+        assert c.tab.NAME == "dreams" and "Yearnings ─" in c.tab.sheet.plain
+        await c.press("escape")
+        assert c.tab.NAME == "yearnings"
+
+
+async def test_a_card_leads_to_the_buyers_own_words(town, console):
+    async with console(town.caller) as c:
+        await c.goto("rivera")
+        await c.type("5y")
+        await c.click("[1]")
+        assert "limits · buyer" in c.text and "Written by" in c.text
+
+
+async def test_a_question_is_answered_with_pages_to_open(town, console):
+    async with console(town.caller) as c:
+        await c.type("jQwhat drives price", "enter")
+        await c.click("wiki/theme/price-drivers.md")
+        assert not c.dialog and c.tab.page.title == "What drives price here"
+
+
+async def test_an_edit_that_collides_with_another_write_loses_neither(town, console):
+    await wiki.edit(town.caller, "chen", NOTE, "# Note\n\nfirst\n\nmiddle\n\nlast\n")
+    async with console(town.caller) as c:
+        await c.goto("chen")
+        await c.deck.navigation.go(f"page:{NOTE}")
+        await c.type("e", "down", "down", *"my ")
+        await wiki.edit(town.caller, "chen", NOTE, "# Note\n\nfirst\n\nmiddle\n\nlast, and theirs\n")
+        await c.press("escape")
+        assert "Not saved" in c.text
+        await c.type("own ", "ctrl+s")
+        assert not c.dialog and "my own first" in c.text and "last, and theirs" in c.text
+        await c.press("P")
+        assert (await wiki.page(town.caller, "chen", NOTE)).pinned and "pinned" in c.text
+        await c.press("H")
+        assert "+ my own first" in c.text
+
+
+async def test_lint_is_marked_on_the_page_and_in_the_list(town, console):
+    await wiki.edit(town.caller, "chen", NOTE, "# Note\n\nSee [[nowhere]].\n")
+    async with console(town.caller) as c:
+        await c.goto("chen")
+        await c.press("2", "L")
+        await c.click(NOTE)
+        assert "▲ broken link: nowhere" in c.text and re.search("▌Note +▲", c.text)
