@@ -46,7 +46,10 @@ class Live:
         return self.caller.fleet.clock.now().astimezone(self._zone)
 
     def when(self, at: str | None, form: str = "%b %d %H:%M") -> str:
-        return datetime.fromisoformat(at).astimezone(self._zone).strftime(form) if at else ""
+        try:
+            return datetime.fromisoformat(str(at or "")).astimezone(self._zone).strftime(form)
+        except (ValueError, OverflowError):  # there is none, or it came with an adopted brain
+            return str(at or "")
 
     def watch(self, agent: str | None) -> None:
         self.agent, self.edition = agent, None

@@ -96,7 +96,8 @@ def scroll(terminal, what):
         times.append(terminal.press("j", CURSOR))
         terminal.idle(KEY_SECONDS - times[-1])
     slow, each = statistics.quantiles(times, n=20)[-1] * 1000, (terminal.cpu() - cpu) / KEYS * 1000
-    figure = f"{slow:.0f} ms at the 95th percentile, median {statistics.median(times) * 1000:.0f} ms, CPU {each:.0f} ms a key"
+    usual = statistics.median(times) * 1000
+    figure = f"{slow:.0f} ms at the 95th percentile, median {usual:.0f} ms, CPU {each:.0f} ms a key"
     report(f"{what}: key to frame", figure, "30 ms", slow <= 30)
 
 
@@ -133,7 +134,8 @@ def multiply(root):
     with closing(sqlite3.connect(root / "fleet.db")) as db, db:
         db.executemany(
             """INSERT INTO agents(id, kind, name, brain, settings, created_at, born, paused, pages, last_dream, tally)
-            SELECT ?1, kind, ?1, brain, settings, created_at, 1, 1, pages, last_dream, tally FROM agents WHERE name = 'kc'""",
+            SELECT ?1, kind, ?1, brain, settings, created_at, 1, 1, pages, last_dream, tally
+            FROM agents WHERE name = 'kc'""",
             [(f"more-{number:03}",) for number in range(999)],
         )
 

@@ -28,9 +28,14 @@ if TYPE_CHECKING:
 _STATES = {"probation": WARN, "kept": GOOD, "reverted": BAD}
 
 
+def _rate(value: object) -> str:
+    """An adopted brain may hold metrics of any kind."""
+    return f"{value:.0%}" if isinstance(value, int | float) and 0 <= value <= 1 else str(value)
+
+
 def _draw(view: SkillView, width: int) -> Text:
     state = ("pinned", ACCENT) if view.pinned else ("probation", WARN) if view.probation else ""
-    rate = f"{view.trend[-1]:.0%}" if view.trend else ("·", MUTED)
+    rate = _rate(view.trend[-1]) if view.trend else ("·", MUTED)
     return columns(width, (view.skill, 10), (rate, -4), ((spark(view.trend, width - 27), ACCENT), 0), (state, -9))
 
 
@@ -64,7 +69,7 @@ class Skills(Tab):
         blocks += [field_line("  Verdict", change.verdict)] if change.verdict else []
         for name, value in after.params.items():
             if (was := before.params.get(name)) != value:
-                blocks.append(field_line("  Tuned", f"{name} ", (str(was), BAD), " → ", (f"{value:g}", GOOD)))
+                blocks.append(field_line("  Tuned", f"{name} ", (str(was), BAD), " → ", (str(value), GOOD)))
         if before.playbook != after.playbook:
             blocks += evidence.diff(Diff(change.skill, before.playbook, after.playbook))
         return [*blocks, BLANK]
@@ -76,14 +81,14 @@ class Skills(Tab):
         blocks: list[Block] = [
             field_line(
                 str(metric["window"]).capitalize(),
-                (format(metric["value"], ".0%"), "bold"),
+                (_rate(metric["value"]), "bold"),
                 f" {str(metric['metric_key']).replace('_', ' ')}",
                 (f", over {metric['n']} outcomes", MUTED),
             )
             for metric in view.metrics
         ]
         if view.params:
-            blocks.append(field_line("Parameters", ", ".join(f"{name} {n:g}" for name, n in view.params.items())))
+            blocks.append(field_line("Parameters", ", ".join(f"{name} {n}" for name, n in view.params.items())))
         blocks.append(field_line("Pages", Text(", ").join(link(name, f"page:{path}") for name, path in files)))
         blocks += section("Playbook")
         blocks += markdown.render(view.playbook) or [say(("Empty. A model writes it, from outcomes.", MUTED))]

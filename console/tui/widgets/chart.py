@@ -56,7 +56,7 @@ class Chart(Pane):
         return command == "open"
 
     def line(self, y: int) -> Line:
-        if not self._whole:
+        if not self._whole or not self.width:
             return self.empty_line(y)
         if self._drawn[0] != self.outer_size:
             self._drawn = (self.outer_size, self._draw(self.width, max(self.room - 1, 1)))

@@ -159,7 +159,7 @@ class Pane(Widget, can_focus=True):
             label = say((words, MUTED if y else TITLE if self.has_focus else "" if colour == FAINT else colour))
             label.truncate(max(span - 2, 1), overflow="ellipsis")
             label = say(" ", label, " ") if words else label
-            rule, (left, right) = (glyphs[4] * (span - label.cell_len), colour), glyphs[2:4] if y else glyphs[:2]
+            rule, (left, right) = (glyphs[4] * (span - label.cell_len), colour), list(glyphs[2:4] if y else glyphs[:2])
             parts = ((left + glyphs[4], colour), *((rule, label) if y else (label, rule)), (glyphs[4] + right, colour))
             self._edges[y] = self.paint(say(*parts), width=span + 4)
         return self._edges[y]
