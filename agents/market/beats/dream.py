@@ -40,6 +40,7 @@ TITLES = {
     "whats-changing": "What is changing here",
 }
 _REFLECTED = "reflected"
+_NEED_LISTINGS = ("moving-areas", "honest-vs-over", "supply-trajectory")
 
 
 async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
@@ -67,6 +68,8 @@ async def _reflect(ctx: Context, loom: Loom, basis: list[int]) -> AsyncIterator[
     sales, listings = await loom.sales(), await stock.homes(await stock.on_market(ctx.brain), ctx.today)
     evidence = [] if ctx.agent.settings.get("simulated") else listings
     found = await asyncio.to_thread(findings.answers, sales, evidence, ctx.today)
+    if ctx.agent.settings.get("simulated"):
+        found |= {key: _not_from_simulation(found[key]) for key in _NEED_LISTINGS if found[key].lacks}
     found["whats-changing"] = whats_changing(await STORIES.where(ctx.brain.db), ctx.today)
     areas = await asyncio.to_thread(findings.neighborhoods, sales, evidence)
 
@@ -87,6 +90,11 @@ async def _reflect(ctx: Context, loom: Loom, basis: list[int]) -> AsyncIterator[
     draft.set_state(_REFLECTED, basis)
     await metrics.write_read(ctx, draft)
     yield draft
+
+
+def _not_from_simulation(finding: "Finding") -> "Finding":
+    why = "This market's listings, asks and list dates are simulated, so they are not counted as evidence."
+    return replace(finding, summary=why, markdown=f"*{why}*\n\n{finding.markdown}", lacks="no real listings")
 
 
 def _measurement(ctx: Context, key: str, finding: "Finding") -> Event:
