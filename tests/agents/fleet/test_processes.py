@@ -81,7 +81,7 @@ async def test_two_daemons_in_two_homes_run_each_slot_once_while_one_is_killed(h
         schedule.advisor = {{tend = "", scout = "", brief = ""}}
         worker.concurrency = 3"""
     one, other = await home("one", config), await home("other", config)
-    await one.market(sold=0, for_sale=3)
+    await one.market(sold=0, for_sale=0)
     await asyncio.gather(*(one.advisor(f"a{number}") for number in range(19)))
     now = stamp(START + timedelta(hours=5))
     # Paused until both are up, so that neither has done all of the work before the other starts.

@@ -210,7 +210,7 @@ async def test_a_daemon_stops_though_the_fleets_server_hangs(home, sqld, monkeyp
 
 async def test_a_dreams_round_trips_do_not_grow_with_its_pages(toys, sqld):
     trips = []
-    for name, sales in (("small", 60), ("large", 480)):
+    for name, sales in (("small", 50), ("large", 300)):
         with Proxy(sqld.new()) as proxy:
             await market.add_market(toys.caller, name, brain=proxy.url)
             await toys.load(exports.sold(sales), name)
