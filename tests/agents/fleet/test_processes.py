@@ -70,6 +70,7 @@ async def test_sigterm_finishes_the_run_in_flight_and_takes_no_other(toys, stuck
     assert await signed(toys) == [run.key] and await leases.daemons(toys.fleet) == []
 
 
+@pytest.mark.timeout(300)
 async def test_two_daemons_in_two_homes_run_each_slot_once_while_one_is_killed(home, sqld, spawn):
     config = f"""
         storage.fleet = "{sqld.new()}"
