@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from agents.errors import BadInput
 
+FIRST_YEAR, LAST_YEAR = 1900, 2999
+
 
 @dataclass
 class Clock:
@@ -29,6 +31,8 @@ def parse_time(text: str) -> datetime:
     """A time with no zone is UTC."""
     try:
         moment = datetime.fromisoformat(text.strip())
+        if not FIRST_YEAR <= moment.year <= LAST_YEAR:
+            raise ValueError
         return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).replace(microsecond=0)
     except (ValueError, OverflowError):
         raise BadInput(f"{text[:40]!r} is not a time. Write it as 2026-06-26 or 2026-06-26T12:00:00Z.") from None

@@ -111,6 +111,7 @@ class Story:
 class Skipped:
     row: int  # as a person counts in their editor or spreadsheet; in JSON, the record's position from 1
     reason: str
+    listing: str | None = None  # its key, where the row gives one
 
 
 @dataclass(frozen=True, slots=True)

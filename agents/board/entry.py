@@ -29,5 +29,6 @@ class Entry:
     low: int | None = None
     high: int | None = None
     comps: int = 0
+    reason: str | None = None  # the basis of the estimate, or why there is none
     seen_on: str | None = None
     simulated: bool = False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from agents.market.tables import ALIASES, LISTINGS
+from agents.market.tables import ALIASES, HOMES
 from brain.db.protocol import Row
 from brain.draft import Draft
 from brain.wiki.page import unique_slug
@@ -29,7 +29,7 @@ async def identify(draft: Draft, seen: Sequence[Listing], source: str) -> list[s
     """The `listing` of each record, staging any new aliases."""
     streets = [address_key(home.address, home.zip) if home.address else None for home in seen]
     names = [*(f"id:{source}:{home.key}" for home in seen), *(f"at:{street}" for street in streets if street)]
-    aliases, rows = await draft.rows(ALIASES, names), await draft.rows(LISTINGS, (home.key for home in seen))
+    aliases, rows = await draft.rows(ALIASES, names), await draft.rows(HOMES, (home.key for home in seen))
     found, for_sale = [], set[str]()
 
     def remember(alias: str, listing: str, home: Listing) -> None:

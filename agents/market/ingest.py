@@ -26,6 +26,7 @@ HOMES_PER_COMMIT = 2000
 FED_AT, COMPLETE_ON = "fed_at", "complete_on"
 SALES_EDITION = "sales_edition"  # rises whenever a sale is added or corrected
 BRIEFING = "briefing"
+_REMEMBERED = ("address", "seen_as", "status_on", "live_from")  # after hygiene has pruned the listing
 _BOOKKEEPING = ("status_on", "live_from", "traits_on", "last_seen_at", "source", "listed_on")
 
 
@@ -120,6 +121,7 @@ async def _load(draft: Draft, keys: Sequence[str]) -> dict[str, Known]:
     found = {}
     for key, home in homes.items():
         found[key] = Known(dict(rows[key])) if key in rows else Known.new(key, home["page"])
+        found[key].row |= {name: home[name] for name in _REMEMBERED}
         found[key].asks = {day: (ask, listed) for day, ask, listed in json.loads(home["asks"] or "[]")}
     for sale in await among(draft.brain.db, f"SELECT {SALES.column_sql} FROM sales WHERE listing {AMONG}", homes):
         found[sale["listing"]].sales[sale["key"]] = sale
@@ -140,7 +142,7 @@ async def _save(draft: Draft, homes: Mapping[str, Known], before: Mapping[str, K
             if old and old == known:
                 continue
             asks = json.dumps([(day, *ask) for day, ask in sorted(known.asks.items())]) if known.asks else None
-            draft.put(HOMES, {"listing": key, "page": row["page"], "asks": asks})
+            draft.put(HOMES, {name: row[name] for name in ("listing", "page", *_REMEMBERED)} | {"asks": asks})
             draft.put(LISTINGS, row)
             for sale in known.sales.values():
                 draft.put(SALES, sale)
@@ -162,7 +164,7 @@ async def _save(draft: Draft, homes: Mapping[str, Known], before: Mapping[str, K
     for path in areas.keys() - (await draft.pages(areas)).keys():
         note = "The next dream writes up this neighborhood from its sales and listings."
         draft.write(path, Page.new(areas[path], "neighborhood").with_facts(area=note))
-    if any(known.sales != (before[key].sales if key in before else {}) for key, known in homes.items()):
+    if any(known.sale_facts() != (before[key].sale_facts() if key in before else []) for key, known in homes.items()):
         draft.set_state(SALES_EDITION, await draft.state(SALES_EDITION, 0) + 1)
     if draft.staged(LISTINGS):
         draft.set_state(FED_AT, draft.at)
@@ -212,7 +214,7 @@ def _events(old: Known | None, known: Known, intake: Intake) -> Iterator[Event]:
 
 def _substance(known: Known) -> tuple[Row, object, object]:
     row = {name: value for name, value in known.row.items() if name not in _BOOKKEEPING}
-    return row, [[sale[name] for name in SALES.columns] for _, sale in sorted(known.sales.items())], known.ask_changes()
+    return row, known.sale_facts(), known.ask_changes()
 
 
 def _digest(text: str) -> str:

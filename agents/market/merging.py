@@ -4,10 +4,10 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 
 from agents.board import words
-from agents.market.tables import LISTINGS, TRAITS
+from agents.market.tables import LISTINGS, SALE_FACTS, TRAITS
 from brain.db.protocol import Row
 from connectors.records import Listing, Sale
 
@@ -16,6 +16,7 @@ SAME_SALE_DAYS = 21  # two sources date one sale by its closing and by its recor
 ASK_DAYS = 365
 _CARRIED = (*(name for name in TRAITS if name != "features"), "description", "hoa", "estimate")
 _carried = attrgetter(*_CARRIED)
+_sale_facts = itemgetter(*SALE_FACTS)
 _encode = json.JSONEncoder(sort_keys=True).encode
 _COMPARED = {"sqft": "living area", "lot_sqft": "lot size", "year_built": "year built", "beds": "bedrooms"}
 _AS_SOLD = ("beds", "baths", "sqft", "lot_sqft", "year_built")
@@ -49,6 +50,7 @@ class Known:
         listed = seen.listed_on
         if listed is None and seen.days_on_market is not None and seen.status in _ON_MARKET:
             listed = (seen.observed_on or as_of) - timedelta(seen.days_on_market)
+        listed = listed if listed and listed.isoformat() <= day else None  # it is coming soon, or mistyped
         listed_on = listed.isoformat() if listed else None
         for on, ask in seen.asks:
             self.asks.setdefault(on.isoformat(), (ask, listed_on if listed and listed <= on else None))
@@ -56,7 +58,9 @@ class Known:
             if seen.original_ask and listed_on and listed_on < day:
                 self.asks.setdefault(listed_on, (seen.original_ask, listed_on))
             self.asks[day] = seen.ask, listed_on
-        if not is_history and day >= (row["status_on"] or ""):
+        # Redfin's undated past sales can be years old, so one gives way to a listing that was seen the same day.
+        is_vague = source == "redfin" and seen.status == "sold" and row["seen_as"] in _ON_MARKET
+        if not is_history and day >= (row["status_on"] or "") and not (is_vague and day == row["status_on"]):
             row["seen_as"], row["status_on"] = seen.status, day
             if seen.status in _ON_MARKET:
                 floors = [
@@ -66,7 +70,7 @@ class Known:
                 ]
                 row["live_from"], row["listed_on"] = max(floors), listed_on or row["listed_on"]
         for sale in sales:
-            self._sold(sale, seen)
+            self._sold(sale, seen, day)
 
     def _describe(self, seen: Listing, day: str, source: str) -> None:
         row = self.row
@@ -92,7 +96,7 @@ class Known:
                 del conflicts[label]
         self.row["conflicts"] = json.dumps(conflicts, sort_keys=True) if conflicts else None
 
-    def _sold(self, sale: Sale, seen: Listing) -> None:
+    def _sold(self, sale: Sale, seen: Listing, seen_on: str) -> None:
         day = sale.sold_on.isoformat()
         key = f"{self.row['listing']}@{day}"
         for other in self.sales.values():
@@ -102,12 +106,15 @@ class Known:
             ):
                 key, day = other["key"], other["sold_on"]
         old = self.sales.get(key, {})
+        if old.get("seen_on", "") > seen_on:
+            return
         given = {"ask": sale.ask, "listed_on": sale.listed_on and sale.listed_on.isoformat(), "caveat": sale.caveat}
         given["original_ask"] = seen.original_ask if seen.status == "sold" and sale.ask else None
         row = {name: self.row[name] for name in TRAITS}
         if self.row["traits_on"] > day:  # the home may have been altered since
             row |= {name: value for name in _AS_SOLD if (value := getattr(seen, name)) is not None}
         row |= {name: old.get(name) if value is None else value for name, value in given.items()}
+        row["seen_on"] = seen_on
         self.sales[key] = row | {"key": key, "listing": self.row["listing"], "sold_on": day, "price": sale.price}
 
     def settle(self, *, simulated: bool = False) -> None:
@@ -133,6 +140,10 @@ class Known:
             row["listed_on"] = None
         spell = [ask for day, (ask, _) in asks if day >= max(since, row["listed_on"] or "")]
         row["ask"], row["original_ask"] = (spell[-1], spell[0]) if spell and row["live_from"] else (None, None)
+
+    def sale_facts(self) -> list[tuple[object, ...]]:
+        """Its sales, apart from when each was last seen."""
+        return [_sale_facts(sale) for _, sale in sorted(self.sales.items())]
 
     def ask_changes(self) -> list[tuple[str, int]]:
         asks = [(day, ask) for day, (ask, _) in sorted(self.asks.items())]

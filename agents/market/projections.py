@@ -22,7 +22,7 @@ async def catalogue(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
     for key, row in rows.items():
         appraisal = appraisals.get(key, {})
         bodies[key] = {field.name: row.get(field.name) for field in fields(Entry)} | {
-            **{name: appraisal.get(name) for name in ("estimate", "low", "high")},
+            **{name: appraisal.get(name) for name in ("estimate", "low", "high", "reason")},
             "comps": len(json.loads(appraisal.get("comps", "[]"))),
             "area": area_of(row),
             "features": json.loads(row["features"] or "{}"),

@@ -12,7 +12,7 @@ _TRAITS = """address TEXT, city TEXT, state TEXT, zip TEXT, area TEXT, type TEXT
     lot_sqft INTEGER, year_built INTEGER, lat REAL, lon REAL, url TEXT, parcel TEXT, features TEXT"""
 ON_MARKET = "status IN ('for_sale', 'pending')"
 
-HOMES = Table("homes", ("listing", "page", "asks"))
+HOMES = Table("homes", ("listing", "page", "asks", "address", "seen_as", "status_on", "live_from"))
 ALIASES = Table("aliases", ("alias", "listing", "source", "sqft"))
 LISTINGS = Table(
     "listings",
@@ -22,10 +22,20 @@ LISTINGS = Table(
         *("conflicts", *TRAITS),
     ),
 )
-SALES = Table(
-    "sales",
-    ("key", "listing", "page", "title", "sold_on", "price", "ask", "original_ask", "listed_on", "caveat", *TRAITS),
+SALE_FACTS = (
+    "key",
+    "listing",
+    "page",
+    "title",
+    "sold_on",
+    "price",
+    "ask",
+    "original_ask",
+    "listed_on",
+    "caveat",
+    *TRAITS,
 )
+SALES = Table("sales", (*SALE_FACTS, "seen_on"))
 APPRAISALS = Table("appraisals", ("listing", "basis", "estimate", "low", "high", "reason", "comps", "factors"))
 PARCELS = Table(
     "parcels", ("parcel", "number", "street", "address", "zip", "acres", "lat", "lon", "use", "zoning", "assessed")
@@ -48,8 +58,10 @@ MIGRATIONS = (
     Migration(
         "market-homes",
         (
-            # Never pruned, so a home that comes back keeps its page, and a late sale still finds its ask.
-            "CREATE TABLE homes(listing TEXT PRIMARY KEY, page TEXT NOT NULL, asks TEXT)",
+            # Never pruned, so a home that comes back keeps its page, a late sale still finds its ask, and an old
+            # file cannot bring a home back on the market.
+            """CREATE TABLE homes(listing TEXT PRIMARY KEY, page TEXT NOT NULL, asks TEXT, address TEXT, seen_as TEXT,
+                status_on TEXT, live_from TEXT)""",
             "CREATE TABLE aliases(alias TEXT PRIMARY KEY, listing TEXT NOT NULL, source TEXT, sqft INTEGER)",
             f"""CREATE TABLE listings(listing TEXT PRIMARY KEY, page TEXT NOT NULL, title TEXT NOT NULL,
                 status TEXT NOT NULL, seen_as TEXT, status_on TEXT, live_from TEXT, traits_on TEXT,
@@ -59,7 +71,7 @@ MIGRATIONS = (
             "CREATE INDEX listings_by_status ON listings(status, last_seen_at)",
             f"""CREATE TABLE sales(key TEXT PRIMARY KEY, listing TEXT NOT NULL, page TEXT NOT NULL, title TEXT NOT NULL,
                 sold_on TEXT NOT NULL, price INTEGER NOT NULL, ask INTEGER, original_ask INTEGER, listed_on TEXT,
-                caveat TEXT, {_TRAITS})""",
+                caveat TEXT, {_TRAITS}, seen_on TEXT NOT NULL)""",
             "CREATE INDEX sales_by_listing ON sales(listing)",
             "CREATE INDEX sales_by_date ON sales(sold_on, key)",
             """CREATE TABLE appraisals(listing TEXT PRIMARY KEY, basis TEXT NOT NULL, estimate INTEGER, low INTEGER,

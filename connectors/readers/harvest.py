@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
+from datetime import date, timedelta
 from itertools import chain, islice
 from statistics import median
 
@@ -13,7 +14,7 @@ from connectors.readers.columns import PRICES, check_columns, choose_columns
 from connectors.readers.embedded import events_in, monthly_fee
 from connectors.readers.fields import plain_name
 from connectors.readers.history import Event, event_of, replay, with_history
-from connectors.readers.homes import Rules, Skip, read_home, read_parcel
+from connectors.readers.homes import Rules, Skip, key_of, read_home, read_parcel
 from connectors.readers.layouts import Layout
 from connectors.readers.sheet import Sheet
 from connectors.readers.table import Row, Table, counted, read_table
@@ -120,7 +121,7 @@ def _check_lots(table: Table, name: str) -> None:
 def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
     caveats = shared_deeds(table) if rules.assessor or "deed" in table.values else {}
     with_parcels = rules.assessor and bool(table.values.keys() & {"use", "zoning", "assessed"})
-    incomplete = []
+    incomplete, tomorrow = [], date.today() + timedelta(1)
     for number, row in table.rows():
         try:
             if with_parcels and row.get("parcel"):
@@ -129,11 +130,13 @@ def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
             home, sales = read_home(row, rules, caveats.get(number))
             if row.get("history"):
                 home, sales = with_history(home, sales, replay(home, events_in(row["history"])))
+            if future := [sale.sold_on for sale in sales if sale.sold_on > tomorrow]:
+                raise Skip(f"a sale dated in the future ({future[0]})")
             found.add(home, sales)
             if home.status == "sold" and not sales:
                 incomplete.append(number)
         except Skip as skip:
-            found.skipped.append(Skipped(number, str(skip)))
+            found.skipped.append(Skipped(number, str(skip), key_of(row, rules)))
     if incomplete:
         found.warnings.append(
             f"No sale date or no price on {counted(len(incomplete), 'sold row')} (first, row {incomplete[0]}): "

@@ -97,6 +97,15 @@ def read_home(row: Row, rules: Rules, caveat: str | None = None) -> tuple[Listin
     return home, sales
 
 
+def key_of(row: Row, rules: Rules) -> str | None:
+    """Which home a row is about, even if the rest of it cannot be read."""
+    try:
+        address, _, _, zip_code = _place(row)
+        return str(row.get("id") or _key(row, rules, address, zip_code))
+    except Skip:
+        return None
+
+
 def read_parcel(row: Row) -> Parcel:
     if not row["parcel"]:
         raise Skip("no parcel number")

@@ -9,10 +9,11 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from agents.clock import FIRST_YEAR
 from agents.errors import BadInput
 from agents.market import ingest
 from agents.market.ingest import Intake
-from agents.market.tables import IMPORTS
+from agents.market.tables import ALIASES, IMPORTS
 from agents.market.weaving import Loom, appraise_all
 from agents.runtime.context import Context
 from brain.brain import Brain
@@ -46,6 +47,10 @@ async def plan(brain: Brain, parsed: Parsed, given: date | None, complete: bool,
     as_of = given or export.as_of or (date.fromisoformat(earlier["as_of"]) if earlier else today)
     if (as_of - today).days > 1:  # a file made east of here can be dated tomorrow
         raise BadInput(f"The file's date, {as_of}, is in the future. Give the day it was downloaded, with --as-of.")
+    if as_of.year < FIRST_YEAR:
+        raise BadInput(
+            f"The file's date, {as_of}, is before {FIRST_YEAR}. Give the day it was downloaded, with --as-of."
+        )
     if complete and not any(seen.status == "for_sale" for seen in export.harvest.listings):
         raise BadInput(
             "--complete takes every other home off the market, but this file has no home for sale. Leave it out."
@@ -77,10 +82,16 @@ async def import_file(ctx: Context) -> AsyncIterator[Draft]:
     given = date.fromisoformat(args["as_of"]) if args["as_of"] else None
     intake, repeated = await plan(ctx.brain, parsed, given, args["complete"], ctx.today)
     intake.simulated = bool(ctx.agent.settings.get("simulated"))
+    intake.new, intake.changed = ctx.resume or (0, 0)  # what landed before it was cut short is no longer new
     if not repeated:
         async for draft in ingest.ingest(ctx, parsed.export.harvest, intake):
+            draft.resume = intake.new, intake.changed
             yield draft
         if args["complete"]:
+            # A row that could not be read is still in the file.
+            unread = {skipped.listing for skipped in parsed.export.harvest.skipped if skipped.listing}
+            aliases = await ALIASES.load(ctx.brain.db, (f"id:{intake.source}:{key}" for key in unread))
+            intake.seen |= unread | {alias["listing"] for alias in aliases.values()}
             async for draft in ingest.retire_absent(ctx, intake):
                 yield draft
         await ctx.host.progress("indexing")

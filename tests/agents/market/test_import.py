@@ -178,3 +178,43 @@ async def test_every_real_export_goes_in_and_can_be_dreamt_on(world, shared, tmp
         assert report["new"] > 0, path.name
         await world.beat(f"m{number}", "dream")
         assert await world.lint_errors(f"m{number}") == [], path.name
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_an_undated_past_sale_does_not_end_a_listing_seen_the_same_day(empty, order):
+    active, sold = (exports.write_redfin(empty.scratch / name, [HOME]) for name in ("active.csv", "sold.csv"))
+    sold.write_text(sold.read_text().replace("MLS Listing", "PAST SALE").replace("Active", ""))
+    await market.import_files(empty.caller, "m", [active, sold][::order])
+    assert (await listing(empty, "9001"))["status"] == "for_sale"
+
+
+async def test_dates_in_the_future_are_not_believed(empty):
+    report = await empty.load([HOME | {"sale_date": date(2062, 5, 1)}, *exports.sold(1)])
+    assert [(skipped["row"], "future" in skipped["reason"]) for skipped in report["skipped"]] == [(2, True)]
+    await empty.load([HOME | {"list_date": date(2027, 5, 1)}])
+    row = await listing(empty)
+    assert (row["status"], row["ask"], row["listed_on"]) == ("for_sale", 400_000, None)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+async def test_a_corrected_sale_price_stands_in_any_order(empty, order):
+    for price, day in [(390_000, MAY[1]), (395_000, MAY[2])][::order]:
+        await empty.load([HOME | {"price": price, "sale_date": MAY[0]}], as_of=day)
+    assert [row["sold_price"] for row in await market.listings(empty.caller, "m", sold=True)] == [395_000]
+
+
+async def test_a_row_that_cannot_be_read_is_not_absent_from_a_complete_file(empty):
+    first, second = exports.for_sale(2)
+    await empty.load([first, second])
+    await empty.load([first | {"price": "Call agent"}, second], complete=True)
+    assert (await listing(empty))["status"] == "for_sale"
+
+
+async def test_pruning_forgets_neither_that_a_home_was_withdrawn_nor_which_home_it_was(empty):
+    await empty.load([HOME | {"status": "withdrawn"}], as_of=MAY[2])
+    empty.later(days=40)
+    await empty.beat("m", "dream")
+    await empty.load([HOME | {"address": "77 Lamborn Mesa Ln"}])
+    await empty.load([HOME], as_of=MAY[0])
+    found = {row["address"]: row["status"] for row in await market.listings(empty.caller, "m")}
+    assert found == {HOME["address"]: "off_market", "77 Lamborn Mesa Ln": "for_sale"}

@@ -51,7 +51,7 @@ def test_resales_are_kept_and_repeats_are_not(read):
     harvest = read("id,price,sale_date\na,300000,2020-01-05\na,450000,2024-03-15\na,450000,2024-03-15\n").harvest
     assert [sale.price for sale in harvest.sales] == [300_000, 450_000]
     assert len(harvest.listings) == 2
-    assert harvest.skipped == (Skipped(4, "repeats an earlier row's sale"),)
+    assert harvest.skipped == (Skipped(4, "repeats an earlier row's sale", "a"),)
 
 
 def test_a_sale_and_the_one_before_it_keep_their_own_prices(read):
