@@ -1,10 +1,11 @@
 """What a caller may do to an advisor, and what its household may."""
 
+import re
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
-from agents.advisor import limits, pages, projections, signals
+from agents.advisor import limits, pages, projections, questions, signals
 from agents.advisor.signals import Signal
 from agents.advisor.tables import CARDS, MIGRATIONS
 from agents.board import attention, catalogue
@@ -123,6 +124,10 @@ async def _to_events(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> li
             raise BadInput("An answer needs its question: give the card's listing, or a yearning.")
         if not (text := _text(signal.text)) and signal.type in ("say", "answer"):
             raise BadInput(f"{signal.type} needs some text.")
+        if signal.type == "answer" and re.fullmatch("[0-9]", text):
+            question = questions.of(known[key or ""])
+            if not questions.choice(question, text):
+                raise BadInput(f"There is no choice {text}. That question has {len(question.choices)}.")
         at = stamp(parse_time(signal.at)) if signal.at else fleet.now()
         if at > stamp(real_now() + timedelta(minutes=5)):  # a sender's clock may be a little fast
             raise BadInput(f"The time {at} is in the future.")
@@ -164,8 +169,10 @@ async def advisor_board(caller: Caller, agent: Agent) -> dict[str, Any]:
     board = await caller.fleet.board()
     async with caller.fleet.brain(agent) as brain:
         marks = await signals.marks(brain)
+        answers = {e.data["yearning"]: e.data["words"] for e in await events.latest(brain, 200, ["answer"])}
         unanswered = await events.every(brain, signals.TYPES, await brain.state(signals.REACT_CURSOR, 0))
     cards = [card | projections.reaction(marks.get(key)) for key, card in (await board.all(agent.id, "card")).items()]
+    cards = [card | {"answer": answers.get(card["yearning"])} for card in cards]
     messages = await board.all(agent.id, projections.MESSAGE)
     messages |= {event.key: projections.message(event) for event in unanswered if "words" in event.data}
     read, brief, learning = [

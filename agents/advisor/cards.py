@@ -76,9 +76,7 @@ async def _by_description(ctx: Context, mind: Mind, allowed: Sequence[Entry]) ->
 async def bring(ctx: Context, draft: Draft, mind: Mind, home: Entry, chance: float, note: str | None = None) -> None:
     asked = [card["yearning"] for card in draft.staged(CARDS).values() if card]
     yearning = mind.question(asked, (await ctx.params("board"))["variety"])
-    card = row(
-        home, brought_at=ctx.at, chance=round(chance, 3), yearning=yearning, note=note, was_ask=home.ask, state="live"
-    )
+    card = row(home, brought_at=ctx.at, chance=round(chance, 3), yearning=yearning, note=note, state="live")
     draft.put(CARDS, card)
     await pages.homes(draft, mind, [card])
     draft.publish(TOPIC, home.listing)
@@ -97,33 +95,33 @@ def _why_gone(ctx: Context, card: Row, home: Entry | None, mind: Mind) -> str | 
 
 
 async def tend(ctx: Context, draft: Draft, mind: Mind) -> tuple[int, int]:
-    """Bring every live card into line with the market. Returns how many were retired, and how many changed price."""
+    """Bring the board into line with the market. Returns how many cards were retired, and how many changed price.
+
+    A card's question never changes, since an answer such as "2" may be on its way.
+    """
     assert ctx.agent.parent
-    cards, variety = await live(draft), (await ctx.params("board"))["variety"]
+    lately = stamp(ctx.now - timedelta(max(DAYS_ON_BOARD.values())))
+    liked = await draft.rows(CARDS, (key for key, mark in mind.marks.items() if mark.liked and mark.at > lately))
+    cards = [*await live(draft), *(card for card in liked.values() if card["state"] != "live" and card["brought_at"])]
     homes = await catalogue.entries(ctx.board, ctx.agent.parent, ctx.today, (card["listing"] for card in cards))
     changed, retired, repriced = list[Row](), 0, 0
     for card in cards:
-        home, new = homes.get(card["listing"]), dict(card)
+        home = homes.get(card["listing"])
+        why, new = _why_gone(ctx, card, home, mind), card | {"state": "live", "why": None, "ended_at": None}
+        if why and card["state"] != "live":  # otherwise what took a liked home down has lapsed, and it comes back
+            continue
         if home:
             # The day on which a home was last seen is not on its card, and is no reason to write it again.
             fresh = signals.snapshot(home) | {"seen_on": json.loads(card["entry"]).get("seen_on")}
             new["entry"] = json.dumps(fresh, sort_keys=True)
             if (was := pages.entry_of(card).ask) != home.ask:
-                new["was_ask"], new["note"], repriced = was, None, repriced + 1
-        if why := _why_gone(ctx, card, home, mind):
+                new, repriced = new | {"was_ask": was, "repriced_at": ctx.at, "note": None}, repriced + 1
+        if why:
             new, retired = new | {"state": "retired", "why": why, "ended_at": ctx.at}, retired + 1
-        elif _is_stale(card, mind):
-            new["yearning"] = mind.question([other["yearning"] for other in changed], variety)
         if new != card:
             changed.append(new)
     await save(draft, mind, changed)
     return retired, repriced
-
-
-def _is_stale(card: Row, mind: Mind) -> bool:
-    """Whether its question has been settled, while another has not."""
-    unsettled = {y.key for y in mind.yearnings if y.status == "open" and y.key not in mind.answers}
-    return bool(unsettled) and card["yearning"] not in unsettled
 
 
 async def save(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:

@@ -88,7 +88,9 @@ async def homes(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:
             price=f"## Price against comps\n\n{_price(home)}",
             links=f"See {' · '.join(links)}" + (f"\n\n{words.web_link(home.url)}" if home.url else ""),
         )
-        draft.write(card["page"], page.set(group=home.area))
+        if card["state"] != "archived":
+            page = page.set(group=home.area, stage="maintained" if page.stage == "archived" else page.stage)
+        draft.write(card["page"], page)
     await ensure(draft, subjects)
 
 
@@ -107,6 +109,7 @@ def _home(card: Row, home: Entry) -> str:
     if card["was_ask"] and home.ask and card["was_ask"] != home.ask:
         head += f", {'cut' if home.ask < card['was_ask'] else 'raised'} from {money(card['was_ask'])}"
     lines = [head + (f" in {escape(home.area)}" if home.area else ""), words.outline(asdict(home))]
+    lines += ["Unconfirmed: the market has not seen it lately, so it may be gone."] * (home.status == "unconfirmed")
     lines += [f"Not on the board: {card['why']}."] * bool(card["why"])
     lines += ["*Simulated: this listing, and its ask, are made up from a real sale.*"] * home.simulated
     return "\n\n".join(line for line in lines if line)
@@ -115,7 +118,7 @@ def _home(card: Row, home: Entry) -> str:
 def _price(home: Entry) -> str:
     if home.estimate and home.low and home.high:
         return words.against_comps(home.ask, home.estimate, home.low, home.high, home.comps)
-    return "No estimate: the market has too few comparable sales. Importing sold homes nearby gives it some."
+    return f"No estimate. {escape(home.reason or 'The market has not appraised it yet.')}"
 
 
 async def profile(draft: Draft, mind: Mind, *, simulated: bool) -> None:

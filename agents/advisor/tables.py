@@ -15,6 +15,7 @@ CARDS = Table(
         "yearning",
         "note",
         "was_ask",
+        "repriced_at",
         "state",
         "why",
         "ended_at",
@@ -29,8 +30,8 @@ MIGRATIONS = (
         (
             # `state` is live, retired or archived. `brought_at` is null for a home that the buyer found.
             """CREATE TABLE cards(listing TEXT PRIMARY KEY, page TEXT NOT NULL, area TEXT, entry TEXT NOT NULL,
-                brought_at TEXT, chance REAL, yearning TEXT, note TEXT, was_ask INTEGER, state TEXT NOT NULL, why TEXT,
-                ended_at TEXT)""",
+                brought_at TEXT, chance REAL, yearning TEXT, note TEXT, was_ask INTEGER, repriced_at TEXT,
+                state TEXT NOT NULL, why TEXT, ended_at TEXT)""",
             "CREATE INDEX cards_by_state ON cards(state)",
             "CREATE INDEX cards_by_area ON cards(area)",
             # Limits that a model read in the buyer's words. Those given as flags are events.

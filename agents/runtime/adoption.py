@@ -1,6 +1,7 @@
 """Taking in a brain that has only the five tables of the original specification. The original is only read."""
 
 import json
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -81,7 +82,8 @@ async def file(ctx: Context, split: Callable[[str], Mapping[str, Page]] | None =
     for row in tables["skill_metrics"]:
         draft.put(skills.METRICS, row | {"window": str(row["window"] or "all")})
     for row in tables["skill_params"]:
-        draft.put(skills.PARAMS, row)
+        is_number = isinstance(row["value"], str) and re.fullmatch(r"-?\d*\.?\d+", row["value"])
+        draft.put(skills.PARAMS, row | {"value": float(row["value"])} if is_number else row)
     counts = json.dumps({name: len(rows) for name, rows in tables.items()})
     draft.log(Event("adopted", ctx.at, "birth", events.OWN, f"Copied in an earlier brain: {counts}."))
     return draft

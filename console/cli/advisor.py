@@ -103,6 +103,7 @@ async def board(caller: Caller, args: Namespace) -> Result:
     parts = [*_section("THIS MORNING", found["brief"]), *_section("YOUR SEARCH", found["read"])]
     for card in found["cards"]:
         choices = "  ".join(f"[{number}] {choice}" for number, choice in enumerate(card["choices"], 1))
+        choices += f"  (You said: {card['answer']})" if card["answer"] else ""
         text = "\n".join(filter(None, (card["body"], card["url"], f"{card['question']}  {choices}")))
         parts += _section(f"CARD {card['listing']}" + (f" ({card['reaction']})" if card["reaction"] else ""), text)
     learnt = "\n".join(

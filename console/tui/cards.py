@@ -64,6 +64,7 @@ def page(card: Body, brief: Body | None, keys: Keymap, *, may_act: bool) -> list
         blocks += [*section("Price against comps"), say(against)]
     if "question" in card:
         blocks += [*section("A question for you"), say((card["question"], "bold")), *map(bullet, card["choices"])]
+        blocks += [say(("You said: ", "bold"), card["answer"])] if card["answer"] else []
         blocks += [say((f"Press {keys['answer']} to answer.", MUTED))] if may_act else []
     if brief:
         blocks += briefing(brief)

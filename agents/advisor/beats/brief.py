@@ -27,7 +27,7 @@ async def brief(ctx: Context) -> AsyncIterator[Draft]:
     waiting = [card for card in on_board if card["listing"] not in marks or marks[card["listing"]].liked is None]
     new = sorted((card for card in waiting if card["brought_at"] >= since), key=lambda card: -card["chance"])
     kept = [card for card in on_board if card["listing"] in marks and marks[card["listing"]].liked]
-    lost = await CARDS.where(ctx.brain.db, "state = 'retired' AND ended_at >= ?", (since,))
+    lost = await CARDS.where(ctx.brain.db, "state = 'retired' AND brought_at NOT NULL AND ended_at >= ?", (since,))
 
     def named(card: dict[str, str]) -> str:
         home = pages.entry_of(card)
@@ -42,7 +42,7 @@ async def brief(ctx: Context) -> AsyncIterator[Draft]:
             [
                 f"{named(c)}, from {money(c['was_ask'])}"
                 for c in (*kept, *waiting)
-                if c["was_ask"] not in (None, pages.entry_of(c).ask)
+                if c["was_ask"] and c["repriced_at"] >= since
             ][:most],
         ),
         pages.bullets(

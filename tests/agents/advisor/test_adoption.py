@@ -31,9 +31,10 @@ def original(tmp_path):
             CREATE TABLE skill_metrics(skill, metric_key, value REAL, n, window, updated_at);
             CREATE TABLE skill_params(skill, param_key, value, updated_at);
             CREATE TABLE sessions(turn_id PRIMARY KEY, started_at, role, content);
-            INSERT INTO yearnings VALUES ('timeline', 'When?', 0.9, 2, 'open', 'core', 1), ('goats', 'Goats?', 0.5, 1, 'open', 'onboarding', 1);
+            INSERT INTO yearnings VALUES ('timeline', 'When?', 0.9, 2, 'open', 'core', 1),
+                ('goats', 'Goats?', 0.5, 1, 'open', 'onboarding', 1);
             INSERT INTO skill_metrics VALUES ('board', 'up_rate', 0.5, 10, 7, 1);
-            INSERT INTO skill_params VALUES ('scout', 'explore', 0.1, 1), ('scout', 'tone', 'warm', 1);
+            INSERT INTO skill_params VALUES ('scout', 'explore', '0.1', 1), ('scout', 'tone', 'warm', 1);
             INSERT INTO sessions VALUES ('t1', '2026-06-20', 'user', 'Hello');"""
         )
         files = {

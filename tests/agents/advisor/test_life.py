@@ -80,6 +80,7 @@ async def test_without_a_model_words_are_filed_verbatim_and_it_says_so(town):
         (Signal("up"), "needs a listing"),
         (Signal("answer", text="1", yearning="pets"), "pets"),
         (Signal("answer", text="1"), "needs its question"),
+        (Signal("answer", text="7", yearning="timeline"), "no choice 7"),
         (Signal("say", text=" "), "needs some text"),
         (Signal("say", text="x" * 4001), "4,000"),
         (Signal("say", text="x", at="2999-01-01"), "future"),
@@ -149,6 +150,15 @@ async def test_tend_retires_what_is_gone_and_notes_a_price_change(town):
     assert bodies.keys() == {cut, *rest} and f"cut from ${HOMES[cut]['price']:,}" in bodies[cut]
     assert "it has sold" in board["brief"] and "New prices" in board["brief"]
 
+    await town.send("a", "save", cut)
+    await town.send("a", "save", next(key for key in HOMES if key not in (sold, cut, *rest)))
+    town.later(days=20)
+    for beat in ("tend", "dream", "brief"):
+        await town.beat("a", beat)
+    board = await town.board()
+    assert "New prices" not in board["brief"] and "Gone" not in board["brief"]
+    assert ["Unconfirmed" in card["body"] for card in board["cards"]] == [True]
+
 
 async def test_thumbs_alone_bring_better_cards_and_a_wiki_that_says_why(town):
     await town.advisor()
@@ -178,7 +188,7 @@ async def test_an_answer_teaches_without_a_model_and_is_not_asked_again(town):
     assert (yearning.confidence, yearning.answer) == (0.4, "They said: More land")
     before = {card["listing"] for card in await fresh(town)}
     await town.beat("a", "scout")
-    assert "town-vs-land" not in {card["yearning"] for card in await fresh(town)}
+    assert "town-vs-land" not in {card["yearning"] for card in await fresh(town) if card["listing"] not in before}
     assert (
         min(HOMES[card["listing"]]["lot_sqft"] for card in await fresh(town) if card["listing"] not in before) > 22_000
     )
@@ -243,3 +253,31 @@ async def test_an_advisor_that_is_removed_and_added_again_inherits_nothing(town)
     assert first.id != second.id and board["messages"] == [] and len(await fresh(town)) == 5
     left = "".join(dump(path) for path in town.fleet.root.rglob("*.db"))
     assert "zebrafinch" not in left and "387,654" not in left
+
+
+async def test_a_cards_question_stays_so_that_a_numbered_answer_means_what_the_buyer_saw(town):
+    await town.advisor()
+    shown = await fresh(town)
+    await town.send("a", "answer", shown[0]["listing"], text="1")
+    for beat in ("react", "tend", "dream"):
+        await town.beat("a", beat)
+    now = await fresh(town)
+    assert [card["question"] for card in now] == [card["question"] for card in shown]
+    assert now[0]["answer"] == shown[0]["choices"][0]
+
+
+async def test_a_saved_home_comes_back_when_the_limit_that_took_it_down_is_lifted(town):
+    await town.advisor()
+    card = (await fresh(town))[0]
+    await town.send("a", "save", card["listing"])
+    for budget, on_board in ((card["ask"] - 1, False), (card["ask"], True)):
+        await advisor.set_limits(town.caller, "a", budget=budget)
+        assert (card["listing"] in [found["listing"] for found in (await town.board())["cards"]]) == on_board
+    assert "Not on the board" not in await town.page("a", card["page"])
+
+
+async def test_a_card_gives_the_markets_own_reason_for_having_no_estimate(world):
+    await world.market(for_sale=0)
+    await world.load([HOMES["h1"] | {"sqft": None}])
+    await world.advisor()
+    assert (await market.comps(world.caller, "m"))[0]["reason"] in (await fresh(world))[0]["body"]
