@@ -14,35 +14,64 @@ from brain.brain import Brain
 from brain.db.tables import scan
 from brain.draft import Draft
 from brain.events import Event
-from brain.wiki import claims, links
+from brain.wiki import claims, links, retired
 from brain.wiki.page import IDENTITY, INDEX, MAX_PAGE_CHARS, BadPage, Page, check_path, is_derived, unique_slug
 from brain.wiki.text import count, escape, printable, unescape
 
 MAX_NOTES, NOTES_PER_COMMIT = 250_000, 1000
+MANIFEST = ".homezero-export"  # the digests of what the last export wrote
 
 
-async def export(brain: Brain, folder: Path) -> int:
+async def _rendered(brain: Brain) -> AsyncIterator[dict[str, bytes]]:
     """Each footnote is written out with its event's text, so that the vault stands alone."""
-    written = 0
     async for rows in scan(brain.db, "files", "path, content"):
-        cited = await events.by_id(brain, (id for row in rows for id in claims.citations(row["content"])))
-        await asyncio.to_thread(_write, folder, {row["path"]: row["content"] for row in rows}, cited)
-        written += len(rows)
-    return written
+        pages = {row["path"]: Page.parse(row["content"]) for row in rows if "[^" in row["content"]}
+        cited = await events.by_id(brain, (id for page in pages.values() for id in page.footnotes))
+        texts = {row["path"]: row["content"] for row in rows}
+        for path, page in pages.items():
+            if notes := {
+                id: f"{note} · {escape(cited[id].text)}" for id, note in page.footnotes.items() if id in cited
+            }:
+                texts[path] = replace(page, footnotes=page.footnotes | notes).render()
+        yield {check_path(path): text.encode() for path, text in texts.items()}
 
 
-def _write(folder: Path, pages: Mapping[str, str], cited: Mapping[int, Event]) -> None:
-    for path, content in pages.items():
-        target = folder / check_path(path)
-        if not target.resolve().is_relative_to(folder.resolve()):
-            raise BadInput(f"{target} is a link that leads out of {folder}. Export to another folder.")
-        if "[^" in content and (page := Page.parse(content)).footnotes:
-            notes = {
-                id: f"{note} · {escape(cited[id].text)}" if id in cited else note for id, note in page.footnotes.items()
-            }
-            content = replace(page, footnotes=notes).render()
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_text(content, "utf-8", newline="\n")
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:24]
+
+
+async def export(brain: Brain, folder: Path, *, force: bool = False) -> int:
+    """Unless forced, nothing is written if that would replace a file that is not just as an export left it."""
+    manifest, written = folder / MANIFEST, list[str]()
+    ours = set(manifest.read_bytes().decode("ascii", "replace").split()) if manifest.is_file() else set()
+
+    def check(pages: Mapping[str, bytes]) -> None:
+        for path, content in (*pages.items(), (MANIFEST, None)):
+            target = folder / path
+            if not target.resolve().is_relative_to(folder.resolve()):
+                raise BadInput(f"{target} is a link that leads out of {folder}. Export to another folder.")
+            if (
+                content
+                and not force
+                and target.exists()
+                and (found := target.read_bytes()) != content
+                and _digest(found) not in ours
+            ):
+                raise BadInput(
+                    f"{target} is yours, or was edited since it was exported. Use another folder, or --force."
+                )
+
+    def write(pages: Mapping[str, bytes]) -> None:
+        for path, content in pages.items():
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (folder / path).write_bytes(content)
+            written.append(_digest(content))
+
+    for step in (check, write):
+        async for pages in _rendered(brain):
+            await asyncio.to_thread(step, pages)
+    manifest.write_text("\n".join(written), "ascii")
+    return len(written)
 
 
 @dataclass(frozen=True)
@@ -111,11 +140,24 @@ async def import_notes(ctx: Context) -> AsyncIterator[Draft]:
         draft = ctx.draft("operator")
         existing = await draft.pages(texts)
         for path, text in texts.items():
-            old = existing.get(path)
-            draft.write(path, replace(Page.parse(text), facts=old.facts) if old and old.facts else text)
+            draft.write(path, await _over(draft, path, existing[path], text) if path in existing else text)
         yield draft
     ctx.result = {"pages": len(paths), "skipped": notes.skipped}
     ctx.summary = f"read {count(len(paths), 'note')}"
+
+
+async def _over(draft: Draft, path: str, old: Page, text: str) -> Page | str:
+    """A note laid over its page. A vault may be older than the wiki, so it neither drops a claim nor revives one."""
+    if not (old.facts or "[^" in old.prose + text):
+        return text
+    note = Page.parse(text)
+    page = replace(old, prose=note.prose) if old.facts else replace(note, footnotes=old.footnotes)
+    keys = {retired.key_of(path, line): line for line in claims.claims_in(note.prose)}
+    for key in await draft.rows(retired.RETIRED, keys):
+        page = page.without_claim(keys[key])
+    for line in claims.claims_in(old.prose):
+        page = page.with_claim(line)
+    return page
 
 
 def _event(id: int, note: str, here: Mapping[int, Event]) -> Event | None:

@@ -212,7 +212,13 @@ COMMANDS: dict[str, Command] = {
         _arg("text", "the question", metavar="QUESTION", nargs="+"),
     ),
     "lint": _command("wiki.lint", "check every page; exit 1 on a broken link or an unreachable page", AGENT),
-    "export": _command("wiki.export", "write the wiki as an Obsidian vault", AGENT, FOLDER),
+    "export": _command(
+        "wiki.export",
+        "write the wiki as an Obsidian vault",
+        AGENT,
+        FOLDER,
+        _flag("--force", "replace files that are yours, or were edited"),
+    ),
     "yearnings": _command("mind.yearnings", "an agent's standing questions", AGENT),
     "yearning": _command(
         "mind.yearning",

@@ -105,5 +105,5 @@ async def lint(caller: Caller, args: Namespace) -> Result:
 
 
 async def export(caller: Caller, args: Namespace) -> Result:
-    written = await actions.export(caller, args.agent, args.folder)
+    written = await actions.export(caller, args.agent, args.folder, force=args.force)
     return Result({"pages": written}, f"Wrote {count(written, 'page')} to {args.folder}.")

@@ -180,13 +180,13 @@ async def pin(caller: Caller, agent: Agent, path: str, pinned: bool = True) -> N
 
 
 @action(Role.OPERATOR, local=True)
-async def export(caller: Caller, agent: Agent, folder: Path) -> int:
+async def export(caller: Caller, agent: Agent, folder: Path, *, force: bool = False) -> int:
     from agents.runtime import vault
 
     if folder.is_file():
         raise BadInput(f"{folder} is a file. Export into a folder.")
     async with caller.fleet.brain(agent) as brain:
-        return await vault.export(brain, folder)
+        return await vault.export(brain, folder, force=force)
 
 
 @action(Role.OPERATOR, local=True)

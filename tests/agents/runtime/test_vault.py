@@ -50,7 +50,7 @@ async def test_notes_go_in_as_people_save_them_and_nothing_outside_the_folder_do
     folder = write(
         tmp_path / "notes",
         {
-            "Farm/Wells.md": "\ufeff# Wells\r\n\r\nDeep here.[^1] See [[Ditch Rights]] and [[index]].\r\n\r\n[^1]: A driller.\r\n",
+            "Farm/Wells.md": "\ufeff# Wells\r\n\r\nDeep.[^1] [[Ditch Rights]], [[index]].\r\n\r\n[^1]: A driller.\r\n",
             "Ditch Rights.MD": "Shares. `a[^2]`",
             "index.md": "Start at [[Farm/Wells]].",
             ".obsidian/hidden.md": "no",
@@ -78,3 +78,26 @@ async def test_an_export_does_not_follow_a_link_out_of_its_folder(world, tmp_pat
     with pytest.raises(BadInput, match="leads out"):
         await wiki.export(world.caller, "m", tmp_path / "vault")
     assert list((tmp_path / "elsewhere").iterdir()) == []
+
+
+async def test_an_older_vault_neither_drops_a_claim_nor_revives_one(world, exported):
+    vault, page = exported
+    listing = (await world.sql("a", "SELECT listing FROM cards WHERE page = ?", (page,)))[0]["listing"]
+    await world.send("a", "up", listing, text="On second thoughts")
+    await world.beat("a", "dream")
+    (vault / page).write_text((vault / page).read_text().replace("## Notes", "## Notes\n\nVisited on Sunday."))
+    await wiki.import_notes(world.caller, "a", vault)
+    content = await world.page("a", page)
+    assert "On second thoughts" in content and "Visited on Sunday." in content and "Thumbs down" not in content
+
+
+async def test_an_export_replaces_only_what_an_export_wrote_unless_forced(world, exported):
+    vault, page = exported
+    await world.beat("a", "scout")
+    await wiki.export(world.caller, "a", vault)
+    (vault / page).write_text("Mine.")
+    with pytest.raises(BadInput, match="--force"):
+        await wiki.export(world.caller, "a", vault)
+    assert (vault / page).read_text() == "Mine."
+    await wiki.export(world.caller, "a", vault, force=True)
+    assert "Thumbs down" in (vault / page).read_text()
