@@ -101,10 +101,10 @@ class Home:
         return [asdict(row) for row in await self._do(runs.status, agent)]
 
     async def beat(self, agent: str, beat: str) -> list[Json]:
-        return [asdict(run) for run in await self._do(runs.run_beat, agent, beat)]
+        return [run.public() for run in await self._do(runs.run_beat, agent, beat)]
 
     async def tick(self) -> list[Json]:
-        return [asdict(run) for run in await self._do(runs.tick)]
+        return [run.public() for run in await self._do(runs.tick)]
 
     async def send(
         self,

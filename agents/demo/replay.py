@@ -19,7 +19,7 @@ from agents.market import actions as market
 
 MARKET = "ames"
 BACKFILLS = (date(2008, 1, 2), date(2009, 1, 2))
-FIRST_DAY, OPENING_DAY, LAST_DAY = date(2009, 4, 6), date(2009, 4, 12), date(2010, 7, 31)
+FIRST_DAY, OPENING_DAY, LAST_DAY = date(2009, 4, 5), date(2009, 4, 11), date(2010, 7, 31)
 MARKER = "DEMO.txt"
 _EVENING = time(18)
 Told = Callable[[str], None]

@@ -38,6 +38,11 @@ class Run:
     failures: int
     token: int | None
 
+    def public(self) -> dict[str, object]:
+        """The fields that programs may depend on."""
+        names = ("run", "agent", "beat", "slot", "outcome", "by", "started_at", "phase", "summary")
+        return {name: getattr(self, name) for name in names}
+
     @property
     def ended(self) -> bool:
         return self.outcome not in ("queued", "running")

@@ -163,7 +163,8 @@ async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
     if run.beat in (history.DREAM, queue.BIRTH):
         line = schedule.lines(fleet, ctx.agent).get(history.DREAM)
         values["dream_due"] = line and schedule.slot(line, ctx.now, after=True)
-    if run.beat == history.DREAM or ctx.no_model:
+    # A model that has just answered someone is back, whatever happened to an earlier run.
+    if run.beat == history.DREAM or ctx.no_model or (ctx.tokens and not (last and last.notes["no_model"])):
         values["no_model"] = ctx.no_model
     if run.beat == history.DREAM and not ctx.no_model:
         values["served_at"] = time.time()

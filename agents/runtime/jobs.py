@@ -133,7 +133,9 @@ async def set_yearning(ctx: Context) -> AsyncIterator[Draft]:
 
 
 async def revert_skill(ctx: Context) -> AsyncIterator[Draft]:
-    name = ctx.args["skill"]
+    name, ctx.summary = ctx.args["skill"], "reverted 1 skill"
+    if ctx.resume:
+        return
     standing = [
         change for change in await skills.changes(ctx.brain) if change.skill == name and change.state != "reverted"
     ]
@@ -141,7 +143,7 @@ async def revert_skill(ctx: Context) -> AsyncIterator[Draft]:
         raise NotFound(f"The skill {name} has no change to revert.")
     draft = _by_operator(ctx, "edit", f"An operator reverted the skill {name}.")
     await tuning.end(draft, standing[-1], "reverted", "reverted by an operator")
-    ctx.summary = "reverted 1 skill"
+    draft.resume = True
     yield draft
 
 

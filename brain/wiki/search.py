@@ -9,9 +9,10 @@ from brain.db.protocol import Row
 from brain.events import Event
 from brain.wiki.claims import STOPWORDS
 from brain.wiki.page import Page
-from brain.wiki.text import clip, plain
+from brain.wiki.text import as_text, clip, plain
 
 MAX_TERMS = 32
+_HEADING = re.compile(r"^#+ .*", re.M)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -72,8 +73,8 @@ def passage(content: str, text: str, size: int = 240) -> str:
     """The line of a page that has most of the query's words, as plain text."""
     stems = {word[: max(4, len(word) - 3)] for term in terms(text) for word in term.split()}
     page = Page.parse(content)
-    lines = plain("\n".join([page.prose, *page.facts.values()])).split("\n")
-    lines = [line.strip("-#> ") for line in lines if not line.startswith("#") and line.strip("-|: ")]
+    body = _HEADING.sub("", "\n".join([page.prose, *page.facts.values()]))
+    lines = [line.strip("- ") for line in as_text(body).split("\n") if line.strip("-|: ")]
     best = max(lines, key=lambda line: sum(stem in line.lower() for stem in stems), default=plain(page.heading))
     start = min((at for stem in stems if (at := best.lower().find(stem)) >= 0), default=0)
     if len(best) > size and start > size // 2:

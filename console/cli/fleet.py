@@ -54,7 +54,9 @@ def _ran(ended: Sequence[Run], empty: str) -> Result:
     for run in ended:
         if run.outcome != "ok":
             warn(f"The {run.beat} of {run.agent} did not finish: {run.summary}")
-    return Result(ended, text, 0 if outcomes <= {"ok"} else 2 if outcomes == {"refused"} else 1)
+    return Result(
+        [run.public() for run in ended], text, 0 if outcomes <= {"ok"} else 2 if outcomes == {"refused"} else 1
+    )
 
 
 def limits(args: Namespace) -> dict[str, Any]:
@@ -117,7 +119,8 @@ async def runs(caller: Caller, args: Namespace) -> Result:
     found = await actions.runs(caller, args.agent, args.limit)
     rows = [(r.run, r.agent, r.beat, when(r.started_at), r.outcome, r.by, r.summary or r.phase) for r in found]
     return Result(
-        found, table(("run", "agent", "beat", "started (utc)", "outcome", "by", "summary"), rows, "No runs yet.")
+        [run.public() for run in found],
+        table(("run", "agent", "beat", "started (utc)", "outcome", "by", "summary"), rows, "No runs yet."),
     )
 
 

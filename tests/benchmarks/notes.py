@@ -71,15 +71,11 @@ def main():
         command(folder / "home", "add", "market/m")
         imported, _ = command(folder / "home", "import", "m", folder / "notes")
         searched, found = asyncio.run(our_search(folder / "home", queries))
-        print(
-            f"import {imported:.2f} s; search {searched * 1000:.2f} ms, with {found} of {len(queries)} pages in the top ten"
-        )
+        print(f"import {imported:.2f} s; search {searched * 1000:.2f} ms; {found} of {len(queries)} in the top ten")
         if venv := os.environ.get("BASIC_MEMORY"):
             (folder / "empty").mkdir()
             their_import, their_search, found = theirs(Path(venv), folder)
-            print(
-                f"basic-memory: import {their_import:.0f} s; search {their_search * 1000:.0f} ms, with {found} in the top ten"
-            )
+            print(f"basic-memory: import {their_import:.0f} s; search {their_search * 1000:.0f} ms; {found} found")
             report("import", f"{their_import / imported:.0f}× faster", "100×", their_import >= 100 * imported)
             report("search", f"{their_search / searched:.0f}× faster", "30×", their_search >= 30 * searched)
 

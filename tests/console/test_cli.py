@@ -123,6 +123,7 @@ def test_common_flags_go_before_or_after_a_commands_arguments(hz, tmp_path):
         (("beat", "m", "scout"), "no beat 'scout'"),
         (("beat", "m", "dream", "--now", "2999-01-01"), "in the future"),
         (("beat", "m", "dream", "--now", "2020-01-01"), "before the last commit"),
+        (("status", "--now", "0001-01-01"), "not a time"),
         (("status", "--now", "teatime"), "not a time"),
         (("status", "--config", "missing.toml"), "missing.toml"),
         (("page", "m", "nowhere"), "no page"),

@@ -33,6 +33,7 @@ class Overview:
 
 @dataclass(frozen=True, slots=True)
 class Audited:
+    id: int
     at: str
     who: str
     role: str
@@ -70,10 +71,11 @@ async def spending(caller: Caller, agent: str | None = None) -> list[spend.Day]:
 
 
 @fleet_action(Role.VIEWER)
-async def audit(caller: Caller, limit: int = 200) -> list[Audited]:
-    """Newest first."""
-    sql = "SELECT at, who, role, action, agent, allowed FROM audit ORDER BY id DESC LIMIT ?"
-    return [replace(Audited(**row), allowed=bool(row["allowed"])) for row in await caller.fleet.db.query(sql, (limit,))]
+async def audit(caller: Caller, limit: int = 200, agent: str | None = None) -> list[Audited]:
+    """Newest first. `agent` is a kind/name."""
+    sql = "SELECT * FROM audit WHERE ?1 IS NULL OR agent = ?1 ORDER BY id DESC LIMIT ?2"
+    rows = await caller.fleet.db.query(sql, (agent, limit))
+    return [replace(Audited(**row), allowed=bool(row["allowed"])) for row in rows]
 
 
 @action(Role.VIEWER)

@@ -40,7 +40,7 @@ class Activity(Tab):
         self.events = Rows[Event](
             "Events", self._draw_event, lambda event: event.id, moved=self._show_event, opened=lambda _: "do:next_pane"
         )
-        self.audit = Rows[tuple[Audited, int]]("Audit log", self._draw_audited, lambda entry: entry)
+        self.audit = Rows[Audited]("Audit log", self._draw_audited, lambda entry: entry.id)
         self.run, self.event = Sheet("Run").add_class("detail"), Sheet("Event").add_class("detail")
         self.transcript = Sheet("Transcript", tail=True)
         self._detail = self.feed(self._load_run)
@@ -66,8 +66,7 @@ class Activity(Tab):
         at, id = (self.live.when(event.at), MUTED), (str(event.id), DREAM)
         return columns(width, (at, 12), (id, -6), ((event.type, "bold"), 9), (event.text[:400], 0))
 
-    def _draw_audited(self, numbered: tuple[Audited, int], width: int) -> Text:
-        entry = numbered[0]
+    def _draw_audited(self, entry: Audited, width: int) -> Text:
         at, sign = (self.live.when(entry.at), MUTED), ("✓", GOOD) if entry.allowed else ("✕", BAD)
         what = say(
             (entry.action.replace("_", " "), "bold"), f" {entry.agent or ''}", (" refused" * (not entry.allowed), BAD)
@@ -89,15 +88,8 @@ class Activity(Tab):
             turns = evidence.transcript(await mind.transcript(caller, self.id_of_agent), 900)
             self.transcript.show(turns, agent, "No model has run for this agent. With one, its turns stream here.")
         else:
-            ref = self.live.status and self.live.status.agent
-            entries = [entry for entry in await runs.audit(caller, MOST) if ref in (None, entry.agent)]
-            # Entries have no id, and two in one second can be alike: each is known by how many like it came before.
-            seen: dict[Audited, int] = {}
-            numbered = []
-            for entry in reversed(entries):
-                seen[entry] = seen.get(entry, 0) + 1
-                numbered.append((entry, seen[entry]))
-            self.audit.show(numbered[::-1], "Nobody has changed anything lately.")
+            ref = self.live.status.agent if self.live.status else None
+            self.audit.show(await runs.audit(caller, MOST, ref), "Nobody has changed anything lately.")
 
     async def _load_run(self) -> None:
         if not (run := self.runs.current):

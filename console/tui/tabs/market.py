@@ -157,7 +157,9 @@ class Market(Tab):
         priced = [month for month in months if month["median_price"]]
         medians = Series([m["month"] for m in priced], [m["median_price"] for m in priced], GOOD, unit=_dollars)
         self.prices.show(medians, "This needs sales in two months or more.")
-        self.volume.show(Series([m["month"] for m in months], [m["sales"] for m in months], bars=True), "No sales yet.")
+        self.volume.show(
+            Series([m["month"] for m in months], [m["sales"] for m in months], bars=True), "No sales in the last read."
+        )
 
     async def _load_homes(self) -> None:
         if (commit := (await wiki.edition(self.caller, self._market))[0]) == self._listed:

@@ -71,13 +71,11 @@ def test_any_name_gives_a_usable_path_of_its_own(text, identity):
 
 
 def test_rendering_facts_leaves_claims_an_operators_text_and_foreign_front_matter_alone():
-    written = (
-        "---\ntags:\n  - farm\n---\n# T\n\nMy own note.\n\n<!-- facts:home -->\nold\n<!-- /facts -->\n\n- Wet. [^3]\n"
-    )
+    written = "---\ntags:\n  - farm\n---\n# T\n\nMy note.\n\n<!-- facts:home -->\nold\n<!-- /facts -->\n\n- Wet. [^3]\n"
     rendered = Page.parse(written).with_facts(home="new").render()
     assert (
         rendered
-        == "---\ntags:\n  - farm\n---\n# T\n\n<!-- facts:home -->\nnew\n<!-- /facts -->\n\nMy own note.\n\n- Wet. [^3]\n"
+        == "---\ntags:\n  - farm\n---\n# T\n\n<!-- facts:home -->\nnew\n<!-- /facts -->\n\nMy note.\n\n- Wet. [^3]\n"
     )
 
 
