@@ -19,15 +19,14 @@ from brain.wiki.search import Hit
 from brain.wiki.text import as_text
 
 VECTORS = Table("vectors", ("key", "version", "vector"))
+INSTALLED = find_spec("fastembed") is not None
 TEXT_CHARS, NEAR_ENOUGH, FUSION = 800, 0.25, 20
 Embed = Callable[[Sequence[str]], list[bytes]]  # unit vectors, as float32
 
 
 @cache
 def embedder(model: str) -> Embed | None:
-    """None without the extra, or if the model cannot be had. The first use downloads it."""
-    if find_spec("fastembed") is None:
-        return None
+    """None if the model cannot be had. The first use downloads it."""
     from fastembed import TextEmbedding
     from fastembed.common.model_description import ModelSource, PoolingType
     from platformdirs import user_cache_path
@@ -42,7 +41,7 @@ def embedder(model: str) -> Embed | None:
 
 
 async def _embedder(config: Config) -> Embed | None:
-    return await asyncio.to_thread(embedder, config.search.model) if config.search.semantic else None
+    return await asyncio.to_thread(embedder, config.search.model) if INSTALLED and config.search.semantic else None
 
 
 async def _store(brain: Brain, embed: Embed, texts: Mapping[str, tuple[str, str]]) -> None:

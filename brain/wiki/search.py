@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from brain import events
 from brain.brain import Brain
@@ -12,7 +13,6 @@ from brain.wiki.page import Page
 from brain.wiki.text import as_text, clip, plain
 
 MAX_TERMS = 32
-_HEADING = re.compile(r"^#+ .*", re.M)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -69,13 +69,21 @@ async def in_events(brain: Brain, text: str, limit: int = 10) -> list[Event]:
     return [events.from_row(row) for row in await _ranked(brain, sql, text, limit)]
 
 
+@lru_cache(maxsize=8)
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(word[: max(4, len(word) - 3)] for term in terms(text) for word in term.split())
+
+
 def passage(content: str, text: str, size: int = 240) -> str:
     """The line of a page that has most of the query's words, as plain text."""
-    stems = {word[: max(4, len(word) - 3)] for term in terms(text) for word in term.split()}
-    page = Page.parse(content)
-    body = _HEADING.sub("", "\n".join([page.prose, *page.facts.values()]))
-    lines = [line.strip("- ") for line in as_text(body).split("\n") if line.strip("-|: ")]
-    best = max(lines, key=lambda line: sum(stem in line.lower() for stem in stems), default=plain(page.heading))
+    stems, page = _stems(text), Page.parse(content)
+    best, most = page.heading, -1
+    for line in "\n".join([page.prose, *page.facts.values()]).split("\n"):
+        if line.strip("-|: ") and not line.startswith("#"):
+            lowered = line.lower()
+            if (found := len([stem for stem in stems if stem in lowered])) > most:
+                best, most = line, found
+    best = as_text(best).strip("- ")
     start = min((at for stem in stems if (at := best.lower().find(stem)) >= 0), default=0)
     if len(best) > size and start > size // 2:
         best = "…" + best[best.rfind(" ", 0, start - size // 4) + 1 :]

@@ -1,7 +1,5 @@
 """Search and scouting by meaning: with a made-up embedder, and with the real one where the extra is installed."""
 
-from importlib.util import find_spec
-
 import numpy as np
 import pytest
 
@@ -20,7 +18,7 @@ DESCRIPTIONS = {
 @pytest.fixture(params=["made-up", "real"])
 def embedded(request, monkeypatch):
     """The texts that have been embedded."""
-    if request.param == "real" and not find_spec("fastembed"):
+    if request.param == "real" and not recall.INSTALLED:
         pytest.skip("the semantic extra is not installed")
 
     def made_up(texts):
@@ -30,6 +28,7 @@ def embedded(request, monkeypatch):
 
     seen, embed = [], made_up if request.param == "made-up" else recall.embedder("Xenova/all-MiniLM-L6-v2")
     monkeypatch.setattr(recall, "embedder", lambda model: lambda texts: seen.extend(texts) or embed(texts))
+    monkeypatch.setattr(recall, "INSTALLED", True)
     return seen
 
 
