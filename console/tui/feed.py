@@ -20,6 +20,7 @@ class Feed:
     def __init__(
         self, read: Callable[[], Awaitable[None]], changed: Callable[[], None], crash: Callable[[Exception], None]
     ) -> None:
+        self.pace = 0.0  # the least seconds between two reads; the first and the last that are asked for always run
         self._read, self._changed, self._crash = read, changed, crash
         self._task: asyncio.Task[None] | None = None
         self._retry: asyncio.TimerHandle | None = None
@@ -69,6 +70,8 @@ class Feed:
                 self._crash(error)
             finally:
                 slow.cancel()
-            if self._again:
+            if self.pace:
+                await asyncio.sleep(self.pace)
+            elif self._again:
                 # An import commits many times a second, and a heavy read must leave time for the keys.
                 await asyncio.sleep(min(time.monotonic() - began, MAX_REST_SECONDS))

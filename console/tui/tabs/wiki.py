@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from console.tui.deck import Deck
 
 MOST_HITS, MOST_BACKLINKS, MOST_CITED, MOST_REVISIONS = 100, 60, 30, 25
+PREVIEW_SECONDS = 0.07  # under a held key the preview follows at this pace, so that the cursor keeps up
 
 
 def shelve(pages: Sequence[PageInfo]) -> list[PageInfo | Heading]:
@@ -67,6 +68,7 @@ class Wiki(Tab):
         )
         self.reading = self.sheet = Sheet("", "page")
         self._paging, self._searching = self.feed(self._load_page), self.feed(self._load_hits)
+        self._paging.pace = PREVIEW_SECONDS
         self.reset()
 
     def compose(self) -> ComposeResult:
