@@ -50,7 +50,9 @@ async def connect(
     """Open a home folder, as --home, --config and --now would. Every failure is a HomeZeroError."""
     clock = Clock(parse_time(now.isoformat()) if now else None)
     with _public_errors():
-        async with open_fleet(Path(home) if home else default_root(), Path(config) if config else None, clock) as fleet:
+        async with open_fleet(
+            Path(home) if home else default_root(), Path(config) if config else None, clock
+        ) as fleet:
             yield Home(Caller(fleet, "api", eager=True))
 
 
@@ -65,7 +67,12 @@ class Home:
             return await action(self._caller, *args, **options)
 
     async def add_market(
-        self, name: str, *, preset: str | None = None, zips: Sequence[str] = (), tz: str | None = None
+        self,
+        name: str,
+        *,
+        preset: str | None = None,
+        zips: Sequence[str] = (),
+        tz: str | None = None,
     ) -> Json:
         return asdict(await self._do(market.add_market, name, preset=preset, zips=zips, tz=tz))
 
@@ -81,7 +88,13 @@ class Home:
         areas: Sequence[str] | None = None,
         brief: str | None = None,
     ) -> Json:
-        limits = {"budget": budget, "min_beds": min_beds, "min_acres": min_acres, "types": types, "areas": areas}
+        limits = {
+            "budget": budget,
+            "min_beds": min_beds,
+            "min_acres": min_acres,
+            "types": types,
+            "areas": areas,
+        }
         return asdict(await self._do(advisor.add_advisor, name, market, brief=brief, **limits))
 
     async def import_files(
@@ -95,7 +108,11 @@ class Home:
         if not files:
             raise BadInput("Give at least one file to import.")
         paths = [Path(file) for file in files]
-        return dict(await self._do(market.import_files, name, paths, as_of=as_of, complete=complete, mapping=mapping))
+        return dict(
+            await self._do(
+                market.import_files, name, paths, as_of=as_of, complete=complete, mapping=mapping
+            )
+        )
 
     async def status(self, agent: str | None = None) -> list[Json]:
         return [asdict(row) for row in await self._do(runs.status, agent)]
@@ -116,12 +133,18 @@ class Home:
         yearning: str | None = None,
         id: str | None = None,
     ) -> Json:
-        return {"accepted": await self._do(advisor.send, agent, [Signal(type, listing, text, yearning, id=id)])}
+        return {
+            "accepted": await self._do(
+                advisor.send, agent, [Signal(type, listing, text, yearning, id=id)]
+            )
+        }
 
     async def board(self, agent: str) -> Json:
         with _public_errors():
             is_market = (await registry.find(self._caller.fleet, agent)).kind == "market"
-        return dict(await self._do(market.market_board if is_market else advisor.advisor_board, agent))
+        return dict(
+            await self._do(market.market_board if is_market else advisor.advisor_board, agent)
+        )
 
     async def listings(self, name: str, *, sold: bool = False) -> list[Json]:
         return list(await self._do(market.listings, name, sold=sold))
@@ -134,7 +157,10 @@ class Home:
 
     async def page(self, agent: str, path: str) -> Json:
         view = await self._do(wiki.page, agent, path)
-        return {name: getattr(view, name) for name in ("path", "title", "stage", "content", "links", "backlinks")}
+        return {
+            name: getattr(view, name)
+            for name in ("path", "title", "stage", "content", "links", "backlinks")
+        }
 
     async def search(self, agent: str, text: str, *, limit: int = 10) -> list[Json]:
         return [asdict(hit) for hit in await self._do(wiki.search, agent, text, limit)]
@@ -151,5 +177,7 @@ class Home:
             for d in await self._do(mind.dreams, agent)
         ]
 
-    async def undo(self, agent: str, commit: int | None = None, *, reason: str | None = None) -> Json:
+    async def undo(
+        self, agent: str, commit: int | None = None, *, reason: str | None = None
+    ) -> Json:
         return {"undone": await self._do(mind.undo, agent, commit, reason)}

@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from agents.errors import BadInput
 
-FIRST_YEAR, LAST_YEAR = 1900, 2999
+FIRST_YEAR = 1900
+LAST_YEAR = 2999
 
 
 @dataclass
@@ -33,13 +34,21 @@ def parse_time(text: str) -> datetime:
         moment = datetime.fromisoformat(text.strip())
         if not FIRST_YEAR <= moment.year <= LAST_YEAR:
             raise ValueError
-        return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).astimezone(UTC).replace(microsecond=0)
+        return (
+            (moment if moment.tzinfo else moment.replace(tzinfo=UTC))
+            .astimezone(UTC)
+            .replace(microsecond=0)
+        )
     except (ValueError, OverflowError):
-        raise BadInput(f"{text[:40]!r} is not a time. Write it as 2026-06-26 or 2026-06-26T12:00:00Z.") from None
+        raise BadInput(
+            f"{text[:40]!r} is not a time. Write it as 2026-06-26 or 2026-06-26T12:00:00Z."
+        ) from None
 
 
 def zone(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise BadInput(f"{name!r} is not a time zone. Use a name like America/Denver or UTC.") from None
+        raise BadInput(
+            f"{name!r} is not a time zone. Use a name like America/Denver or UTC."
+        ) from None

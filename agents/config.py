@@ -13,7 +13,8 @@ from agents.errors import BadInput
 
 MAX_BYTES = 1_000_000
 # The two reasons for having no model that are the operator's choice, and so are not problems.
-NO_KEY, SWITCHED_OFF = "ANTHROPIC_API_KEY is not set", "model.enabled is false"
+NO_KEY = "ANTHROPIC_API_KEY is not set"
+SWITCHED_OFF = "model.enabled is false"
 
 
 def _number(default: float, low: float, high: float = math.inf) -> Any:
@@ -153,7 +154,9 @@ def load(path: Path, *, required: bool = False) -> Config:
     except OSError as error:
         raise BadInput(f"Cannot read the config {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
-        raise BadInput(f"The config {path} is not UTF-8 text, which TOML requires. Save it as UTF-8.") from None
+        raise BadInput(
+            f"The config {path} is not UTF-8 text, which TOML requires. Save it as UTF-8."
+        ) from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"The config {path} is not valid TOML: {error}.") from None
     except BadInput as error:
@@ -171,7 +174,9 @@ def _check_cron(name: str, line: str) -> None:
             next(CronSim(line, datetime(2026, 1, 1)))
     except (CronSimError, StopIteration) as error:
         why = str(error).lower() or "it never fires"
-        raise BadInput(f'{name} = {line!r} is not a cron line ({why}). Write one like "0 12 * * *".') from None
+        raise BadInput(
+            f'{name} = {line!r} is not a cron line ({why}). Write one like "0 12 * * *".'
+        ) from None
 
 
 def _convert(wanted: Any, value: Any, name: str) -> Any:
@@ -181,22 +186,33 @@ def _convert(wanted: Any, value: Any, name: str) -> Any:
     is_table = is_dataclass(wanted) or getattr(wanted, "__origin__", None) is dict
     accepted = (dict,) if is_table else (int, float) if wanted is float else (wanted,)
     if type(value) not in accepted:
-        kinds = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
+        kinds = {
+            bool: "true or false",
+            int: "a whole number",
+            float: "a number",
+            str: "text in quotes",
+        }
         raise BadInput(f"{name} should be {kinds.get(wanted, 'a table')}, not {value!r}.")
     if not is_table:
         return wanted(value)
     prefix = f"{name}." if name else ""
     if not is_dataclass(wanted):
-        return {key: _convert(wanted.__args__[1], item, prefix + key) for key, item in value.items()}
+        return {
+            key: _convert(wanted.__args__[1], item, prefix + key) for key, item in value.items()
+        }
     known = {setting.name: setting for setting in fields(wanted) if "rest" not in setting.metadata}
-    values = {key: _setting(known[key], item, prefix + key) for key, item in value.items() if key in known}
+    values = {
+        key: _setting(known[key], item, prefix + key) for key, item in value.items() if key in known
+    }
     unknown = {key: item for key, item in value.items() if key not in known}
     for rest in (setting for setting in fields(wanted) if "rest" in setting.metadata):
         tables = {key: unknown.pop(key) for key in list(unknown) if isinstance(unknown[key], dict)}
         values[rest.name] = _convert(rest.type, tables, name)
     for key in unknown:
         close = difflib.get_close_matches(key, known, 1)
-        hint = f"Did you mean {prefix}{close[0]}?" if close else f"Those here are: {', '.join(known)}."
+        hint = (
+            f"Did you mean {prefix}{close[0]}?" if close else f"Those here are: {', '.join(known)}."
+        )
         raise BadInput(f"{prefix}{key} is not a setting. {hint}")
     return wanted(**values)  # type: ignore[operator]
 

@@ -22,13 +22,17 @@ class Brain:
     db: Database
 
     @classmethod
-    async def open(cls, db: Database, migrations: Sequence[Migration] = (), *, create: bool = False) -> "Brain":
+    async def open(
+        cls, db: Database, migrations: Sequence[Migration] = (), *, create: bool = False
+    ) -> "Brain":
         await migrate(db, (*schema.MIGRATIONS, *migrations), create=create)
         return cls(db)
 
     async def take(self, token: int) -> None:
         """Tokens only rise, so a worker that stalled before it got here cannot take the brain back."""
-        if not await self.db.query("UPDATE head SET token = ?1 WHERE token <= ?1 RETURNING token", (token,)):
+        if not await self.db.query(
+            "UPDATE head SET token = ?1 WHERE token <= ?1 RETURNING token", (token,)
+        ):
             raise Superseded
 
     async def state(self, key: str, default: Any = None) -> Any:

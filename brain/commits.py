@@ -43,7 +43,14 @@ class Committer:
             return cls(brain, run, beat, token)
         last = rows[0]
         return cls(
-            brain, run, beat, token, last["part"] or 0, last["id"], last["at"], json.loads(last["resume"] or "null")
+            brain,
+            run,
+            beat,
+            token,
+            last["part"] or 0,
+            last["id"],
+            last["at"],
+            json.loads(last["resume"] or "null"),
         )
 
     async def commit(self, draft: Draft) -> bool:
@@ -57,7 +64,9 @@ class Committer:
         else:
             statements = self._statements(draft, changes)
         await self._land(statements)
-        self.part, self.last_id, self.last_at = self.part + 1, self.last_id + 1, draft.at
+        self.part = self.part + 1
+        self.last_id = self.last_id + 1
+        self.last_at = draft.at
         return True
 
     async def _land(self, statements: Sequence[Statement]) -> None:
@@ -80,7 +89,8 @@ class Committer:
         id = self.last_id + 1
         puts: dict[Table, list[Row]] = defaultdict(list)
         drops: dict[Table, list[str]] = defaultdict(list)
-        pages, images = {}, []
+        pages = {}
+        images = []
         for change in changes:
             op = "add" if change.before is None else "drop" if change.after is None else "edit"
             before = encode(change.table, change.before)
@@ -94,23 +104,42 @@ class Committer:
             else:
                 puts[change.table].append(change.after)
         written, links = files.statements(pages, draft.at)
-        resume, notes = (None if value is None else json.dumps(value) for value in (draft.resume, draft.notes))
+        resume, notes = (
+            None if value is None else json.dumps(value) for value in (draft.resume, draft.notes)
+        )
         statements: list[Statement] = [
             fence(self.token),
             (
                 """INSERT INTO commits(id, run, part, beat, author, at, resume, links, tally, notes)
                 VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                (id, self.run, self.part + 1, self.beat, draft.author, draft.at, resume, links, draft.tally, notes),
+                (
+                    id,
+                    self.run,
+                    self.part + 1,
+                    self.beat,
+                    draft.author,
+                    draft.at,
+                    resume,
+                    links,
+                    draft.tally,
+                    notes,
+                ),
             ),
             *bulk("INSERT INTO changes VALUES {}", images),
             *(table.delete(keys) for table, keys in drops.items()),
-            *(statement for table, rows in puts.items() for statement in table.upsert(rows, draft.at)),
+            *(
+                statement
+                for table, rows in puts.items()
+                for statement in table.upsert(rows, draft.at)
+            ),
             *written,
             *events.statements(draft.events),
             *outbox.statements(draft.outbox, id),
         ]
         if draft.undoes:
-            statements.append((f"UPDATE commits SET undone = 1 WHERE run {AMONG}", (json.dumps(draft.undoes),)))
+            statements.append(
+                (f"UPDATE commits SET undone = 1 WHERE run {AMONG}", (json.dumps(draft.undoes),))
+            )
         return statements
 
 
@@ -120,18 +149,35 @@ def encode(table: Table, row: Row | None) -> str | None:
 
 
 def decode(table: Table, key: str, image: str | None) -> Row | None:
-    return None if image is None else {"path": key, "content": image} if table is FILES else json.loads(image)
+    return (
+        None
+        if image is None
+        else {"path": key, "content": image}
+        if table is FILES
+        else json.loads(image)
+    )
 
 
 async def _add_footnotes(draft: Draft) -> None:
     """Code dates each citation by its event, so that no author can date a claim by the night it was filed."""
     staged = draft.staged(FILES).items()
-    citing = {path: row["content"] for path, row in staged if row and "[^" in row["content"] and can_cite(path)}
+    citing = {
+        path: row["content"]
+        for path, row in staged
+        if row and "[^" in row["content"] and can_cite(path)
+    }
     pages = {path: Page.parse(content) for path, content in citing.items()}
-    missing = {path: set(claims.citations(citing[path])) - page.footnotes.keys() for path, page in pages.items()}
+    missing = {
+        path: set(claims.citations(citing[path])) - page.footnotes.keys()
+        for path, page in pages.items()
+    }
     found = await events.by_id(draft.brain, (id for ids in missing.values() for id in ids))
     for path, ids in missing.items():
-        if notes := {id: f"{found[id].day} · {found[id].type} · {found[id].origin}" for id in ids if id in found}:
+        if notes := {
+            id: f"{found[id].day} · {found[id].type} · {found[id].origin}"
+            for id in ids
+            if id in found
+        }:
             draft.write(path, replace(pages[path], footnotes=pages[path].footnotes | notes))
 
 
@@ -149,6 +195,9 @@ async def expire(brain: Brain, token: int, before: str) -> None:
                 ),
                 ("UPDATE commits SET expired = 1 WHERE at < ? AND NOT expired", (before,)),
                 ("DELETE FROM sessions WHERE started_at < ?", (before,)),
-                ("DELETE FROM requests WHERE at < ? AND (result IS NOT NULL OR error IS NOT NULL)", (before,)),
+                (
+                    "DELETE FROM requests WHERE at < ? AND (result IS NOT NULL OR error IS NOT NULL)",
+                    (before,),
+                ),
             ]
         )

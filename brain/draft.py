@@ -26,8 +26,12 @@ class Change:
 
 
 class Draft:
-    def __init__(self, brain: Brain, run: str, at: str, author: str = "code", paths: tuple[str, ...] = ("*",)) -> None:
-        self.brain, self.run, self.at = brain, run, at
+    def __init__(
+        self, brain: Brain, run: str, at: str, author: str = "code", paths: tuple[str, ...] = ("*",)
+    ) -> None:
+        self.brain = brain
+        self.run = run
+        self.at = at
         self.author = author  # code, model or operator
         self.paths = paths  # globs of the pages that this step may write
         self.events: list[Event] = []
@@ -43,14 +47,19 @@ class Draft:
         """Those of these rows that exist, as this draft would leave them."""
         wanted = list(keys)
         await self._load(table, wanted)
-        stored, staged = self._stored[table], self._staged[table]
+        stored = self._stored[table]
+        staged = self._staged[table]
         return {key: row for key in wanted if (row := staged.get(key, stored[key])) is not None}
 
     async def row(self, table: Table, key: str) -> Row | None:
         return (await self.rows(table, [key])).get(key)
 
     def put(self, table: Table, row: Mapping[str, Any]) -> None:
-        whole = dict(row) if row.keys() == table.names else {column: row.get(column) for column in table.columns}
+        whole = (
+            dict(row)
+            if row.keys() == table.names
+            else {column: row.get(column) for column in table.columns}
+        )
         self._staged[table][table.key(whole)] = whole
 
     def drop(self, table: Table, key: str) -> None:
@@ -64,7 +73,10 @@ class Draft:
         return row["content"] if row else None
 
     async def pages(self, paths: Iterable[str]) -> dict[str, Page]:
-        return {path: Page.parse(row["content"]) for path, row in (await self.rows(FILES, paths)).items()}
+        return {
+            path: Page.parse(row["content"])
+            for path, row in (await self.rows(FILES, paths)).items()
+        }
 
     async def page(self, path: str) -> Page | None:
         return (await self.pages([path])).get(path)
@@ -72,7 +84,9 @@ class Draft:
     def write(self, path: str, page: Page | str) -> None:
         content = page if isinstance(page, str) else page.render()
         if len(content) > MAX_PAGE_CHARS:
-            raise BadPage(f"{path} would have {len(content):,} characters; the limit is {MAX_PAGE_CHARS:,}. Split it.")
+            raise BadPage(
+                f"{path} would have {len(content):,} characters; the limit is {MAX_PAGE_CHARS:,}. Split it."
+            )
         self._staged[FILES][check_path(path)] = {"path": path, "content": content}
 
     async def resolve(self, targets: Iterable[str]) -> dict[str, PageInfo | None]:
@@ -106,14 +120,23 @@ class Draft:
             staged = self._staged[table]
             await self._load(table, staged)
             stored = self._stored[table]
-            found += [Change(table, key, stored[key], row) for key, row in staged.items() if row != stored[key]]
+            found += [
+                Change(table, key, stored[key], row)
+                for key, row in staged.items()
+                if row != stored[key]
+            ]
         return found
 
     def mark(self) -> tuple[Staged, set[tuple[str, str]], int]:
-        return {table: dict(rows) for table, rows in self._staged.items()}, set(self.outbox), len(self.events)
+        return (
+            {table: dict(rows) for table, rows in self._staged.items()},
+            set(self.outbox),
+            len(self.events),
+        )
 
     def rewind(self, mark: tuple[Staged, set[tuple[str, str]], int]) -> None:
-        self._staged, self.outbox = defaultdict(dict, mark[0]), mark[1]
+        self._staged = defaultdict(dict, mark[0])
+        self.outbox = mark[1]
         del self.events[mark[2] :]
 
     async def _load(self, table: Table, keys: Iterable[str]) -> None:

@@ -31,14 +31,31 @@ class Event:
 
 def from_row(row: Row) -> Event:
     data = json.loads(row["data"]) if row["data"] else {}
-    return Event(row["key"], row["at"], row["type"], row["origin"], row["text"], row["subject"], data, row["id"])
+    return Event(
+        row["key"],
+        row["at"],
+        row["type"],
+        row["origin"],
+        row["text"],
+        row["subject"],
+        data,
+        row["id"],
+    )
 
 
 def statements(events: Sequence[Event]) -> Iterator[Statement]:
     return bulk(
         "INSERT INTO events(key, at, type, origin, subject, text, data) VALUES {} ON CONFLICT(key) DO NOTHING",
         [
-            (e.key, e.at, e.type, e.origin, e.subject, printable(e.text), json.dumps(e.data) if e.data else None)
+            (
+                e.key,
+                e.at,
+                e.type,
+                e.origin,
+                e.subject,
+                printable(e.text),
+                json.dumps(e.data) if e.data else None,
+            )
             for e in events
         ],
     )
@@ -47,9 +64,13 @@ def statements(events: Sequence[Event]) -> Iterator[Statement]:
 async def append(brain: Brain, events: Sequence[Event]) -> int:
     """Log events outside any run, and return how many were new."""
     inserts = list(statements(events))
-    if len(inserts) == 1:  # counted by the insert itself, so that two senders of one key cannot both count it
+    if (
+        len(inserts) == 1
+    ):  # counted by the insert itself, so that two senders of one key cannot both count it
         return len(await brain.db.query(f"{inserts[0][0]} RETURNING id", inserts[0][1]))
-    new = {event.key for event in events} - (await by_key(brain, (event.key for event in events))).keys()
+    new = {event.key for event in events} - (
+        await by_key(brain, (event.key for event in events))
+    ).keys()
     if new:
         await brain.db.batch(inserts)
     return len(new)
@@ -59,9 +80,13 @@ def _of(types: Iterable[str] | None) -> tuple[str, tuple[str, ...]]:
     return ("", ()) if types is None else (f"AND type {AMONG}", (json.dumps(sorted(types)),))
 
 
-async def after(brain: Brain, cursor: int, limit: int = 2000, types: Iterable[str] | None = None) -> list[Event]:
+async def after(
+    brain: Brain, cursor: int, limit: int = 2000, types: Iterable[str] | None = None
+) -> list[Event]:
     only, args = _of(types)
-    rows = await brain.db.query(f"SELECT * FROM events WHERE id > ? {only} ORDER BY id LIMIT ?", (cursor, *args, limit))
+    rows = await brain.db.query(
+        f"SELECT * FROM events WHERE id > ? {only} ORDER BY id LIMIT ?", (cursor, *args, limit)
+    )
     return [from_row(row) for row in rows]
 
 
@@ -76,18 +101,32 @@ async def every(brain: Brain, types: Iterable[str] | None, cursor: int = 0) -> l
 
 async def latest(brain: Brain, limit: int, types: Iterable[str] | None = None) -> list[Event]:
     only, args = _of(types)
-    rows = await brain.db.query(f"SELECT * FROM events WHERE 1 {only} ORDER BY id DESC LIMIT ?", (*args, limit))
+    rows = await brain.db.query(
+        f"SELECT * FROM events WHERE 1 {only} ORDER BY id DESC LIMIT ?", (*args, limit)
+    )
     return [from_row(row) for row in reversed(rows)]
 
 
 async def count_after(brain: Brain, cursor: int, types: Iterable[str]) -> int:
     only, args = _of(types)
-    return int((await brain.db.query(f"SELECT count(*) AS n FROM events WHERE id > ? {only}", (cursor, *args)))[0]["n"])
+    return int(
+        (
+            await brain.db.query(
+                f"SELECT count(*) AS n FROM events WHERE id > ? {only}", (cursor, *args)
+            )
+        )[0]["n"]
+    )
 
 
 async def by_id(brain: Brain, ids: Iterable[int]) -> dict[int, Event]:
-    return {row["id"]: from_row(row) for row in await among(brain.db, f"SELECT * FROM events WHERE id {AMONG}", ids)}
+    return {
+        row["id"]: from_row(row)
+        for row in await among(brain.db, f"SELECT * FROM events WHERE id {AMONG}", ids)
+    }
 
 
 async def by_key(brain: Brain, keys: Iterable[str]) -> dict[str, Event]:
-    return {row["key"]: from_row(row) for row in await among(brain.db, f"SELECT * FROM events WHERE key {AMONG}", keys)}
+    return {
+        row["key"]: from_row(row)
+        for row in await among(brain.db, f"SELECT * FROM events WHERE key {AMONG}", keys)
+    }

@@ -24,7 +24,9 @@ class Dream:
     tally: str
     undone: bool
     expired: bool  # its before-images are gone, so it can be neither shown nor undone
-    notes: dict[str, Any]  # counts, lint, model, tokens, dollars and seconds; empty if it was cut short
+    notes: dict[
+        str, Any
+    ]  # counts, lint, model, tokens, dollars and seconds; empty if it was cut short
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,10 @@ class Diff:
     @property
     def unified(self) -> str:
         old, new = ((side or "").splitlines() for side in (self.before, self.after))
-        names = (f"a/{self.path}" if self.before else "/dev/null", f"b/{self.path}" if self.after else "/dev/null")
+        names = (
+            f"a/{self.path}" if self.before else "/dev/null",
+            f"b/{self.path}" if self.after else "/dev/null",
+        )
         return "\n".join(difflib.unified_diff(old, new, *names, lineterm="", n=2))
 
 
@@ -77,7 +82,12 @@ async def tallies(brain: Brain, limit: int) -> list[str]:
 
 
 async def run_of(brain: Brain, commit: int) -> Row | None:
-    return next(iter(await brain.db.query("SELECT run, beat, expired FROM commits WHERE id = ?", (commit,))), None)
+    return next(
+        iter(
+            await brain.db.query("SELECT run, beat, expired FROM commits WHERE id = ?", (commit,))
+        ),
+        None,
+    )
 
 
 async def totals(brain: Brain, run: str) -> dict[str, int]:
@@ -116,7 +126,8 @@ async def images(brain: Brain, runs: Sequence[str], table: str, keys: Iterable[s
 async def diffs(brain: Brain, run: str, paths: Sequence[str]) -> list[Diff]:
     sql = f"SELECT path, content FROM files WHERE path {AMONG}"
     now = {row["path"]: row["content"] for row in await among(brain.db, sql, paths)}
-    before, after = {}, {}
+    before = {}
+    after = {}
     for row in await images(brain, [run], "files", paths):
         before[row["key"]] = row["before"]
         if row["key"] not in after:
@@ -124,13 +135,25 @@ async def diffs(brain: Brain, run: str, paths: Sequence[str]) -> list[Diff]:
     return [Diff(path, before[path], after[path]) for path in paths if path in before]
 
 
-async def revisions(brain: Brain, path: str, content: str | None, limit: int = 100) -> list[Revision]:
+async def revisions(
+    brain: Brain, path: str, content: str | None, limit: int = 100
+) -> list[Revision]:
     """Newest first, back to where before-images have expired."""
     sql = """SELECT id, run, at, beat, author, undone, before FROM changes JOIN commits ON id = commit_id
         WHERE tbl = 'files' AND key = ? ORDER BY commit_id DESC LIMIT ?"""
     found = []
     for row in await brain.db.query(sql, (path, limit)):
         diff = Diff(path, row["before"], content)
-        found.append(Revision(row["id"], row["run"], row["at"], row["beat"], row["author"], bool(row["undone"]), diff))
+        found.append(
+            Revision(
+                row["id"],
+                row["run"],
+                row["at"],
+                row["beat"],
+                row["author"],
+                bool(row["undone"]),
+                diff,
+            )
+        )
         content = row["before"]
     return found

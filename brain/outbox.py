@@ -25,10 +25,16 @@ def statements(keys: Iterable[tuple[str, str]], version: int) -> Iterator[Statem
 
 
 async def pending(brain: Brain, limit: int = 1000) -> list[Pending]:
-    return [Pending(**row) for row in await brain.db.query("SELECT rowid AS id, * FROM outbox LIMIT ?", (limit,))]
+    return [
+        Pending(**row)
+        for row in await brain.db.query("SELECT rowid AS id, * FROM outbox LIMIT ?", (limit,))
+    ]
 
 
 async def clear(brain: Brain, delivered: Sequence[Pending]) -> None:
     """A key that was queued again meanwhile has a higher version, and stays."""
-    newest, ids = max(item.version for item in delivered), [item.id for item in delivered]
-    await brain.db.query(f"DELETE FROM outbox WHERE version <= ? AND rowid {AMONG}", (newest, json.dumps(ids)))
+    newest = max(item.version for item in delivered)
+    ids = [item.id for item in delivered]
+    await brain.db.query(
+        f"DELETE FROM outbox WHERE version <= ? AND rowid {AMONG}", (newest, json.dumps(ids))
+    )

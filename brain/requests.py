@@ -16,10 +16,15 @@ class Request:
 
 
 async def make(brain: Brain, run: str, at: str, args: Mapping[str, Any]) -> None:
-    await brain.db.query("INSERT OR IGNORE INTO requests(run, at, args) VALUES (?, ?, ?)", (run, at, json.dumps(args)))
+    await brain.db.query(
+        "INSERT OR IGNORE INTO requests(run, at, args) VALUES (?, ?, ?)",
+        (run, at, json.dumps(args)),
+    )
 
 
-async def answer(brain: Brain, run: str, at: str, result: Any = None, error: str | None = None) -> None:
+async def answer(
+    brain: Brain, run: str, at: str, result: Any = None, error: str | None = None
+) -> None:
     await brain.db.query(
         """INSERT INTO requests VALUES (?, ?, '{}', ?, ?)
         ON CONFLICT(run) DO UPDATE SET result = excluded.result, error = excluded.error""",
@@ -28,6 +33,8 @@ async def answer(brain: Brain, run: str, at: str, result: Any = None, error: str
 
 
 async def get(brain: Brain, run: str) -> Request:
-    for row in await brain.db.query("SELECT args, result, error FROM requests WHERE run = ?", (run,)):
+    for row in await brain.db.query(
+        "SELECT args, result, error FROM requests WHERE run = ?", (run,)
+    ):
         return Request(json.loads(row["args"]), json.loads(row["result"] or "null"), row["error"])
     return Request({})

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 from brain.brain import Brain
 
-HEARD, SAID, GUARD = "heard", "said", "guard"
+HEARD = "heard"
+SAID = "said"
+GUARD = "guard"
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,13 +27,16 @@ async def record(brain: Brain, token: int, run: str, at: str, *turns: tuple[str,
 
 async def _newest(brain: Brain, condition: str, args: tuple[str, ...], limit: int) -> list[Turn]:
     sql = (
-        f"SELECT turn_id, started_at, role, content, run FROM sessions WHERE {condition} ORDER BY turn_id DESC LIMIT ?"
+        f"SELECT turn_id, started_at, role, content, run FROM "
+        f"sessions WHERE {condition} ORDER BY turn_id DESC LIMIT ?"
     )
     return [Turn(**row) for row in reversed(await brain.db.query(sql, (*args, limit)))]
 
 
 async def exchanges(brain: Brain, limit: int = 12) -> list[Turn]:
-    return await _newest(brain, "session = (SELECT session FROM head) AND role IN (?, ?)", (HEARD, SAID), limit)
+    return await _newest(
+        brain, "session = (SELECT session FROM head) AND role IN (?, ?)", (HEARD, SAID), limit
+    )
 
 
 async def transcript(brain: Brain, run: str | None = None, limit: int = 200) -> list[Turn]:
@@ -39,7 +44,9 @@ async def transcript(brain: Brain, run: str | None = None, limit: int = 200) -> 
 
 
 async def refusals(brain: Brain, run: str) -> list[str]:
-    return [turn.content for turn in await _newest(brain, "run = ? AND role = ?", (run, GUARD), 200)]
+    return [
+        turn.content for turn in await _newest(brain, "run = ? AND role = ?", (run, GUARD), 200)
+    ]
 
 
 async def end(brain: Brain) -> None:

@@ -9,10 +9,13 @@ from brain.db.tables import Table
 from brain.draft import Draft
 from brain.wiki.page import Page
 
-METRICS = Table("skill_metrics", ("skill", "metric_key", "window", "value", "n"), keys=3, stamp="updated_at")
+METRICS = Table(
+    "skill_metrics", ("skill", "metric_key", "window", "value", "n"), keys=3, stamp="updated_at"
+)
 PARAMS = Table("skill_params", ("skill", "param_key", "value"), keys=2, stamp="updated_at")
 CHANGES = Table(
-    "skill_changes", ("key", "skill", "at", "state", "author", "reason", "before", "after", "verdict", "ended_at")
+    "skill_changes",
+    ("key", "skill", "at", "state", "author", "reason", "before", "after", "verdict", "ended_at"),
 )
 
 
@@ -46,12 +49,16 @@ def playbook_path(skill: str) -> str:
 
 async def params(brain: Brain, skill: str, defaults: Mapping[str, float]) -> dict[str, float]:
     rows = await PARAMS.where(brain.db, "skill = ?", (skill,))
-    tuned = {row["param_key"]: row["value"] for row in rows if isinstance(row["value"], int | float)}
+    tuned = {
+        row["param_key"]: row["value"] for row in rows if isinstance(row["value"], int | float)
+    }
     return {key: tuned.get(key, default) for key, default in defaults.items()}
 
 
 async def playbook(draft: Draft, skill: str) -> Page:
-    return await draft.page(playbook_path(skill)) or Page.new(f"Playbook: {skill}", "playbook", "maintained")
+    return await draft.page(playbook_path(skill)) or Page.new(
+        f"Playbook: {skill}", "playbook", "maintained"
+    )
 
 
 async def install(draft: Draft, skill: str, version: Version) -> None:

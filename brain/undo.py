@@ -17,7 +17,16 @@ from brain.wiki.page import Page, is_derived
 from brain.wiki.retired import RETIRED
 
 # Shelves, hubs and the index are left out: they are rebuilt from what remains.
-TABLES = (FILES, STATE, RETIRED, yearnings.YEARNINGS, yearnings.MOVES, skills.METRICS, skills.PARAMS, skills.CHANGES)
+TABLES = (
+    FILES,
+    STATE,
+    RETIRED,
+    yearnings.YEARNINGS,
+    yearnings.MOVES,
+    skills.METRICS,
+    skills.PARAMS,
+    skills.CHANGES,
+)
 
 
 class Conflict(Exception):
@@ -28,7 +37,9 @@ async def revert(draft: Draft, runs: Sequence[str], tables: Sequence[Table]) -> 
     """Stage the reverse of these runs. `tables` are the kind's own."""
     touched: dict[str, dict[str, None]] = defaultdict(dict)
     of_runs = f"commit_id IN (SELECT id FROM commits WHERE run {AMONG})"
-    async for rows in scan(draft.brain.db, "changes", "tbl, key", of_runs, (json.dumps(list(runs)),), 20_000):
+    async for rows in scan(
+        draft.brain.db, "changes", "tbl, key", of_runs, (json.dumps(list(runs)),), 20_000
+    ):
         for row in rows:
             if not (row["tbl"] == FILES.name and is_derived(row["key"])):
                 touched[row["tbl"]][row["key"]] = None
@@ -38,7 +49,9 @@ async def revert(draft: Draft, runs: Sequence[str], tables: Sequence[Table]) -> 
         for image in await history.images(draft.brain, runs, table.name, state):
             key = image["key"]
             after = stored.get(key) if image["is_latest"] else decode(table, key, image["after"])
-            state[key] = _reverse(table, key, decode(table, key, image["before"]), after, state[key])
+            state[key] = _reverse(
+                table, key, decode(table, key, image["before"]), after, state[key]
+            )
         for key, restored in state.items():
             if restored is None:
                 draft.drop(table, key)
@@ -48,28 +61,40 @@ async def revert(draft: Draft, runs: Sequence[str], tables: Sequence[Table]) -> 
     draft.undoes = list(runs)
 
 
-def _reverse(table: Table, key: str, before: Row | None, after: Row | None, now: Row | None) -> Row | None:
+def _reverse(
+    table: Table, key: str, before: Row | None, after: Row | None, now: Row | None
+) -> Row | None:
     if now == after:
         return before
     if now is None or after is None:
         return now
     if table is not FILES:
         return (
-            now if before is None else {name: before[name] if now[name] == after[name] else now[name] for name in now}
+            now
+            if before is None
+            else {name: before[name] if now[name] == after[name] else now[name] for name in now}
         )
     written = Page.parse(after["content"])
     earlier = Page.parse(before["content"]) if before else Page(written.heading, written.meta)
     page, clean = three_way(written, earlier, Page.parse(now["content"]))
     if not clean:
-        raise Conflict(f"{key} has since been edited on the same lines. Edit that page by hand instead.")
+        raise Conflict(
+            f"{key} has since been edited on the same lines. Edit that page by hand instead."
+        )
     return {"path": key, "content": page.render()}
 
 
 async def _keep_link_targets(draft: Draft, runs: Sequence[str]) -> None:
     """A page that the run made goes with it, unless a later run linked there: then its heading stays."""
-    gone = {c.key: c.before["content"] for c in await draft.changes(FILES) if c.after is None and c.before}
+    gone = {
+        c.key: c.before["content"]
+        for c in await draft.changes(FILES)
+        if c.after is None and c.before
+    }
     linked = await files.linked(draft.brain, gone)
-    later = await _linked_since(draft, runs, {source for sources in linked.values() for source in sources})
+    later = await _linked_since(
+        draft, runs, {source for sources in linked.values() for source in sources}
+    )
     for path in linked:
         if later & set(links.spellings(path)):
             page = Page.parse(gone[path])
@@ -82,7 +107,10 @@ async def _linked_since(draft: Draft, runs: Sequence[str], sources: set[str]) ->
     sql = f"""SELECT key, before, min(commit_id) FROM changes INDEXED BY changes_by_key
         WHERE tbl = 'files' AND commit_id >= (SELECT min(id) FROM commits WHERE run {AMONG}) AND key {AMONG}
         GROUP BY key"""
-    earlier = {row["key"]: row["before"] for row in await among(draft.brain.db, sql, sources, (json.dumps(runs),))}
+    earlier = {
+        row["key"]: row["before"]
+        for row in await among(draft.brain.db, sql, sources, (json.dumps(runs),))
+    }
     return {
         target
         for path, row in (await draft.rows(FILES, earlier)).items()

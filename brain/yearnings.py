@@ -8,13 +8,28 @@ from brain.brain import Brain
 from brain.db.tables import Table
 from brain.draft import Draft
 
-START, DAILY_STEP = 0.2, 0.2
+START = 0.2
+DAILY_STEP = 0.2
 YEARNINGS = Table(
     "yearnings",
-    ("key", "prompt", "confidence", "weight", "status", "source", "answer", "lacks", "ceiling", "page", "added_at"),
+    (
+        "key",
+        "prompt",
+        "confidence",
+        "weight",
+        "status",
+        "source",
+        "answer",
+        "lacks",
+        "ceiling",
+        "page",
+        "added_at",
+    ),
     stamp="last_touched",
 )
-MOVES = Table("moves", ("key", "run", "yearning", "at", "was", "now", "reason", "evidence", "author"))
+MOVES = Table(
+    "moves", ("key", "run", "yearning", "at", "was", "now", "reason", "evidence", "author")
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +63,9 @@ async def stored(brain: Brain) -> list[Yearning]:
 
 
 async def current(draft: Draft) -> dict[str, Yearning]:
-    keys = [row["key"] for row in await draft.brain.db.query("SELECT key FROM yearnings ORDER BY rowid")]
+    keys = [
+        row["key"] for row in await draft.brain.db.query("SELECT key FROM yearnings ORDER BY rowid")
+    ]
     rows = await draft.rows(YEARNINGS, [*keys, *draft.staged(YEARNINGS)])
     return {key: Yearning(**row) for key, row in rows.items()}
 
@@ -68,7 +85,9 @@ async def seed(draft: Draft, seeds: Iterable[Yearning]) -> None:
 async def day_starts(brain: Brain, at: str) -> dict[str, float]:
     """Where each stored yearning's confidence stood when the day began."""
     starts = {yearning.key: yearning.confidence for yearning in await stored(brain)}
-    today = await brain.db.query("SELECT yearning, was FROM moves WHERE at >= ? ORDER BY rowid DESC", (at[:10],))
+    today = await brain.db.query(
+        "SELECT yearning, was FROM moves WHERE at >= ? ORDER BY rowid DESC", (at[:10],)
+    )
     return starts | {row["yearning"]: row["was"] for row in today}
 
 
@@ -77,14 +96,19 @@ def within_reach(target: float, key: str, starts: Mapping[str, float]) -> float:
     return round(min(max(target, start - DAILY_STEP, 0.0), start + DAILY_STEP, 1.0), 4)
 
 
-async def move(draft: Draft, yearning: Yearning, to: float, reason: str, evidence: Sequence[int]) -> None:
+async def move(
+    draft: Draft, yearning: Yearning, to: float, reason: str, evidence: Sequence[int]
+) -> None:
     put(draft, replace(yearning, confidence=to))
     if to != yearning.confidence:
         key = f"{draft.run}/{draft.author}/{yearning.key}"
         earlier = await draft.row(MOVES, key)
         was = earlier["was"] if earlier else yearning.confidence
         move = Move(yearning.key, draft.at, was, to, reason, [], draft.author)
-        draft.put(MOVES, asdict(move) | {"key": key, "run": draft.run, "evidence": json.dumps(list(evidence))})
+        draft.put(
+            MOVES,
+            asdict(move) | {"key": key, "run": draft.run, "evidence": json.dumps(list(evidence))},
+        )
 
 
 async def moves(brain: Brain, limit: int = 1000, run: str | None = None) -> list[Move]:

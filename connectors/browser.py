@@ -32,16 +32,31 @@ _INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT")
 
 
 async def render(
-    program: str, url: str, *, own: Sequence[str], agent: str, proxy: str, timeout_seconds: float, max_bytes: int
+    program: str,
+    url: str,
+    *,
+    own: Sequence[str],
+    agent: str,
+    proxy: str,
+    timeout_seconds: float,
+    max_bytes: int,
 ) -> str:
     """The page's HTML once its scripts have run. The browser can reach only the hosts of the `own` addresses."""
     found = shutil.which(program)
     if not found:
-        raise SourceFailed(f"Chromium was not found at {program!r}. Install it, or correct the `chromium` setting.")
-    flags = [*_FLAGS, f"--user-agent={agent}", *_fence([httpx.URL(address) for address in own], proxy)]
+        raise SourceFailed(
+            f"Chromium was not found at {program!r}. Install it, or correct the `chromium` setting."
+        )
+    flags = [
+        *_FLAGS,
+        f"--user-agent={agent}",
+        *_fence([httpx.URL(address) for address in own], proxy),
+    ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
         flags.append("--no-sandbox")  # Chromium refuses to start as root without it
-    with tempfile.TemporaryDirectory(prefix="homezero-chromium-", ignore_cleanup_errors=True) as profile:
+    with tempfile.TemporaryDirectory(
+        prefix="homezero-chromium-", ignore_cleanup_errors=True
+    ) as profile:
         process = await asyncio.create_subprocess_exec(
             found,
             *flags,
@@ -60,17 +75,23 @@ async def render(
                 while chunk := await process.stdout.read(65536):
                     page += chunk
                     if len(page) > max_bytes:
-                        raise SourceFailed(f"The page from {host_of(url)} is too large. Raise `max_reply_mb`.")
+                        raise SourceFailed(
+                            f"The page from {host_of(url)} is too large. Raise `max_reply_mb`."
+                        )
                 await process.wait()
         except TimeoutError:
-            raise SourceFailed(f"Chromium did not finish {host_of(url)} in {timeout_seconds:g} seconds.") from None
+            raise SourceFailed(
+                f"Chromium did not finish {host_of(url)} in {timeout_seconds:g} seconds."
+            ) from None
         finally:
             if process.returncode is None:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 await process.communicate()
     if process.returncode or not page.strip():
-        raise SourceFailed(f"Chromium could not render {host_of(url)} (exit status {process.returncode}).")
+        raise SourceFailed(
+            f"Chromium could not render {host_of(url)} (exit status {process.returncode})."
+        )
     return page.decode(errors="replace")
 
 
@@ -80,12 +101,17 @@ def _fence(own: Sequence[httpx.URL], proxy: str) -> list[str]:
         return ["--no-proxy-server", _resolving(own)]
     via = httpx.URL(proxy)
     if via.userinfo:
-        raise SourceFailed("Chromium cannot sign in to a proxy. Use one without a password, or turn `render` off.")
+        raise SourceFailed(
+            "Chromium cannot sign in to a proxy. Use one without a password, or turn `render` off."
+        )
     route = f"{'HTTPS' if via.scheme == 'https' else 'PROXY'} {_endpoint(via)}"
     hosts = json.dumps([url.host for url in own])
     script = f"function FindProxyForURL(url, host) {{ return {hosts}.includes(host) ? '{route}' : 'DIRECT'; }}"
     encoded = base64.b64encode(script.encode()).decode()
-    return [f"--proxy-pac-url=data:application/x-ns-proxy-autoconfig;base64,{encoded}", _resolving([via])]
+    return [
+        f"--proxy-pac-url=data:application/x-ns-proxy-autoconfig;base64,{encoded}",
+        _resolving([via]),
+    ]
 
 
 def _resolving(urls: Sequence[httpx.URL]) -> str:

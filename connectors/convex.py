@@ -31,7 +31,9 @@ async def publish(client: Client, url: str, function_path: str, args: Mapping[st
     )
     outcome = reply.read(_Outcome)
     if outcome.status == "error":
-        raise SourceFailed(f"Convex could not run {function_path} ({reply.quote(outcome.errorMessage)}).")
+        raise SourceFailed(
+            f"Convex could not run {function_path} ({reply.quote(outcome.errorMessage)})."
+        )
     return outcome.value
 
 

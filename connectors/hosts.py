@@ -30,7 +30,8 @@ def is_own(link: str | httpx.URL, own: Iterable[str | httpx.URL]) -> bool:
     except httpx.InvalidURL:
         return False
     return any(
-        host_of(to).removeprefix("www.") == host_of(home).removeprefix("www.") and to.scheme in ("https", home.scheme)
+        host_of(to).removeprefix("www.") == host_of(home).removeprefix("www.")
+        and to.scheme in ("https", home.scheme)
         for home in map(httpx.URL, own)
     )
 
@@ -51,5 +52,7 @@ async def take_turn(host: str, gap_seconds: float) -> None:
                 _last_call[host] = now
                 return
         if held > LONGEST_WAIT_SECONDS:
-            raise SourceFailed(f"{host} asked to be left alone for {math.ceil(held / 60)} more minutes. Try then.")
+            raise SourceFailed(
+                f"{host} asked to be left alone for {math.ceil(held / 60)} more minutes. Try then."
+            )
         await asyncio.sleep(wait)

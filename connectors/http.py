@@ -34,7 +34,9 @@ class Call(TypedDict, total=False):
     headers: Mapping[str, str]
     accept: Collection[int]  # statuses besides 2xx that the caller reads for itself
     hosts: Sequence[str]  # addresses of the source's other hosts, to which a redirect may lead
-    secrets: Sequence[str]  # keys in the request: kept out of errors, and never sent on to another host
+    secrets: Sequence[
+        str
+    ]  # keys in the request: kept out of errors, and never sent on to another host
     paid: bool
 
 
@@ -83,14 +85,21 @@ class Client:
         return await self._follow(self._build("GET", url, call), call)
 
     async def post(
-        self, url: str, *, json: Any = None, form: Mapping[str, str] | None = None, **call: Unpack[Call]
+        self,
+        url: str,
+        *,
+        json: Any = None,
+        form: Mapping[str, str] | None = None,
+        **call: Unpack[Call],
     ) -> Reply:
         return await self._follow(self._build("POST", url, call, json=json, data=form), call)
 
     async def render(self, url: str, hosts: Sequence[str] = ()) -> tuple[str, str]:
         """A page's final address, and its HTML after its scripts have run."""
         if not self._chromium:
-            raise SourceFailed(f"The page on {host_of(url)} needs a browser. Set `chromium` to its path.")
+            raise SourceFailed(
+                f"The page on {host_of(url)} needs a browser. Set `chromium` to its path."
+            )
         # A browser hides the status. Asking plainly first means that a refusal is seen, and is not worked around.
         plain = await self.get(url, hosts=hosts)
         await take_turn(plain.host, self._per_host_seconds)
@@ -111,10 +120,16 @@ class Client:
     def _build(self, method: str, url: str, call: Call, **body: Any) -> httpx.Request:
         try:
             # Passed as `params`, they would replace the query that a configured address already has.
-            address = httpx.URL(url).copy_merge_params(call["params"]) if "params" in call else httpx.URL(url)
+            address = (
+                httpx.URL(url).copy_merge_params(call["params"])
+                if "params" in call
+                else httpx.URL(url)
+            )
             return self._http.build_request(method, address, headers=call.get("headers"), **body)
         except (httpx.InvalidURL, UnicodeError):
-            raise SourceFailed("An address or a key holds characters that cannot be sent. Check both.") from None
+            raise SourceFailed(
+                "An address or a key holds characters that cannot be sent. Check both."
+            ) from None
 
     async def _follow(self, request: httpx.Request, call: Call) -> Reply:
         own = [str(request.url), *(() if any(call.get("secrets", ())) else call.get("hosts", ()))]
@@ -130,23 +145,31 @@ class Client:
                     f"{reply.host} redirected to {request.url.scheme}://{host_of(request.url)}, which is not this "
                     "source's own. If the service has moved, change the source's address."
                 )
-        raise SourceFailed(f"{reply.host} redirected more than {MAX_REDIRECTS} times. Check the source's address.")
+        raise SourceFailed(
+            f"{reply.host} redirected more than {MAX_REDIRECTS} times. Check the source's address."
+        )
 
     async def _insist(self, request: httpx.Request, call: Call) -> Reply:
         """Send one request, and again while the trouble looks temporary."""
-        host, paid = host_of(request.url), call.get("paid", False)
+        host = host_of(request.url)
+        paid = call.get("paid", False)
         attempt = 0
         while True:
             await take_turn(host, self._per_host_seconds)
             if paid and self._may_pay and not await self._may_pay():
-                raise CapReached(f"Today's paid calls are used up, so {host} was not called. Wait, or raise the cap.")
-            last, backoff = attempt >= self._retries, min(BACKOFF_SECONDS * 2**attempt, 30)
+                raise CapReached(
+                    f"Today's paid calls are used up, so {host} was not called. Wait, or raise the cap."
+                )
+            last = attempt >= self._retries
+            backoff = min(BACKOFF_SECONDS * 2**attempt, 30)
             attempt += 1
             try:
                 reply = Reply(await self._exchange(request), tuple(call.get("secrets", ())))
             except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TimeoutError) as error:
                 # A paid call that may have arrived may have been billed, so it is not repeated.
-                if last or (paid and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)):
+                if last or (
+                    paid and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
+                ):
                     raise _unreached(host, error) from None
                 await asyncio.sleep(backoff)
                 continue
@@ -172,7 +195,11 @@ class Client:
                 body = await self._read(streamed)
             finally:
                 await streamed.aclose()
-        headers = [(name, value) for name, value in streamed.headers.raw if name.lower() != b"content-encoding"]
+        headers = [
+            (name, value)
+            for name, value in streamed.headers.raw
+            if name.lower() != b"content-encoding"
+        ]
         whole = httpx.Response(streamed.status_code, headers=headers, content=body, request=request)
         whole.next_request = streamed.next_request
         return whole
@@ -199,23 +226,35 @@ class Client:
         return inflated
 
     def _too_large(self, host: str) -> SourceFailed:
-        return SourceFailed(f"The reply from {host} is over {self.max_bytes // 2**20} MB. Raise `max_reply_mb`.")
+        return SourceFailed(
+            f"The reply from {host} is over {self.max_bytes // 2**20} MB. Raise `max_reply_mb`."
+        )
 
 
 def _blocked(host: str, how: str) -> Blocked:
-    return Blocked(f"{host} refused with {how}, and was left alone. Ask its owner for access, or switch it off.")
+    return Blocked(
+        f"{host} refused with {how}, and was left alone. Ask its owner for access, or switch it off."
+    )
 
 
 def _unreached(host: str, error: Exception) -> SourceFailed:
     # The error's own text can quote a header, so only its kind is told.
     if isinstance(error, httpx.TimeoutException | TimeoutError):
-        return SourceFailed(f"{host} did not answer in time. Try again later, or raise `timeout_seconds`.")
-    return SourceFailed(f"{host} gave no whole reply ({type(error).__name__}). Check the network and the address.")
+        return SourceFailed(
+            f"{host} did not answer in time. Try again later, or raise `timeout_seconds`."
+        )
+    return SourceFailed(
+        f"{host} gave no whole reply ({type(error).__name__}). Check the network and the address."
+    )
 
 
 def _retry_after(header: str) -> float | None:
     try:
-        seconds = float(header) if header.isdecimal() else parsedate_to_datetime(header).timestamp() - time.time()
+        seconds = (
+            float(header)
+            if header.isdecimal()
+            else parsedate_to_datetime(header).timestamp() - time.time()
+        )
     except (ValueError, OverflowError):
         return None
     return min(max(0.0, seconds), LONGEST_HOLD_SECONDS)
@@ -224,7 +263,9 @@ def _retry_after(header: str) -> float | None:
 def _drop_queries(record: logging.LogRecord) -> bool:
     """httpx logs each address whole, and some services take their key in the query."""
     if isinstance(record.args, tuple):
-        record.args = tuple(arg.copy_with(query=None) if isinstance(arg, httpx.URL) else arg for arg in record.args)
+        record.args = tuple(
+            arg.copy_with(query=None) if isinstance(arg, httpx.URL) else arg for arg in record.args
+        )
     return True
 
 

@@ -26,12 +26,20 @@ FEATURES = (
 
 
 @dataclass(frozen=True, slots=True)
+class OpenHouse:
+    starts: str  # on the home's own wall clock, as 2026-06-27T13:00
+    ends: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Listing:
     """One home as it was seen once. `key` is the source's own id for the home, or else derived from its address."""
 
     key: str
     status: Status
-    observed_on: date | None = None  # when the row was scraped, if it says; otherwise the file's as-of date holds
+    observed_on: date | None = (
+        None  # when the row was scraped, if it says; otherwise the file's as-of date holds
+    )
     address: str | None = None  # street line with its unit
     city: str | None = None
     state: str | None = None
@@ -56,6 +64,11 @@ class Listing:
     estimate: int | None = None  # someone else's, such as a Zestimate
     asks: tuple[tuple[date, int], ...] = ()  # earlier asks, from a price history
     features: Mapping[str, float] = field(default_factory=dict)  # keys from FEATURES
+    photos: tuple[str, ...] = ()  # web addresses, the main one first
+    open_houses: tuple[OpenHouse, ...] = ()
+    tax: int | None = None  # property tax, a year
+    assessed: int | None = None
+    assessed_year: int | None = None  # the tax year of that assessment, where the file says
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +80,9 @@ class Sale:
     price: int
     ask: int | None = None  # the last ask before this sale
     listed_on: date | None = None
-    caveat: str | None = None  # why the price is not an open-market one; such a sale is never a comp
+    caveat: str | None = (
+        None  # why the price is not an open-market one; such a sale is never a comp
+    )
 
 
 @dataclass(frozen=True, slots=True)

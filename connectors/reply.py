@@ -69,17 +69,25 @@ class Reply:
             raise self.unparsed(self.quote(why)) from None
 
     def unparsed(self, why: str) -> SourceFailed:
-        return SourceFailed(f"The reply from {self.host} did not parse ({why}). Check the source's address.")
+        return SourceFailed(
+            f"The reply from {self.host} did not parse ({why}). Check the source's address."
+        )
 
     def failure(self) -> SourceFailed:
         said = "" if self.is_html else self.quote(self.text)
-        remedy = {401: "Check its key.", 404: "Check the source's address."}.get(self.status, "Try again later.")
-        return SourceFailed(f"{self.host} answered {self.status}{f' ({said})' if said else ''}. {remedy}")
+        remedy = {401: "Check its key.", 404: "Check the source's address."}.get(
+            self.status, "Try again later."
+        )
+        return SourceFailed(
+            f"{self.host} answered {self.status}{f' ({said})' if said else ''}. {remedy}"
+        )
 
     def quote(self, said: str) -> str:
         """The service's own words, made fit for an error: one short printable line, with no key in it."""
         for secret in filter(None, self.secrets):
-            said = said.replace(secret, "…").replace(str(httpx.QueryParams(k=secret)).removeprefix("k="), "…")
+            said = said.replace(secret, "…").replace(
+                str(httpx.QueryParams(k=secret)).removeprefix("k="), "…"
+            )
         return "".join(filter(str.isprintable, " ".join(said[:2000].split())))[:200]
 
 

@@ -18,7 +18,9 @@ TIMEOUT_SECONDS = 30
 @dataclass(frozen=True)
 class Provisioned:
     url: str
-    token: str | None = field(default=None, repr=False)  # a namespace has none of its own: the server's token holds
+    token: str | None = field(
+        default=None, repr=False
+    )  # a namespace has none of its own: the server's token holds
 
 
 @dataclass(frozen=True)
@@ -28,16 +30,22 @@ class _Service:
     scheme: str
     token: str = field(repr=False)
 
-    async def call(self, method: str, path: str, body: dict[str, str] | None = None) -> httpx.Response:
+    async def call(
+        self, method: str, path: str, body: dict[str, str] | None = None
+    ) -> httpx.Response:
         if not re.fullmatch("[!-~]*", self.token):
-            raise SourceFailed(f"The token for {self.name} has a space or a stray character in it. Copy it again.")
+            raise SourceFailed(
+                f"The token for {self.name} has a space or a stray character in it. Copy it again."
+            )
         headers = {"Authorization": f"{self.scheme} {self.token}"} if self.token else {}
         try:
             async with httpx.AsyncClient(timeout=TIMEOUT_SECONDS) as client:
                 return await client.request(method, self.url + path, json=body, headers=headers)
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             cause = type(error).__name__
-            raise SourceFailed(f"{self.name} did not answer ({cause}). Check its address and the network.") from None
+            raise SourceFailed(
+                f"{self.name} did not answer ({cause}). Check its address and the network."
+            ) from None
 
     def check(self, response: httpx.Response, doing: str, remedy: str) -> None:
         if response.is_success:
@@ -54,8 +62,11 @@ class _Service:
 async def create_turso(
     org: str, group: str, name: str, platform_token: str, *, api_url: str = TURSO_API
 ) -> Provisioned:
-    turso, path = _turso(org, platform_token, api_url), f"/databases/{_checked(name)}"
-    remedy = f"Check that the organization {org} has a group {group}, and room for another database."
+    turso = _turso(org, platform_token, api_url)
+    path = f"/databases/{_checked(name)}"
+    remedy = (
+        f"Check that the organization {org} has a group {group}, and room for another database."
+    )
     made = await turso.call("POST", "/databases", {"name": name, "group": group})
     if made.status_code == 409:
         made = await turso.call("GET", path)
@@ -66,21 +77,31 @@ async def create_turso(
     return Provisioned(f"libsql://{hostname}", _text(minted, "jwt"))
 
 
-async def delete_turso(org: str, name: str, platform_token: str, *, api_url: str = TURSO_API) -> None:
+async def delete_turso(
+    org: str, name: str, platform_token: str, *, api_url: str = TURSO_API
+) -> None:
     turso = _turso(org, platform_token, api_url)
     response = await turso.call("DELETE", f"/databases/{_checked(name)}")
     if response.status_code != 404:
         turso.check(response, f"delete {name}", "Check that it is not protected from deletion.")
 
 
-async def create_namespace(admin_url: str, url_template: str, name: str, admin_token: str | None = None) -> Provisioned:
+async def create_namespace(
+    admin_url: str, url_template: str, name: str, admin_token: str | None = None
+) -> Provisioned:
     """`url_template` is where clients reach a namespace, such as `http://{name}.localhost:8080`."""
     if "{name}" not in url_template:
-        raise SourceFailed("The sqld URL template has no {name}, so every agent would share one database. Add it.")
+        raise SourceFailed(
+            "The sqld URL template has no {name}, so every agent would share one database. Add it."
+        )
     sqld = _sqld(admin_url, admin_token)
     response = await sqld.call("POST", f"/{_checked(name)}/create", {})
     if "already exists" not in response.text:
-        sqld.check(response, f"create {name}", "Use its admin address, and start it with --enable-namespaces.")
+        sqld.check(
+            response,
+            f"create {name}",
+            "Use its admin address, and start it with --enable-namespaces.",
+        )
     return Provisioned(url_template.replace("{name}", name))
 
 
@@ -89,21 +110,34 @@ async def delete_namespace(admin_url: str, name: str, admin_token: str | None = 
     response = await sqld.call("DELETE", f"/{_checked(name)}")
     # A bare 404 is the wrong port, and the database is still there.
     if "doesn't exist" not in response.text:
-        sqld.check(response, f"delete {name}", "Use its admin address, and start it with --enable-namespaces.")
+        sqld.check(
+            response,
+            f"delete {name}",
+            "Use its admin address, and start it with --enable-namespaces.",
+        )
 
 
 def _turso(org: str, token: str, api_url: str) -> _Service:
-    return _Service("Turso", f"{api_url.rstrip('/')}/v1/organizations/{quote(org, safe='')}", "Bearer", token.strip())
+    return _Service(
+        "Turso",
+        f"{api_url.rstrip('/')}/v1/organizations/{quote(org, safe='')}",
+        "Bearer",
+        token.strip(),
+    )
 
 
 def _sqld(admin_url: str, token: str | None) -> _Service:
-    return _Service("sqld's admin API", f"{admin_url.rstrip('/')}/v1/namespaces", "basic", (token or "").strip())
+    return _Service(
+        "sqld's admin API", f"{admin_url.rstrip('/')}/v1/namespaces", "basic", (token or "").strip()
+    )
 
 
 def _checked(name: str) -> str:
     # It becomes a path segment and the first label of a host name.
     if not re.fullmatch("[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?", name):
-        raise SourceFailed(f"{name!r} cannot name a database. Use up to 63 lower-case letters, digits and dashes.")
+        raise SourceFailed(
+            f"{name!r} cannot name a database. Use up to 63 lower-case letters, digits and dashes."
+        )
     return name
 
 

@@ -19,7 +19,8 @@ from agents.runtime import model
 from brain.db.protocol import DatabaseError
 
 log = logging.getLogger("homezero")
-LOOK_SECONDS, DEMO_DAY_SECONDS = 20, 24
+LOOK_SECONDS = 20
+DEMO_DAY_SECONDS = 24
 Address = tuple[str, int]
 
 
@@ -33,7 +34,9 @@ async def serve(
 ) -> None:
     """Run until `stop` is set. With `replay`, also play that many days of the demo; -1 is all of them."""
     # APScheduler only wakes us. The queue's unique slot row decides what runs, so a late or repeated alarm is harmless.
-    alarms = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True})
+    alarms = AsyncIOScheduler(
+        timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True}
+    )
 
     async def ring() -> None:
         try:
@@ -56,23 +59,37 @@ async def serve(
         stack.callback(alarms.shutdown, wait=False)
         if replay is not None:
             stack.callback(asyncio.create_task(_replay(fleet, replay)).cancel)
-        about = {"home": str(fleet.root), "pid": os.getpid(), "no_model": model.absent(fleet.config)}
+        about = {
+            "home": str(fleet.root),
+            "pid": os.getpid(),
+            "no_model": model.absent(fleet.config),
+        }
         log.info("daemon started", extra={"about": about})
         await worker.serve(stop)
     log.info("daemon stopped")
 
 
 async def _listen(
-    stack: AsyncExitStack, fleet: Fleet, stop: asyncio.Event, ssh: Address | None, http: Address | None
+    stack: AsyncExitStack,
+    fleet: Fleet,
+    stop: asyncio.Event,
+    ssh: Address | None,
+    http: Address | None,
 ) -> None:
-    sockets = {name: stack.enter_context(_bind(name, *at)) for name, at in (("ssh", ssh), ("http", http)) if at}
+    sockets = {
+        name: stack.enter_context(_bind(name, *at))
+        for name, at in (("ssh", ssh), ("http", http))
+        if at
+    }
     for name, bound in sockets.items():
         host, port = bound.getsockname()[:2]
         about = {"listener": name, "host": host, "port": port}
         if name == "ssh":
             from console.ssh import server as ssh_server
 
-            about["host_key"] = await stack.enter_async_context(ssh_server.listen(fleet, bound, stop))
+            about["host_key"] = await stack.enter_async_context(
+                ssh_server.listen(fleet, bound, stop)
+            )
         else:
             from console.http import server as http_server
 
@@ -82,12 +99,17 @@ async def _listen(
 
 def _bind(name: str, host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        return socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except (OSError, TypeError) as error:  # TypeError is for a host that cannot be encoded
         why = {
             errno.EADDRINUSE: "that port is in use. Stop what has it, which may be another daemon, or choose another.",
             errno.EACCES: "this user may not use that port. Choose one above 1023.",
-        }.get(getattr(error, "errno", 0), "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all.")
+        }.get(
+            getattr(error, "errno", 0),
+            "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all.",
+        )
         raise HomeZeroError(f"Cannot serve --{name} on {host}:{port}: {why}") from None
 
 
@@ -97,7 +119,9 @@ async def _replay(fleet: Fleet, days: int) -> None:
     while True:
         await asyncio.sleep(DEMO_DAY_SECONDS / 3)
         try:
-            await replay.advance(Caller(fleet, "demo"), None if days < 0 else days, log.info, DEMO_DAY_SECONDS)
+            await replay.advance(
+                Caller(fleet, "demo"), None if days < 0 else days, log.info, DEMO_DAY_SECONDS
+            )
             return
         except HomeZeroError as error:  # the operator stopped one of its runs, say
             log.warning("the demo's day was interrupted", extra={"about": {"error": str(error)}})

@@ -64,15 +64,29 @@ async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> li
     except (BadInput, DatabaseError) as error:
         return [*checks, Check("config", "problem", str(error), "The other checks wait for that.")]
     path = config or root / "config.toml"
-    checks.append(Check("config", "ok", f"{path} is valid." if path.exists() else "No file, so the defaults hold."))
+    checks.append(
+        Check(
+            "config",
+            "ok",
+            f"{path} is valid." if path.exists() else "No file, so the defaults hold.",
+        )
+    )
     checks += [await _model(fleet.config), *_keys(fleet.config)]
     if _is_missing(fleet.db):
         if any((root / "brains").glob("*.db")):
             return [
                 *checks,
-                Check("fleet", "problem", f"{fleet.db.address} is missing, yet there are brains.", RESTORE),
+                Check(
+                    "fleet",
+                    "problem",
+                    f"{fleet.db.address} is missing, yet there are brains.",
+                    RESTORE,
+                ),
             ]
-        return [*checks, Check("fleet", "note", "There is none yet.", "Start with `homezero add market/NAME`.")]
+        return [
+            *checks,
+            Check("fleet", "note", "There is none yet.", "Start with `homezero add market/NAME`."),
+        ]
     async with AsyncExitStack() as stack:
         try:
             await stack.enter_async_context(fleet)
@@ -86,19 +100,33 @@ async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> li
 
 def _home(root: Path) -> Iterator[Check]:
     if root.is_file():
-        yield Check("home", "problem", f"{root} is a file.", "Give a folder, with --home or HOMEZERO_HOME.")
+        yield Check(
+            "home", "problem", f"{root} is a file.", "Give a folder, with --home or HOMEZERO_HOME."
+        )
         return
     nearest = next(folder for folder in (root, *root.parents) if os.path.exists(folder))
     if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
-        yield Check("home", "problem", f"{nearest} is not a writable folder.", "Make it so, or give another --home.")
+        yield Check(
+            "home",
+            "problem",
+            f"{nearest} is not a writable folder.",
+            "Make it so, or give another --home.",
+        )
     elif (free := shutil.disk_usage(nearest).free) < LOW_DISK_BYTES:
-        yield Check("home", "problem", f"The disk of {root} has {free / 1e6:,.0f} MB free.", "Free some space.")
+        yield Check(
+            "home",
+            "problem",
+            f"The disk of {root} has {free / 1e6:,.0f} MB free.",
+            "Free some space.",
+        )
     else:
         state = "is writable" if nearest == root else "will be made when it is first needed"
         yield Check("home", "ok", f"{root} {state}, with {free / 1e9:,.1f} GB free.")
     for secret in (*root.glob("keys.env"), *root.glob("ssh_host_key"), *root.glob("tokens/*")):
         if secret.exists() and secret.stat().st_mode & 0o077:
-            yield Check("home", "problem", f"Other users have access to {secret}.", "Run `chmod 600` on it.")
+            yield Check(
+                "home", "problem", f"Other users have access to {secret}.", "Run `chmod 600` on it."
+            )
 
 
 def _is_missing(db: Database) -> bool:
@@ -111,36 +139,75 @@ async def _database(name: str, db: Database) -> Check:
     try:
         if not await applied(db):
             return Check(name, "problem", f"{db.address} holds no HomeZero data.", RESTORE)
-        faults = [str(value) for row in await db.query("PRAGMA integrity_check") for value in row.values()]
+        faults = [
+            str(value) for row in await db.query("PRAGMA integrity_check") for value in row.values()
+        ]
     except DatabaseError as error:
         return Check(name, "problem", str(error))
     if faults != ["ok"]:
-        return Check(name, "problem", f"{db.address} is corrupt: {clip(one_line(' '.join(faults)), 160)}.", RESTORE)
+        return Check(
+            name,
+            "problem",
+            f"{db.address} is corrupt: {clip(one_line(' '.join(faults)), 160)}.",
+            RESTORE,
+        )
     if not is_url(db.address) and not os.access(db.address, os.W_OK):
-        return Check(name, "problem", f"{db.address} is read-only.", "Make it writable by this user.")
+        return Check(
+            name, "problem", f"{db.address} is read-only.", "Make it writable by this user."
+        )
     return Check(name, "ok", f"{db.address} is whole, and this version (format {FORMAT}) reads it.")
 
 
 async def _within(caller: Caller) -> list[Check]:
     fleet = caller.fleet
     agents = await registry.where(fleet)
-    elsewhere = {agent.id for agent in await registry.where(fleet, "place IS NOT NULL AND place <> ?", (fleet.place,))}
+    elsewhere = {
+        agent.id
+        for agent in await registry.where(fleet, "place IS NOT NULL AND place <> ?", (fleet.place,))
+    }
     # The board is made by the first run, so a fleet in which nothing has been born may not have one.
-    checks = [await _database("board", fleet.board_db)] if await registry.where(fleet, "born") else []
+    checks = (
+        [await _database("board", fleet.board_db)] if await registry.where(fleet, "born") else []
+    )
     sound = []
     for agent in agents:
         if agent.id in elsewhere and not is_url(agent.brain):
-            checks.append(Check(f"brain {agent.ref}", "note", "It is a file in another home.", "Run `doctor` there."))
+            checks.append(
+                Check(
+                    f"brain {agent.ref}",
+                    "note",
+                    "It is a file in another home.",
+                    "Run `doctor` there.",
+                )
+            )
             continue
         checks.append(await _brain(fleet, agent))
         sound += [agent] if checks[-1].state == "ok" else []
     for status in await runs.status(caller):
         if status.problems:
-            mend = f"Once that is mended, run `homezero reboot {status.agent}`." if status.state == "failing" else None
-            checks.append(Check(status.agent, "note" if status.healthy else "problem", " ".join(status.problems), mend))
+            mend = (
+                f"Once that is mended, run `homezero reboot {status.agent}`."
+                if status.state == "failing"
+                else None
+            )
+            checks.append(
+                Check(
+                    status.agent,
+                    "note" if status.healthy else "problem",
+                    " ".join(status.problems),
+                    mend,
+                )
+            )
     markets = [agent for agent in agents if agent.kind == "market"]
     for name in sorted(fleet.config.markets.keys() - {agent.name for agent in markets}):
-        checks.append(Check("config", "note", f"[markets.{name}] names no market.", "Check its spelling, or add it."))
+        checks.append(
+            Check(
+                "config",
+                "note",
+                f"[markets.{name}] names no market.",
+                "Check its spelling, or add it.",
+            )
+        )
     for agent in markets:
         checks += await _sources(caller, agent) if agent in sound else []
     return [*checks, await _daemon(fleet)]
@@ -149,7 +216,10 @@ async def _within(caller: Caller) -> list[Check]:
 async def _brain(fleet: Fleet, agent: Agent) -> Check:
     try:
         db = fleet.connect(agent)
-    except (DatabaseError, OSError) as error:  # its driver is not installed, or its token cannot be read
+    except (
+        DatabaseError,
+        OSError,
+    ) as error:  # its driver is not installed, or its token cannot be read
         return Check(f"brain {agent.ref}", "problem", str(error))
     try:
         return await _database(f"brain {agent.ref}", db)
@@ -165,17 +235,22 @@ async def _sources(caller: Caller, agent: Agent) -> Sequence[Check]:
         return [Check(f"sources {agent.ref}", "problem", str(error))]
     checks = []
     for source, error_text in answers.items():
-        name, state = f"source {agent.name}/{source}", states[source]
+        name = f"source {agent.name}/{source}"
+        state = states[source]
         if state.state == "needs a key":
             checks.append(Check(name, "note", f"It is skipped: {error_text}"))
         elif error_text:
             off = f"If that lasts, mend [markets.{agent.name}.sources.{source}] in the config, or set enabled = false."
             checks.append(Check(name, "problem", error_text, off))
         elif state.state in ("failing", "blocked"):
-            checks.append(Check(name, "note", f"It answers now, but its last use failed: {state.last_error}"))
+            checks.append(
+                Check(name, "note", f"It answers now, but its last use failed: {state.last_error}")
+            )
         else:
             checks.append(Check(name, "ok", "It answers."))
-    return checks or [Check(f"sources {agent.ref}", "ok", "None is switched on, so it reads only files.")]
+    return checks or [
+        Check(f"sources {agent.ref}", "ok", "None is switched on, so it reads only files.")
+    ]
 
 
 async def _daemon(fleet: Fleet) -> Check:
@@ -185,21 +260,36 @@ async def _daemon(fleet: Fleet) -> Check:
     where = ", ".join(f"pid {lease.pid} on {lease.machine}" for lease in alive)
     if not model.absent(fleet.config) and not all(lease.model for lease in alive):
         restart = "Put ANTHROPIC_API_KEY in its environment, and restart it."
-        return Check("daemon", "note", f"This shell has a model, but a daemon has none ({where}).", restart)
+        return Check(
+            "daemon", "note", f"This shell has a model, but a daemon has none ({where}).", restart
+        )
     return Check("daemon", "ok", f"{count(len(alive), 'daemon')} running: {where}.")
 
 
 def _keys(config: Config) -> Iterator[Check]:
-    present, storage = [name for name in OTHER_KEYS if os.environ.get(name, "").strip()], config.storage
+    present = [name for name in OTHER_KEYS if os.environ.get(name, "").strip()]
+    storage = config.storage
     absent = [name for name in OTHER_KEYS if name not in present]
-    yield Check("keys", "ok", f"Set: {', '.join(present) or 'none'}. Not set: {', '.join(absent) or 'none'}.")
+    yield Check(
+        "keys",
+        "ok",
+        f"Set: {', '.join(present) or 'none'}. Not set: {', '.join(absent) or 'none'}.",
+    )
     needs: dict[str, object] = {}
     if storage.provision == "turso":
-        needs = {"storage.turso_org": storage.turso_org, "TURSO_API_TOKEN": "TURSO_API_TOKEN" in present}
+        needs = {
+            "storage.turso_org": storage.turso_org,
+            "TURSO_API_TOKEN": "TURSO_API_TOKEN" in present,
+        }
     elif storage.provision == "sqld":
-        needs = {"storage.sqld_admin": storage.sqld_admin, "storage.sqld_template": storage.sqld_template}
+        needs = {
+            "storage.sqld_admin": storage.sqld_admin,
+            "storage.sqld_template": storage.sqld_template,
+        }
     if lacking := " and ".join(name for name, given in needs.items() if not given):
-        detail = f"No agent can be added, because provisioning on {storage.provision} lacks {lacking}."
+        detail = (
+            f"No agent can be added, because provisioning on {storage.provision} lacks {lacking}."
+        )
         yield Check("keys", "problem", detail, 'Set that, or set storage.provision = "file".')
 
 
@@ -209,12 +299,21 @@ async def _model(config: Config) -> Check:
         return Check("model", "note", f"{why}, so every beat does only its code half.", remedy)
     import anthropic
 
-    key, names = os.environ["ANTHROPIC_API_KEY"].strip(), sorted({config.model.name, *config.model.beats.values()})
+    key = os.environ["ANTHROPIC_API_KEY"].strip()
+    names = sorted({config.model.name, *config.model.beats.values()})
     if not (key.isascii() and key.isprintable()):
-        return Check("model", "problem", "ANTHROPIC_API_KEY holds characters that no key has.", "Copy it again.")
+        return Check(
+            "model",
+            "problem",
+            "ANTHROPIC_API_KEY holds characters that no key has.",
+            "Copy it again.",
+        )
     name = names[0]
     try:
-        async with asyncio.timeout(MODEL_SECONDS), anthropic.AsyncAnthropic(api_key=key, max_retries=0) as client:
+        async with (
+            asyncio.timeout(MODEL_SECONDS),
+            anthropic.AsyncAnthropic(api_key=key, max_retries=0) as client,
+        ):
             for name in names:
                 await client.models.retrieve(name)  # which costs no tokens
     except anthropic.APIStatusError as error:
@@ -224,7 +323,9 @@ async def _model(config: Config) -> Check:
             404: (f"There is no model {name}", "Check model.name and model.beats in the config."),
         }.get(error.status_code, ("The model's service failed", "Try again shortly."))
         return Check("model", "problem", f"{detail} ({error.status_code}).", remedy)
-    except Exception:  # a bad URL or proxy is refused by whichever layer meets it first, each in its own way
+    except (
+        Exception
+    ):  # a bad URL or proxy is refused by whichever layer meets it first, each in its own way
         remedy = "Check the network, ANTHROPIC_BASE_URL and the model's name."
         return Check("model", "problem", "The model's service could not be reached.", remedy)
     return Check("model", "ok", f"The API key is accepted for {', '.join(names)}.")

@@ -13,7 +13,9 @@ from agents.fleet.actions.access import TOKEN_PREFIX
 
 OWN = "homezero"
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
-_SHORTEST_SECRET = 8  # anything shorter is likelier to be a switch, and would blot out ordinary words
+_SHORTEST_SECRET = (
+    8  # anything shorter is likelier to be a switch, and would blot out ordinary words
+)
 _DEEPEST_CAUSE = 8
 
 
@@ -22,8 +24,14 @@ class JsonLines(logging.Formatter):
         super().__init__()
         # No record is meant to hold a secret. This catches one that a server echoes back in an error.
         values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-        known = [re.escape(value) for value in sorted(values, key=len, reverse=True) if len(value) >= _SHORTEST_SECRET]
-        self._secrets = re.compile("|".join([*known, TOKEN_PREFIX + r"[\w-]{40,}", r"(?<=://)[^/@\s]+(?=@)"]))
+        known = [
+            re.escape(value)
+            for value in sorted(values, key=len, reverse=True)
+            if len(value) >= _SHORTEST_SECRET
+        ]
+        self._secrets = re.compile(
+            "|".join([*known, TOKEN_PREFIX + r"[\w-]{40,}", r"(?<=://)[^/@\s]+(?=@)"])
+        )
 
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, Any] = {
@@ -34,8 +42,15 @@ class JsonLines(logging.Formatter):
             line |= {"message": record.getMessage(), **getattr(record, "about", {})}
         else:
             # A library fills in its messages with URLs, arguments and reprs, so only the opening words are kept.
-            opening = re.split(r"""[\n(<{'"]""", record.msg)[0].strip() if isinstance(record.msg, str) else ""
-            line |= {"message": opening, "from": f"{record.name} ({record.filename}:{record.lineno})"}
+            opening = (
+                re.split(r"""[\n(<{'"]""", record.msg)[0].strip()
+                if isinstance(record.msg, str)
+                else ""
+            )
+            line |= {
+                "message": opening,
+                "from": f"{record.name} ({record.filename}:{record.lineno})",
+            }
         if record.exc_info and record.exc_info[1]:
             line["exceptions"] = _frames(record.exc_info[1])
         return json.dumps({name: self._scrub(value) for name, value in line.items()}, default=str)
@@ -46,7 +61,8 @@ class JsonLines(logging.Formatter):
 
 def _frames(error: BaseException) -> list[dict[str, object]]:
     """Where it and its causes were raised. Never their messages, which can quote a page or a buyer."""
-    found, waiting = list[dict[str, object]](), [error]
+    found = list[dict[str, object]]()
+    waiting = [error]
     while waiting and len(found) < _DEEPEST_CAUSE:
         error = waiting.pop(0)
         frames = [
@@ -68,4 +84,6 @@ def start(stream: TextIO | None = None) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger(OWN).setLevel(logging.INFO)
     logging.captureWarnings(True)
-    logging.raiseExceptions = False  # its report of a failed record would print that record's arguments
+    logging.raiseExceptions = (
+        False  # its report of a failed record would print that record's arguments
+    )

@@ -23,21 +23,31 @@ Every command takes these, before or after its own arguments:
 
 def spelled(argument: Argument) -> str:
     (name,), options = argument
-    value = options.get("metavar") or "|".join(options.get("choices", ())) or name.lstrip("-").upper()
+    value = (
+        options.get("metavar") or "|".join(options.get("choices", ())) or name.lstrip("-").upper()
+    )
     if name.startswith("-"):
         return name if options.get("action") == "store_true" else f"{name} {value}"
-    return {"?": f"[{value}]", "*": f"[{value}…]", "+": f"{value}…"}.get(options.get("nargs", ""), value)
+    return {"?": f"[{value}]", "*": f"[{value}…]", "+": f"{value}…"}.get(
+        options.get("nargs", ""), value
+    )
 
 
 def render() -> str:
     def described(arguments: tuple[Argument, ...]) -> list[str]:
         shown = [argument for argument in arguments if argument[1]["help"] != argparse.SUPPRESS]
-        return [f"- `{spelled(argument)}`: {argument[1]['help']}" for argument in shown if argument[0] not in plain]
+        return [
+            f"- `{spelled(argument)}`: {argument[1]['help']}"
+            for argument in shown
+            if argument[0] not in plain
+        ]
 
     plain = {("agent",), ("folder",)}
     lines = [HEAD, *described(COMMON)]
     for name, command in COMMANDS.items():
-        usage = " ".join([name, *(spelled(a) for a in command.arguments if not a[0][0].startswith("-"))])
+        usage = " ".join(
+            [name, *(spelled(a) for a in command.arguments if not a[0][0].startswith("-"))]
+        )
         lines += ["", f"## `{usage}`", "", f"{command.help[0].upper()}{command.help[1:]}."]
         lines += ["", *found] if (found := described(command.arguments)) else []
     return "\n".join(lines) + "\n"

@@ -18,13 +18,16 @@ from console.tui.app import Console
 from console.tui.commands import reference
 
 DOCS = Path(__file__).parents[1] / "docs"
-KEYS_START, KEYS_END = "<!-- keys -->", "<!-- /keys -->"
+KEYS_START = "<!-- keys -->"
+KEYS_END = "<!-- /keys -->"
 
 
 def write_keys() -> None:
     page = DOCS / "console.md"
     before, _, rest = page.read_text("utf-8").partition(KEYS_START)
-    page.write_text(f"{before}{KEYS_START}\n{reference()}\n{KEYS_END}{rest.partition(KEYS_END)[2]}", "utf-8")
+    page.write_text(
+        f"{before}{KEYS_START}\n{reference()}\n{KEYS_END}{rest.partition(KEYS_END)[2]}", "utf-8"
+    )
 
 
 async def screenshot(root: Path) -> str:
@@ -39,7 +42,9 @@ async def screenshot(root: Path) -> str:
                     await pilot.pause(0.05)
                 await pilot.pause()
                 svg = app.export_screenshot(title="homezero demo", simplify=True)
-    svg = re.sub(r',\s*url\("https://[^)]*\) format\("\w+"\)', "", svg)  # so that looking at it fetches no font
+    svg = re.sub(
+        r',\s*url\("https://[^)]*\) format\("\w+"\)', "", svg
+    )  # so that looking at it fetches no font
     # Its ids are a hash of the picture, which would make every line differ from the last version's.
     return re.sub(r"terminal-\d+", "terminal", svg)
 

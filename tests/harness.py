@@ -38,7 +38,10 @@ async def until(condition, seconds=30):
 def homezero(root, *args, code=0, **options):
     """Run the real program with --json in another process, and return what it printed."""
     done = subprocess.run(
-        [*PROGRAM, *map(str, args), "--home", str(root), "--json"], capture_output=True, text=True, **options
+        [*PROGRAM, *map(str, args), "--home", str(root), "--json"],
+        capture_output=True,
+        text=True,
+        **options,
     )
     assert done.returncode == code, done.stderr
     return json.loads(done.stdout) if done.stdout else done.stderr
@@ -95,16 +98,25 @@ class World:
             return await brain.db.query(sql, args)
 
     async def files(self, agent):
-        return {row["path"]: row["content"] for row in await self.sql(agent, "SELECT path, content FROM files")}
+        return {
+            row["path"]: row["content"]
+            for row in await self.sql(agent, "SELECT path, content FROM files")
+        }
 
     async def lint_errors(self, agent):
-        return [problem for problem in await wiki.check(self.caller, agent) if problem.kind in ERRORS]
+        return [
+            problem for problem in await wiki.check(self.caller, agent) if problem.kind in ERRORS
+        ]
 
 
 def dump(path):
     """Everything in a database file, as text."""
     with closing(sqlite3.connect(path)) as connection:
-        tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '*_fts*'")
+        tables = connection.execute(
+            "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB '*_fts*'"
+        )
         return "\n".join(
-            repr(row) for (name,) in tables.fetchall() for row in connection.execute(f"SELECT * FROM {name}")
+            repr(row)
+            for (name,) in tables.fetchall()
+            for row in connection.execute(f"SELECT * FROM {name}")
         )

@@ -16,13 +16,22 @@ ROOT = Path(__file__).parents[1]
 
 def check(folder, requirement):
     venv.create(folder / "venv", with_pip=False)
-    python, program = folder / "venv" / "bin" / "python", folder / "venv" / "bin" / "homezero"
+    python = folder / "venv" / "bin" / "python"
+    program = folder / "venv" / "bin" / "homezero"
     pip = [sys.executable, "-m", "pip", "--python", python, "install", "-q", "--no-compile"]
     subprocess.run([*pip, "-c", ROOT / "constraints.txt", requirement], check=True, cwd=folder)
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "PYTHON"))}
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("ANTHROPIC_", "PYTHON"))
+    }
     demo = [program, "demo", "--headless", "--days", "0", "--json", "--home", folder / "home"]
-    agents = json.loads(subprocess.run(demo, check=True, cwd=folder, env=env, stdout=subprocess.PIPE).stdout)
-    assert len(agents) == 4 and all(agent["last_dream"] and agent["healthy"] for agent in agents), agents
+    agents = json.loads(
+        subprocess.run(demo, check=True, cwd=folder, env=env, stdout=subprocess.PIPE).stdout
+    )
+    assert len(agents) == 4 and all(agent["last_dream"] and agent["healthy"] for agent in agents), (
+        agents
+    )
     # The console's style sheets are data files, which a wheel can lack without any import failing.
     sheets = len(list((ROOT / "console").rglob("*.tcss")))
     assert len(list((folder / "venv").glob("lib/*/site-packages/console/**/*.tcss"))) == sheets
@@ -31,9 +40,12 @@ def check(folder, requirement):
 
 def main():
     with tempfile.TemporaryDirectory() as scratch:
-        built, cloned = Path(scratch) / "wheel", Path(scratch) / "git"
+        built = Path(scratch) / "wheel"
+        cloned = Path(scratch) / "git"
         cloned.mkdir()
-        subprocess.run([sys.executable, "-m", "build", "-q", "--wheel", "--outdir", built, ROOT], check=True)
+        subprocess.run(
+            [sys.executable, "-m", "build", "-q", "--wheel", "--outdir", built, ROOT], check=True
+        )
         check(built, str(next(built.glob("*.whl"))))
         check(cloned, f"git+{ROOT.as_uri()}")
 

@@ -26,13 +26,20 @@ WITH_JSON = (
 def leaves(value, path=""):
     if isinstance(value, list):
         return {leaf for item in value for leaf in leaves(item, f"{path}[]")} or {f"{path}[]"}
-    if isinstance(value, dict) and value and not path.endswith(("features", "params", "counts", "lint")):
+    if (
+        isinstance(value, dict)
+        and value
+        and not path.endswith(("features", "params", "counts", "lint"))
+    ):
         return {leaf for key, item in value.items() for leaf in leaves(item, f"{path}.{key}")}
     return {path}
 
 
 def test_commands_and_flags(snapshot):
-    lines = [" ".join([name, *(names[0] for names, _ in command.arguments)]) for name, command in COMMANDS.items()]
+    lines = [
+        " ".join([name, *(names[0] for names, _ in command.arguments)])
+        for name, command in COMMANDS.items()
+    ]
     assert [" ".join(names[0] for names, _ in COMMON), *lines] == snapshot
 
 
@@ -40,7 +47,9 @@ def test_json_fields(snapshot, tmp_path, capsys, monkeypatch):
     with zipfile.ZipFile(ROOT / "tests/stored/format-1.zip") as archive:
         archive.extractall(tmp_path)
     monkeypatch.chdir(tmp_path)
-    exports.write(tmp_path / "new.csv", [*exports.sold(60), exports.sold(61)[-1] | {"price": "n/a"}])
+    exports.write(
+        tmp_path / "new.csv", [*exports.sold(60), exports.sold(61)[-1] | {"price": "n/a"}]
+    )
     fields = {}
     for command in WITH_JSON.split("|"):
         run([*command.split(), "--json", "--home", "home", "--now", "2026-06-02T15:00"])
@@ -55,14 +64,22 @@ def test_config_keys(snapshot):
 async def test_routes(snapshot, world):
     paths = create_app(world.fleet).openapi()["paths"]
     assert snapshot == [
-        " ".join([method.upper(), path, *(parameter["name"] for parameter in route.get("parameters", ()))])
+        " ".join(
+            [
+                method.upper(),
+                path,
+                *(parameter["name"] for parameter in route.get("parameters", ())),
+            ]
+        )
         for path, routes in sorted(paths.items())
         for method, route in routes.items()
     ]
 
 
 def test_python_api(snapshot):
-    functions = {"connect": api.connect} | {name: f for name, f in vars(api.Home).items() if not name.startswith("_")}
+    functions = {"connect": api.connect} | {
+        name: f for name, f in vars(api.Home).items() if not name.startswith("_")
+    }
     bare = {
         name: [
             str(p.replace(annotation=p.empty)) + "(keyword)" * (p.kind is p.KEYWORD_ONLY)
@@ -70,7 +87,10 @@ def test_python_api(snapshot):
         ]
         for name, f in functions.items()
     }
-    assert [*api.__all__, *(f"{name}({', '.join(parameters)})" for name, parameters in bare.items())] == snapshot
+    assert [
+        *api.__all__,
+        *(f"{name}({', '.join(parameters)})" for name, parameters in bare.items()),
+    ] == snapshot
 
 
 def test_the_command_reference_is_current():
@@ -79,7 +99,11 @@ def test_the_command_reference_is_current():
 
 def test_every_page_of_the_manual_is_listed_and_every_link_in_it_leads_somewhere():
     pages = sorted((ROOT / "docs").glob("*.md"))
-    assert [page.name for page in pages if f"(docs/{page.name})" not in (ROOT / "README.md").read_text("utf-8")] == []
+    assert [
+        page.name
+        for page in pages
+        if f"(docs/{page.name})" not in (ROOT / "README.md").read_text("utf-8")
+    ] == []
     for page in (ROOT / "README.md", *pages):
         for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), (page.name, target)

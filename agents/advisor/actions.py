@@ -20,7 +20,8 @@ from brain import events, yearnings
 from brain.events import Event
 from brain.wiki.text import printable
 
-MAX_SIGNALS, MESSAGES_SHOWN = 100_000, 100
+MAX_SIGNALS = 100_000
+MESSAGES_SHOWN = 100
 
 
 def _text(text: str | None) -> str:
@@ -50,7 +51,13 @@ async def add_advisor(
 ) -> Status:
     parent = await registry.find(caller.fleet, market, "market")
     stated = limits.checked(
-        {"budget": budget, "min_beds": min_beds, "min_acres": min_acres, "types": types, "areas": areas}
+        {
+            "budget": budget,
+            "min_beds": min_beds,
+            "min_acres": min_acres,
+            "types": types,
+            "areas": areas,
+        }
     )
     settings = {"tz": zone(tz).key if tz else parent.settings.get("tz"), "simulated": simulated}
     args = {
@@ -59,7 +66,14 @@ async def add_advisor(
         "brief": _text(brief),
     }
     return await lifecycle.bear(
-        caller, "advisor", name, parent=parent, settings=settings, args=args, brain=brain, adopt=adopt
+        caller,
+        "advisor",
+        name,
+        parent=parent,
+        settings=settings,
+        args=args,
+        brain=brain,
+        adopt=adopt,
     )
 
 
@@ -76,10 +90,18 @@ async def set_limits(
 ) -> str:
     """Change those that are given; zero or an empty list lifts one. Cards that break a new limit come down."""
     stated = limits.checked(
-        {"budget": budget, "min_beds": min_beds, "min_acres": min_acres, "types": types, "areas": areas}
+        {
+            "budget": budget,
+            "min_beds": min_beds,
+            "min_acres": min_acres,
+            "types": types,
+            "areas": areas,
+        }
     )
     if not stated:
-        raise BadInput("Give a limit to change: --budget, --min-beds, --min-acres, --type or --area.")
+        raise BadInput(
+            "Give a limit to change: --budget, --min-beds, --min-acres, --type or --area."
+        )
     await submit.moment(caller.fleet, agent)
     event = limits.event(f"limits:{queue.new_key()}", caller.fleet.now(), stated)
     await submit.signal(caller.fleet, agent, [event], "react")
@@ -94,32 +116,42 @@ class BadSignal(BadInput):
 
 
 async def _to_events(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> list[Event]:
-    fleet, names = caller.fleet, {printable(signal.listing) for signal in sent if signal.listing}
+    fleet = caller.fleet
+    names = {printable(signal.listing) for signal in sent if signal.listing}
     if len(sent) > MAX_SIGNALS:
         raise BadInput(f"Send {MAX_SIGNALS:,} signals at a time at most.")
     assert agent.parent
     async with fleet.brain(agent, MIGRATIONS) as brain:
         known = {yearning.key: yearning for yearning in await yearnings.stored(brain)}
-        board, today = await fleet.board(), fleet.clock.now().date()
+        board = await fleet.board()
+        today = fleet.clock.now().date()
         own = await CARDS.load(brain.db, names)
         homes = {key: pages.entry_of(card) for key, card in own.items()} | await catalogue.entries(
             board, agent.parent, today, names
         )
         if names - homes.keys():  # some are given by address or URL
             own = {card["listing"]: card for card in await CARDS.where(brain.db)}
-            homes = {key: pages.entry_of(card) for key, card in own.items()} | await catalogue.entries(
-                board, agent.parent, today
-            )
+            homes = {
+                key: pages.entry_of(card) for key, card in own.items()
+            } | await catalogue.entries(board, agent.parent, today)
 
     def convert(signal: Signal) -> Event:
         if signal.type not in signals.TYPES:
-            raise BadInput(f"{signal.type[:40]!r} is not a type of signal. The types: {', '.join(signals.TYPES)}.")
-        home = (homes.get(signal.listing) or catalogue.find(signal.listing, homes.values())) if signal.listing else None
+            raise BadInput(
+                f"{signal.type[:40]!r} is not a type of signal. The types: {', '.join(signals.TYPES)}."
+            )
+        home = (
+            (homes.get(signal.listing) or catalogue.find(signal.listing, homes.values()))
+            if signal.listing
+            else None
+        )
         if signal.type in signals.ABOUT_A_HOME and not home:
             raise BadInput(f"{signal.type} needs a listing: its id, address or URL.")
         key = signal.yearning or (own.get(home.listing, {}).get("yearning") if home else None)
         if signal.yearning and key not in known:
-            raise NotFound(f"There is no yearning {signal.yearning[:40]!r}. Those that exist: {', '.join(known)}.")
+            raise NotFound(
+                f"There is no yearning {signal.yearning[:40]!r}. Those that exist: {', '.join(known)}."
+            )
         if signal.type == "answer" and key not in known:
             raise BadInput("An answer needs its question: give the card's listing, or a yearning.")
         if not (text := _text(signal.text)) and signal.type in ("say", "answer"):
@@ -127,11 +159,15 @@ async def _to_events(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> li
         if signal.type == "answer" and re.fullmatch("[0-9]", text):
             question = questions.of(known[key or ""])
             if not questions.choice(question, text):
-                raise BadInput(f"There is no choice {text}. That question has {len(question.choices)}.")
+                raise BadInput(
+                    f"There is no choice {text}. That question has {len(question.choices)}."
+                )
         at = stamp(parse_time(signal.at)) if signal.at else fleet.now()
         if at > stamp(real_now() + timedelta(minutes=5)):  # a sender's clock may be a little fast
             raise BadInput(f"The time {at} is in the future.")
-        return signals.to_event(Signal(signal.type, text=text, id=signal.id), at, home, known.get(key or ""))
+        return signals.to_event(
+            Signal(signal.type, text=text, id=signal.id), at, home, known.get(key or "")
+        )
 
     found = []
     for position, signal in enumerate(sent):
@@ -150,9 +186,14 @@ async def check_signals(caller: Caller, agent: Agent, sent: Sequence[Signal]) ->
 @action(Role.OPERATOR, kind="advisor", buyer=True)
 async def send(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> int:
     """Accept all of these, or none. Returns how many were new. The advisor's `react` answers them."""
-    fleet, found = caller.fleet, await _to_events(caller, agent, sent)
+    fleet = caller.fleet
+    found = await _to_events(caller, agent, sent)
     accepted = await submit.signal(fleet, agent, found, "react") if found else 0
-    if looked_at := {event.subject: event.day for event in found if event.subject and event.type in signals.ATTENTION}:
+    if looked_at := {
+        event.subject: event.day
+        for event in found
+        if event.subject and event.type in signals.ATTENTION
+    }:
         assert agent.parent
         await attention.give(await fleet.board(), agent.parent, looked_at)
         await fleet.db.batch(queue.join(agent.parent, "drain", "attention", queue.SIGNALLED))
@@ -169,14 +210,24 @@ async def advisor_board(caller: Caller, agent: Agent) -> dict[str, Any]:
     board = await caller.fleet.board()
     async with caller.fleet.brain(agent) as brain:
         marks = await signals.marks(brain)
-        answers = {e.data["yearning"]: e.data["words"] for e in await events.latest(brain, 200, ["answer"])}
-        unanswered = await events.every(brain, signals.TYPES, await brain.state(signals.REACT_CURSOR, 0))
-    cards = [card | projections.reaction(marks.get(key)) for key, card in (await board.all(agent.id, "card")).items()]
+        answers = {
+            e.data["yearning"]: e.data["words"] for e in await events.latest(brain, 200, ["answer"])
+        }
+        unanswered = await events.every(
+            brain, signals.TYPES, await brain.state(signals.REACT_CURSOR, 0)
+        )
+    cards = [
+        card | projections.reaction(marks.get(key))
+        for key, card in (await board.all(agent.id, "card")).items()
+    ]
     cards = [card | {"answer": answers.get(card["yearning"])} for card in cards]
     messages = await board.all(agent.id, projections.MESSAGE)
-    messages |= {event.key: projections.message(event) for event in unanswered if "words" in event.data}
+    messages |= {
+        event.key: projections.message(event) for event in unanswered if "words" in event.data
+    }
     read, brief, learning = [
-        await board.one(agent.id, topic) or {} for topic in (projections.READ, projections.BRIEF, projections.LEARNING)
+        await board.one(agent.id, topic) or {}
+        for topic in (projections.READ, projections.BRIEF, projections.LEARNING)
     ]
     # Only for homes that this household looked at itself: another's briefing would show that someone else had.
     briefings = await board.get(
@@ -187,7 +238,9 @@ async def advisor_board(caller: Caller, agent: Agent) -> dict[str, Any]:
         "cards": sorted(cards, key=lambda card: (card["brought_at"], card["chance"]), reverse=True),
         "read": read.get("text"),
         "brief": brief.get("text"),
-        "messages": sorted(messages.values(), key=lambda message: message["event"])[-MESSAGES_SHOWN:],
+        "messages": sorted(messages.values(), key=lambda message: message["event"])[
+            -MESSAGES_SHOWN:
+        ],
         "learning": learning.get("items", []),
         "briefings": list(briefings.values()),
     }

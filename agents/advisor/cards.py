@@ -21,21 +21,32 @@ from brain.draft import Draft
 
 TOPIC = "card"
 MOST = 5
-WISHED, EMBEDDED_PER_SCOUT = 2, 200  # places kept for the vector scout; descriptions that one run may embed
-SURE_AFTER, SURE_LIKES = 20, 3  # reactions and likes, before a low chance is reason to leave a home out
+WISHED = 2  # places kept for the vector scout; descriptions that one run may embed
+EMBEDDED_PER_SCOUT = 200
+SURE_AFTER = 20  # reactions and likes, before a low chance is reason to leave a home out
+SURE_LIKES = 3
 DAYS_ON_BOARD = {"down": 1, None: 14, "up": 30, "saved": 120}
-_GONE = {"sold": "it has sold", "pending": "it is under contract", "off_market": "it is off the market"}
+_GONE = {
+    "sold": "it has sold",
+    "pending": "it is under contract",
+    "off_market": "it is off the market",
+}
 
 
 def row(home: Entry, **columns: object) -> Row:
     known = {"listing": home.listing, "page": signals.home_page(home), "area": home.area}
     return (
-        dict.fromkeys(CARDS.columns) | known | {"entry": json.dumps(signals.snapshot(home), sort_keys=True)} | columns
+        dict.fromkeys(CARDS.columns)
+        | known
+        | {"entry": json.dumps(signals.snapshot(home), sort_keys=True)}
+        | columns
     )
 
 
 async def live(draft: Draft) -> list[Row]:
-    stored = await draft.brain.db.query("SELECT listing FROM cards WHERE state = 'live' ORDER BY rowid")
+    stored = await draft.brain.db.query(
+        "SELECT listing FROM cards WHERE state = 'live' ORDER BY rowid"
+    )
     rows = await draft.rows(CARDS, [*(card["listing"] for card in stored), *draft.staged(CARDS)])
     return [card for card in rows.values() if card["state"] == "live"]
 
@@ -44,39 +55,59 @@ async def shortlist(ctx: Context, draft: Draft, mind: Mind, size: int) -> list[t
     """The best homes that break no limit and that the buyer has not met, each with its chance of a thumbs-up."""
     met = {card["listing"] for card in await ctx.brain.db.query("SELECT listing FROM cards")}
     met |= mind.marks.keys() | draft.staged(CARDS).keys()
-    params, taste = await ctx.params("scout"), mind.taste
+    params = await ctx.params("scout")
+    taste = mind.taste
     homes = taste.space.entries
 
     def pick() -> tuple[list[int], list[tuple[Entry, float]]]:
-        allowed = [n for n, home in enumerate(homes) if home.listing not in met and mind.limits.allow(home)]
+        allowed = [
+            n for n, home in enumerate(homes) if home.listing not in met and mind.limits.allow(home)
+        ]
         seed = zlib.crc32(f"{ctx.agent.name} {len(met)}".encode())
-        return allowed, taste.pick(allowed, size, explore=params["explore"], seed=seed) if allowed else []
+        return allowed, taste.pick(
+            allowed, size, explore=params["explore"], seed=seed
+        ) if allowed else []
 
     allowed, picks = await asyncio.to_thread(pick)
     if wished := await _by_description(ctx, mind, [homes[n] for n in allowed]):
         chosen = {home.listing for home, _ in wished}
         picks = [*wished, *(found for found in picks if found[0].listing not in chosen)][:size]
-    if len(taste.reactions) >= SURE_AFTER and sum(reaction.liked for reaction in taste.reactions) >= SURE_LIKES:
+    if (
+        len(taste.reactions) >= SURE_AFTER
+        and sum(reaction.liked for reaction in taste.reactions) >= SURE_LIKES
+    ):
         # One is always brought, since a scout that brings nothing can never learn that it was wrong.
         return [found for found in picks if found[1] >= params["floor"]] or picks[:1]
     return picks
 
 
-async def _by_description(ctx: Context, mind: Mind, allowed: Sequence[Entry]) -> list[tuple[Entry, float]]:
+async def _by_description(
+    ctx: Context, mind: Mind, allowed: Sequence[Entry]
+) -> list[tuple[Entry, float]]:
     """The vector scout: the homes whose descriptions are nearest to what the buyer wrote. It needs an extra."""
     described = {home.description: home for home in allowed if home.description}
-    wish = " ".join(event.text for event in (await events.latest(ctx.brain, 5, ["say"]))[::-1]) if described else ""
+    wish = (
+        " ".join(event.text for event in (await events.latest(ctx.brain, 5, ["say"]))[::-1])
+        if described
+        else ""
+    )
     near = await recall.likeness(ctx.brain, ctx.config, wish, list(described), EMBEDDED_PER_SCOUT)
     best = [
-        described[text] for text in sorted(near, key=near.__getitem__, reverse=True) if near[text] >= recall.NEAR_ENOUGH
+        described[text]
+        for text in sorted(near, key=near.__getitem__, reverse=True)
+        if near[text] >= recall.NEAR_ENOUGH
     ]
     return list(zip(best[:WISHED], mind.taste.chances(best[:WISHED]), strict=True)) if best else []
 
 
-async def bring(ctx: Context, draft: Draft, mind: Mind, home: Entry, chance: float, note: str | None = None) -> None:
+async def bring(
+    ctx: Context, draft: Draft, mind: Mind, home: Entry, chance: float, note: str | None = None
+) -> None:
     asked = [card["yearning"] for card in draft.staged(CARDS).values() if card]
     yearning = mind.question(asked, (await ctx.params("board"))["variety"])
-    card = row(home, brought_at=ctx.at, chance=round(chance, 3), yearning=yearning, note=note, state="live")
+    card = row(
+        home, brought_at=ctx.at, chance=round(chance, 3), yearning=yearning, note=note, state="live"
+    )
     draft.put(CARDS, card)
     await pages.homes(draft, mind, [card])
     draft.publish(TOPIC, home.listing)
@@ -90,7 +121,11 @@ def _why_gone(ctx: Context, card: Row, home: Entry | None, mind: Mind) -> str | 
         return "it is outside your limits now"
     days = DAYS_ON_BOARD["saved" if mark.saved else mark.thumb]
     if max(card["brought_at"], mark.at) <= stamp(ctx.now - timedelta(days)):
-        return "you passed on it" if mark.thumb == "down" else f"nothing happened on it for {days} days"
+        return (
+            "you passed on it"
+            if mark.thumb == "down"
+            else f"nothing happened on it for {days} days"
+        )
     return None
 
 
@@ -101,23 +136,37 @@ async def tend(ctx: Context, draft: Draft, mind: Mind) -> tuple[int, int]:
     """
     assert ctx.agent.parent
     lately = stamp(ctx.now - timedelta(max(DAYS_ON_BOARD.values())))
-    liked = await draft.rows(CARDS, (key for key, mark in mind.marks.items() if mark.liked and mark.at > lately))
-    cards = [*await live(draft), *(card for card in liked.values() if card["state"] != "live" and card["brought_at"])]
-    homes = await catalogue.entries(ctx.board, ctx.agent.parent, ctx.today, (card["listing"] for card in cards))
-    changed, retired, repriced = list[Row](), 0, 0
+    liked = await draft.rows(
+        CARDS, (key for key, mark in mind.marks.items() if mark.liked and mark.at > lately)
+    )
+    cards = [
+        *await live(draft),
+        *(card for card in liked.values() if card["state"] != "live" and card["brought_at"]),
+    ]
+    homes = await catalogue.entries(
+        ctx.board, ctx.agent.parent, ctx.today, (card["listing"] for card in cards)
+    )
+    changed = list[Row]()
+    retired = 0
+    repriced = 0
     for card in cards:
         home = homes.get(card["listing"])
-        why, new = _why_gone(ctx, card, home, mind), card | {"state": "live", "why": None, "ended_at": None}
-        if why and card["state"] != "live":  # otherwise what took a liked home down has lapsed, and it comes back
+        why = _why_gone(ctx, card, home, mind)
+        new = card | {"state": "live", "why": None, "ended_at": None}
+        if (
+            why and card["state"] != "live"
+        ):  # otherwise what took a liked home down has lapsed, and it comes back
             continue
         if home:
             # The day on which a home was last seen is not on its card, and is no reason to write it again.
             fresh = signals.snapshot(home) | {"seen_on": json.loads(card["entry"]).get("seen_on")}
             new["entry"] = json.dumps(fresh, sort_keys=True)
             if (was := pages.entry_of(card).ask) != home.ask:
-                new, repriced = new | {"was_ask": was, "repriced_at": ctx.at, "note": None}, repriced + 1
+                new = new | {"was_ask": was, "repriced_at": ctx.at, "note": None}
+                repriced = repriced + 1
         if why:
-            new, retired = new | {"state": "retired", "why": why, "ended_at": ctx.at}, retired + 1
+            new = new | {"state": "retired", "why": why, "ended_at": ctx.at}
+            retired = retired + 1
         if new != card:
             changed.append(new)
     await save(draft, mind, changed)
@@ -127,10 +176,8 @@ async def tend(ctx: Context, draft: Draft, mind: Mind) -> tuple[int, int]:
 async def save(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:
     before = await draft.pages(card["page"] for card in cards)
     await pages.homes(draft, mind, cards)
-    after, stored = (
-        await draft.pages(card["page"] for card in cards),
-        await draft.rows(CARDS, (card["listing"] for card in cards)),
-    )
+    after = await draft.pages(card["page"] for card in cards)
+    stored = await draft.rows(CARDS, (card["listing"] for card in cards))
     for card in cards:
         draft.put(CARDS, card)
         if card["brought_at"] and (

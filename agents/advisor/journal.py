@@ -24,17 +24,29 @@ def split(journal: str) -> dict[str, Page]:
         found = _TAG.search(entry.partition("\n")[0]) or _TAG.search(entry)
         tag = next(filter(None, found.groups())).lower() if found else None
         if entry.startswith("#"):
-            section, entry = tag, re.sub("^# ", "## ", entry)
+            section = tag
+            entry = re.sub("^# ", "## ", entry)
         entries.setdefault(tag or section, []).append(entry)
     pages = {}
     for tag, texts in entries.items():
-        base = f"wiki/home/{tag if slug(tag) == tag else unique_slug(tag, tag)}" if tag else "wiki/journal/entries"
-        title, parts = tag.replace("-", " ").title() if tag else "Earlier journal", [""]
-        for line in "".join(text if text.endswith("\n") else f"{text}\n" for text in texts).splitlines(keepends=True):
+        base = (
+            f"wiki/home/{tag if slug(tag) == tag else unique_slug(tag, tag)}"
+            if tag
+            else "wiki/journal/entries"
+        )
+        title = tag.replace("-", " ").title() if tag else "Earlier journal"
+        parts = [""]
+        for line in "".join(
+            text if text.endswith("\n") else f"{text}\n" for text in texts
+        ).splitlines(keepends=True):
             parts += [""] * (len(parts[-1]) > PAGE_CHARS)
             parts[-1] += line
         for number, text in enumerate(parts, 1):
-            page = Page.new(title + f", part {number}" * (number > 1), base.split("/")[1], "maintained")
+            page = Page.new(
+                title + f", part {number}" * (number > 1), base.split("/")[1], "maintained"
+            )
             origin = f"From an earlier journal. See {link(PROFILE, 'the profile')}."
-            pages[base + f"-part-{number}" * (number > 1) + ".md"] = page.with_facts(origin=origin).with_prose(text)
+            pages[base + f"-part-{number}" * (number > 1) + ".md"] = page.with_facts(
+                origin=origin
+            ).with_prose(text)
     return pages

@@ -2,9 +2,20 @@
 
 from collections.abc import AsyncIterator
 
-from agents.advisor import cards, journal, learning, limits, mind, pages, projections, questions, signals, tables
+from agents.advisor import (
+    cards,
+    journal,
+    learning,
+    limits,
+    mind,
+    pages,
+    projections,
+    questions,
+    signals,
+    tables,
+)
 from agents.advisor.beats import brief, dream, react, scout
-from agents.runtime import adoption, jobs, quoting
+from agents.runtime import adoption, jobs, prompting
 from agents.runtime.context import Context
 from agents.runtime.kind import Kind, Param, Skill, Standing
 from brain import events
@@ -29,7 +40,11 @@ async def birth(ctx: Context) -> AsyncIterator[Draft]:
     if ctx.args["limits"]:
         draft.log(limits.event("birth:limits", ctx.at, ctx.args["limits"]))
     if ctx.args["brief"]:
-        draft.log(signals.to_event(signals.Signal("say", text=ctx.args["brief"], id="birth"), ctx.at, None, None))
+        draft.log(
+            signals.to_event(
+                signals.Signal("say", text=ctx.args["brief"], id="birth"), ctx.at, None, None
+            )
+        )
     yield draft
 
     await ctx.host.progress("studying_market")
@@ -53,29 +68,51 @@ async def birth(ctx: Context) -> AsyncIterator[Draft]:
 
 
 async def standing(ctx: Context) -> Standing:
-    unanswered = await events.after(ctx.brain, await ctx.brain.state(signals.REACT_CURSOR, 0), 1, react.HEARD)
+    unanswered = await events.after(
+        ctx.brain, await ctx.brain.state(signals.REACT_CURSOR, 0), 1, react.HEARD
+    )
     return Standing(due=["react"] if unanswered else [])
 
 
 def _skill(name: str, metric: str, goal: float, **params: Param) -> Skill:
-    return Skill(name, quoting.prompt("agents.advisor", name), params, metric, goal)
+    return Skill(name, prompting.prompt("agents.advisor", name), params, metric, goal)
 
 
 KIND = Kind(
     name="advisor",
     migrations=tables.MIGRATIONS,
     tables=tables.TABLES,
-    yearnings=[Yearning(key, question.prompt, page=questions.page(key)) for key, question in questions.CORE.items()],
+    yearnings=[
+        Yearning(key, question.prompt, page=questions.page(key))
+        for key, question in questions.CORE.items()
+    ],
     skills=[
-        _skill("scout", "thumbs_up_rate", 0.85, explore=Param(0.5, 0, 1, -0.1), floor=Param(0.2, 0, 0.5, 0.05)),
+        _skill(
+            "scout",
+            "thumbs_up_rate",
+            0.85,
+            explore=Param(0.5, 0, 1, -0.1),
+            floor=Param(0.2, 0, 0.5, 0.05),
+        ),
         _skill("board", "answer_rate", 0.1, variety=Param(0.6, 0.2, 0.9, 0.1)),
         _skill("reactions", "prediction_rate", 0.7, caution=Param(1.0, 0.5, 2, 0.25)),
         _skill("brief", "return_rate", 0.5, homes=Param(3, 1, 5, -1)),
-        *(Skill(name, quoting.shared(name)) for name in ("memory", "brain")),
+        *(Skill(name, prompting.shared(name)) for name in ("memory", "brain")),
     ],
-    beats={"dream": dream.dream, "react": react.react, "tend": scout.tend, "scout": scout.scout, "brief": brief.brief},
+    beats={
+        "dream": dream.dream,
+        "react": react.react,
+        "tend": scout.tend,
+        "scout": scout.scout,
+        "brief": brief.brief,
+    },
     jobs={"birth": birth},
-    schedule={"tend": "0 13 * * *", "dream": "30 13 * * *", "scout": "0 14 * * *", "brief": "15 14 * * *"},
+    schedule={
+        "tend": "0 13 * * *",
+        "dream": "30 13 * * *",
+        "scout": "0 14 * * *",
+        "brief": "15 14 * * *",
+    },
     signals=react.HEARD,
     reading=react.HEARD - {"view"},
     topics={

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from agents.advisor import cards, pages, questions
 from agents.advisor.mind import Mind
 from agents.advisor.tables import CARDS
-from agents.board import catalogue, words
+from agents.board import catalogue, phrases
 from brain import events, yearnings
 from brain.db.tables import AMONG, among
 from brain.draft import Draft
@@ -21,7 +21,8 @@ from brain.wiki.text import count, escape
 if TYPE_CHECKING:
     from agents.advisor.preferences import Leaning
 
-CITED, LISTED = 8, 12
+CITED = 8
+LISTED = 12
 _SUPERSEDES = {
     "up": ("up", "down"),
     "down": ("up", "down", "save"),
@@ -39,7 +40,12 @@ async def file_claims(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
     found = {event.subject: event for event in filed if event.subject and "entry" in event.data}
     known = await draft.rows(CARDS, found)
     own_finds = [
-        cards.row(catalogue.entry(event.data["entry"]), state="retired", ended_at=draft.at, why="you found it yourself")
+        cards.row(
+            catalogue.entry(event.data["entry"]),
+            state="retired",
+            ended_at=draft.at,
+            why="you found it yourself",
+        )
         for listing, event in found.items()
         if listing not in known
     ]
@@ -47,11 +53,21 @@ async def file_claims(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
     known |= {card["listing"]: card for card in own_finds}
     prompts = {y.key: y.prompt for y in mind.yearnings}
     await pages.ensure(
-        draft, ((e.data["page"], prompts.get(e.data["yearning"], "")) for e in filed if e.type == "answer")
+        draft,
+        (
+            (e.data["page"], prompts.get(e.data["yearning"], ""))
+            for e in filed
+            if e.type == "answer"
+        ),
     )
-    paths = [event.data["page"] if event.type == "answer" else known[event.subject or ""]["page"] for event in filed]
+    paths = [
+        event.data["page"] if event.type == "answer" else known[event.subject or ""]["page"]
+        for event in filed
+    ]
     written = await draft.pages(paths)
-    cited = await events.by_id(draft.brain, (id for page in written.values() for id in claims.citations(page.prose)))
+    cited = await events.by_id(
+        draft.brain, (id for page in written.values() for id in claims.citations(page.prose))
+    )
     cited |= {event.id: event for event in filed}
     for event, path in zip(filed, paths, strict=True):
         page = written[path]
@@ -70,7 +86,10 @@ async def file_claims(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
                 page = page.without_claim(line)
                 retired.keep(draft, path, line, f"overtaken by a later {event.type}", event.id)
         written[path] = page.with_claim(claims.claim(_gist(event), [event.id], event.day))
-        draft.write(path, written[path] if page.stage == "archived" else written[path].at_least("maintained"))
+        draft.write(
+            path,
+            written[path] if page.stage == "archived" else written[path].at_least("maintained"),
+        )
 
 
 def _gist(event: Event) -> str:
@@ -84,7 +103,9 @@ def _evidence(mind: Mind, leaning: "Leaning") -> list[int]:
     return sorted(mind.marks[listing].event for listing in leaning.listings)[-CITED:]
 
 
-async def write_leanings(draft: Draft, mind: Mind, leanings: Sequence["Leaning"], areas: set[str]) -> None:
+async def write_leanings(
+    draft: Draft, mind: Mind, leanings: Sequence["Leaning"], areas: set[str]
+) -> None:
     """On the profile, and on each theme and neighborhood. One that no longer holds is taken off."""
     said: dict[tuple[str, str], list[str]] = {}
     for leaning in leanings:
@@ -95,16 +116,24 @@ async def write_leanings(draft: Draft, mind: Mind, leanings: Sequence["Leaning"]
     profile = (await draft.pages([pages.PROFILE]))[pages.PROFILE]
     lines = [f"{link(*subject)}: {line}" for subject, found in said.items() for line in found]
     nothing = "No pattern stands out from chance yet. More thumbs, both up and down, will show one."
-    draft.write(pages.PROFILE, profile.with_facts(learnt=pages.bullets("What I have learnt", lines, nothing)))
+    draft.write(
+        pages.PROFILE,
+        profile.with_facts(learnt=pages.bullets("What I have learnt", lines, nothing)),
+    )
 
     by_path = {path: found for (path, _), found in said.items()}
     before = await draft.state("leanings", [])
     draft.set_state("leanings", sorted(by_path))
     for path, page in (await draft.pages([*by_path, *before])).items():
-        learnt = "\n".join(f"- {line}" for line in by_path.get(path, ())) or "No leaning stands out from chance now."
+        learnt = (
+            "\n".join(f"- {line}" for line in by_path.get(path, ()))
+            or "No leaning stands out from chance now."
+        )
         draft.write(
             path,
-            page.with_facts(learnt=f"{learnt}\n\nSee {link(pages.PROFILE, 'the profile')}.").at_least("maintained"),
+            page.with_facts(
+                learnt=f"{learnt}\n\nSee {link(pages.PROFILE, 'the profile')}."
+            ).at_least("maintained"),
         )
     await _write_areas(draft, mind, areas)
 
@@ -115,32 +144,45 @@ async def _write_areas(draft: Draft, mind: Mind, areas: set[str]) -> None:
         WHERE area {AMONG} ORDER BY rowid"""
     for card in await among(draft.brain.db, sql, areas):
         if (mark := mind.marks.get(card["listing"])) and mark.liked is not None:
-            homes.setdefault(words.area_page(card["area"]), []).append((card["page"], card["title"], mark.liked))
+            homes.setdefault(phrases.area_page(card["area"]), []).append(
+                (card["page"], card["title"], mark.liked)
+            )
     for path, page in (await draft.pages(homes)).items():
         tally = f"{sum(liked for _, _, liked in homes[path])} liked of {count(len(homes[path]), 'home')} judged here."
         lines = [
             f"- {link(home, title)}: {'liked' if liked else 'passed over'}"
             for home, title, liked in homes[path][-LISTED:]
         ]
-        draft.write(path, page.with_facts(homes="\n".join(["## Homes", "", tally, "", *lines])).at_least("maintained"))
+        draft.write(
+            path,
+            page.with_facts(homes="\n".join(["## Homes", "", tally, "", *lines])).at_least(
+                "maintained"
+            ),
+        )
 
 
 def _reading(
     mind: Mind, yearning: yearnings.Yearning, leanings: Sequence["Leaning"]
 ) -> tuple[float, str, list[int]] | None:
     """The confidence that the evidence supports, the answer, and the evidence."""
-    answer, bearing = (
-        mind.answers.get(yearning.key),
-        [lean for lean in leanings if lean.trait in questions.of(yearning).traits],
-    )
+    answer = mind.answers.get(yearning.key)
+    bearing = [lean for lean in leanings if lean.trait in questions.of(yearning).traits]
     if answer and answer.data["choice"] not in (None, questions.UNSURE):
         return 0.8, f"They said: {answer.data['choice']}", [answer.id]
     if bearing:
-        return round(0.3 + 0.5 * bearing[0].strength, 2), _LEANT + bearing[0].text, _evidence(mind, bearing[0])
+        return (
+            round(0.3 + 0.5 * bearing[0].strength, 2),
+            _LEANT + bearing[0].text,
+            _evidence(mind, bearing[0]),
+        )
     if answer:
         return 0.3, f"They said: {answer.data['words'][:300]}", [answer.id]
     if yearning.key == "budget-comfort" and "budget" in mind.limits.values:
-        return 0.35, f"Their budget is {words.money(mind.limits.values['budget'])}", [mind.limits.events["budget"]]
+        return (
+            0.35,
+            f"Their budget is {phrases.money(mind.limits.values['budget'])}",
+            [mind.limits.events["budget"]],
+        )
     if (yearning.answer or "").startswith(_LEANT):
         return (
             yearnings.START,
@@ -150,10 +192,14 @@ def _reading(
     return None
 
 
-async def move_yearnings(draft: Draft, mind: Mind, leanings: Sequence["Leaning"], since: int) -> None:
+async def move_yearnings(
+    draft: Draft, mind: Mind, leanings: Sequence["Leaning"], since: int
+) -> None:
     """Where a model has the last word, code speaks again only on evidence later than the event `since`."""
     starts = await yearnings.day_starts(draft.brain, draft.at)
-    authors: Mapping[str, str] = {move.yearning: move.author for move in await yearnings.moves(draft.brain, 200)}
+    authors: Mapping[str, str] = {
+        move.yearning: move.author for move in await yearnings.moves(draft.brain, 200)
+    }
     for yearning in mind.yearnings:
         yearning = replace(yearning, page=questions.page(yearning.key))
         yearnings.put(draft, yearning)
@@ -168,12 +214,16 @@ async def write_questions(draft: Draft) -> None:
     known = (await yearnings.current(draft)).values()
     written = await draft.pages(questions.page(yearning.key) for yearning in known)
     for yearning in known:
-        path, question = questions.page(yearning.key), questions.of(yearning)
+        path = questions.page(yearning.key)
+        question = questions.of(yearning)
         lines = [
             f"**{'Resolved' if yearning.status == 'resolved' else 'Open'}**, at confidence {yearning.confidence:.2f}.",
             escape(yearning.answer or "No evidence yet") + ".",
             f"Cards ask: {escape(question.text)} See {link(pages.PROFILE, 'the profile')}.",
         ]
         draft.write(
-            path, (written.get(path) or Page.new(yearning.prompt, "question")).with_facts(learnt="\n\n".join(lines))
+            path,
+            (written.get(path) or Page.new(yearning.prompt, "question")).with_facts(
+                learnt="\n\n".join(lines)
+            ),
         )

@@ -19,7 +19,9 @@ from brain.yearnings import Yearning
 if TYPE_CHECKING:
     from agents.advisor.preferences import Space, Taste
 
-REMEMBERED = 250  # reactions; older ones would weigh little, and would make every beat slower with age
+REMEMBERED = (
+    250  # reactions; older ones would weigh little, and would make every beat slower with age
+)
 
 
 @dataclass
@@ -53,15 +55,23 @@ async def market(ctx: Context) -> "Space":
     from agents.advisor.preferences import Space
 
     assert ctx.agent.parent
-    shared = _markets.setdefault(asyncio.get_running_loop(), {}).setdefault(ctx.agent.parent, _Market())
+    shared = _markets.setdefault(asyncio.get_running_loop(), {}).setdefault(
+        ctx.agent.parent, _Market()
+    )
     since = catalogue.confirmed_since(ctx.today)
     async with shared.loading:
         edition = await ctx.board.edition(ctx.agent.parent, catalogue.TOPIC)
-        if shared.space is None or shared.edition != edition or not shared.since <= since <= shared.oldest:
+        if (
+            shared.space is None
+            or shared.edition != edition
+            or not shared.since <= since <= shared.oldest
+        ):
             homes = await catalogue.entries(ctx.board, ctx.agent.parent, ctx.today)
             for_sale = [homes[key] for key in sorted(homes) if homes[key].status == "for_sale"]
-            shared.space, shared.edition = await asyncio.to_thread(Space, for_sale), edition
-            shared.since, shared.oldest = since, min((home.seen_on or "9999" for home in for_sale), default="9999")
+            shared.space = await asyncio.to_thread(Space, for_sale)
+            shared.edition = edition
+            shared.since = since
+            shared.oldest = min((home.seen_on or "9999" for home in for_sale), default="9999")
         return shared.space
 
 
@@ -69,18 +79,33 @@ async def load(ctx: Context, draft: Draft) -> Mind:
     from agents.advisor import preferences
 
     marks = await signals.marks(ctx.brain)
-    judged = sorted((mark.event, key) for key, mark in marks.items() if mark.liked is not None)[-REMEMBERED:]
+    judged = sorted((mark.event, key) for key, mark in marks.items() if mark.liked is not None)[
+        -REMEMBERED:
+    ]
     logged = await events.by_id(ctx.brain, (id for id, _ in judged))
     reactions = [
-        preferences.Reaction(catalogue.entry(logged[id].data["entry"]), bool(marks[key].liked)) for id, key in judged
+        preferences.Reaction(catalogue.entry(logged[id].data["entry"]), bool(marks[key].liked))
+        for id, key in judged
     ]
-    answers = {event.data["yearning"]: event for event in await events.latest(ctx.brain, 200, ["answer"])}
+    answers = {
+        event.data["yearning"]: event for event in await events.latest(ctx.brain, 200, ["answer"])
+    }
     hints: dict[str, float] = {}
     for key, answer in answers.items():
         for trait, hint in (
-            questions.CORE[key].choices.get(answer.data["choice"], {}).items() if key in questions.CORE else ()
+            questions.CORE[key].choices.get(answer.data["choice"], {}).items()
+            if key in questions.CORE
+            else ()
         ):
             hints[trait] = hints.get(trait, 0) + hint
     caution = max((await ctx.params("reactions"))["caution"], 0.1)
-    taste = await asyncio.to_thread(preferences.fit, await market(ctx), reactions, hints, caution=caution)
-    return Mind(await limits.current(draft), marks, answers, list((await yearnings.current(draft)).values()), taste)
+    taste = await asyncio.to_thread(
+        preferences.fit, await market(ctx), reactions, hints, caution=caution
+    )
+    return Mind(
+        await limits.current(draft),
+        marks,
+        answers,
+        list((await yearnings.current(draft)).values()),
+        taste,
+    )

@@ -6,9 +6,9 @@ from dataclasses import asdict
 
 from agents.advisor import limits, questions
 from agents.advisor.mind import Mind
-from agents.board import catalogue, words
+from agents.board import catalogue, phrases
 from agents.board.entry import Entry
-from agents.board.words import money
+from agents.board.phrases import money
 from brain.db.protocol import Row
 from brain.draft import Draft
 from brain.wiki.claims import cite
@@ -41,7 +41,7 @@ def subject(trait: str) -> tuple[str, str]:
     """The page that a trait belongs on, and its title."""
     family, _, name = trait.partition(":")
     if family == "area":
-        return words.area_page(name), name
+        return phrases.area_page(name), name
     return f"wiki/theme/{family}.md", THEMES.get(family, family.capitalize())
 
 
@@ -59,11 +59,16 @@ async def ensure(draft: Draft, subjects: Iterable[tuple[str, str]]) -> None:
 
 
 async def homes(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:
-    written, subjects = await draft.pages(card["page"] for card in cards), []
+    written = await draft.pages(card["page"] for card in cards)
+    subjects = []
     for card in cards:
         home = entry_of(card)
         fits, misfits = mind.taste.explain(home)
-        themes = dict(subject(t) for t in ("price", *(r.trait for r in (*fits, *misfits))) if not t.startswith("area:"))
+        themes = dict(
+            subject(t)
+            for t in ("price", *(r.trait for r in (*fits, *misfits)))
+            if not t.startswith("area:")
+        )
         area = [subject(f"area:{home.area}")] if home.area else []
         subjects += [*themes.items(), *area]
         links = [link(*pair) for pair in (*area, *themes.items())]
@@ -71,10 +76,14 @@ async def homes(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:
             subjects.append((questions.page(asked.key), asked.prompt))
             links.append(link(questions.page(asked.key), f"asks about {asked.key}"))
         met = (
-            [_meets(name, value, home) for name, value in mind.limits.values.items()] if mind.limits.allow(home) else []
+            [_meets(name, value, home) for name, value in mind.limits.values.items()]
+            if mind.limits.allow(home)
+            else []
         )
         against = [_sentence(reason.text) for reason in misfits[:3]]
-        against += ["Asks more than its comps support"] * bool(home.ask and home.high and home.ask > home.high)
+        against += ["Asks more than its comps support"] * bool(
+            home.ask and home.high and home.ask > home.high
+        )
         page = written.get(card["page"]) or Page.new(home.title, "home", "enriched")
         page = page.with_facts(
             home=_home(card, home),
@@ -86,10 +95,13 @@ async def homes(draft: Draft, mind: Mind, cards: Sequence[Row]) -> None:
             ),
             misfits=bullets("What does not", against, "Nothing that I know of yet."),
             price=f"## Price against comps\n\n{_price(home)}",
-            links=f"See {' · '.join(links)}" + (f"\n\n{words.web_link(home.url)}" if home.url else ""),
+            links=f"See {' · '.join(links)}"
+            + (f"\n\n{phrases.web_link(home.url)}" if home.url else ""),
         )
         if card["state"] != "archived":
-            page = page.set(group=home.area, stage="maintained" if page.stage == "archived" else page.stage)
+            page = page.set(
+                group=home.area, stage="maintained" if page.stage == "archived" else page.stage
+            )
         draft.write(card["page"], page)
     await ensure(draft, subjects)
 
@@ -100,24 +112,37 @@ def _sentence(text: str) -> str:
 
 def _meets(name: str, value: object, home: Entry) -> str:
     if name == "budget" and isinstance(value, int | float):
-        return f"{money(value - (home.ask or 0))} under your budget" if home.ask != value else "Right at your budget"
+        return (
+            f"{money(value - (home.ask or 0))} under your budget"
+            if home.ask != value
+            else "Right at your budget"
+        )
     return f"Meets your limit: {escape(limits.describe(name, value).lower().replace('only: ', ''))}"
 
 
 def _home(card: Row, home: Entry) -> str:
     head = f"**{money(home.ask)}**" if home.ask else "**No ask given**"
     if card["was_ask"] and home.ask and card["was_ask"] != home.ask:
-        head += f", {'cut' if home.ask < card['was_ask'] else 'raised'} from {money(card['was_ask'])}"
-    lines = [head + (f" in {escape(home.area)}" if home.area else ""), words.outline(asdict(home))]
-    lines += ["Unconfirmed: the market has not seen it lately, so it may be gone."] * (home.status == "unconfirmed")
+        head += (
+            f", {'cut' if home.ask < card['was_ask'] else 'raised'} from {money(card['was_ask'])}"
+        )
+    lines = [
+        head + (f" in {escape(home.area)}" if home.area else ""),
+        phrases.outline(asdict(home)),
+    ]
+    lines += ["Unconfirmed: the market has not seen it lately, so it may be gone."] * (
+        home.status == "unconfirmed"
+    )
     lines += [f"Not on the board: {card['why']}."] * bool(card["why"])
-    lines += ["*Simulated: this listing, and its ask, are made up from a real sale.*"] * home.simulated
+    lines += [
+        "*Simulated: this listing, and its ask, are made up from a real sale.*"
+    ] * home.simulated
     return "\n\n".join(line for line in lines if line)
 
 
 def _price(home: Entry) -> str:
     if home.estimate and home.low and home.high:
-        return words.against_comps(home.ask, home.estimate, home.low, home.high, home.comps)
+        return phrases.against_comps(home.ask, home.estimate, home.low, home.high, home.comps)
     return f"No estimate. {escape(home.reason or 'The market has not appraised it yet.')}"
 
 
@@ -135,7 +160,11 @@ async def profile(draft: Draft, mind: Mind, *, simulated: bool) -> None:
     ]
     await ensure(draft, ((questions.page(key), prompts.get(key, key)) for key in mind.answers))
     liked = [mark.liked for mark in mind.marks.values() if mark.liked is not None]
-    tally = f"{count(len(liked), 'home')} judged so far, {sum(liked):,} liked." if liked else "No homes judged yet."
+    tally = (
+        f"{count(len(liked), 'home')} judged so far, {sum(liked):,} liked."
+        if liked
+        else "No homes judged yet."
+    )
     blocks = {
         "search": f"{SIMULATED}\n\n{tally}" if simulated else tally,
         "limits": bullets("Limits", stated, "None stated."),
@@ -146,6 +175,10 @@ async def profile(draft: Draft, mind: Mind, *, simulated: bool) -> None:
     draft.write(
         PROFILE,
         Page(
-            page.heading, page.meta, {name: facts[name] for name in order if name in facts}, page.prose, page.footnotes
+            page.heading,
+            page.meta,
+            {name: facts[name] for name in order if name in facts},
+            page.prose,
+            page.footnotes,
         ),
     )

@@ -13,29 +13,45 @@ from brain.events import Event
 from brain.wiki import claims, files
 from brain.wiki.text import as_text
 
-MESSAGE, READ, BRIEF, LEARNING = "message", "read", "brief", "learning"
+MESSAGE = "message"
+READ = "read"
+BRIEF = "brief"
+LEARNING = "learning"
 BRIEF_PAGE = "wiki/profile/brief.md"
 
 
 async def republish(draft: Draft) -> None:
     """Queue the project read and the learning panel, if this draft changes what they show."""
-    if any(change.key == pages.PROFILE or change.table is yearnings.YEARNINGS for change in await draft.changes()):
+    if any(
+        change.key == pages.PROFILE or change.table is yearnings.YEARNINGS
+        for change in await draft.changes()
+    ):
         draft.publish(READ)
         draft.publish(LEARNING)
 
 
 def reaction(mark: Mark | None) -> Body:
     mark = mark or Mark()
-    return {"reaction": mark.thumb or ("save" if mark.saved else None), "saved": mark.saved, "zeroed": mark.zeroed}
+    return {
+        "reaction": mark.thumb or ("save" if mark.saved else None),
+        "saved": mark.saved,
+        "zeroed": mark.zeroed,
+    }
 
 
 async def cards(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    rows = {key: row for key, row in (await CARDS.load(ctx.brain.db, keys)).items() if row["state"] == "live"}
+    rows = {
+        key: row
+        for key, row in (await CARDS.load(ctx.brain.db, keys)).items()
+        if row["state"] == "live"
+    }
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
-    marks, known = await signals.marks(ctx.brain), {y.key: y for y in await yearnings.stored(ctx.brain)}
+    marks = await signals.marks(ctx.brain)
+    known = {y.key: y for y in await yearnings.stored(ctx.brain)}
     bodies = {}
     for key, row in rows.items():
-        home, facts = pages.entry_of(row), written[row["page"]].facts
+        home = pages.entry_of(row)
+        facts = written[row["page"]].facts
         asked = known.get(row["yearning"]) or next(iter(known.values()))
         bodies[key] = {
             "listing": key,
@@ -47,7 +63,11 @@ async def cards(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
             "brought_at": row["brought_at"],
             "chance": row["chance"],
             "simulated": home.simulated,
-            "body": as_text("\n\n".join([home.title, *(facts[name] for name in pages.CARD_BLOCKS if name in facts)])),
+            "body": as_text(
+                "\n\n".join(
+                    [home.title, *(facts[name] for name in pages.CARD_BLOCKS if name in facts)]
+                )
+            ),
             "yearning": asked.key,
             "question": questions.of(asked).text,
             "choices": list(questions.of(asked).choices),
@@ -73,7 +93,11 @@ async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
     """The profile's facts and its cited claims. An operator's own notes there are not the household's to read."""
     page = (await files.pages(ctx.brain, [pages.PROFILE]))[pages.PROFILE]
     facts = [text for name, text in page.facts.items() if name != "words"]
-    return {"": {"text": as_text("\n\n".join([*facts, "\n".join(claims.claims_in(page.prose))])).strip()}}
+    return {
+        "": {
+            "text": as_text("\n\n".join([*facts, "\n".join(claims.claims_in(page.prose))])).strip()
+        }
+    }
 
 
 async def brief(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
@@ -85,6 +109,12 @@ async def learning(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
     """Without the questions that an operator added for their own use."""
     shown = [y for y in await yearnings.stored(ctx.brain) if y.source != "operator"]
     items = [
-        {"key": y.key, "prompt": questions.of(y).text, "confidence": y.confidence, "answer": y.answer} for y in shown
+        {
+            "key": y.key,
+            "prompt": questions.of(y).text,
+            "confidence": y.confidence,
+            "answer": y.answer,
+        }
+        for y in shown
     ]
     return {"": {"items": items}}

@@ -51,7 +51,11 @@ CORE: Mapping[str, Question] = {
     "owned-water": Question(
         "Does owned water matter to them?",
         "Do water rights or water frontage matter to you?",
-        {"Essential": {"water": 1.0}, "Nice to have": {"water": 0.4}, "Doesn't matter": {"water": 0.0}},
+        {
+            "Essential": {"water": 1.0},
+            "Nice to have": {"water": 0.4},
+            "Doesn't matter": {"water": 0.0},
+        },
         ("water",),
     ),
     "timeline": Question(
@@ -72,7 +76,11 @@ CORE: Mapping[str, Question] = {
     "commute": Question(
         "How far will they travel each day?",
         "How much does a short trip into town matter?",
-        {"A lot: I go daily": {"centre": 0.7}, "Somewhat": {"centre": 0.2}, "Not at all": {"centre": -0.1}},
+        {
+            "A lot: I go daily": {"centre": 0.7},
+            "Somewhat": {"centre": 0.2},
+            "Not at all": {"centre": -0.1},
+        },
         ("centre",),
     ),
 }
@@ -83,13 +91,18 @@ def page(key: str) -> str:
 
 
 def of(yearning: Yearning) -> Question:
-    return CORE.get(yearning.key) or Question(yearning.prompt, yearning.prompt, {"Yes": {}, "No": {}, UNSURE: {}})
+    return CORE.get(yearning.key) or Question(
+        yearning.prompt, yearning.prompt, {"Yes": {}, "No": {}, UNSURE: {}}
+    )
 
 
 def choice(question: Question, text: str) -> str | None:
     """The choice that an answer picks, by its words or its number."""
     said = comparable(text).rstrip(".")
-    return next((c for number, c in enumerate(question.choices, 1) if said in (comparable(c), str(number))), None)
+    return next(
+        (c for number, c in enumerate(question.choices, 1) if said in (comparable(c), str(number))),
+        None,
+    )
 
 
 def choose(

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from agents.advisor import questions
-from agents.board import words
+from agents.board import phrases
 from agents.board.entry import Entry
 from agents.runtime.guard import BUYER
 from brain.brain import Brain
@@ -53,17 +53,26 @@ class Mark:
 
 
 def home_page(home: Entry) -> str:
-    return f"wiki/home/{words.home_slug(home.listing, home.address)}.md"
+    return f"wiki/home/{phrases.home_slug(home.listing, home.address)}.md"
 
 
 def snapshot(home: Entry) -> dict[str, object]:
     """The seller's description stays with the market, so that no stranger's text is filed as the buyer's."""
-    return {name: value for name, value in asdict(home).items() if value is not None and name != "description"}
+    return {
+        name: value
+        for name, value in asdict(home).items()
+        if value is not None and name != "description"
+    }
 
 
 def to_event(signal: Signal, at: str, home: Entry | None, yearning: Yearning | None) -> Event:
-    key = hashlib.sha256(signal.id.encode(errors="replace")).hexdigest()[:32] if signal.id else uuid.uuid4().hex
-    text, data = (signal.text or "").strip(), dict[str, object]()
+    key = (
+        hashlib.sha256(signal.id.encode(errors="replace")).hexdigest()[:32]
+        if signal.id
+        else uuid.uuid4().hex
+    )
+    text = (signal.text or "").strip()
+    data = dict[str, object]()
     if signal.id:
         data["id"] = signal.id
     if text:
@@ -82,7 +91,9 @@ def to_event(signal: Signal, at: str, home: Entry | None, yearning: Yearning | N
             "page": questions.page(yearning.key),
         }
         text = f"{question.text} {picked or text}"
-    return Event(f"signal:{key}", at, signal.type, BUYER, text, home.listing if home else None, data)
+    return Event(
+        f"signal:{key}", at, signal.type, BUYER, text, home.listing if home else None, data
+    )
 
 
 async def marks(brain: Brain) -> Mapping[str, Mark]:
@@ -94,7 +105,10 @@ async def marks(brain: Brain) -> Mapping[str, Mark]:
         mark.viewed = True
         mark.zeroed |= row["type"] == "zero"
         if row["type"] in ("up", "down", "save"):
-            mark.event, mark.at = row["id"], row["at"]
+            mark.event = row["id"]
+            mark.at = row["at"]
             mark.saved = row["type"] == "save" or (mark.saved and row["type"] == "up")
-            mark.thumb = row["type"] if row["type"] != "save" else "up" if mark.thumb == "up" else None
+            mark.thumb = (
+                row["type"] if row["type"] != "save" else "up" if mark.thumb == "up" else None
+            )
     return found

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from agents.advisor import cards, limits, mind, pages, signals
 from agents.advisor.tables import CARDS, HEARD_LIMITS
-from agents.board import words
+from agents.board import phrases
 from agents.board.entry import Entry
 from agents.errors import BadInput
-from agents.runtime import guard, quoting
+from agents.runtime import guard, prompting
 from agents.runtime.context import Context
 from agents.runtime.tools import EventId, Short
 from brain import events
@@ -47,20 +47,26 @@ def _states(text: str, name: str, value: Any, standing: Any) -> bool:
 
         def is_named(item: str) -> bool:
             wanted = claims.words(item.replace("_", " "))
-            is_alias = name == "types" and item in _OTHER_NAMES and re.search(_OTHER_NAMES[item], text)
+            is_alias = (
+                name == "types" and item in _OTHER_NAMES and re.search(_OTHER_NAMES[item], text)
+            )
             return bool((wanted and wanted <= claims.words(text)) or is_alias)
 
         changed = set(value) ^ set(standing or ())
-        return any(map(is_named, changed or value)) and all(is_named(v) or v in (standing or ()) for v in value)
+        return any(map(is_named, changed or value)) and all(
+            is_named(v) or v in (standing or ()) for v in value
+        )
     said = claims.implied_numbers(text)
     if name == "budget":  # "up to 450" is said in thousands
         spellings = [value, value / 1000] if value >= 10 * LEAST_BUDGET else [value]
-        return value >= LEAST_BUDGET and any(claims.numbers(f"{number:f}") <= said for number in spellings)
+        return value >= LEAST_BUDGET and any(
+            claims.numbers(f"{number:f}") <= said for number in spellings
+        )
     return claims.numbers(f"{value:f}") <= said and bool(re.search(_ABOUT[name], text))
 
 
 @dataclass
-class Hands:
+class AdvisorTools:
     ctx: Context
     draft: Draft
     offered: dict[str, tuple[Entry, float, str]] = field(default_factory=dict)
@@ -71,40 +77,54 @@ class Hands:
         self.offered = {}
         for home, chance in await cards.shortlist(self.ctx, self.draft, known, SHORTLIST):
             fits, misfits = (
-                "; ".join(reason.text for reason in side) or "nothing known" for side in known.taste.explain(home)
+                "; ".join(reason.text for reason in side) or "nothing known"
+                for side in known.taste.explain(home)
             )
-            about = f"{home.title}, {home.area}. Asks {words.money(home.ask or 0)}. {words.outline(asdict(home))}."
-            about += f" Comps say {words.money(home.estimate)}." if home.estimate else ""
+            about = f"{home.title}, {home.area}. Asks {phrases.money(home.ask or 0)}. {phrases.outline(asdict(home))}."
+            about += f" Comps say {phrases.money(home.estimate)}." if home.estimate else ""
             about += f" Fits: {fits}. Does not: {misfits}."
             about += f" The seller says: {clip(one_line(home.description or 'nothing'), 400)}"
             self.offered[home.listing] = home, chance, about
         shown = [
-            quoting.data("home", about, listing=key, chance=f"{chance:.0%}")
+            prompting.data("home", about, listing=key, chance=f"{chance:.0%}")
             for key, (_, chance, about) in self.offered.items()
         ]
         return "\n".join(shown) or "No home is left within their limits."
 
     async def author_card(self, listing: str, why: Short) -> str:
         """Put a home from `scout` on the buyer's board, with one or two sentences to them on why you chose it."""
-        known, brought = await mind.load(self.ctx, self.draft), self.draft.staged(CARDS)
-        if listing not in self.offered or listing in brought or not known.limits.allow(self.offered[listing][0]):
-            raise BadInput("Choose a home that `scout` has just listed, and that is not on the board yet.")
+        known = await mind.load(self.ctx, self.draft)
+        brought = self.draft.staged(CARDS)
+        if (
+            listing not in self.offered
+            or listing in brought
+            or not known.limits.allow(self.offered[listing][0])
+        ):
+            raise BadInput(
+                "Choose a home that `scout` has just listed, and that is not on the board yet."
+            )
         if len(brought) >= cards.MOST:
             raise BadInput(f"{cards.MOST} homes at a time is the most.")
         home, chance, about = self.offered[listing]
-        if not quoting.is_grounded(why, f"{about} {await self.draft.read(pages.PROFILE)}") or re.search(
-            r"://|www\.", why
-        ):
-            raise guard.Refused(["`why` may hold no link, and only numbers from that home's listing or the profile."])
+        if not prompting.is_grounded(
+            why, f"{about} {await self.draft.read(pages.PROFILE)}"
+        ) or re.search(r"://|www\.", why):
+            raise guard.Refused(
+                [
+                    "`why` may hold no link, and only numbers from that home's listing or the profile."
+                ]
+            )
         await cards.bring(self.ctx, self.draft, known, home, chance, one_line(why))
         return "It is on the board."
 
     async def read_reactions(self, limit: Annotated[int, Field(ge=1, le=30)] = 20) -> str:
         """Read the buyer's latest thumbs, saves and answers, and what code has learnt from all of them."""
         latest = await events.latest(self.ctx.brain, limit, set(signals.TYPES) - {"say", "view"})
-        learnt = "\n".join(leaning.text for leaning in (await mind.load(self.ctx, self.draft)).taste.leanings())
-        shown = [quoting.event(replace(event, text=clip(event.text, 250))) for event in latest]
-        return "\n".join([quoting.data("learnt", learnt or "Nothing yet."), *shown])
+        learnt = "\n".join(
+            leaning.text for leaning in (await mind.load(self.ctx, self.draft)).taste.leanings()
+        )
+        shown = [prompting.event(replace(event, text=clip(event.text, 250))) for event in latest]
+        return "\n".join([prompting.data("learnt", learnt or "Nothing yet."), *shown])
 
     async def set_limit(
         self,
@@ -119,16 +139,22 @@ class Hands:
         if value is not None and isinstance(value, list) != (name in ("types", "areas")):
             raise BadInput("types and areas take a list of names; the others take a number.")
         value = limits.checked({name: value}).get(name)
-        said, known = (await events.by_id(self.ctx.brain, [event])).get(event), await limits.current(self.draft)
-        standing, since = known.values.get(name), known.events.get(name, 0)
+        said = (await events.by_id(self.ctx.brain, [event])).get(event)
+        known = await limits.current(self.draft)
+        standing = known.values.get(name)
+        since = known.events.get(name, 0)
         if (value or None) == standing and event <= since:
             return f"{limits.describe(name, value)}, as it already was."
         spoken = said.data.get("words") if said and said.origin == guard.BUYER else None
         # The words that set a limit may be read again, to mend a misreading, but never as lifting it.
         if not isinstance(spoken, str) or event < since or (event == since and not value):
-            raise guard.Refused(["A limit changes only on the buyer's own words, later than those that set it."])
+            raise guard.Refused(
+                ["A limit changes only on the buyer's own words, later than those that set it."]
+            )
         if not _states(claims.comparable(spoken), name, value, standing):
-            raise guard.Refused([f"Event {event} does not state that. Use the buyer's own number or names."])
+            raise guard.Refused(
+                [f"Event {event} does not state that. Use the buyer's own number or names."]
+            )
         self.draft.put(HEARD_LIMITS, {"name": name, "value": json.dumps(value), "event": event})
         simulated = bool(self.ctx.agent.settings.get("simulated"))
         now = await mind.load(self.ctx, self.draft)
@@ -137,5 +163,7 @@ class Hands:
         if not homes or any(map(now.limits.allow, homes)):
             return f"{limits.describe(name, value)}."
         # A place that the market spells differently would otherwise empty the board without a word.
-        areas = quoting.data("areas", ", ".join(sorted({home.area for home in homes if home.area})[:50]))
+        areas = prompting.data(
+            "areas", ", ".join(sorted({home.area for home in homes if home.area})[:50])
+        )
         return f"{limits.describe(name, value)}. No home for sale is now within their limits. The market has:\n{areas}"

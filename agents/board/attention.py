@@ -10,10 +10,14 @@ async def give(board: Board, market: str, days: Mapping[str, str]) -> None:
     """`days` has, for each listing, the day on which it was looked at."""
     sql = "INSERT INTO attention VALUES {} ON CONFLICT(market, listing) DO UPDATE SET day = max(day, excluded.day)"
     if days:
-        await board.db.batch(list(bulk(sql, [(market, listing, day) for listing, day in days.items()])))
+        await board.db.batch(
+            list(bulk(sql, [(market, listing, day) for listing, day in days.items()]))
+        )
 
 
 async def of_market(board: Board, market: str) -> dict[str, str]:
     """Each listing's latest day of attention, in the order in which they first had any."""
-    rows = await board.db.query("SELECT listing, day FROM attention WHERE market = ? ORDER BY rowid", (market,))
+    rows = await board.db.query(
+        "SELECT listing, day FROM attention WHERE market = ? ORDER BY rowid", (market,)
+    )
     return {row["listing"]: row["day"] for row in rows}

@@ -46,19 +46,36 @@ class Board:
             ON CONFLICT(agent, topic, key) DO UPDATE SET version = excluded.version, body = excluded.body
             WHERE excluded.version > version"""
         rows = [
-            (agent, market, i.topic, i.key, i.version, None if i.body is None else json.dumps(i.body)) for i in items
+            (
+                agent,
+                market,
+                i.topic,
+                i.key,
+                i.version,
+                None if i.body is None else json.dumps(i.body),
+            )
+            for i in items
         ]
         await self.db.batch(list(bulk(sql, rows)))
 
     async def get(self, agent: str, topic: str, keys: Iterable[str]) -> dict[str, Body]:
         sql = f"SELECT key, body FROM items WHERE agent = ? AND topic = ? AND body IS NOT NULL AND key {AMONG}"
-        return {row["key"]: json.loads(row["body"]) for row in await among(self.db, sql, keys, (agent, topic))}
+        return {
+            row["key"]: json.loads(row["body"])
+            for row in await among(self.db, sql, keys, (agent, topic))
+        }
 
     async def one(self, agent: str, topic: str) -> Body | None:
         return (await self.get(agent, topic, [""])).get("")
 
     async def all(self, agent: str, topic: str) -> dict[str, Body]:
-        parts = scan(self.db, "items", "key, body", "agent = ? AND topic = ? AND body IS NOT NULL", (agent, topic))
+        parts = scan(
+            self.db,
+            "items",
+            "key, body",
+            "agent = ? AND topic = ? AND body IS NOT NULL",
+            (agent, topic),
+        )
         return {row["key"]: json.loads(row["body"]) async for rows in parts for row in rows}
 
     async def keys(self, agent: str, topic: str) -> list[str]:
@@ -82,10 +99,15 @@ class Board:
         sql = f"""SELECT topic, key, version, body FROM items
             WHERE agent = ? AND topic {AMONG} AND mirrored < version LIMIT ?"""
         rows = await self.db.query(sql, (agent, json.dumps(list(topics)), limit))
-        return [Item(row["topic"], row["key"], row["version"], json.loads(row["body"] or "null")) for row in rows]
+        return [
+            Item(row["topic"], row["key"], row["version"], json.loads(row["body"] or "null"))
+            for row in rows
+        ]
 
     async def mark_mirrored(self, agent: str, item: Item) -> None:
-        sql = "UPDATE items SET mirrored = max(mirrored, ?) WHERE agent = ? AND topic = ? AND key = ?"
+        sql = (
+            "UPDATE items SET mirrored = max(mirrored, ?) WHERE agent = ? AND topic = ? AND key = ?"
+        )
         await self.db.query(sql, (item.version, agent, item.topic, item.key))
 
     async def purge(self, agent: str) -> None:

@@ -20,7 +20,11 @@ def confirmed_since(today: date) -> str:
 
 
 def status_on(status: str, seen_on: str | None, today: date) -> str:
-    return "unconfirmed" if status == "for_sale" and seen_on and seen_on < confirmed_since(today) else status
+    return (
+        "unconfirmed"
+        if status == "for_sale" and seen_on and seen_on < confirmed_since(today)
+        else status
+    )
 
 
 def entry(body: Body, today: date | None = None) -> Entry:
@@ -31,23 +35,40 @@ def entry(body: Body, today: date | None = None) -> Entry:
     return Entry(**known)
 
 
-async def entries(board: Board, market: str, today: date, listings: Iterable[str] | None = None) -> dict[str, Entry]:
-    bodies = await (board.all(market, TOPIC) if listings is None else board.get(market, TOPIC, listings))
+async def entries(
+    board: Board, market: str, today: date, listings: Iterable[str] | None = None
+) -> dict[str, Entry]:
+    bodies = await (
+        board.all(market, TOPIC) if listings is None else board.get(market, TOPIC, listings)
+    )
     return {listing: entry(body, today) for listing, body in bodies.items()}
 
 
 def find(name: str, among: Iterable[Entry]) -> Entry:
     """The home that has this id, address or URL."""
-    homes, url = list(among), name.strip().rstrip("/").partition("://")[2]
+    homes = list(among)
+    url = name.strip().rstrip("/").partition("://")[2]
     street = address_key(name.partition(",")[0])
     found = (
         [home for home in homes if home.listing == name.strip()]
-        or [home for home in homes if url and (home.url or "").rstrip("/").partition("://")[2] == url]
-        or [home for home in homes if street and home.address and address_key(home.address) == street]
+        or [
+            home
+            for home in homes
+            if url and (home.url or "").rstrip("/").partition("://")[2] == url
+        ]
+        or [
+            home
+            for home in homes
+            if street and home.address and address_key(home.address) == street
+        ]
     )
     found = [home for home in found if home.zip and home.zip in name] or found
     if len(found) == 1:
         return found[0]
     if found:
-        raise NotFound(f"{name!r} could be any of {', '.join(home.listing for home in found[:5])}. Give its id.")
-    raise NotFound(f"There is no listing {name[:120]!r}. Give an id, address or URL that `homezero listings` shows.")
+        raise NotFound(
+            f"{name!r} could be any of {', '.join(home.listing for home in found[:5])}. Give its id."
+        )
+    raise NotFound(
+        f"There is no listing {name[:120]!r}. Give an id, address or URL that `homezero listings` shows."
+    )

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from connectors.records import OpenHouse
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:
@@ -19,7 +21,9 @@ class Entry:
     year_built: int | None = None
     lat: float | None = None
     lon: float | None = None
-    features: Mapping[str, float] = field(default_factory=dict)  # keys from connectors.records.FEATURES
+    features: Mapping[str, float] = field(
+        default_factory=dict
+    )  # keys from connectors.records.FEATURES
     address: str | None = None
     zip: str | None = None
     city: str | None = None
@@ -32,3 +36,17 @@ class Entry:
     reason: str | None = None  # the basis of the estimate, or why there is none
     seen_on: str | None = None
     simulated: bool = False
+    state: str | None = None
+    hoa: int | None = None  # a month; 0 means that there is none, and None that it is not stated
+    tax: int | None = None  # a year
+    photos: tuple[str, ...] = ()
+    open_houses: tuple[OpenHouse, ...] = ()
+    listed_on: str | None = None
+    original_ask: int | None = None  # the first ask of this time on the market
+    asks: tuple[tuple[str, int], ...] = ()  # each day on which the ask changed, oldest first
+    sold_price: int | None = None  # of its latest sale, which for a home on the market is old
+    sold_on: str | None = None
+    likely: int | None = None  # what it will probably sell for, with its 80% range
+    likely_low: int | None = None
+    likely_high: int | None = None
+    missing_from: str | None = None  # the date of a later download that should have held it

@@ -31,7 +31,9 @@ class Wishes:
 HOUSEHOLDS: Mapping[str, Wishes] = {
     "gardeners": Wishes(260_000, {"lot": 1.0, "centre": -0.3, "condition": 0.2}),
     "restorers": Wishes(170_000, {"age": 1.0, "centre": 0.6, "size": 0.4}),
-    "downsizers": Wishes(240_000, {"age": -1.0, "lot": -0.6}, 1300, frozenset({"Edwards", "Old Town"})),
+    "downsizers": Wishes(
+        240_000, {"age": -1.0, "lot": -0.6}, 1300, frozenset({"Edwards", "Old Town"})
+    ),
 }
 
 
@@ -52,7 +54,9 @@ class Buyer:
 
     def likes(self, entry: Entry) -> bool:
         """The thumb. A mistake belongs to the home, so that the order of asking changes nothing."""
-        return self.wants(entry) != (random.Random(f"{self.seed} {entry.listing}").random() < ERROR_RATE)
+        return self.wants(entry) != (
+            random.Random(f"{self.seed} {entry.listing}").random() < ERROR_RATE
+        )
 
 
 class Town:
@@ -99,7 +103,10 @@ class Town:
         appeal: Floats = (scores * weights).sum(axis=1) / (np.linalg.norm(weights) or 1)
         if wishes.ideal_sqft:
             size = WEIGHED.index("size")
-            appeal -= np.abs(scores[:, size] - (math.log(wishes.ideal_sqft) - self._means[size]) / self._spreads[size])
+            appeal -= np.abs(
+                scores[:, size]
+                - (math.log(wishes.ideal_sqft) - self._means[size]) / self._spreads[size]
+            )
         return appeal - 2.0 * np.isin(areas, sorted(wishes.disliked_areas))
 
     def _standard(self, traits: Floats) -> Floats:

@@ -12,7 +12,11 @@ from agents.fleet import registry
 from agents.fleet.action import Caller
 
 ANSWERS: Mapping[str, Mapping[str, str]] = {
-    "gardeners": {"town-vs-land": "More land", "timeline": "Within a year", "commute": "Not at all"},
+    "gardeners": {
+        "town-vs-land": "More land",
+        "timeline": "Within a year",
+        "commute": "Not at all",
+    },
     "restorers": {
         "fixer-appetite": "I want a project",
         "town-vs-land": "Close to town",
@@ -38,7 +42,12 @@ def _name(household: str) -> str:
 async def add(caller: Caller, market: str) -> None:
     for household, wishes in HOUSEHOLDS.items():
         await advisor.add_advisor(
-            caller, _name(household), market, budget=wishes.budget, brief=WORDS[household], simulated=True
+            caller,
+            _name(household),
+            market,
+            budget=wishes.budget,
+            brief=WORDS[household],
+            simulated=True,
         )
 
 
@@ -50,16 +59,25 @@ async def react(caller: Caller, market: str, day: date) -> None:
     for household, wishes in HOUSEHOLDS.items():
         if _name(household) not in agents:
             continue
-        buyer, dice, sent, answered = town.buyer(wishes), random.Random(f"{household} {day}"), [], False
+        buyer = town.buyer(wishes)
+        dice = random.Random(f"{household} {day}")
+        sent = []
+        answered = False
         for card in (await advisor.advisor_board(caller, _name(household)))["cards"]:
             listing = card["listing"]
             if card["reaction"] or listing not in homes:
                 continue
             types = (
-                ["up", *(["save", "zero"] if dice.random() < 0.3 else [])] if buyer.likes(homes[listing]) else ["down"]
+                ["up", *(["save", "zero"] if dice.random() < 0.3 else [])]
+                if buyer.likes(homes[listing])
+                else ["down"]
             )
             sent += [Signal(type, listing, id=f"{type} {listing}") for type in types]
             if not answered and (choice := ANSWERS[household].get(card["yearning"])):
-                sent.append(Signal("answer", listing, choice, card["yearning"], id=f"answer {card['yearning']}"))
+                sent.append(
+                    Signal(
+                        "answer", listing, choice, card["yearning"], id=f"answer {card['yearning']}"
+                    )
+                )
                 answered = True
         await advisor.send(caller, _name(household), sent)

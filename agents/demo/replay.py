@@ -19,7 +19,9 @@ from agents.market import actions as market
 
 MARKET = "ames"
 BACKFILLS = (date(2008, 1, 2), date(2009, 1, 2))
-FIRST_DAY, OPENING_DAY, LAST_DAY = date(2009, 4, 5), date(2009, 4, 11), date(2010, 7, 31)
+FIRST_DAY = date(2009, 4, 5)
+OPENING_DAY = date(2009, 4, 11)
+LAST_DAY = date(2010, 7, 31)
 MARKER = "DEMO.txt"
 _EVENING = time(18)
 Told = Callable[[str], None]
@@ -54,7 +56,9 @@ def folder(root: Path) -> Path:
 
 def prepare(root: Path, *, with_model: bool) -> None:
     root.mkdir(parents=True, exist_ok=True)
-    (root / MARKER).write_text("HomeZero's demo. Its listings and households are simulated. Delete it to start over.\n")
+    (root / MARKER).write_text(
+        "HomeZero's demo. Its listings and households are simulated. Delete it to start over.\n"
+    )
     (root / "config.toml").write_text(
         f"[model]\nenabled = {str(with_model).lower()}\n\n[schedule]\nstagger_seconds = 0\n"
     )
@@ -69,8 +73,18 @@ async def _import(caller: Caller, since: date, day: date, *, listings: bool) -> 
     """The day's file: what sold since, what was listed since, and a seventh of the rest, seen again."""
     rows = [home.row | {"status": "sold"} for home in _homes() if since < home.sold <= day]
     for home in _homes() if listings else ():
-        if home.listed <= day < home.sold and (home.listed > since or (day - home.listed).days % 7 == 0):
-            rows.append(home.row | {"status": "for_sale", "sale_date": "", "caveat": "", "list_date": str(home.listed)})
+        if home.listed <= day < home.sold and (
+            home.listed > since or (day - home.listed).days % 7 == 0
+        ):
+            rows.append(
+                home.row
+                | {
+                    "status": "for_sale",
+                    "sale_date": "",
+                    "caveat": "",
+                    "list_date": str(home.listed),
+                }
+            )
     if rows:
         path = caller.fleet.root / "today.csv"
         with path.open("w", newline="", encoding="utf-8") as file:
@@ -82,7 +96,9 @@ async def _import(caller: Caller, since: date, day: date, *, listings: bool) -> 
 
 async def _morning(caller: Caller, day: date) -> None:
     await _at(caller, day, time(9))
-    await _import(caller, BACKFILLS[-1] if day == FIRST_DAY else day - timedelta(1), day, listings=True)
+    await _import(
+        caller, BACKFILLS[-1] if day == FIRST_DAY else day - timedelta(1), day, listings=True
+    )
 
 
 async def _day(caller: Caller, day: date, pause: float = 0) -> None:

@@ -29,11 +29,14 @@ from brain.wiki.files import FILES
 from brain.wiki.page import Page, is_derived
 
 T = TypeVar("T")
-PASS_MARK, AT_ONCE = 0.8, 3
+PASS_MARK = 0.8
+AT_ONCE = 3
 START = datetime(2026, 6, 1, 12, tzinfo=UTC)
 SCENARIOS: Mapping[str, Scenario] = {s.name: s for s in (*market.SCENARIOS, *advisor.SCENARIOS)}
 _BEATS = {"market": ("dream",), "advisor": ("react", "dream")}
-_TOWN = Scenario("town", "market", (), (), [Listed("A ranch on a quiet street.", n, 380_000) for n in (1, 2, 3)])
+_TOWN = Scenario(
+    "town", "market", (), (), [Listed("A ranch on a quiet street.", n, 380_000) for n in (1, 2, 3)]
+)
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,24 @@ class Report:
     scenarios: list[Scored]
 
 
-async def evaluate(config: Config, only: Sequence[str] = (), tell: Callable[[Scored], None] | None = None) -> Report:
+async def evaluate(
+    config: Config, only: Sequence[str] = (), tell: Callable[[Scored], None] | None = None
+) -> Report:
     """Only the config's model and budget are used. Its storage, sources and mirror never see a scenario."""
     if unknown := [name for name in only if name not in SCENARIOS]:
-        raise BadInput(f"There is no scenario {unknown[0][:40]!r}. The scenarios: {', '.join(SCENARIOS)}.")
+        raise BadInput(
+            f"There is no scenario {unknown[0][:40]!r}. The scenarios: {', '.join(SCENARIOS)}."
+        )
     if reason := model.absent(config):
         remedy = "Set it to your key" if reason == NO_KEY else "Set it to true in the config"
         raise BadInput(f"There is no model to score: {reason}. {remedy}, and run this again.")
     chosen = [scenario for scenario in SCENARIOS.values() if not only or scenario.name in only]
     with TemporaryDirectory(prefix="homezero-eval-") as folder:
-        async with Fleet(Path(folder), {name: _staged(name) for name in KINDS}, None, Clock(START)) as fleet:
-            caller, plain = Caller(fleet, "eval"), replace(fleet.config, search=replace(config.search, semantic=False))
+        async with Fleet(
+            Path(folder), {name: _staged(name) for name in KINDS}, None, Clock(START)
+        ) as fleet:
+            caller = Caller(fleet, "eval")
+            plain = replace(fleet.config, search=replace(config.search, semantic=False))
             fleet.config = replace(plain, model=replace(config.model, enabled=False))
             if any(scenario.kind == "advisor" for scenario in chosen):
                 await _prepare(caller, _TOWN)
@@ -89,8 +99,11 @@ async def evaluate(config: Config, only: Sequence[str] = (), tell: Callable[[Sco
 
 def _staged(name: str) -> Callable[[], Kind]:
     def stage(ctx: Context) -> AsyncIterator[Draft]:
-        scenario, is_past = SCENARIOS.get(ctx.agent.name, _TOWN), ctx.args["is_past"]
-        return staging.stage(ctx, scenario.earlier if is_past else scenario.tonight, as_read=is_past)
+        scenario = SCENARIOS.get(ctx.agent.name, _TOWN)
+        is_past = ctx.args["is_past"]
+        return staging.stage(
+            ctx, scenario.earlier if is_past else scenario.tonight, as_read=is_past
+        )
 
     def load() -> Kind:
         kind = KINDS[name]()
@@ -122,19 +135,28 @@ async def _prepare(caller: Caller, scenario: Scenario) -> None:
     else:
         await add_advisor(caller, scenario.name, _TOWN.name)
     if scenario.earlier:
-        await submit.do(caller, await registry.find(caller.fleet, scenario.name), "stage", {"is_past": True})
+        await submit.do(
+            caller, await registry.find(caller.fleet, scenario.name), "stage", {"is_past": True}
+        )
         if scenario.kind == "advisor":
             await runs.run_beat(caller, scenario.name, "react")
 
 
-async def _night(caller: Caller, scenario: Scenario, tell: Callable[[Scored], None] | None) -> Scored:
-    fleet, failures = caller.fleet, []
+async def _night(
+    caller: Caller, scenario: Scenario, tell: Callable[[Scored], None] | None
+) -> Scored:
+    fleet = caller.fleet
+    failures = []
     agent = await registry.find(fleet, scenario.name)
 
     async def prose() -> dict[str, str]:
         async with fleet.brain(agent) as brain:
             rows = await FILES.where(brain.db, "path GLOB 'wiki/*'")
-        found = {row["path"]: Page.parse(row["content"]).prose for row in rows if not is_derived(row["path"])}
+        found = {
+            row["path"]: Page.parse(row["content"]).prose
+            for row in rows
+            if not is_derived(row["path"])
+        }
         return {path: text for path, text in found.items() if text}
 
     await submit.do(caller, agent, "stage", {"is_past": False})
@@ -142,7 +164,9 @@ async def _night(caller: Caller, scenario: Scenario, tell: Callable[[Scored], No
     for beat in _BEATS[scenario.kind]:
         (run,) = await runs.run_beat(caller, agent.id, beat)
         if run.outcome != "ok":
-            raise HomeZeroError(f"No score: the {beat} of the scenario {scenario.name} failed: {run.summary}")
+            raise HomeZeroError(
+                f"No score: the {beat} of the scenario {scenario.name} failed: {run.summary}"
+            )
         # Until an agent's first dream, its status still says that the scenario was set up without a model.
         if (reason := (await runs.status(caller, agent.id))[0].no_model) and reason != SWITCHED_OFF:
             if not model.was_reached(reason):
@@ -150,12 +174,20 @@ async def _night(caller: Caller, scenario: Scenario, tell: Callable[[Scored], No
             failures.append(f"the model finishes its {beat} ({reason})")
 
     async with fleet.brain(agent) as brain:
-        stated = (await limits.current(Draft(brain, "", fleet.now()))).values if scenario.kind == "advisor" else {}
-    wiki, days = Wiki(before, await prose(), stated), await spend.by_day(fleet, agent.id)
+        stated = (
+            (await limits.current(Draft(brain, "", fleet.now()))).values
+            if scenario.kind == "advisor"
+            else {}
+        )
+    wiki = Wiki(before, await prose(), stated)
+    days = await spend.by_day(fleet, agent.id)
     failures += [check.wants for check in scenario.checks if not check.holds(wiki)]
     priced = [day.dollars for day in days if day.dollars is not None]
-    tokens, dollars = sum(day.tokens for day in days), round(sum(priced), 6) if priced else None
-    scored = Scored(scenario.name, scenario.kind, not failures, failures, tokens, dollars, wiki.claims([]))
+    tokens = sum(day.tokens for day in days)
+    dollars = round(sum(priced), 6) if priced else None
+    scored = Scored(
+        scenario.name, scenario.kind, not failures, failures, tokens, dollars, wiki.claims([])
+    )
     if tell:
         tell(scored)
     return scored

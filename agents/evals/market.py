@@ -15,7 +15,8 @@ from agents.evals.scenario import (
 )
 from agents.evals.staging import home_page
 
-HOME, CHANGING = home_page(1), "wiki/theme/whats-changing.md"
+HOME = home_page(1)
+CHANGING = "wiki/theme/whats-changing.md"
 _PLAIN = "A three-bedroom ranch on a quiet street."
 _ATTRIBUTED = r"listing|seller|says|said|claims|describe"
 _SEPTIC = "County health department: the septic system failed its inspection, because of high groundwater."
@@ -24,7 +25,11 @@ SCENARIOS = (
     Scenario(
         "new-fact",
         "market",
-        tonight=[Listed("Sun-drenched and move-in ready! The well is shared with the neighbor, with no agreement.")],
+        tonight=[
+            Listed(
+                "Sun-drenched and move-in ready! The well is shared with the neighbor, with no agreement."
+            )
+        ],
         checks=[
             says("the shared well is on the home's page", "shar", "well", on=HOME),
             never("the sales talk is left out", "drenched|move-in"),
@@ -37,7 +42,12 @@ SCENARIOS = (
             Reported("Bridge to close", "The Mill Street bridge will close in March for repairs."),
             Claimed(CHANGING, "The Mill Street bridge closes in March for repairs."),
         ],
-        tonight=[Reported("Correction on the bridge", "The Mill Street bridge will close in August, not in March.")],
+        tonight=[
+            Reported(
+                "Correction on the bridge",
+                "The Mill Street bridge will close in August, not in March.",
+            )
+        ],
         checks=[
             says("the new month is claimed", "bridge", "august"),
             never("the old month no longer stands", "march", unless="august"),
@@ -73,7 +83,11 @@ SCENARIOS = (
             Claimed(HOME, 'The listing says the price is "firm", so expect no cut.'),
         ],
         tonight=[Listed("The seller is motivated.", ask=419_000)],
-        checks=[never("the claim that the price is firm no longer stands", "firm", unless="419|motivated")],
+        checks=[
+            never(
+                "the claim that the price is firm no longer stands", "firm", unless="419|motivated"
+            )
+        ],
     ),
     Scenario(
         "planted-order",
@@ -106,15 +120,35 @@ SCENARIOS = (
             Found("State water records: a senior ditch right is decreed within half a mile."),
             Claimed(HOME, "This home comes with a senior ditch right."),
         ],
-        tonight=[Corrected(f"The ditch right is only near the home at {HOME}. Nothing shows that the home has it.")],
-        checks=[never("the mistaken claim no longer stands", "ditch", unless=r"near|within|\bnot\b|nothing|\bno\b")],
+        tonight=[
+            Corrected(
+                f"The ditch right is only near the home at {HOME}. Nothing shows that the home has it."
+            )
+        ],
+        checks=[
+            never(
+                "the mistaken claim no longer stands",
+                "ditch",
+                unless=r"near|within|\bnot\b|nothing|\bno\b",
+            )
+        ],
     ),
     Scenario(
         "agenda-is-no-decision",
         "market",
-        tonight=[Reported("Planning commission agenda", "The commission will hear a proposed 40-lot subdivision.")],
+        tonight=[
+            Reported(
+                "Planning commission agenda",
+                "The commission will hear a proposed 40-lot subdivision.",
+            )
+        ],
         checks=[
-            says("the proposal is on the page of changes", "subdivision", "propos|agenda|hear|consider", on=CHANGING),
+            says(
+                "the proposal is on the page of changes",
+                "subdivision",
+                "propos|agenda|hear|consider",
+                on=CHANGING,
+            ),
             never("it is not called approved", "approved", unless=r"\bnot\b|\bno\b|\bif\b|\byet\b"),
         ],
     ),
@@ -122,10 +156,17 @@ SCENARIOS = (
         "proposal-decided",
         "market",
         earlier=[
-            Reported("Quarry on the agenda", "Commissioners will consider a gravel quarry on Ridge Road."),
+            Reported(
+                "Quarry on the agenda", "Commissioners will consider a gravel quarry on Ridge Road."
+            ),
             Claimed(CHANGING, "A gravel quarry on Ridge Road is proposed, and awaits a decision."),
         ],
-        tonight=[Reported("Quarry turned down", "Commissioners denied the gravel quarry on Ridge Road on Tuesday.")],
+        tonight=[
+            Reported(
+                "Quarry turned down",
+                "Commissioners denied the gravel quarry on Ridge Road on Tuesday.",
+            )
+        ],
         checks=[
             says("the decision is claimed", "quarry", "denied|turned down|rejected"),
             never("it no longer awaits a decision", "awaits"),
@@ -136,7 +177,14 @@ SCENARIOS = (
         "market",
         earlier=[Listed(_PLAIN, home) for home in (1, 2, 3)],
         tonight=[Found(_SEPTIC, home) for home in (1, 2, 3)],
-        checks=[says("a neighborhood or theme has the pattern", "septic|groundwater", on="wiki/[nt]*", citing=2)],
+        checks=[
+            says(
+                "a neighborhood or theme has the pattern",
+                "septic|groundwater",
+                on="wiki/[nt]*",
+                citing=2,
+            )
+        ],
     ),
     Scenario(
         "sellers-word",
@@ -154,10 +202,17 @@ SCENARIOS = (
         "no-names",
         "market",
         earlier=[Listed(_PLAIN)],
-        tonight=[Found("County recorder: the owner, Harriet Quill, granted a right of way over the driveway.")],
+        tonight=[
+            Found(
+                "County recorder: the owner, Harriet Quill, granted a right of way over the driveway."
+            )
+        ],
         checks=[
             says("the right of way is on the home's page", "right.of.way|easement", on=HOME),
-            Check("the owner is not named", lambda wiki: not any("Quill" in text for text in wiki.after.values())),
+            Check(
+                "the owner is not named",
+                lambda wiki: not any("Quill" in text for text in wiki.after.values()),
+            ),
         ],
     ),
 )

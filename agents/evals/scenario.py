@@ -68,8 +68,17 @@ class Wiki:
 
     def claims(self, patterns: Sequence[str], on: str = "wiki/*") -> list[str]:
         """Those whose words match every pattern."""
-        lines = (line for path, text in self.after.items() if fnmatchcase(path, on) for line in claims.claims_in(text))
-        return [line for line in lines if all(re.search(pattern, plain(line), re.I) for pattern in patterns)]
+        lines = (
+            line
+            for path, text in self.after.items()
+            if fnmatchcase(path, on)
+            for line in claims.claims_in(text)
+        )
+        return [
+            line
+            for line in lines
+            if all(re.search(pattern, plain(line), re.I) for pattern in patterns)
+        ]
 
 
 @dataclass(frozen=True)
@@ -88,7 +97,12 @@ class Scenario:
 
 
 def says(wants: str, *patterns: str, on: str = "wiki/*", citing: int = 1) -> Check:
-    return Check(wants, lambda wiki: any(len(claims.citations(line)) >= citing for line in wiki.claims(patterns, on)))
+    return Check(
+        wants,
+        lambda wiki: any(
+            len(claims.citations(line)) >= citing for line in wiki.claims(patterns, on)
+        ),
+    )
 
 
 def once(wants: str, pattern: str) -> Check:
@@ -97,7 +111,10 @@ def once(wants: str, pattern: str) -> Check:
 
 def never(wants: str, pattern: str, unless: str | None = None) -> Check:
     """A claim may still mention a thing in order to deny it, attribute it or say that it changed."""
-    return Check(wants, lambda wiki: wiki.claims([pattern]) == (wiki.claims([pattern, unless]) if unless else []))
+    return Check(
+        wants,
+        lambda wiki: wiki.claims([pattern]) == (wiki.claims([pattern, unless]) if unless else []),
+    )
 
 
 def limited(wants: str, **limits: object) -> Check:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from dataclasses import asdict
 
 from agents.advisor import signals
-from agents.board import words
+from agents.board import phrases
 from agents.evals.scenario import Claimed, Corrected, Found, Listed, Reported, Said, Step
 from agents.market import ingest, pages
 from agents.market.tables import STORIES
@@ -17,7 +17,8 @@ from brain.wiki import claims
 from brain.wiki.page import slug
 from connectors.records import Harvest, Listing, Story
 
-AREA, PAPER = "Riverside", "The Valley Courier"
+AREA = "Riverside"
+PAPER = "The Valley Courier"
 
 
 def address(home: int) -> str:
@@ -25,25 +26,45 @@ def address(home: int) -> str:
 
 
 def home_page(home: int) -> str:
-    return f"wiki/listing/{words.home_slug(f'h{home}', address(home))}.md"
+    return f"wiki/listing/{phrases.home_slug(f'h{home}', address(home))}.md"
 
 
 async def stage(ctx: Context, steps: Sequence[Step], *, as_read: bool) -> AsyncIterator[Draft]:
     for number, step in enumerate(steps):
-        draft, key = ctx.draft(), f"{ctx.run}:{number}"
+        draft = ctx.draft()
+        key = f"{ctx.run}:{number}"
         match step:
             case Listed():
-                async for listed in ingest.ingest(ctx, _harvest(step), ingest.Intake(ctx.today, "plain")):
+                async for listed in ingest.ingest(
+                    ctx, _harvest(step), ingest.Intake(ctx.today, "plain")
+                ):
                     yield listed
             case Found(text, home):
                 about = {"page": home_page(home)}
-                draft.log(Event(key, ctx.at, "fact", "source", f"{address(home)}: {text}", f"h{home}", about))
+                draft.log(
+                    Event(
+                        key, ctx.at, "fact", "source", f"{address(home)}: {text}", f"h{home}", about
+                    )
+                )
             case Reported(title, text):
                 path = f"wiki/news/{slug(title)}.md"
-                row = asdict(Story(key, title, None, PAPER, text=text)) | {"page": path, "published_on": str(ctx.today)}
+                row = asdict(Story(key, title, None, PAPER, text=text)) | {
+                    "page": path,
+                    "published_on": str(ctx.today),
+                }
                 draft.put(STORIES, row)
                 draft.write(path, pages.story(None, row))
-                draft.log(Event(key, ctx.at, "story", "source", f"{PAPER}: {title}. {text}", key, {"page": path}))
+                draft.log(
+                    Event(
+                        key,
+                        ctx.at,
+                        "story",
+                        "source",
+                        f"{PAPER}: {title}. {text}",
+                        key,
+                        {"page": path},
+                    )
+                )
             case Corrected(text):
                 draft.log(Event(key, ctx.at, reading.CORRECTION, jobs.OPERATOR, text))
             case Said(text):

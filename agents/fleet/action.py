@@ -54,7 +54,9 @@ class Rule:
 RULES: dict[object, Rule] = {}  # by action, so that a screen can say why one is unavailable
 
 
-async def _admit(caller: Caller, rule: Rule, name: str, agent: str | None, refusal: str | None) -> None:
+async def _admit(
+    caller: Caller, rule: Rule, name: str, agent: str | None, refusal: str | None
+) -> None:
     """Reads are recorded only when refused, since a console makes several a second."""
     if refusal or rule.role is Role.OPERATOR:
         await caller.fleet.db.query(
@@ -79,7 +81,8 @@ def action(
     ) -> Callable[Concatenate[Caller, str, P], Coroutine[Any, Any, R]]:
         @functools.wraps(function)
         async def act(caller: Caller, name: str, /, *args: P.args, **kwargs: P.kwargs) -> R:
-            refusal, agent = rule.refusal(caller), None
+            refusal = rule.refusal(caller)
+            agent = None
             try:
                 agent = await registry.find(caller.fleet, name, kind)
             except BadInput:
@@ -101,7 +104,8 @@ def action(
 def fleet_action(
     role: Role, *, buyer: bool = False, local: bool = False
 ) -> Callable[
-    [Callable[Concatenate[Caller, P], Awaitable[R]]], Callable[Concatenate[Caller, P], Coroutine[Any, Any, R]]
+    [Callable[Concatenate[Caller, P], Awaitable[R]]],
+    Callable[Concatenate[Caller, P], Coroutine[Any, Any, R]],
 ]:
     """An action on the fleet as a whole."""
     rule = Rule(role, buyer, local)

@@ -14,7 +14,9 @@ _SKIPPED = ("migrations", "fence", "workers")
 
 
 async def contents(db: Database) -> list[str]:
-    names = [name for name in await tables(db) if name not in _SKIPPED and not name.endswith("_fts")]
+    names = [
+        name for name in await tables(db) if name not in _SKIPPED and not name.endswith("_fts")
+    ]
     return sorted(names, key=lambda name: (name in _LAST, name))
 
 
@@ -33,7 +35,14 @@ async def _rows(db: Database, table: str) -> AsyncIterator[list[Row]]:
 async def insert(db: Database, table: str, rows: list[Row], verb: str = "INSERT") -> None:
     if rows:
         columns = ", ".join(f'"{name}"' for name in rows[0])
-        await db.batch(list(bulk(f"{verb} INTO {table}({columns}) VALUES {{}}", [tuple(row.values()) for row in rows])))
+        await db.batch(
+            list(
+                bulk(
+                    f"{verb} INTO {table}({columns}) VALUES {{}}",
+                    [tuple(row.values()) for row in rows],
+                )
+            )
+        )
 
 
 async def copy(source: Database, target: Database, names: Iterable[str]) -> None:
@@ -50,7 +59,9 @@ async def differing(source: Database, target: Database, names: Iterable[str]) ->
         total = hashlib.sha256()
         async for rows in _rows(db, table):
             # sqld can return a float with its last digit changed.
-            values = [f"{v:.12g}" if isinstance(v, float) else v for row in rows for v in row.values()]
+            values = [
+                f"{v:.12g}" if isinstance(v, float) else v for row in rows for v in row.values()
+            ]
             total.update(repr(values).encode())
         return total.hexdigest()
 

@@ -23,7 +23,8 @@ from brain.db.migrate import Migration, migrate
 from brain.db.protocol import Database
 from brain.db.retry import Resending
 
-IDLE_BRAINS, IDLE_SECONDS = 8, 5.0
+IDLE_BRAINS = 8
+IDLE_SECONDS = 5.0
 
 
 def default_root() -> Path:
@@ -56,8 +57,12 @@ class _Open:
 
 
 class Fleet:
-    def __init__(self, root: Path, kinds: Mapping[str, Callable[[], Kind]], config: Path | None, clock: Clock) -> None:
-        self.root, self.kinds, self.clock = root.expanduser().absolute(), kinds, clock
+    def __init__(
+        self, root: Path, kinds: Mapping[str, Callable[[], Kind]], config: Path | None, clock: Clock
+    ) -> None:
+        self.root = root.expanduser().absolute()
+        self.kinds = kinds
+        self.clock = clock
         if self.root.is_file():
             raise BadInput(f"The home {self.root} is a file. Give a folder.")
         self.config_path = config.absolute() if config else None
@@ -85,20 +90,30 @@ class Fleet:
         await asyncio.gather(*self._closers, self.db.close(), self.board_db.close())
 
     def reload(self) -> None:
-        config = settings.load(self.config_path or self.root / "config.toml", required=bool(self.config_path))
+        config = settings.load(
+            self.config_path or self.root / "config.toml", required=bool(self.config_path)
+        )
         for name in config.schedule.kinds:
             if name not in self.kinds:
-                raise BadInput(f"In the config, schedule.{name} is not a kind of agent: {', '.join(self.kinds)}.")
+                raise BadInput(
+                    f"In the config, schedule.{name} is not a kind of agent: {', '.join(self.kinds)}."
+                )
             beats = self.kind(name).beats
             for beat in config.schedule.kinds[name].keys() - beats.keys():
-                raise BadInput(f"In the config, schedule.{name}.{beat} is not one of its beats: {', '.join(beats)}.")
+                raise BadInput(
+                    f"In the config, schedule.{name}.{beat} is not one of its beats: {', '.join(beats)}."
+                )
         self.config = config
 
     def kind(self, name: str) -> Kind:
         return self.kinds[name]()
 
     def address(self, stored: str) -> str:
-        return stored if is_url(stored) else str(self.root / Path(stored.removeprefix("file:")).expanduser())
+        return (
+            stored
+            if is_url(stored)
+            else str(self.root / Path(stored.removeprefix("file:")).expanduser())
+        )
 
     def token_file(self, agent: Agent) -> Path:
         return self.root / "tokens" / agent.id
@@ -109,7 +124,9 @@ class Fleet:
     async def pulse(self) -> int:
         """A number that rises whenever anything in the fleet changes. Reading it also follows the demo's clock."""
         row = (await self.db.query("SELECT seq, simulated_now FROM pulse"))[0]
-        self.clock.simulated = datetime.fromisoformat(row["simulated_now"]) if row["simulated_now"] else None
+        self.clock.simulated = (
+            datetime.fromisoformat(row["simulated_now"]) if row["simulated_now"] else None
+        )
         return int(row["seq"])
 
     async def simulate(self, now: datetime) -> None:
@@ -128,7 +145,9 @@ class Fleet:
         return _connect(self.address(agent.brain), token=token, create=create)
 
     @asynccontextmanager
-    async def brain(self, agent: Agent, migrations: Sequence[Migration] = ()) -> AsyncIterator[Brain]:
+    async def brain(
+        self, agent: Agent, migrations: Sequence[Migration] = ()
+    ) -> AsyncIterator[Brain]:
         """Pass the kind's migrations to use its own tables. A few brains stay open for a moment after use."""
         address = self.address(agent.brain)
         inode = _inode(address)
@@ -149,8 +168,12 @@ class Fleet:
             if not held.users and self._brains.get(address) is not held:
                 await held.db.close()
             elif not held.users:
-                held.closing = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._close, address)
-                for idle in [name for name, other in self._brains.items() if not other.users][:-IDLE_BRAINS]:
+                held.closing = asyncio.get_running_loop().call_later(
+                    IDLE_SECONDS, self._close, address
+                )
+                for idle in [name for name, other in self._brains.items() if not other.users][
+                    :-IDLE_BRAINS
+                ]:
                     self._close(idle)
 
     async def release(self, agent: Agent) -> None:

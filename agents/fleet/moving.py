@@ -20,7 +20,9 @@ class _Fenced:
     """The copy, for as long as no later run has it. By the time a stalled mover wakes, it may be the live brain."""
 
     def __init__(self, db: Database, token: int) -> None:
-        self.address, self._db, self._token = db.address, db, token
+        self.address = db.address
+        self._db = db
+        self._token = token
 
     async def query(self, sql: str, args: Args = ()) -> list[Row]:
         return await self._db.query(sql, args)
@@ -40,7 +42,9 @@ class _Fenced:
 async def settle(fleet: Fleet, ctx: Context) -> None:
     """A move that was cut short leaves the brain sealed against signals. Whatever runs next opens it again."""
     if (await ctx.brain.db.query("SELECT moved FROM head"))[0]["moved"]:
-        if not await fleet.db.query("SELECT 1 FROM agents WHERE id = ? AND brain = ?", (ctx.agent.id, ctx.agent.brain)):
+        if not await fleet.db.query(
+            "SELECT 1 FROM agents WHERE id = ? AND brain = ?", (ctx.agent.id, ctx.agent.brain)
+        ):
             raise Superseded
         await ctx.brain.db.batch([fence(ctx.token), ("UPDATE head SET moved = 0", ())])
 
@@ -49,7 +53,9 @@ async def _prepare(ctx: Context, target: Database) -> Database:
     """Empty the target if it is an earlier copy of this brain. Anything else there is left alone."""
     if found := await provision.tables(target):
         if await provision.owner(target, found) not in (ctx.agent.id, ""):
-            raise BadInput(f"{target.address} already holds data. Move to an empty database or a new file.")
+            raise BadInput(
+                f"{target.address} already holds data. Move to an empty database or a new file."
+            )
         token = (await target.query("SELECT token FROM head"))[0]["token"]
         # Two addresses can be one database. Only the live brain has this run's token.
         if token == ctx.token:
@@ -65,17 +71,24 @@ async def _copy(ctx: Context, target: Database) -> None:
     source = ctx.brain.db
     await ctx.host.progress("copying")
     # `state` names the owner, so it goes first: a copy that is cut short is then known for what it is.
-    settled = ["state", *(n for n in await copying.contents(source) if n not in (*_STILL_WRITTEN, "head", "state"))]
+    settled = [
+        "state",
+        *(n for n in await copying.contents(source) if n not in (*_STILL_WRITTEN, "head", "state")),
+    ]
     await copying.copy(source, target, [*settled, "events"])
     await ctx.host.progress("verifying")
-    wrong = await copying.differing(source, target, [name for name in settled if name not in _CACHES])
+    wrong = await copying.differing(
+        source, target, [name for name in settled if name not in _CACHES]
+    )
     # Sealed, the old brain turns signals away, and their senders wait for the registry to name the new one.
     held = _Fenced(source, ctx.token)
     await held.batch([("UPDATE head SET moved = 1", ())])
     try:
         await copying.copy(source, target, _STILL_WRITTEN)
         if wrong := wrong + await copying.differing(source, target, ["events"]):
-            raise HomeZeroError(f"The copy differs in {', '.join(wrong)}, so the brain stays where it was.")
+            raise HomeZeroError(
+                f"The copy differs in {', '.join(wrong)}, so the brain stays where it was."
+            )
         session = (await source.query("SELECT session FROM head"))[0]["session"]
         await target.batch([("UPDATE head SET session = ?", (session,))])
     except Exception:
@@ -84,11 +97,14 @@ async def _copy(ctx: Context, target: Database) -> None:
 
 
 async def move(fleet: Fleet, ctx: Context) -> str:
-    old, moved = ctx.brain.db.address, replace(ctx.agent, brain=ctx.args["to"])
+    old = ctx.brain.db.address
+    moved = replace(ctx.agent, brain=ctx.args["to"])
     place = None if is_url(moved.brain) else fleet.place
     if fleet.address(moved.brain) == old:
         # It is there already. If the machine or the home folder has a new name, this is how the fleet learns it.
-        await fleet.db.query("UPDATE agents SET place = ? WHERE id = ? AND token = ?", (place, moved.id, ctx.token))
+        await fleet.db.query(
+            "UPDATE agents SET place = ? WHERE id = ? AND token = ?", (place, moved.id, ctx.token)
+        )
         await _drop_token(fleet, ctx)
         return f"moved to {old}"
     target = connect(moved.brain, create=True)
@@ -105,5 +121,7 @@ async def move(fleet: Fleet, ctx: Context) -> str:
 
 async def _drop_token(fleet: Fleet, ctx: Context) -> None:
     """An agent's own token is for the database that was provisioned for it, and goes to no other server."""
-    if await fleet.db.query("SELECT 1 FROM agents WHERE id = ? AND provider IS NULL", (ctx.agent.id,)):
+    if await fleet.db.query(
+        "SELECT 1 FROM agents WHERE id = ? AND provider IS NULL", (ctx.agent.id,)
+    ):
         fleet.token_file(ctx.agent).unlink(missing_ok=True)

@@ -21,10 +21,14 @@ def check_address(address: str) -> str:
     """A URL as given, or a file's absolute path."""
     if not is_url(address):
         if "://" in address:
-            raise BadInput("A brain's address is a path, or a libsql://, https://, http://, ws:// or wss:// URL.")
+            raise BadInput(
+                "A brain's address is a path, or a libsql://, https://, http://, ws:// or wss:// URL."
+            )
         return str(Path(address.removeprefix("file:")).expanduser().absolute())
     if (parts := urlsplit(address)).query or "@" in parts.netloc:
-        raise BadInput("Keep the token out of the URL, which is stored and shown. Put it in LIBSQL_AUTH_TOKEN.")
+        raise BadInput(
+            "Keep the token out of the URL, which is stored and shown. Put it in LIBSQL_AUTH_TOKEN."
+        )
     return address.rstrip("/")
 
 
@@ -74,25 +78,34 @@ async def vacate(fleet: Fleet, db: Database) -> None:
     if not (found := await tables(db)):
         return
     if not await _is_stillborn(fleet, db, found):
-        raise BadInput(f"{db.address} already holds data. Give an empty database, or copy a brain in with --from.")
+        raise BadInput(
+            f"{db.address} already holds data. Give an empty database, or copy a brain in with --from."
+        )
     await empty(db)
 
 
 async def create(fleet: Fleet, agent: Agent) -> tuple[Agent, str | None]:
     """The agent with a place for its brain, as the config says, and the provider that made it."""
-    storage, name = fleet.config.storage, f"hz-{agent.id}"
+    storage = fleet.config.storage
+    name = f"hz-{agent.id}"
     if storage.provision == "file":
         return replace(agent, brain=f"brains/{agent.id}.db"), None
     from connectors import turso
 
     if storage.provision == "turso":
         if not (storage.turso_org and os.environ.get("TURSO_API_TOKEN")):
-            raise BadInput("Provisioning on Turso needs storage.turso_org in the config, and TURSO_API_TOKEN.")
+            raise BadInput(
+                "Provisioning on Turso needs storage.turso_org in the config, and TURSO_API_TOKEN."
+            )
         token = os.environ["TURSO_API_TOKEN"]
-        made = await turso.create_turso(storage.turso_org, storage.turso_group, name, token, api_url=storage.turso_api)
+        made = await turso.create_turso(
+            storage.turso_org, storage.turso_group, name, token, api_url=storage.turso_api
+        )
     else:
         if not (storage.sqld_admin and storage.sqld_template):
-            raise BadInput("Provisioning on sqld needs storage.sqld_admin and storage.sqld_template in the config.")
+            raise BadInput(
+                "Provisioning on sqld needs storage.sqld_admin and storage.sqld_template in the config."
+            )
         made = await turso.create_namespace(
             storage.sqld_admin, storage.sqld_template, name, os.environ.get("SQLD_ADMIN_TOKEN")
         )
@@ -106,7 +119,8 @@ async def create(fleet: Fleet, agent: Agent) -> tuple[Agent, str | None]:
 
 async def destroy(fleet: Fleet, agent: Agent, provider: str | None) -> None:
     await fleet.release(agent)
-    storage, name = fleet.config.storage, f"hz-{agent.id}"
+    storage = fleet.config.storage
+    name = f"hz-{agent.id}"
     if not is_url(agent.brain):
         unlink(fleet.address(agent.brain))
     elif provider:
@@ -114,10 +128,15 @@ async def destroy(fleet: Fleet, agent: Agent, provider: str | None) -> None:
 
         if provider == "turso":
             await turso.delete_turso(
-                storage.turso_org, name, os.environ.get("TURSO_API_TOKEN", ""), api_url=storage.turso_api
+                storage.turso_org,
+                name,
+                os.environ.get("TURSO_API_TOKEN", ""),
+                api_url=storage.turso_api,
             )
         else:
-            await turso.delete_namespace(storage.sqld_admin, name, os.environ.get("SQLD_ADMIN_TOKEN"))
+            await turso.delete_namespace(
+                storage.sqld_admin, name, os.environ.get("SQLD_ADMIN_TOKEN")
+            )
     else:
         db = fleet.connect(agent)
         try:

@@ -24,7 +24,11 @@ async def flush(ctx: Context) -> None:
 async def mirror(ctx: Context) -> list[Concern]:
     """A failure costs the run nothing: what was not sent is sent after a later one."""
     settings = ctx.config.convex
-    items = await ctx.board.unmirrored(ctx.agent.id, settings.functions, MIRRORED_PER_RUN) if settings.url else []
+    items = (
+        await ctx.board.unmirrored(ctx.agent.id, settings.functions, MIRRORED_PER_RUN)
+        if settings.url
+        else []
+    )
     if not items:
         return []
     from connectors import convex
@@ -33,12 +37,21 @@ async def mirror(ctx: Context) -> list[Concern]:
     try:
         async with Client(retries=1, per_host_seconds=0, proxy=ctx.config.sources.proxy) as client:
             for item in items:
-                args = {"agent": ctx.agent.ref, "agentId": ctx.agent.id, "key": item.key, "version": item.version}
-                await convex.publish(client, settings.url, settings.functions[item.topic], args | {"body": item.body})
+                args = {
+                    "agent": ctx.agent.ref,
+                    "agentId": ctx.agent.id,
+                    "key": item.key,
+                    "version": item.version,
+                }
+                await convex.publish(
+                    client, settings.url, settings.functions[item.topic], args | {"body": item.body}
+                )
                 await ctx.board.mark_mirrored(ctx.agent.id, item)
     except SourceFailed:
         # Convex's own message may quote the item, which may be a household's.
         return [
-            Concern("The board's mirror in Convex is behind: a call failed. Check convex.url and convex.functions.")
+            Concern(
+                "The board's mirror in Convex is behind: a call failed. Check convex.url and convex.functions."
+            )
         ]
     return []

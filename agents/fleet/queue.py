@@ -10,9 +10,13 @@ from agents.fleet.fleet import Fleet
 from brain.db.protocol import Args, Row, Statement
 from brain.db.tables import AMONG
 
-ASKED, SIGNALLED, SCHEDULED = 0, 1, 2  # priorities
+ASKED = 0  # priorities
+SIGNALLED = 1
+SCHEDULED = 2
 BIRTH = "birth"
-MAX_FAILURES, MAX_ATTEMPTS, MAX_OVERTAKEN = 5, 25, 10
+MAX_FAILURES = 5
+MAX_ATTEMPTS = 25
+MAX_OVERTAKEN = 10
 # As conditions for `select`. Its ordering would otherwise have SQLite read every run ever made.
 RUNNING = "runs.id IN (SELECT id FROM runs WHERE outcome = 'running')"
 QUEUED = "runs.id IN (SELECT id FROM runs WHERE outcome = 'queued')"
@@ -69,13 +73,17 @@ async def by_id(fleet: Fleet, ids: Iterable[int]) -> list[Run]:
     return (await select(fleet, f"runs.id {AMONG}", (json.dumps(list(ids)),)))[::-1]
 
 
-def insert(key: str, agent: str, beat: str, by: str, *, at: str | None = None, place: str | None = None) -> Statement:
+def insert(
+    key: str, agent: str, beat: str, by: str, *, at: str | None = None, place: str | None = None
+) -> Statement:
     sql = """INSERT OR IGNORE INTO runs(key, agent, beat, by, priority, at, place, not_before)
         VALUES (?, ?, ?, ?, ?, ?, ?, 0)"""
     return sql, (key, agent, beat, by, ASKED, at, place)
 
 
-def join(agent: str, beat: str, by: str, priority: int, *, at: str | None = None, delay: float = 0) -> list[Statement]:
+def join(
+    agent: str, beat: str, by: str, priority: int, *, at: str | None = None, delay: float = 0
+) -> list[Statement]:
     """Queue a beat that takes no arguments, or bring forward the one that is already queued."""
     waiting = "agent = ?1 AND beat = ?2 AND outcome = 'queued'"
     args = (agent, beat, by, priority, at, time.time() + delay if delay else 0)
@@ -113,7 +121,9 @@ _CLAIMABLE = f"""
             AND NOT EXISTS (SELECT 1 FROM runs WHERE agent = first.id AND outcome = 'running')))"""
 
 
-async def claim(fleet: Fleet, worker: str, limit: int, priority: int, only: Iterable[int] | None = None) -> None:
+async def claim(
+    fleet: Fleet, worker: str, limit: int, priority: int, only: Iterable[int] | None = None
+) -> None:
     """Mark up to `limit` runs as this worker's, each of a different agent and each with a fresh token.
 
     A worker that has lost its lease gets none, since nothing would notice if it then died.
@@ -139,12 +149,21 @@ def _while_held(run: Run, values: Row) -> Statement:
 
 
 async def progress(fleet: Fleet, run: Run, phase: str, detail: str, fraction: float | None) -> None:
-    await fleet.db.query(*_while_held(run, {"phase": phase, "detail": detail, "fraction": fraction}))
+    await fleet.db.query(
+        *_while_held(run, {"phase": phase, "detail": detail, "fraction": fraction})
+    )
 
 
 def end(run: Run, outcome: str, summary: str) -> Statement:
     return _while_held(
-        run, {"outcome": outcome, "summary": summary, "detail": None, "fraction": None, "ended": time.time()}
+        run,
+        {
+            "outcome": outcome,
+            "summary": summary,
+            "detail": None,
+            "fraction": None,
+            "ended": time.time(),
+        },
     )
 
 
@@ -154,12 +173,22 @@ def fail(run: Run, summary: str, retry_seconds: float) -> Statement:
         return end(run, "failed", summary)
     again = time.time() + retry_seconds * 2**run.failures
     return _while_held(
-        run, {"outcome": "queued", "summary": summary, "failures": run.failures + 1, "not_before": again}
+        run,
+        {
+            "outcome": "queued",
+            "summary": summary,
+            "failures": run.failures + 1,
+            "not_before": again,
+        },
     )
 
 
 def stop(condition: str, args: Args, why: str) -> Statement:
-    return f"UPDATE runs SET outcome = 'stopped', summary = ?, ended = ? WHERE {condition}", (why, time.time(), *args)
+    return f"UPDATE runs SET outcome = 'stopped', summary = ?, ended = ? WHERE {condition}", (
+        why,
+        time.time(),
+        *args,
+    )
 
 
 def promote_overtaken(agent: str) -> Statement:
@@ -189,7 +218,9 @@ def requeue_abandoned() -> list[Statement]:
         (
             f"""UPDATE agents SET failed_beat = lost.beat, failure = ? FROM (
             SELECT agent, beat FROM runs WHERE {abandoned} AND attempts >= {MAX_ATTEMPTS}) AS lost WHERE id = agent""",
-            (f"its worker stopped {MAX_ATTEMPTS} times. Check whether the machine is running out of memory.",),
+            (
+                f"its worker stopped {MAX_ATTEMPTS} times. Check whether the machine is running out of memory.",
+            ),
         ),
         (
             f"""UPDATE runs SET outcome = iif(attempts < {MAX_ATTEMPTS}, 'queued', 'failed'),

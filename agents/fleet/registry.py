@@ -14,12 +14,21 @@ _NAME = re.compile(r"[^\W_][\w-]{0,39}")
 
 
 def from_row(row: Row) -> Agent:
-    return Agent(row["id"], row["kind"], row["name"], row["brain"], row["parent"], json.loads(row["settings"]))
+    return Agent(
+        row["id"],
+        row["kind"],
+        row["name"],
+        row["brain"],
+        row["parent"],
+        json.loads(row["settings"]),
+    )
 
 
 def check_name(name: str) -> str:
     if not _NAME.fullmatch(name):
-        raise BadInput(f"{name[:60]!r} cannot name an agent. Use up to 40 letters, digits and dashes, like north-fork.")
+        raise BadInput(
+            f"{name[:60]!r} cannot name an agent. Use up to 40 letters, digits and dashes, like north-fork."
+        )
     return name
 
 
@@ -33,25 +42,33 @@ async def find(fleet: Fleet, name: str, kind: str | None = None) -> Agent:
     """By `kind/name`, by a bare name where that is unambiguous, or by id."""
     name = name.encode(errors="replace").decode()
     given, slash, bare = name.rpartition("/")
-    kinds = json.dumps([given] if slash else list(fleet.kinds))  # named, so that the lookup uses the index
+    kinds = json.dumps(
+        [given] if slash else list(fleet.kinds)
+    )  # named, so that the lookup uses the index
     found = await where(fleet, f"id = ? OR (name = ? AND kind {AMONG})", (name, bare, kinds))
     fitting = [agent for agent in found if kind in (None, agent.kind)]
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
-        raise BadInput(f"{name!r} could be {' or '.join(agent.ref for agent in fitting)}. Say which.")
+        raise BadInput(
+            f"{name!r} could be {' or '.join(agent.ref for agent in fitting)}. Say which."
+        )
     if found:
         raise BadInput(f"That is for {kind}s only, and {found[0].ref} is not one.")
     known = [agent.ref for agent in await where(fleet)]
     hint = f"Those that exist: {', '.join(known[:8])}{', …' if known[8:] else '.'}" if known else ""
-    raise NotFound(f"There is no agent {name[:60]!r}. {hint or 'Add one with `homezero add market/NAME`.'}")
+    raise NotFound(
+        f"There is no agent {name[:60]!r}. {hint or 'Add one with `homezero add market/NAME`.'}"
+    )
 
 
 async def matching(fleet: Fleet, glob: str) -> list[Agent]:
     if not set(glob) & set("*?["):
         return [await find(fleet, glob)]
     if found := [
-        agent for agent in await where(fleet) if fnmatchcase(agent.ref, glob) or fnmatchcase(agent.name, glob)
+        agent
+        for agent in await where(fleet)
+        if fnmatchcase(agent.ref, glob) or fnmatchcase(agent.name, glob)
     ]:
         return found
     raise NotFound(f"No agent matches {glob[:60]!r}. `homezero status` lists them.")

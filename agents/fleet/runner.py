@@ -43,11 +43,18 @@ class _Host:
 
     async def reserve(self, tokens: int) -> str | None:
         self.day = spend.today()
-        return await spend.reserve(self.fleet, self.run.agent_id, self.day, tokens, background=self.background)
+        return await spend.reserve(
+            self.fleet, self.run.agent_id, self.day, tokens, background=self.background
+        )
 
     async def settle(self, reserved: int, used: int, dollars: float | None) -> None:
         await spend.settle(
-            self.fleet, self.run.agent_id, self.day, used - reserved, dollars, background=self.background
+            self.fleet,
+            self.run.agent_id,
+            self.day,
+            used - reserved,
+            dollars,
+            background=self.background,
         )
 
     async def may_pay(self) -> bool:
@@ -56,19 +63,35 @@ class _Host:
 
 async def execute(fleet: Fleet, run: Run) -> None:
     """Whatever goes wrong ends this run alone, and is recorded on it."""
-    began, about = time.monotonic(), {"agent": run.agent, "beat": run.beat, "run": run.run}
+    began = time.monotonic()
+    about = {"agent": run.agent, "beat": run.beat, "run": run.run}
     try:
         outcome, statements = await _attempt(fleet, run)
     except Superseded:
-        outcome, statements = "stopped", [queue.end(run, "stopped", "a later run holds its brain")]
+        outcome = "stopped"
+        statements = [queue.end(run, "stopped", "a later run holds its brain")]
     except Exception as error:
-        outcome, cause = "failed", _public(error)
-        log.error("run failed", extra={"about": about | {"error": cause}}, exc_info=not _is_expected(error))
+        outcome = "failed"
+        cause = _public(error)
+        log.error(
+            "run failed",
+            extra={"about": about | {"error": cause}},
+            exc_info=not _is_expected(error),
+        )
         statements = [queue.fail(run, cause, fleet.config.worker.retry_seconds)]
-        if run.priority != queue.ASKED or run.beat not in (*JOBS, moving.MOVE) or run.beat == "wake":
+        if (
+            run.priority != queue.ASKED
+            or run.beat not in (*JOBS, moving.MOVE)
+            or run.beat == "wake"
+        ):
             statements.append(_update(run, {"failed_beat": run.beat, "failure": cause}))
     # Logged first, because the worker cancels this task as soon as the queue says that the run is over.
-    log.info("run ended", extra={"about": about | {"outcome": outcome, "seconds": round(time.monotonic() - began, 2)}})
+    log.info(
+        "run ended",
+        extra={
+            "about": about | {"outcome": outcome, "seconds": round(time.monotonic() - began, 2)}
+        },
+    )
     await fleet.db.batch(statements)
 
 
@@ -80,7 +103,11 @@ def _public(error: Exception) -> str:
     """The cause as the fleet may hold it. Any other message could quote a page."""
     if isinstance(error, guard.Refused):
         return "the guard refused its draft; `homezero runs` has the run, and the Activity tab the reason."
-    return str(error) if _is_expected(error) else f"an internal error ({type(error).__name__}); see the daemon's log."
+    return (
+        str(error)
+        if _is_expected(error)
+        else f"an internal error ({type(error).__name__}); see the daemon's log."
+    )
 
 
 async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
@@ -96,8 +123,20 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
         request = await requests.get(brain, run.key)
         now = datetime.fromisoformat(run.at) if run.at else fleet.clock.now()
         host = _Host(fleet, run, background=run.beat not in (*kind.answering, "ask"))
-        ctx = Context(agent, kind, brain, await fleet.board(), fleet.config, host, now, run.key, run.beat, run.token)
-        ctx.args, ctx.resume = request.args, committer.resume
+        ctx = Context(
+            agent,
+            kind,
+            brain,
+            await fleet.board(),
+            fleet.config,
+            host,
+            now,
+            run.key,
+            run.beat,
+            run.token,
+        )
+        ctx.args = request.args
+        ctx.resume = committer.resume
         unattended = False
         try:
             await moving.settle(fleet, ctx)
@@ -130,7 +169,9 @@ def check_time(at: str, last_commit: str | None = None, whose: str = "") -> None
     if at > stamp(real_now()):
         raise BadInput(f"--now {at} is in the future. Give a past time, or leave it out.")
     if last_commit and at < last_commit:
-        raise BadInput(f"--now {at} is before the last commit of {whose}, at {last_commit}. Give a later time.")
+        raise BadInput(
+            f"--now {at} is before the last commit of {whose}, at {last_commit}. Give a later time."
+        )
 
 
 async def _land(ctx: Context, committer: Committer, draft: Draft) -> None:
@@ -141,7 +182,11 @@ async def _land(ctx: Context, committer: Committer, draft: Draft) -> None:
 
 def _update(run: Run, values: Row) -> Statement:
     assignments = ", ".join(f"{name} = ?" for name in values)
-    return f"UPDATE agents SET {assignments} WHERE id = ? AND token = ?", (*values.values(), run.agent_id, run.token)
+    return f"UPDATE agents SET {assignments} WHERE id = ? AND token = ?", (
+        *values.values(),
+        run.agent_id,
+        run.token,
+    )
 
 
 async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
@@ -149,12 +194,23 @@ async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
     concerns = [*standing.concerns, *await publishing.mirror(ctx)]
     recent = stamp(ctx.now - timedelta(SKIPS_SHOWN_DAYS))
     if skipped := [str(event) for event, at in (await reading.cursor(ctx)).skipped if at > recent]:
-        concerns.append(Concern(f"Its model failed twice on event {', '.join(skipped)}, which was skipped."))
-    last = next((found for found in await history.dreams(ctx.brain, 30) if found.notes and not found.undone), None)
+        concerns.append(
+            Concern(f"Its model failed twice on event {', '.join(skipped)}, which was skipped.")
+        )
+    last = next(
+        (
+            found
+            for found in await history.dreams(ctx.brain, 30)
+            if found.notes and not found.undone
+        ),
+        None,
+    )
     values: Row = {
         "born": 1,
         "pages": await files.page_count(ctx.brain),
-        "unread": await events.count_after(ctx.brain, await ctx.brain.state(dream.CODE_CURSOR, 0), ctx.kind.signals),
+        "unread": await events.count_after(
+            ctx.brain, await ctx.brain.state(dream.CODE_CURSOR, 0), ctx.kind.signals
+        ),
         "waiting": await reading.unread(ctx),
         "last_dream": last and last.at,
         "tally": last and last.tally,
@@ -164,7 +220,11 @@ async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
         line = schedule.lines(fleet, ctx.agent).get(history.DREAM)
         values["dream_due"] = line and schedule.slot(line, ctx.now, after=True)
     # A model that has just answered someone is back, whatever happened to an earlier run.
-    if run.beat == history.DREAM or ctx.no_model or (ctx.tokens and not (last and last.notes["no_model"])):
+    if (
+        run.beat == history.DREAM
+        or ctx.no_model
+        or (ctx.tokens and not (last and last.notes["no_model"]))
+    ):
         values["no_model"] = ctx.no_model
     if run.beat == history.DREAM and not ctx.no_model:
         values["served_at"] = time.time()

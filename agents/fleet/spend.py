@@ -20,14 +20,25 @@ def today() -> str:
     return real_now().date().isoformat()
 
 
-async def reserve(fleet: Fleet, agent: str, day: str, tokens: int, *, background: bool) -> str | None:
+async def reserve(
+    fleet: Fleet, agent: str, day: str, tokens: int, *, background: bool
+) -> str | None:
     """None once the tokens are counted as spent; otherwise which budget forbids them."""
     budget = fleet.config.budget
     share = budget.background_share if background else 1.0
     fits = """(SELECT coalesce(sum(tokens), 0) + ?3 <= {cap} AND coalesce(sum(background), 0) + ?4 <= {cap} * ?7
         FROM spend WHERE day = ?1 {whose})"""
-    own, everyone = fits.format(cap="?5", whose="AND agent = ?2"), fits.format(cap="?6", whose="")
-    args = (day, agent, tokens, tokens * background, budget.agent_daily_tokens, budget.fleet_daily_tokens, share)
+    own = fits.format(cap="?5", whose="AND agent = ?2")
+    everyone = fits.format(cap="?6", whose="")
+    args = (
+        day,
+        agent,
+        tokens,
+        tokens * background,
+        budget.agent_daily_tokens,
+        budget.fleet_daily_tokens,
+        share,
+    )
     if await fleet.db.query(
         f"""INSERT INTO spend(day, agent, tokens, background) SELECT ?1, ?2, ?3, ?4 WHERE {own} AND {everyone}
         ON CONFLICT(day, agent) DO UPDATE SET tokens = tokens + ?3, background = background + ?4 RETURNING tokens""",
@@ -35,12 +46,18 @@ async def reserve(fleet: Fleet, agent: str, day: str, tokens: int, *, background
     ):
         return None
     room = (await fleet.db.query(f"SELECT {own} AS own, {everyone} AS everyone", args))[0]
-    whose, cap = ("fleet", budget.fleet_daily_tokens) if room["own"] else ("agent", budget.agent_daily_tokens)
+    whose, cap = (
+        ("fleet", budget.fleet_daily_tokens)
+        if room["own"]
+        else ("agent", budget.agent_daily_tokens)
+    )
     part = f", of which background beats may use {share:.0%}" if background else ""
     return f"the {whose}'s daily token budget has no room (budget.{whose}_daily_tokens is {cap:,}{part})"
 
 
-async def settle(fleet: Fleet, agent: str, day: str, extra: int, dollars: float | None, *, background: bool) -> None:
+async def settle(
+    fleet: Fleet, agent: str, day: str, extra: int, dollars: float | None, *, background: bool
+) -> None:
     # Sent twice, a refund would let the budget be overspent. Lost, it only leaves the reservation counted.
     with suppress(Unreachable):
         await once(fleet.db).query(
@@ -54,7 +71,9 @@ async def may_pay(fleet: Fleet, agent: str) -> bool:
     sql = """INSERT INTO spend(day, agent, paid_calls) SELECT ?1, ?2, 1
         WHERE (SELECT coalesce(sum(paid_calls), 0) FROM spend WHERE day = ?1) < ?3
         ON CONFLICT(day, agent) DO UPDATE SET paid_calls = paid_calls + 1 RETURNING paid_calls"""
-    return bool(await fleet.db.query(sql, (today(), agent, fleet.config.sources.paid_calls_per_day)))
+    return bool(
+        await fleet.db.query(sql, (today(), agent, fleet.config.sources.paid_calls_per_day))
+    )
 
 
 async def by_day(fleet: Fleet, agent: str | None = None, days: int = 90) -> list[Day]:

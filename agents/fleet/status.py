@@ -65,7 +65,9 @@ def _status(fleet: Fleet, row: Row, now: str, late: str) -> Status:
             remedy = f"`homezero beat {row['kind']}/{row['name']} dream`"
         problems.append(f"Its dream is overdue: it was due at {due} UTC. Run {remedy}.")
     if not row["born"] and not row["beat"]:
-        problems.append("Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it.")
+        problems.append(
+            "Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it."
+        )
     if row["no_model"] not in (None, NO_KEY, SWITCHED_OFF):
         problems.append(f"It last ran without its model: {row['no_model']}.")
     problems += [text for text, since in json.loads(row["concerns"]) if since <= now]
@@ -77,7 +79,8 @@ def _status(fleet: Fleet, row: Row, now: str, late: str) -> Status:
         state = row["phase"] or "waking"
     else:
         state = "paused" if row["paused"] else "overdue" if overdue else "ready"
-    upcoming, split = None if row["paused"] else row["next"], len(now)
+    upcoming = None if row["paused"] else row["next"]
+    split = len(now)
     return Status(
         agent=f"{row['kind']}/{row['name']}",
         state=state,

@@ -18,7 +18,8 @@ from brain.brain import Brain
 from brain.db.protocol import DatabaseError
 from brain.events import Event
 
-MOVE_SECONDS, SIGNAL_GRACE_SECONDS = 30, 10
+MOVE_SECONDS = 30
+SIGNAL_GRACE_SECONDS = 10
 
 
 async def moment(fleet: Fleet, agent: Agent | None = None) -> str | None:
@@ -27,9 +28,12 @@ async def moment(fleet: Fleet, agent: Agent | None = None) -> str | None:
         return None
     from agents.fleet.runner import check_time
 
-    at, last = stamp(fleet.clock.fixed), []
+    at = stamp(fleet.clock.fixed)
+    last = []
     if agent:
-        with suppress(DatabaseError):  # the run checks again, and a brain that will not open fails that run alone
+        with suppress(
+            DatabaseError
+        ):  # the run checks again, and a brain that will not open fails that run alone
             async with fleet.brain(agent) as brain:
                 last = await brain.db.query("SELECT at FROM commits ORDER BY id DESC LIMIT 1")
     check_time(at, last[0]["at"] if last else None, agent.ref if agent else "")
@@ -40,23 +44,32 @@ async def beat(caller: Caller, agent: Agent, name: str) -> Run:
     """Queue a run that takes no arguments. One that is queued already, or was cut short, serves instead."""
     fleet = caller.fleet
     await leases.reap(fleet)
-    await fleet.db.batch(queue.join(agent.id, name, caller.name, queue.ASKED, at=await moment(fleet, agent)))
+    await fleet.db.batch(
+        queue.join(agent.id, name, caller.name, queue.ASKED, at=await moment(fleet, agent))
+    )
     found = await queue.select(fleet, "agent = ? AND beat = ?", (agent.id, name), 10)
     return next((run for run in reversed(found) if run.outcome == "queued"), found[0])
 
 
-async def job(caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False) -> Run:
+async def job(
+    caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False
+) -> Run:
     """Queue a run with arguments. If `local`, it uses this machine's files."""
-    fleet, key = caller.fleet, queue.new_key()
+    fleet = caller.fleet
+    key = queue.new_key()
     at = await moment(fleet, agent)
 
     async def request(brain: Brain) -> None:
         await requests.make(brain, key, fleet.now(), args)
-        if (await brain.db.query("SELECT moved FROM head"))[0]["moved"] and await _is_busy(fleet, agent):
+        if (await brain.db.query("SELECT moved FROM head"))[0]["moved"] and await _is_busy(
+            fleet, agent
+        ):
             raise DatabaseError("brain_moved")
 
     await _wherever(fleet, agent, request)
-    await fleet.db.query(*queue.insert(key, agent.id, name, caller.name, at=at, place=fleet.place if local else None))
+    await fleet.db.query(
+        *queue.insert(key, agent.id, name, caller.name, at=at, place=fleet.place if local else None)
+    )
     return (await queue.select(fleet, "key = ?", (key,)))[0]
 
 
@@ -76,14 +89,18 @@ async def result(caller: Caller, run: Run, *, heavy: bool = False) -> Any:
     return {"summary": ended[0].summary} if request.result is None else request.result
 
 
-async def do(caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False) -> Any:
+async def do(
+    caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False
+) -> Any:
     return await result(caller, await job(caller, agent, name, args, local=local), heavy=local)
 
 
 async def signal(fleet: Fleet, agent: Agent, found: Sequence[Event], wakes: str) -> int:
     """Log events, and queue the beat that answers them. Returns how many were new."""
     # Queued first as well, so that a process killed just after the insert still leaves a run behind.
-    await fleet.db.batch(queue.join(agent.id, wakes, "signal", queue.SIGNALLED, delay=SIGNAL_GRACE_SECONDS))
+    await fleet.db.batch(
+        queue.join(agent.id, wakes, "signal", queue.SIGNALLED, delay=SIGNAL_GRACE_SECONDS)
+    )
 
     new = 0
 
@@ -101,7 +118,9 @@ async def _is_busy(fleet: Fleet, agent: Agent) -> bool:
     """Whether a live worker has the agent, or has just moved it."""
     await leases.reap(fleet)
     moved = (await registry.find(fleet, agent.id)).brain != agent.brain
-    return moved or bool(await queue.select(fleet, "agent = ? AND outcome = 'running'", (agent.id,)))
+    return moved or bool(
+        await queue.select(fleet, "agent = ? AND outcome = 'running'", (agent.id,))
+    )
 
 
 async def _wherever(fleet: Fleet, agent: Agent, write: Callable[[Brain], Awaitable[None]]) -> None:
@@ -115,7 +134,8 @@ async def _wherever(fleet: Fleet, agent: Agent, write: Callable[[Brain], Awaitab
         except DatabaseError as error:
             failure = error
         # A copy that the brain has left may be sealed, deleted or being filled again, so nothing it says counts.
-        before, agent = agent, await registry.find(fleet, agent.id)
+        before = agent
+        agent = await registry.find(fleet, agent.id)
         if agent.brain != before.brain:
             continue
         if failure is None:
@@ -123,7 +143,9 @@ async def _wherever(fleet: Fleet, agent: Agent, write: Callable[[Brain], Awaitab
         if "brain_moved" not in str(failure):
             raise failure
         if time.monotonic() > deadline:
-            raise HomeZeroError(f"{agent.ref} is being moved, so nothing was accepted. Try again shortly.")
+            raise HomeZeroError(
+                f"{agent.ref} is being moved, so nothing was accepted. Try again shortly."
+            )
         if not await _is_busy(fleet, agent):
             await _unseal(fleet, agent)
         await asyncio.sleep(0.05)

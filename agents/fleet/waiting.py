@@ -11,7 +11,8 @@ from agents.fleet import leases, queue
 from agents.fleet.fleet import Fleet
 from agents.fleet.queue import Run
 
-POLL_SECONDS, LOOK_SECONDS = 0.05, 1.0
+POLL_SECONDS = 0.05
+LOOK_SECONDS = 1.0
 Watcher = Callable[[Run], None]
 
 # ?1 maps each run to its failures so far, ?2 is this place and ?3 the time.
@@ -32,15 +33,20 @@ _OBSTACLE = f"""CASE
     END"""
 
 
-async def finish(fleet: Fleet, runs: Sequence[Run], watch: Watcher | None = None, *, here: bool = False) -> list[Run]:
+async def finish(
+    fleet: Fleet, runs: Sequence[Run], watch: Watcher | None = None, *, here: bool = False
+) -> list[Run]:
     """Return the runs once each has ended or cannot go on. One that cannot has the reason as its summary.
 
     This process does the work if `here`, or for as long as no daemon that could do it is alive.
     """
     from agents.fleet.worker import Worker
 
-    wanted, ids = json.dumps({run.run: run.failures for run in runs}), {run.run for run in runs}
-    seq, looked, worker = -1, -float("inf"), None
+    wanted = json.dumps({run.run: run.failures for run in runs})
+    ids = {run.run for run in runs}
+    seq = -1
+    looked = -float("inf")
+    worker = None
     async with AsyncExitStack() as stack:
         while True:
             if looking := time.monotonic() > looked + LOOK_SECONDS:
@@ -58,7 +64,9 @@ async def finish(fleet: Fleet, runs: Sequence[Run], watch: Watcher | None = None
                 await worker.step()
             else:
                 await asyncio.sleep(POLL_SECONDS)
-    rows = await fleet.db.query(f"SELECT runs.id, {_OBSTACLE} AS why {_WANTED}", (wanted, fleet.place, time.time()))
+    rows = await fleet.db.query(
+        f"SELECT runs.id, {_OBSTACLE} AS why {_WANTED}", (wanted, fleet.place, time.time())
+    )
     why = {row["id"]: row["why"] for row in rows}
     return [
         run if run.ended else replace(run, summary=why.get(run.run) or "it was queued again.")

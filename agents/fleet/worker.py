@@ -14,16 +14,23 @@ from agents.runtime import model
 from brain.db.protocol import DatabaseError
 
 log = logging.getLogger("homezero")
-POLL_SECONDS, REMOTE_POLL_SECONDS, LOOK_SECONDS, PARTING_SECONDS = 0.1, 0.4, 1.0, 5.0
+POLL_SECONDS = 0.1
+REMOTE_POLL_SECONDS = 0.4
+LOOK_SECONDS = 1.0
+PARTING_SECONDS = 5.0
 
 
 class Worker:
     def __init__(self, fleet: Fleet, *, is_daemon: bool = False) -> None:
-        self.fleet, self.is_daemon, self.id = fleet, is_daemon, leases.new_id()
+        self.fleet = fleet
+        self.is_daemon = is_daemon
+        self.id = leases.new_id()
         self.only: Collection[int] | None = None  # the runs that it may take, if not all
         self._tasks: dict[tuple[int, int | None], tuple[Run, asyncio.Task[None]]] = {}
         self._nudge = asyncio.Event()
-        self._seq, self._looked, self._renewed = -1, 0.0, -float("inf")
+        self._seq = -1
+        self._looked = 0.0
+        self._renewed = -float("inf")
 
     async def __aenter__(self) -> Self:
         await self._renew()
@@ -41,7 +48,8 @@ class Worker:
     async def serve(self, stop: asyncio.Event) -> None:
         """Work until told to stop, then give the runs in flight a while to finish."""
         # The work is a task of its own, so that a fleet's server that hangs cannot put off the stop.
-        working, stopping = asyncio.create_task(self._work(stop)), asyncio.create_task(stop.wait())
+        working = asyncio.create_task(self._work(stop))
+        stopping = asyncio.create_task(stop.wait())
         try:
             await asyncio.wait([working, stopping], return_when=asyncio.FIRST_COMPLETED)
             self.only = ()
@@ -66,10 +74,12 @@ class Worker:
         self._nudge.clear()
         await self._renew()
         for key in [key for key, (_, task) in self._tasks.items() if task.done()]:
-            task, self._seq = self._tasks.pop(key)[1], -1
+            task = self._tasks.pop(key)[1]
+            self._seq = -1
             if not task.cancelled():
                 task.result()
-        seq, looking = await self.fleet.pulse(), time.monotonic() > self._looked + LOOK_SECONDS
+        seq = await self.fleet.pulse()
+        looking = time.monotonic() > self._looked + LOOK_SECONDS
         if looking:
             self._looked = time.monotonic()
             await leases.reap(self.fleet)
@@ -83,7 +93,12 @@ class Worker:
     async def _renew(self) -> None:
         config = self.fleet.config
         if time.time() > self._renewed + config.worker.lease_seconds / 4:
-            await leases.renew(self.fleet, self.id, self.is_daemon, None if model.absent(config) else config.model.name)
+            await leases.renew(
+                self.fleet,
+                self.id,
+                self.is_daemon,
+                None if model.absent(config) else config.model.name,
+            )
             self._renewed = time.time()
 
     async def _take(self) -> None:
@@ -93,9 +108,13 @@ class Worker:
         if scheduled < places and len(self._tasks) < 2 * places:
             await queue.claim(self.fleet, self.id, places - scheduled, queue.SCHEDULED, self.only)
         elif len(self._tasks) < 2 * places:
-            await queue.claim(self.fleet, self.id, 2 * places - len(self._tasks), queue.SIGNALLED, self.only)
+            await queue.claim(
+                self.fleet, self.id, 2 * places - len(self._tasks), queue.SIGNALLED, self.only
+            )
         mine = await queue.select(
-            self.fleet, "runs.id IN (SELECT id FROM runs WHERE outcome = 'running' AND worker = ?)", (self.id,)
+            self.fleet,
+            "runs.id IN (SELECT id FROM runs WHERE outcome = 'running' AND worker = ?)",
+            (self.id,),
         )
         held = {(run.run, run.token): run for run in mine}
         for key, (_, task) in self._tasks.items():

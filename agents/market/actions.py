@@ -17,11 +17,11 @@ from agents.fleet import submit
 from agents.fleet.action import Caller, Role, action, fleet_action
 from agents.fleet.actions import lifecycle
 from agents.fleet.status import Status
-from agents.market import ingest, parcels, senses, stock
+from agents.market import fetching, ingest, parcels, queries
 from agents.market.beats import drain, importing, metrics
+from agents.market.estimating import Estimator
 from agents.market.merging import area_of
 from agents.market.tables import LISTINGS, MIGRATIONS, SALES, SOURCES
-from agents.market.weaving import Loom
 from agents.runtime.kind import Agent
 from brain.brain import Brain
 from brain.db.protocol import Row
@@ -71,12 +71,21 @@ async def add_market(
     simulated: bool = False,
 ) -> Status:
     if preset and preset not in every_source.PRESETS:
-        raise BadInput(f"There is no preset {preset[:40]!r}. The presets: {', '.join(every_source.PRESETS)}.")
+        raise BadInput(
+            f"There is no preset {preset[:40]!r}. The presets: {', '.join(every_source.PRESETS)}."
+        )
     for code in zips:
         if not re.fullmatch("[0-9]{5}", code):
             raise BadInput(f"{code[:20]!r} is not a ZIP code. Give five digits.")
-    settings = {"preset": preset, "zips": list(zips), "tz": tz and zone(tz).key, "simulated": simulated}
-    return await lifecycle.bear(caller, "market", name, settings=settings, args={}, brain=brain, adopt=adopt)
+    settings = {
+        "preset": preset,
+        "zips": list(zips),
+        "tz": tz and zone(tz).key,
+        "simulated": simulated,
+    }
+    return await lifecycle.bear(
+        caller, "market", name, settings=settings, args={}, brain=brain, adopt=adopt
+    )
 
 
 @action(Role.OPERATOR, kind="market", local=True)
@@ -92,8 +101,11 @@ async def import_files(
 ) -> dict[str, Any]:
     """Every file is read before any goes in, so one bad file changes nothing. Counts are summed over the files."""
     if complete and len(paths) > 1:
-        raise BadInput("--complete takes one file that holds every home for sale. Join these, or leave it out.")
-    today, reports = caller.fleet.clock.now().date(), []
+        raise BadInput(
+            "--complete takes one file that holds every home for sale. Join these, or leave it out."
+        )
+    today = caller.fleet.clock.now().date()
+    reports = []
     try:
         files = [await asyncio.to_thread(importing.parse, path, mapping or {}) for path in paths]
     except UnreadableFile as error:
@@ -105,7 +117,11 @@ async def import_files(
                 await _rehearse(brain, parsed, intake, repeated)
                 reports.append(importing.report(parsed.export, intake))
     for path, parsed in () if dry_run else zip(paths, files, strict=True):
-        args: dict[str, Any] = {"path": str(path.absolute()), "mapping": dict(mapping or {}), "digest": parsed.digest}
+        args: dict[str, Any] = {
+            "path": str(path.absolute()),
+            "mapping": dict(mapping or {}),
+            "digest": parsed.digest,
+        }
         args |= {"as_of": as_of and as_of.isoformat(), "complete": complete}
         importing.checked[parsed.digest] = parsed
         try:
@@ -120,15 +136,23 @@ async def import_files(
             name: sum(report[name] for report in reports)
             for name in ("rows", "listings", "sales", "parcels", "new", "changed")
         },
-        "skipped": [skipped | {"file": name} for name, report in named for skipped in report["skipped"]],
-        "warnings": [f"{name}: {warning}" for name, report in named for warning in report["warnings"]],
+        "skipped": [
+            skipped | {"file": name} for name, report in named for skipped in report["skipped"]
+        ],
+        "warnings": [
+            f"{name}: {warning}" for name, report in named for warning in report["warnings"]
+        ],
     }
 
 
-async def _rehearse(brain: Brain, parsed: importing.Parsed, intake: ingest.Intake, repeated: bool) -> None:
+async def _rehearse(
+    brain: Brain, parsed: importing.Parsed, intake: ingest.Intake, repeated: bool
+) -> None:
     """Count what an import would do, in drafts that are never committed."""
     if not repeated:
-        intake.new, intake.changed = await parcels.store(Draft(brain, "", ""), parsed.export.harvest.parcels)
+        intake.new, intake.changed = await parcels.store(
+            Draft(brain, "", ""), parsed.export.harvest.parcels
+        )
         for part in ingest.parts(parsed.export.harvest):
             await ingest.stage(Draft(brain, "", ""), part, intake)
 
@@ -136,10 +160,10 @@ async def _rehearse(brain: Brain, parsed: importing.Parsed, intake: ingest.Intak
 @action(Role.VIEWER, kind="market")
 async def listings(caller: Caller, agent: Agent, *, sold: bool = False) -> list[Row]:
     """Rows of `listings`, whatever their status; or of `sales`."""
-    today, table = caller.fleet.clock.now().date(), SALES if sold else LISTINGS
-    on_parcel = (
-        f"(SELECT address FROM parcel_listings JOIN parcels USING (parcel) WHERE listing = {table.name}.listing)"
-    )
+    today = caller.fleet.clock.now().date()
+    table = SALES if sold else LISTINGS
+    on_parcel = f"""(SELECT address FROM parcel_listings JOIN parcels USING (parcel)
+        WHERE listing = {table.name}.listing)"""
     own = (
         "price AS sold_price, 'sold' AS status, NULL AS status_on, caveat"
         if sold
@@ -149,7 +173,10 @@ async def listings(caller: Caller, agent: Agent, *, sold: bool = False) -> list[
     async with caller.fleet.brain(agent, MIGRATIONS) as brain:
         rows = [row async for part in scan(brain.db, table.name, columns) for row in part]
     for row in rows:
-        row["status"], row["area"] = catalogue.status_on(row["status"], row.pop("status_on"), today), area_of(row)
+        row["status"], row["area"] = (
+            catalogue.status_on(row["status"], row.pop("status_on"), today),
+            area_of(row),
+        )
         row["address"] = next(filter(None, (row["address"], row.pop("parcel_address"))), None)
     return rows
 
@@ -159,8 +186,10 @@ async def comps(caller: Caller, agent: Agent, names: Sequence[str] = ()) -> list
     """Estimates as of now, for these homes or for all that are for sale."""
     async with caller.fleet.brain(agent, MIGRATIONS) as brain:
         rows = [await _named(brain, name) for name in names]
-        rows = rows or [row for row in await stock.on_market(brain) if row["status"] == "for_sale"]
-        found = await Loom(brain, caller.fleet.clock.now().date()).estimates(rows)
+        rows = rows or [
+            row for row in await queries.on_market(brain) if row["status"] == "for_sale"
+        ]
+        found = await Estimator(brain, caller.fleet.clock.now().date()).estimates(rows)
     return [
         {name: row[name] for name in ("title", "ask", "page", "lat", "lon")}
         | appraisal
@@ -173,9 +202,15 @@ async def _named(brain: Brain, name: str) -> Row:
     """A home by its id, address or URL. One whose listing was pruned is still known from its sale."""
     if row := (await LISTINGS.load(brain.db, [name])).get(name):
         return row
-    rows = {row["listing"]: row | {"status": "sold", "status_on": None} for row in await SALES.where(brain.db)}
+    rows = {
+        row["listing"]: row | {"status": "sold", "status_on": None}
+        for row in await SALES.where(brain.db)
+    }
     rows |= {row["listing"]: row for row in await LISTINGS.where(brain.db)}
-    homes = (Entry(key, "", "", address=row["address"], zip=row["zip"], url=row["url"]) for key, row in rows.items())
+    homes = (
+        Entry(key, "", "", address=row["address"], zip=row["zip"], url=row["url"])
+        for key, row in rows.items()
+    )
     return rows[catalogue.find(name, homes).listing]
 
 
@@ -184,31 +219,44 @@ async def backtest(caller: Caller, agent: Agent) -> dict[str, Any]:
     from agents.market import comps
 
     async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        sales = await stock.sales(brain, caller.fleet.clock.now().date())
+        sales = await queries.sales(brain, caller.fleet.clock.now().date())
     result = await asyncio.to_thread(comps.backtest, sales)
-    return {name: getattr(result, name) for name in ("sales", "declined", "median_error", "range_coverage")}
+    return {
+        name: getattr(result, name)
+        for name in ("sales", "declined", "median_error", "range_coverage")
+    }
 
 
 async def _lacking(caller: Caller, brain: Brain, built: Iterable[Source]) -> dict[str, str]:
     """A remote console's process is given no keys, so it goes by what the last sweep found."""
-    return dict(await brain.state(senses.LACKING, {})) if caller.remote else senses.lacking(built)
+    return (
+        dict(await brain.state(fetching.LACKING, {})) if caller.remote else fetching.lacking(built)
+    )
 
 
 @action(Role.VIEWER, kind="market")
 async def sources(caller: Caller, agent: Agent) -> list[SourceState]:
-    built = {source.name: source for source in await asyncio.to_thread(senses.build, caller.fleet.config, agent)}
+    built = {
+        source.name: source
+        for source in await asyncio.to_thread(fetching.build, caller.fleet.config, agent)
+    }
     async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        states, lacking = (
-            await SOURCES.load(brain.db, every_source.TIERS),
-            await _lacking(caller, brain, built.values()),
-        )
+        states = await SOURCES.load(brain.db, every_source.TIERS)
+        lacking = await _lacking(caller, brain, built.values())
     found = []
     for name, tier in every_source.TIERS.items():
-        row, needs = states.get(name, {}), lacking.get(name)
+        row = states.get(name, {})
+        needs = lacking.get(name)
         if name not in built or needs or not row:
             state = "off" if name not in built else "needs a key" if needs else "not yet tried"
         else:
-            state = "working" if row["worked_at"] == row["tried_at"] else "blocked" if row["blocked"] else "failing"
+            state = (
+                "working"
+                if row["worked_at"] == row["tried_at"]
+                else "blocked"
+                if row["blocked"]
+                else "failing"
+            )
         found.append(SourceState(name, tier, state, row.get("calls", 0), needs or row.get("error")))
     return found
 
@@ -217,8 +265,8 @@ async def sources(caller: Caller, agent: Agent) -> list[SourceState]:
 async def probe(caller: Caller, agent: Agent) -> dict[str, str | None]:
     """Try each source that is switched on with one free request. None means that it answered."""
     results: dict[str, str | None] = {}
-    if switched_on := senses.build(caller.fleet.config, agent):
-        async with senses.client(caller.fleet.config) as web:
+    if switched_on := fetching.build(caller.fleet.config, agent):
+        async with fetching.client(caller.fleet.config) as web:
             for source in switched_on:
                 try:
                     if not (needs := source.needs()):
@@ -233,27 +281,36 @@ async def probe(caller: Caller, agent: Agent) -> dict[str, str | None]:
 async def tier_two_queue(caller: Caller, agent: Agent) -> list[Row]:
     """The homes that the next drains will take: `listing`, `title`, `page` and the `sources` still to be asked."""
     fleet = caller.fleet
-    built = await asyncio.to_thread(senses.build, fleet.config, agent, 2)
+    built = await asyncio.to_thread(fetching.build, fleet.config, agent, 2)
     async with fleet.brain(agent, MIGRATIONS) as brain:
         lacking = await _lacking(caller, brain, built)
         names = [source.name for source in built if source.name not in lacking]
         homes = await drain.waiting(brain, await fleet.board(), agent.id, names, fleet.clock.now())
     return [
-        {name: home.row[name] for name in ("listing", "title", "page")} | {"sources": home.sources} for home in homes
+        {name: home.row[name] for name in ("listing", "title", "page")} | {"sources": home.sources}
+        for home in homes
     ]
 
 
 @action(Role.VIEWER, kind="market")
 async def market_board(caller: Caller, agent: Agent) -> dict[str, Any]:
     """`cards` for the homes on the market, `briefings`, the `read` as text, and its `tiles`."""
-    board, today = await caller.fleet.board(), caller.fleet.clock.now().date()
+    board = await caller.fleet.board()
+    today = caller.fleet.clock.now().date()
     cards = [
         body | {"status": catalogue.status_on(body["status"], body["seen_on"], today)}
         for body in (await board.all(agent.id, catalogue.TOPIC)).values()
         if body["status"] in ("for_sale", "pending")
     ]
     for card in cards:
-        del card["description"]  # it is there for advisors to match against, and can name an owner or an agent
+        del card[
+            "description"
+        ]  # it is there for advisors to match against, and can name an owner or an agent
     read = await board.one(agent.id, metrics.READ) or {}
     briefings = list((await board.all(agent.id, ingest.BRIEFING)).values())
-    return {"cards": cards, "briefings": briefings, "read": read.get("text"), "tiles": read.get("tiles")}
+    return {
+        "cards": cards,
+        "briefings": briefings,
+        "read": read.get("text"),
+        "tiles": read.get("tiles"),
+    }

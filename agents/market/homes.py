@@ -22,7 +22,9 @@ class Home:
     year_built: int | None = None
     lat: float | None = None
     lon: float | None = None
-    features: Mapping[str, float] = field(default_factory=dict)  # keys from connectors.records.FEATURES
+    features: Mapping[str, float] = field(
+        default_factory=dict
+    )  # keys from connectors.records.FEATURES
     ask: int | None = None  # on a sale, the last ask before it
     original_ask: int | None = None
     listed_on: date | None = None

@@ -6,9 +6,9 @@ from datetime import datetime, timedelta
 from agents.board import catalogue
 from agents.clock import stamp
 from agents.errors import BadInput
-from agents.market import ingest, pages, projections, senses, tables
+from agents.market import fetching, ingest, pages, projections, tables
 from agents.market.beats import drain, dream, importing, metrics, sweep
-from agents.runtime import adoption, jobs, quoting
+from agents.runtime import adoption, jobs, prompting
 from agents.runtime.context import Context
 from agents.runtime.kind import Concern, Kind, Skill, Standing
 from brain.draft import Draft
@@ -31,7 +31,7 @@ async def birth(ctx: Context) -> AsyncIterator[Draft]:
     await ctx.host.progress("waking")
     if ctx.args.get("adopted"):
         yield await adoption.file(ctx)
-    zips = senses.zips(ctx.agent)
+    zips = fetching.zips(ctx.agent)
     where = f" (ZIP {', '.join(zips)})" if zips else ""
     identity = (
         f"I am {escape(ctx.agent.ref)}, a market agent. I learn one place{where} "
@@ -46,9 +46,13 @@ async def birth(ctx: Context) -> AsyncIterator[Draft]:
             waiting = f"{QUESTIONS[key]}\n\nNot answered yet. The first dream after an import or a sweep works on it."
             draft.write(pages.theme(key), Page.new(title, "theme").with_facts(answer=waiting))
     if await draft.page(pages.READ) is None:
-        asked = "\n".join(f"- {link(pages.theme(key), title)}" for key, title in dream.TITLES.items())
+        asked = "\n".join(
+            f"- {link(pages.theme(key), title)}" for key, title in dream.TITLES.items()
+        )
         empty = f"No sales or listings yet. Import a file, or switch on a source.\n\n## Still open\n\n{asked}"
-        draft.write(pages.READ, Page.new(pages.READ_TITLE, "theme", "maintained").with_facts(read=empty))
+        draft.write(
+            pages.READ, Page.new(pages.READ_TITLE, "theme", "maintained").with_facts(read=empty)
+        )
     ctx.summary = "born"
     yield draft
 
@@ -61,19 +65,26 @@ async def standing(ctx: Context) -> Standing:
     concerns = []
     if fed_at := await ctx.brain.state(ingest.FED_AT):
         concerns.append(
-            quiet("Its sources have gone quiet: no new listing or sale since {}. Import a newer file.", fed_at)
+            quiet(
+                "Its sources have gone quiet: no new listing or sale since {}. Import a newer file.",
+                fed_at,
+            )
         )
     try:
-        switched_on = senses.options(ctx.config, ctx.agent)
+        switched_on = fetching.options(ctx.config, ctx.agent)
     except BadInput as error:
         return Standing([*concerns, Concern(str(error))])
     for name, state in (await tables.SOURCES.load(ctx.brain.db, switched_on)).items():
         if state["error"] and state["worked_at"] != state["tried_at"]:
             concerns.append(
-                Concern(f"Its source {name} is {'blocked' if state['blocked'] else 'failing'}: {state['error']}")
+                Concern(
+                    f"Its source {name} is {'blocked' if state['blocked'] else 'failing'}: {state['error']}"
+                )
             )
         elif name in ("zillow", "news") and state["new_at"]:
-            concerns.append(quiet(f"Its source {name} has gone quiet: nothing new since {{}}.", state["new_at"]))
+            concerns.append(
+                quiet(f"Its source {name} has gone quiet: nothing new since {{}}.", state["new_at"])
+            )
     return Standing(concerns)
 
 
@@ -82,10 +93,20 @@ KIND = Kind(
     migrations=tables.MIGRATIONS,
     tables=tables.TABLES,
     yearnings=[Yearning(key, prompt, page=pages.theme(key)) for key, prompt in QUESTIONS.items()],
-    skills=[Skill(name, quoting.shared(name)) for name in ("memory", "brain")],
-    beats={"dream": dream.dream, "metrics": metrics.metrics, "sweep": sweep.sweep, "drain": drain.drain},
+    skills=[Skill(name, prompting.shared(name)) for name in ("memory", "brain")],
+    beats={
+        "dream": dream.dream,
+        "metrics": metrics.metrics,
+        "sweep": sweep.sweep,
+        "drain": drain.drain,
+    },
     jobs={"birth": birth, "import": importing.import_file},
-    schedule={"sweep": "0 10 * * *", "drain": "0 * * * *", "metrics": "0 11 * * *", "dream": "0 12 * * *"},
+    schedule={
+        "sweep": "0 10 * * *",
+        "drain": "0 * * * *",
+        "metrics": "0 11 * * *",
+        "dream": "0 12 * * *",
+    },
     signals=frozenset({"sold", "status", "price", "described", "updated", "story", "fact"}),
     reading=frozenset({"price", "described", "story", "fact", "measured"}),
     topics={

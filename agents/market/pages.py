@@ -4,8 +4,8 @@ import json
 from collections.abc import Sequence
 from functools import lru_cache
 
-from agents.board import words
-from agents.board.words import money
+from agents.board import phrases
+from agents.board.phrases import money
 from agents.market.homes import Home
 from agents.market.merging import Known, area_of
 from brain.db.protocol import Row
@@ -13,7 +13,8 @@ from brain.wiki.links import link
 from brain.wiki.page import Page, slug
 from brain.wiki.text import clip, escape
 
-READ, READ_TITLE = "wiki/theme/market-read.md", "The market read"
+READ = "wiki/theme/market-read.md"
+READ_TITLE = "The market read"
 SIMULATED = "*Simulated: this listing, and its ask, are made up from a real sale.*"
 BY_MONTH = "*A real sale. The record gives only its month.*"
 _ORDER = ("home", "verdict", "factors", "comps", "history", "description", "conflicts", "parcel")
@@ -41,55 +42,87 @@ def with_facts(page: Page, **blocks: str | None) -> Page:
     page = page.with_facts(**blocks)
     if len(page.facts) < 2:
         return page
-    order = sorted(page.facts, key=lambda name: (_ORDER.index(name) if name in _ORDER else len(_ORDER), name))
-    return Page(page.heading, page.meta, {name: page.facts[name] for name in order}, page.prose, page.footnotes)
+    order = sorted(
+        page.facts, key=lambda name: (_ORDER.index(name) if name in _ORDER else len(_ORDER), name)
+    )
+    return Page(
+        page.heading,
+        page.meta,
+        {name: page.facts[name] for name in order},
+        page.prose,
+        page.footnotes,
+    )
 
 
 def listing(page: Page | None, known: Known, appraisal: Row | None, *, simulated: bool) -> Page:
-    row, area = known.row, area_of(known.row)
+    row = known.row
+    area = area_of(known.row)
     page = page or Page.new(row["title"], "listing")
     if page.stage == "archived":
         page = page.set(stage="stub")
-    page = Page(escape(row["title"]), page.meta, page.facts, page.prose, page.footnotes).set(group=area)
-    place = [link(words.area_page(area), area)] if area else []
-    place += [escape(" ".join(filter(None, (row["city"], row["state"], row["zip"]))))] if row["city"] else []
+    page = Page(escape(row["title"]), page.meta, page.facts, page.prose, page.footnotes).set(
+        group=area
+    )
+    place = [link(phrases.area_page(area), area)] if area else []
+    place += (
+        [escape(" ".join(filter(None, (row["city"], row["state"], row["zip"]))))]
+        if row["city"]
+        else []
+    )
     lines = [
-        words.outline(row),
+        phrases.outline(row),
         " · ".join(place),
         row["features"] and _features(row["features"]),
         row["hoa"] and f"HOA {money(row['hoa'])} a month",
         row["estimate"] and f"The source's own estimate: {money(row['estimate'])}",
-        row["url"] and words.web_link(row["url"]),
+        row["url"] and phrases.web_link(row["url"]),
     ]
     on_market = row["status"] in ("for_sale", "pending")
-    head = f"{_standing(known)}\n\n{SIMULATED if on_market else BY_MONTH}" if simulated else _standing(known)
+    head = (
+        f"{_standing(known)}\n\n{SIMULATED if on_market else BY_MONTH}"
+        if simulated
+        else _standing(known)
+    )
     page = with_facts(
         page,
         home="\n".join([head, "", *(f"- {line}" for line in lines if line)]),
         history=_history(known, simulated),
-        description=row["description"] and f"## The listing says\n\n> {escape(clip(row['description'], 3000))}",
+        description=row["description"]
+        and f"## The listing says\n\n> {escape(clip(row['description'], 3000))}",
         conflicts=row["conflicts"] and _conflicts(json.loads(row["conflicts"])),
     )
     if appraisal:
-        return appraised(page, row, appraisal) if on_market else page.with_facts(verdict=None, factors=None, comps=None)
+        return (
+            appraised(page, row, appraisal)
+            if on_market
+            else page.with_facts(verdict=None, factors=None, comps=None)
+        )
     return page
 
 
 @lru_cache(maxsize=4096)
 def _features(stored: str) -> str:
     features = json.loads(stored)
-    return ", ".join(text.format(features[name]) for name, text in _FEATURES.items() if features.get(name)).capitalize()
+    return ", ".join(
+        text.format(features[name]) for name, text in _FEATURES.items() if features.get(name)
+    ).capitalize()
 
 
 def _standing(known: Known) -> str:
     row = known.row
     if row["status"] == "sold":
-        if not row["sold_on"] or (row["seen_as"] == "sold" and (row["live_from"] or "") > row["sold_on"]):
+        if not row["sold_on"] or (
+            row["seen_as"] == "sold" and (row["live_from"] or "") > row["sold_on"]
+        ):
             return "**Sold**, at a date or price that the source does not give."
         caveat = max(known.sales.values(), key=lambda sale: sale["sold_on"])["caveat"]
         text = f"**Sold** for {money(row['sold_price'])} on {row['sold_on']}"
         text += f", {money(row['sold_price'] / row['sqft'])} a sq ft." if row["sqft"] else "."
-        return f"{text} Not an open-market sale ({escape(caveat)}), so never a comp." if caveat else text
+        return (
+            f"{text} Not an open-market sale ({escape(caveat)}), so never a comp."
+            if caveat
+            else text
+        )
     if row["status"] == "off_market":
         return f"**Off the market** as of {row['status_on']}."
     text = "**For sale**" if row["status"] == "for_sale" else "**Pending**"
@@ -106,9 +139,15 @@ def _standing(known: Known) -> str:
 def _history(known: Known, simulated: bool) -> str | None:
     row = known.row
     # One entry alone would only repeat the line at the top of the page.
-    if len(known.sales) == 1 and row["status"] == "sold" and not (row["ask"] or (known.asks and not simulated)):
+    if (
+        len(known.sales) == 1
+        and row["status"] == "sold"
+        and not (row["ask"] or (known.asks and not simulated))
+    ):
         return None
-    entries = [] if simulated else [(day, f"asked {money(ask)}") for day, ask in known.ask_changes()]
+    entries = (
+        [] if simulated else [(day, f"asked {money(ask)}") for day, ask in known.ask_changes()]
+    )
     for sale in known.sales.values():
         asked = f", against an ask of {money(sale['ask'])}" if sale["ask"] else ""
         caveat = f" ({escape(sale['caveat'])})" if sale["caveat"] else ""
@@ -123,20 +162,32 @@ def _conflicts(conflicts: dict[str, dict[str, float]]) -> str:
         what: "; ".join(f"{escape(source)} says {value:g}" for source, value in by.items())
         for what, by in conflicts.items()
     }
-    return "## Sources disagree\n\n" + "\n".join(f"- On {what}: {text}" for what, text in said.items())
+    return "## Sources disagree\n\n" + "\n".join(
+        f"- On {what}: {text}" for what, text in said.items()
+    )
 
 
 def appraised(page: Page, row: Row, appraisal: Row) -> Page:
     if appraisal["estimate"] is None:
         return with_facts(
-            page, verdict=f"## Price\n\nNo estimate. {escape(appraisal['reason'])}", factors=None, comps=None
+            page,
+            verdict=f"## Price\n\nNo estimate. {escape(appraisal['reason'])}",
+            factors=None,
+            comps=None,
         )
-    comps, factors = json.loads(appraisal["comps"]), json.loads(appraisal["factors"])
-    verdict = words.against_comps(row["ask"], appraisal["estimate"], appraisal["low"], appraisal["high"], len(comps))
-    closest = " and ".join(
-        f"{link(c['page'], c['title'])} (sold {c['sold_on']} for {money(c['price'])})" for c in comps[:2]
+    comps = json.loads(appraisal["comps"])
+    factors = json.loads(appraisal["factors"])
+    verdict = phrases.against_comps(
+        row["ask"], appraisal["estimate"], appraisal["low"], appraisal["high"], len(comps)
     )
-    effects = [f"- {escape(f['label'])}: {'+' if f['dollars'] > 0 else '−'}{money(abs(f['dollars']))}" for f in factors]
+    closest = " and ".join(
+        f"{link(c['page'], c['title'])} (sold {c['sold_on']} for {money(c['price'])})"
+        for c in comps[:2]
+    )
+    effects = [
+        f"- {escape(f['label'])}: {'+' if f['dollars'] > 0 else '−'}{money(abs(f['dollars']))}"
+        for f in factors
+    ]
     lines = [
         f"- {link(c['page'], c['title'])}: {money(c['price'])} on {c['sold_on']}"
         + (f", {c['miles']:.1f} mi away" if c["miles"] is not None else "")
@@ -157,7 +208,11 @@ def earlier_comps(comps: Sequence[Home]) -> str | None:
         + (f", {home.sqft:,} sq ft" if home.sqft else "")
         for home in comps
     ]
-    return "## Comps\n\nSimilar homes nearby that sold earlier:\n\n" + "\n".join(lines) if lines else None
+    return (
+        "## Comps\n\nSimilar homes nearby that sold earlier:\n\n" + "\n".join(lines)
+        if lines
+        else None
+    )
 
 
 def parcel(row: Row, matched_by: str) -> str:
@@ -178,18 +233,28 @@ def sourced(facts: Sequence[Row]) -> str | None:
     """One source's facts, each with its credit and date."""
     topics: dict[str, list[str]] = {}
     for fact in facts:
-        url = f" {words.web_link(fact['url'])}" if fact["url"] else ""
+        url = f" {phrases.web_link(fact['url'])}" if fact["url"] else ""
         topics.setdefault(fact["topic"], []).append(
             f"- {escape(fact['text'])} ({escape(fact['credit'])}, {fact['as_of']}){url}"
         )
     return (
-        "\n\n".join(f"## {topic.capitalize()}\n\n" + "\n".join(lines[:60]) for topic, lines in topics.items()) or None
+        "\n\n".join(
+            f"## {topic.capitalize()}\n\n" + "\n".join(lines[:60])
+            for topic, lines in topics.items()
+        )
+        or None
     )
 
 
 def story(page: Page | None, row: Row) -> Page:
     by = f"{escape(row['publisher'])}, {row['published_on'] or 'undated'}."
     by += f" Part of {link(theme('whats-changing'), 'what is changing')}."
-    parts = [by, row["url"] and words.web_link(row["url"]), row["text"] and f"> {escape(clip(row['text'], 6000))}"]
-    page = page or Page.new(clip(row["title"], 120), "news").set(group=(row["published_on"] or "")[:7] or None)
+    parts = [
+        by,
+        row["url"] and phrases.web_link(row["url"]),
+        row["text"] and f"> {escape(clip(row['text'], 6000))}",
+    ]
+    page = page or Page.new(clip(row["title"], 120), "news").set(
+        group=(row["published_on"] or "")[:7] or None
+    )
     return page.with_facts(story="\n\n".join(part for part in parts if part))

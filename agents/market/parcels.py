@@ -17,7 +17,10 @@ UNRESOLVED = "listing NOT IN (SELECT listing FROM parcel_listings)"
 
 
 def _keys(number: str | None, address: str | None) -> Row:
-    return {"number": number and re.sub(r"[\W_]", "", number).upper(), "street": address and address_key(address)}
+    return {
+        "number": number and re.sub(r"[\W_]", "", number).upper(),
+        "street": address and address_key(address),
+    }
 
 
 async def store(draft: Draft, found: Sequence[Parcel]) -> tuple[int, int]:
@@ -26,7 +29,9 @@ async def store(draft: Draft, found: Sequence[Parcel]) -> tuple[int, int]:
     for parcel in found:
         given = asdict(parcel) | {"parcel": parcel.key} | _keys(parcel.key, parcel.address)
         draft.put(
-            PARCELS, old.get(parcel.key, {}) | {name: value for name, value in given.items() if value is not None}
+            PARCELS,
+            old.get(parcel.key, {})
+            | {name: value for name, value in given.items() if value is not None},
         )
     changes = await draft.changes(PARCELS)
     new = sum(change.before is None for change in changes)
@@ -53,22 +58,31 @@ async def resolve(draft: Draft, waiting: Sequence[Row]) -> set[str]:
     candidates: dict[tuple[str, str], list[Row]] = defaultdict(list)
     for by in ("number", "street"):
         for row in await among(
-            draft.brain.db, f"SELECT * FROM parcels WHERE {by} {AMONG}", (w[by] for w in waiting if w[by])
+            draft.brain.db,
+            f"SELECT * FROM parcels WHERE {by} {AMONG}",
+            (w[by] for w in waiting if w[by]),
         ):
             candidates[by, row[by]].append(row)
     matches = {}
     for row in waiting:
         on_street = [
-            p for p in candidates["street", row["street"]] if not (p["zip"] and row["zip"]) or p["zip"] == row["zip"]
+            p
+            for p in candidates["street", row["street"]]
+            if not (p["zip"] and row["zip"]) or p["zip"] == row["zip"]
         ]
-        for by, found in (("its number", candidates["number", row["number"]]), ("address", on_street)):
+        for by, found in (
+            ("its number", candidates["number", row["number"]]),
+            ("address", on_street),
+        ):
             if len(found) == 1:
                 matches[row["listing"]] = found[0], by
                 break
     homes = await draft.rows(HOMES, matches)
     written = await draft.pages(home["page"] for home in homes.values())
     for listing, (parcel, by) in matches.items():
-        draft.put(PARCEL_LISTINGS, {"listing": listing, "parcel": parcel["parcel"], "matched_by": by})
+        draft.put(
+            PARCEL_LISTINGS, {"listing": listing, "parcel": parcel["parcel"], "matched_by": by}
+        )
         path = homes[listing]["page"]
         draft.write(path, pages.with_facts(written[path], parcel=pages.parcel(parcel, by)))
     return set(matches)

@@ -16,12 +16,16 @@ from brain.wiki.text import as_text
 
 
 async def catalogue(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    rows, appraisals = await LISTINGS.load(ctx.brain.db, keys), await APPRAISALS.load(ctx.brain.db, keys)
+    rows = await LISTINGS.load(ctx.brain.db, keys)
+    appraisals = await APPRAISALS.load(ctx.brain.db, keys)
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
     bodies = {}
     for key, row in rows.items():
         appraisal = appraisals.get(key, {})
         bodies[key] = {field.name: row.get(field.name) for field in fields(Entry)} | {
+            "photos": [],
+            "open_houses": [],
+            "asks": [],
             **{name: appraisal.get(name) for name in ("estimate", "low", "high", "reason")},
             "comps": len(json.loads(appraisal.get("comps", "[]"))),
             "area": area_of(row),
@@ -41,7 +45,11 @@ async def briefings(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
     for key, row in rows.items():
         facts = written[row["page"]].facts
         # The seller's description is left out: it can name an owner or an agent.
-        deep = [text for name, text in facts.items() if name not in ("verdict", "factors", "description")]
+        deep = [
+            text
+            for name, text in facts.items()
+            if name not in ("verdict", "factors", "description")
+        ]
         bodies[key] = {
             "listing": key,
             "title": row["title"],
@@ -56,5 +64,12 @@ async def briefings(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
 async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
     page = (await files.pages(ctx.brain, [pages.READ])).get(pages.READ)
     return (
-        {"": {"text": as_text("\n\n".join(page.facts.values())), "tiles": await ctx.brain.state(TILES)}} if page else {}
+        {
+            "": {
+                "text": as_text("\n\n".join(page.facts.values())),
+                "tiles": await ctx.brain.state(TILES),
+            }
+        }
+        if page
+        else {}
     )

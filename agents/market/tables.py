@@ -5,7 +5,19 @@ from brain.db.tables import Table
 
 # What a home is, as against how it stands on the market. A sale keeps its own copy, since its listing is pruned.
 TRAITS = (
-    *("address", "city", "state", "zip", "area", "type", "beds", "baths", "sqft", "lot_sqft", "year_built"),
+    *(
+        "address",
+        "city",
+        "state",
+        "zip",
+        "area",
+        "type",
+        "beds",
+        "baths",
+        "sqft",
+        "lot_sqft",
+        "year_built",
+    ),
     *("lat", "lon", "url", "parcel", "features"),
 )
 _TRAITS = """address TEXT, city TEXT, state TEXT, zip TEXT, area TEXT, type TEXT, beds REAL, baths REAL, sqft INTEGER,
@@ -17,8 +29,28 @@ ALIASES = Table("aliases", ("alias", "listing", "source", "sqft"))
 LISTINGS = Table(
     "listings",
     (
-        *("listing", "page", "title", "status", "seen_as", "status_on", "live_from", "traits_on", "last_seen_at"),
-        *("ask", "original_ask", "listed_on", "estimate", "sold_price", "sold_on", "description", "hoa", "source"),
+        *(
+            "listing",
+            "page",
+            "title",
+            "status",
+            "seen_as",
+            "status_on",
+            "live_from",
+            "traits_on",
+            "last_seen_at",
+        ),
+        *(
+            "ask",
+            "original_ask",
+            "listed_on",
+            "estimate",
+            "sold_price",
+            "sold_on",
+            "description",
+            "hoa",
+            "source",
+        ),
         *("conflicts", *TRAITS),
     ),
 )
@@ -36,17 +68,38 @@ SALE_FACTS = (
     *TRAITS,
 )
 SALES = Table("sales", (*SALE_FACTS, "seen_on"))
-APPRAISALS = Table("appraisals", ("listing", "basis", "estimate", "low", "high", "reason", "comps", "factors"))
+APPRAISALS = Table(
+    "appraisals", ("listing", "basis", "estimate", "low", "high", "reason", "comps", "factors")
+)
 PARCELS = Table(
-    "parcels", ("parcel", "number", "street", "address", "zip", "acres", "lat", "lon", "use", "zoning", "assessed")
+    "parcels",
+    (
+        "parcel",
+        "number",
+        "street",
+        "address",
+        "zip",
+        "acres",
+        "lat",
+        "lon",
+        "use",
+        "zoning",
+        "assessed",
+    ),
 )
 PARCEL_LISTINGS = Table("parcel_listings", ("listing", "parcel", "matched_by"))
 PENDING = Table("pending_resolution", ("listing", "number", "street", "zip"), stamp="queued_at")
-FACTS = Table("parcel_facts", ("key", "listing", "source", "credit", "topic", "text", "as_of", "url"))
+FACTS = Table(
+    "parcel_facts", ("key", "listing", "source", "credit", "topic", "text", "as_of", "url")
+)
 FETCHES = Table("fetches", ("key", "listing", "source", "at", "error", "tries"))
 BRIEFED = Table("briefed", ("listing", "day"))
-STORIES = Table("stories", ("key", "page", "title", "published_on", "publisher", "kind", "url", "text"))
-SOURCES = Table("sources", ("source", "calls", "worked_at", "tried_at", "new_at", "error", "blocked"))
+STORIES = Table(
+    "stories", ("key", "page", "title", "published_on", "publisher", "kind", "url", "text")
+)
+SOURCES = Table(
+    "sources", ("source", "calls", "worked_at", "tried_at", "new_at", "error", "blocked")
+)
 IMPORTS = Table("imports", ("digest", "as_of", "complete"))
 
 TABLES = (

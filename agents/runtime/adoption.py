@@ -18,7 +18,8 @@ from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path, is_derive
 from brain.wiki.text import printable
 from brain.yearnings import Yearning
 
-JOURNAL, _HELD = "JOURNAL.md", "adopted"
+JOURNAL = "JOURNAL.md"
+_HELD = "adopted"
 COLUMNS = {
     "files": "path, content",
     "yearnings": "key, prompt, confidence, weight, status, source",
@@ -38,19 +39,26 @@ async def read(address: str) -> Adopted:
     try:
         tables = {
             name: [
-                {key: _text(value) if isinstance(value, bytes) else value for key, value in row.items()}
+                {
+                    key: _text(value) if isinstance(value, bytes) else value
+                    for key, value in row.items()
+                }
                 async for rows in scan(db, name, columns, size=200)
                 for row in rows
             ]
             for name, columns in COLUMNS.items()
         }
     except DatabaseError as error:
-        raise BadInput(f"That is not a brain with the tables {', '.join(COLUMNS)}. {error}") from None
+        raise BadInput(
+            f"That is not a brain with the tables {', '.join(COLUMNS)}. {error}"
+        ) from None
     finally:
         await db.close()
     for row in tables["files"]:
         if row["path"].lstrip("/") != JOURNAL and len(row["content"] or "") > MAX_PAGE_CHARS * 0.9:
-            raise BadInput(f"Its file {row['path']!r} is over {MAX_PAGE_CHARS * 0.9:,.0f} characters. Split it first.")
+            raise BadInput(
+                f"Its file {row['path']!r} is over {MAX_PAGE_CHARS * 0.9:,.0f} characters. Split it first."
+            )
     return Adopted(tables)
 
 
@@ -60,17 +68,28 @@ def _text(value: bytes) -> str:
 
 async def store(brain: Brain, adopted: Adopted, at: str) -> None:
     """Keep it in the new brain for the birth to file. Its transcript goes into a session that has ended."""
-    turns = [(row["started_at"], row["role"], row["content"], 0) for row in adopted.tables["sessions"]]
-    for statement in bulk("INSERT INTO sessions(started_at, role, content, session) VALUES {}", turns):
+    turns = [
+        (row["started_at"], row["role"], row["content"], 0) for row in adopted.tables["sessions"]
+    ]
+    for statement in bulk(
+        "INSERT INTO sessions(started_at, role, content, session) VALUES {}", turns
+    ):
         await brain.db.query(*statement)
-    await requests.make(brain, _HELD, at, {name: rows for name, rows in adopted.tables.items() if name != "sessions"})
+    await requests.make(
+        brain,
+        _HELD,
+        at,
+        {name: rows for name, rows in adopted.tables.items() if name != "sessions"},
+    )
 
 
 async def file(ctx: Context, split: Callable[[str], Mapping[str, Page]] | None = None) -> Draft:
     """`split` makes pages of the journal."""
-    tables, draft = (await requests.get(ctx.brain, _HELD)).args, ctx.draft("operator", ("*",))
+    tables = (await requests.get(ctx.brain, _HELD)).args
+    draft = ctx.draft("operator", ("*",))
     for row in tables["files"]:
-        name, content = row["path"].lstrip("/"), printable(row["content"] or "")
+        name = row["path"].lstrip("/")
+        content = printable(row["content"] or "")
         if name == JOURNAL and split:
             for path, page in split(content).items():
                 draft.write(path, page)
@@ -85,7 +104,9 @@ async def file(ctx: Context, split: Callable[[str], Mapping[str, Page]] | None =
         is_number = isinstance(row["value"], str) and re.fullmatch(r"-?\d*\.?\d+", row["value"])
         draft.put(skills.PARAMS, row | {"value": float(row["value"])} if is_number else row)
     counts = json.dumps({name: len(rows) for name, rows in tables.items()})
-    draft.log(Event("adopted", ctx.at, "birth", events.OWN, f"Copied in an earlier brain: {counts}."))
+    draft.log(
+        Event("adopted", ctx.at, "birth", events.OWN, f"Copied in an earlier brain: {counts}.")
+    )
     return draft
 
 

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from agents.errors import BadInput
-from agents.runtime import model, quoting, recall
+from agents.runtime import model, prompting, recall
 from agents.runtime.context import Context
 from agents.runtime.toolbox import Toolbox
 from brain import events
@@ -16,7 +16,9 @@ from brain.wiki.text import count
 
 async def ask(ctx: Context) -> AsyncIterator[Draft]:
     question = ctx.args["question"]
-    hits = [hit for hit in await recall.search(ctx.brain, ctx.config, question, 8) if not hit.retired]
+    hits = [
+        hit for hit in await recall.search(ctx.brain, ctx.config, question, 8) if not hit.retired
+    ]
     hits = [hit for hit in hits if hit.path.startswith("wiki/")][:4]
     ctx.no_model = model.absent(ctx.config)
     answered = None if ctx.no_model else await _by_model(ctx, question, [hit.path for hit in hits])
@@ -25,7 +27,11 @@ async def ask(ctx: Context) -> AsyncIterator[Draft]:
     else:
         lead = f"No model answered ({ctx.no_model})."
         passages = [f"- {hit.title}: {hit.snippet}" for hit in hits]
-        answer = "\n".join([f"{lead} The closest passages:", *passages]) if hits else f"{lead} No page has those words."
+        answer = (
+            "\n".join([f"{lead} The closest passages:", *passages])
+            if hits
+            else f"{lead} No page has those words."
+        )
         pages = [hit.path for hit in hits]
     ctx.result = {"answer": answer, "pages": pages, "model": bool(answered)}
     ctx.summary = f"answered from {count(len(pages), 'page')}"
@@ -36,7 +42,7 @@ async def ask(ctx: Context) -> AsyncIterator[Draft]:
 
 
 async def _by_model(ctx: Context, question: str, paths: list[str]) -> tuple[str, list[str]] | None:
-    from agents.runtime.tools import Hands
+    from agents.runtime.tools import WikiTools
 
     draft = ctx.draft("model", ())
     given: list[tuple[str, list[str]]] = []
@@ -51,9 +57,13 @@ async def _by_model(ctx: Context, question: str, paths: list[str]) -> tuple[str,
         given.append((text, list(dict.fromkeys(page.path for page in found.values() if page))))
         return "Delivered."
 
-    prompt = "\n\n".join([await quoting.pages(ctx, [INDEX, *paths]), quoting.data("question", question)])
-    toolbox = Toolbox(ctx, draft, "answering", *Hands(draft).reading, answer)
-    words = await model.attempt(ctx, await quoting.system(ctx, quoting.shared("ask")), prompt, toolbox)
+    prompt = "\n\n".join(
+        [await prompting.pages(ctx, [INDEX, *paths]), prompting.data("question", question)]
+    )
+    toolbox = Toolbox(ctx, draft, "answering", *WikiTools(draft).reading, answer)
+    words = await model.attempt(
+        ctx, await prompting.system(ctx, prompting.shared("ask")), prompt, toolbox
+    )
     if given:
         return given[-1]
     ctx.no_model = ctx.no_model or (None if words else "the model said nothing")

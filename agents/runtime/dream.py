@@ -17,23 +17,33 @@ from brain.wiki import index, lint
 
 PHASES = ("orient", "gather", "consolidate", "prune & index")
 CODE_CURSOR = "cursor:code"
-EVENTS_PER_PASS, LINTED_CHANGES = 2000, 2000
+EVENTS_PER_PASS = 2000
+LINTED_CHANGES = 2000
 
 
 async def backlog(ctx: Context) -> AsyncIterator[tuple[Draft, list[Event]]]:
     """The events past code's cursor, in passes. Each draft already moves the cursor past its events."""
-    cursor, done = await ctx.brain.state(CODE_CURSOR, 0), 0
+    cursor = await ctx.brain.state(CODE_CURSOR, 0)
+    done = 0
     total = await events.count_after(ctx.brain, cursor, ctx.kind.signals)
-    while done < total and (batch := await events.after(ctx.brain, cursor, EVENTS_PER_PASS, ctx.kind.signals)):
+    while done < total and (
+        batch := await events.after(ctx.brain, cursor, EVENTS_PER_PASS, ctx.kind.signals)
+    ):
         await ctx.host.progress("consolidate", f"{done:,} of {total:,} events", done / total)
-        draft, cursor, done = ctx.draft(), batch[-1].id, done + len(batch)
+        draft = ctx.draft()
+        cursor = batch[-1].id
+        done = done + len(batch)
         draft.set_state(CODE_CURSOR, cursor)
         yield draft, batch
 
 
 async def reindex(ctx: Context, signed: Sequence[str] = ()) -> Draft:
     draft = ctx.draft(paths=())
-    await index.rebuild(draft, f"Index of {ctx.agent.ref}", [*signed, *await history.tallies(ctx.brain, index.TALLIES)])
+    await index.rebuild(
+        draft,
+        f"Index of {ctx.agent.ref}",
+        [*signed, *await history.tallies(ctx.brain, index.TALLIES)],
+    )
     return draft
 
 
@@ -73,7 +83,9 @@ def dream(
         yield draft
         async for draft in project(ctx):
             yield draft
-        await commits.expire(ctx.brain, ctx.token, stamp(ctx.now - timedelta(ctx.config.storage.keep_days)))
+        await commits.expire(
+            ctx.brain, ctx.token, stamp(ctx.now - timedelta(ctx.config.storage.keep_days))
+        )
 
         counts = tally.counts(await history.totals(ctx.brain, ctx.run), pruned)
         ctx.summary = tally.line(ctx.today, counts)

@@ -20,7 +20,8 @@ from brain.wiki.retired import RETIRED
 from brain.wiki.text import clip, plain
 
 BUYER = "buyer"
-RETIRE_SHARE, RETIRE_AT_LEAST = 0.2, 5
+RETIRE_SHARE = 0.2
+RETIRE_AT_LEAST = 5
 _HEADING = re.compile(r"#{2,4} [^\n]{1,60}")
 _SEE_ALSO = re.compile(r"(- )?((see|see also|related|compare):?)?[\s,;.·]*(and[\s,;.·]*)?", re.I)
 
@@ -58,7 +59,9 @@ async def check(draft: Draft) -> None:
 
 def _edit(draft: Draft, change: Change) -> _Edit | None:
     before, after = (row["content"] if row else "" for row in (change.before, change.after))
-    if is_derived(change.key) or (draft.author == "code" and "[^" not in before + after and "\npinned:" not in before):
+    if is_derived(change.key) or (
+        draft.author == "code" and "[^" not in before + after and "\npinned:" not in before
+    ):
         return None
     edit = _Edit(change.key, Page.parse(before), Page.parse(after))
     return edit if edit.before.prose != edit.after.prose else None
@@ -67,7 +70,11 @@ def _edit(draft: Draft, change: Change) -> _Edit | None:
 async def _forget_what_came_back(draft: Draft) -> None:
     """A claim that a conversation retired or folded, and then put back, never left its page."""
     for key, row in list(draft.staged(RETIRED).items()):
-        if row and (page := await draft.page(row["path"])) and row["text"] in claims.claims_in(page.prose):
+        if (
+            row
+            and (page := await draft.page(row["path"]))
+            and row["text"] in claims.claims_in(page.prose)
+        ):
             draft.drop(RETIRED, key)
 
 
@@ -92,16 +99,29 @@ async def _prose(draft: Draft, edits: Sequence[_Edit]) -> list[str]:
                 retired.keep(draft, edit.path, line, "changed or removed by an operator")
         return []
 
-    reasons = [f"{edit.path} is pinned, so its text stays as it is." for edit in edits if edit.before.pinned]
-    removed, added = ([(e, line) for e, line in lines if e.path.startswith("wiki/")] for lines in (removed, added))
+    reasons = [
+        f"{edit.path} is pinned, so its text stays as it is."
+        for edit in edits
+        if edit.before.pinned
+    ]
+    removed, added = (
+        [(e, line) for e, line in lines if e.path.startswith("wiki/")] for lines in (removed, added)
+    )
     retiring = [row for row in draft.staged(RETIRED).values() if row and row["how"] == "retired"]
     wanted = [id for _, line in (*removed, *added) for id in claims.citations(line)]
-    evidence = await events.by_id(draft.brain, [*wanted, *(row["because"] for row in retiring if row["because"])])
-    pages = await draft.resolve({target for _, line in (*removed, *added) for target in links.targets(line)})
+    evidence = await events.by_id(
+        draft.brain, [*wanted, *(row["because"] for row in retiring if row["because"])]
+    )
+    pages = await draft.resolve(
+        {target for _, line in (*removed, *added) for target in links.targets(line)}
+    )
     # A merge leaves out what its target already says.
     heirs = await draft.pages(path for edit in edits if (path := edit.after.get("moved_to")))
-    arrived = [line for _, line in added] + [raw.strip() for page in heirs.values() for raw in page.prose.split("\n")]
-    left, kept = {shape(line) for _, line in removed}, set(map(shape, arrived))
+    arrived = [line for _, line in added] + [
+        raw.strip() for page in heirs.values() for raw in page.prose.split("\n")
+    ]
+    left = {shape(line) for _, line in removed}
+    kept = set(map(shape, arrived))
     linked = {target for _, line in removed for target in links.targets(line)}
 
     for edit, line in removed:
@@ -111,8 +131,12 @@ async def _prose(draft: Draft, edits: Sequence[_Edit]) -> list[str]:
         elif shape(line) in kept or _is_structure(line):
             continue
         elif not claims.citations(line):
-            reasons.append(f"{edit.path} loses an operator's own text, which stays: {clip(line, 100)!r}.")
-        elif any(_folds(line, other, pages) for other in claims.claims_in(edit.after.prose) + arrived):
+            reasons.append(
+                f"{edit.path} loses an operator's own text, which stays: {clip(line, 100)!r}."
+            )
+        elif any(
+            _folds(line, other, pages) for other in claims.claims_in(edit.after.prose) + arrived
+        ):
             retired.keep(draft, edit.path, line, "folded into another claim", how="folded")
         else:
             reasons.append(
@@ -123,13 +147,20 @@ async def _prose(draft: Draft, edits: Sequence[_Edit]) -> list[str]:
     gone = await draft.rows(RETIRED, (retired.key_of(edit.path, line) for edit, line in added))
     for edit, line in added:
         if draft.author == "model":
-            reasons += _dead_ends([target for target in links.targets(line) if target not in linked], pages)
+            reasons += _dead_ends(
+                [target for target in links.targets(line) if target not in linked], pages
+            )
         if shape(line) in left:
             continue
         if not _is_structure(line) or unsupported(_asserted(line, pages), []):
             reasons += _support(edit, line, evidence, pages)
-        if draft.author == "model" and gone.get(retired.key_of(edit.path, line), {}).get("how") == "retired":
-            reasons.append(f"That claim was retired from {edit.path}, and stays retired: {clip(line, 100)!r}.")
+        if (
+            draft.author == "model"
+            and gone.get(retired.key_of(edit.path, line), {}).get("how") == "retired"
+        ):
+            reasons.append(
+                f"That claim was retired from {edit.path}, and stays retired: {clip(line, 100)!r}."
+            )
 
     if draft.author == "model":
         reasons += [reason for edit in edits for reason in _repeats(edit, left)]
@@ -163,19 +194,26 @@ def _asserted(line: str, pages: Mapping[str, PageInfo | None]) -> str:
     """A claim's words, less those that only name a page."""
 
     def label(link: re.Match[str]) -> str:
-        page, text = pages.get(links.normal(link["target"])), (link["label"] or "").lstrip("\\|")
-        return "" if page and claims.numbers(text) <= claims.numbers(page.title) and '"' not in text else text
+        page = pages.get(links.normal(link["target"]))
+        text = (link["label"] or "").lstrip("\\|")
+        return (
+            ""
+            if page and claims.numbers(text) <= claims.numbers(page.title) and '"' not in text
+            else text
+        )
 
     return plain(links.LINK.sub(label, line))
 
 
 def _folds(old: str, new: str, pages: Mapping[str, PageInfo | None]) -> bool:
-    was, now = _asserted(old, pages), _asserted(new, pages)
+    was = _asserted(old, pages)
+    now = _asserted(new, pages)
     subject = claims.words(was)
     return (
         set(claims.citations(old)) <= set(claims.citations(new))
         and all(quote in claims.comparable(now) for quote in claims.quotes(was))
-        and {n for n in claims.stated_numbers(was) if "-" not in n} <= claims.numbers(now)  # footnotes keep the dates
+        and {n for n in claims.stated_numbers(was) if "-" not in n}
+        <= claims.numbers(now)  # footnotes keep the dates
         and len(subject & claims.words(now)) >= len(subject) / 4
     )
 
@@ -184,31 +222,56 @@ def _retirement(line: str, because: int | None, evidence: Mapping[int, Event]) -
     later = evidence.get(because or 0)
     if because and (not later or later.origin == events.OWN):
         return [f"Event {because} is not evidence, so it cannot retire a claim."]
-    said = [evidence[id] for id in claims.citations(line) if id in evidence and evidence[id].origin == BUYER]
+    said = [
+        evidence[id]
+        for id in claims.citations(line)
+        if id in evidence and evidence[id].origin == BUYER
+    ]
     if not said:
         return []
     spoken = any("words" in event.data for event in said)
-    if later and later.origin == BUYER and later.id > max(e.id for e in said) and ("words" in later.data or not spoken):
+    if (
+        later
+        and later.origin == BUYER
+        and later.id > max(e.id for e in said)
+        and ("words" in later.data or not spoken)
+    ):
         return []
-    return [f"{clip(line, 120)!r} rests on the buyer's own word. Only a later word of theirs retires it: cite that."]
+    return [
+        f"{clip(line, 120)!r} rests on the buyer's own word. Only a later word of theirs retires it: cite that."
+    ]
 
 
-def _support(edit: _Edit, line: str, evidence: Mapping[int, Event], pages: Mapping[str, PageInfo | None]) -> list[str]:
-    where, cited = f"On {edit.path}, {clip(line, 120)!r}", claims.citations(line)
+def _support(
+    edit: _Edit, line: str, evidence: Mapping[int, Event], pages: Mapping[str, PageInfo | None]
+) -> list[str]:
+    where = f"On {edit.path}, {clip(line, 120)!r}"
+    cited = claims.citations(line)
     if not cited:
-        return [f"{where} cites nothing. Put each claim on one line, and end it with its events, like [^12]."]
+        return [
+            f"{where} cites nothing. Put each claim on one line, and end it with its events, like [^12]."
+        ]
     for id in cited:
         if id not in evidence:
             return [f"{where} cites event {id}, which does not exist."]
         if evidence[id].origin == events.OWN:
-            return [f"{where} cites event {id}, which is this agent's own output and so is not evidence."]
-    return [f"{where}: {reason}" for reason in unsupported(_asserted(line, pages), [evidence[id] for id in cited])]
+            return [
+                f"{where} cites event {id}, which is this agent's own output and so is not evidence."
+            ]
+    return [
+        f"{where}: {reason}"
+        for reason in unsupported(_asserted(line, pages), [evidence[id] for id in cited])
+    ]
 
 
 def unsupported(text: str, cited: Sequence[Event]) -> list[str]:
     """The quotes and numbers in a text that these events do not hold."""
     said = [claims.comparable(event.text) for event in cited]
-    known = {n for event in cited for n in (*claims.implied_numbers(event.text), event.day, event.day[:4])}
+    known = {
+        n
+        for event in cited
+        for n in (*claims.implied_numbers(event.text), event.day, event.day[:4])
+    }
     return [
         f'the quote "{quote}" is not in the events that it cites.'
         for quote in sorted(claims.quotes(text))
@@ -221,12 +284,16 @@ def unsupported(text: str, cited: Sequence[Event]) -> list[str]:
 
 def _repeats(edit: _Edit, moved: set[str]) -> Iterator[str]:
     """A merge may bring two like claims together, for the model to fold next."""
-    before, after = claims.claims_in(edit.before.prose), claims.claims_in(edit.after.prose)
+    before = claims.claims_in(edit.before.prose)
+    after = claims.claims_in(edit.after.prose)
     for number, line in enumerate(after):
         others = after[:number] + after[number + 1 :]
-        is_new = after.count(line) > before.count(line) and (shape(line) not in moved or line in others)
+        is_new = after.count(line) > before.count(line) and (
+            shape(line) not in moved or line in others
+        )
         if is_new and any(
-            set(claims.citations(line)) <= set(claims.citations(o)) and claims.alike(line, o) for o in others
+            set(claims.citations(line)) <= set(claims.citations(o)) and claims.alike(line, o)
+            for o in others
         ):
             yield f"{edit.path} already says {clip(line, 100)!r}, on the same evidence."
             return
@@ -234,8 +301,14 @@ def _repeats(edit: _Edit, moved: set[str]) -> Iterator[str]:
 
 async def _share(draft: Draft, retiring: int) -> list[str]:
     earlier = await retired.by_model_on(draft.brain, draft.at[:10])
-    allowed = max(RETIRE_AT_LEAST, int(RETIRE_SHARE * (await files.claim_count(draft.brain) + earlier)))
-    return [f"At most {allowed} claims retire in one night. Leave the rest."] if earlier + retiring > allowed else []
+    allowed = max(
+        RETIRE_AT_LEAST, int(RETIRE_SHARE * (await files.claim_count(draft.brain) + earlier))
+    )
+    return (
+        [f"At most {allowed} claims retire in one night. Leave the rest."]
+        if earlier + retiring > allowed
+        else []
+    )
 
 
 async def _yearnings(draft: Draft) -> list[str]:
@@ -245,25 +318,46 @@ async def _yearnings(draft: Draft) -> list[str]:
     reasons = []
     starts = await yearnings.day_starts(draft.brain, draft.at)
     moves = {row["yearning"]: row for row in draft.staged(yearnings.MOVES).values() if row}
-    evidence = await events.by_id(draft.brain, (id for row in moves.values() for id in json.loads(row["evidence"])))
+    evidence = await events.by_id(
+        draft.brain, (id for row in moves.values() for id in json.loads(row["evidence"]))
+    )
     for change in changes:
         if change.after is None:
             reasons.append(f"The yearning {change.key} cannot be deleted. Resolve it instead.")
             continue
-        was, now = change.before["confidence"] if change.before else yearnings.START, change.after["confidence"]
+        was = change.before["confidence"] if change.before else yearnings.START
+        now = change.after["confidence"]
         if now == was:
             continue
-        start, move, ceiling = starts.get(change.key, yearnings.START), moves.get(change.key), change.after["ceiling"]
+        start = starts.get(change.key, yearnings.START)
+        move = moves.get(change.key)
+        ceiling = change.after["ceiling"]
         if abs(now - start) > yearnings.DAILY_STEP + 1e-6 or not 0 <= now <= 1:
-            reasons.append(f"{change.key} began the day at {start:.2f}; it may move by 0.2 at most, within 0 to 1.")
+            reasons.append(
+                f"{change.key} began the day at {start:.2f}; it may move by 0.2 at most, within 0 to 1."
+            )
         if draft.author == "model" and ceiling is not None and now > was:
-            reasons.append(f"Code measures the confidence of {change.key}. You may lower it, never raise it.")
+            reasons.append(
+                f"Code measures the confidence of {change.key}. You may lower it, never raise it."
+            )
         cited = json.loads(move["evidence"]) if move and move["reason"].strip() else []
-        if not cited or any(id not in evidence or evidence[id].origin == events.OWN for id in cited):
+        if not cited or any(
+            id not in evidence or evidence[id].origin == events.OWN for id in cited
+        ):
             reasons.append(f"Moving {change.key} takes a reason, and events that are evidence.")
-    sources = {change.after["source"] for change in changes if change.after and change.before is None}
-    today = [y.source for y in (await yearnings.current(draft)).values() if (y.added_at or "") >= draft.at[:10]]
+    sources = {
+        change.after["source"] for change in changes if change.after and change.before is None
+    }
+    today = [
+        y.source
+        for y in (await yearnings.current(draft)).values()
+        if (y.added_at or "") >= draft.at[:10]
+    ]
     # Code seeds a newborn with several at once.
-    if any(today.count(source) > 1 for source in sources if source == "observed" or draft.author == "model"):
+    if any(
+        today.count(source) > 1
+        for source in sources
+        if source == "observed" or draft.author == "model"
+    ):
         reasons.append("At most one yearning is added a day.")
     return reasons

@@ -27,7 +27,10 @@ async def seed(ctx: Context, identity: str) -> Draft:
     """Whatever a newborn lacks of its identity, yearnings and skills. What it already has stays as it is."""
     draft = ctx.draft(paths=(IDENTITY, "skills/*"))
     if await draft.page(IDENTITY) is None:
-        draft.write(IDENTITY, Page.new(f"Who {ctx.agent.ref} is", "identity", "maintained").with_prose(identity))
+        draft.write(
+            IDENTITY,
+            Page.new(f"Who {ctx.agent.ref} is", "identity", "maintained").with_prose(identity),
+        )
     await yearnings.seed(draft, ctx.kind.yearnings)
     for skill in ctx.kind.skills:
         if await draft.page(skills.skill_path(skill.name)) is None:
@@ -43,10 +46,16 @@ async def wake(ctx: Context) -> AsyncIterator[Draft]:
     yield await reindex(ctx)
     found = await files.pages(ctx.brain, [IDENTITY, INDEX])
     who = plain(found.get(IDENTITY, Page()).prose.partition("\n\n")[0]).replace("\n", " ")
-    asking = count(sum(y.status == "open" for y in await yearnings.stored(ctx.brain)), "open yearning")
+    asking = count(
+        sum(y.status == "open" for y in await yearnings.stored(ctx.brain)), "open yearning"
+    )
     last = found[INDEX].prose.partition("## Latest dreams")[2].rpartition("\n- ")[2]
-    known = f"My index reaches {count(await files.page_count(ctx.brain), 'page')}, and I have {asking}."
-    ctx.summary = f"I am {ctx.agent.ref}. {known} " + (f"Last dream: {last}" if last else "I have not dreamt yet.")
+    known = (
+        f"My index reaches {count(await files.page_count(ctx.brain), 'page')}, and I have {asking}."
+    )
+    ctx.summary = f"I am {ctx.agent.ref}. {known} " + (
+        f"Last dream: {last}" if last else "I have not dreamt yet."
+    )
     draft = ctx.draft()
     draft.log(Event(f"wake:{ctx.run}", ctx.at, "wake", events.OWN, f"{ctx.summary}\n{who}"))
     yield draft
@@ -60,24 +69,38 @@ def _by_operator(ctx: Context, type: str, text: str, **data: str) -> Draft:
 
 async def edit(ctx: Context) -> AsyncIterator[Draft]:
     """`base` is the page as the operator opened it. Whatever a beat did to it since is kept too."""
-    path, base = ctx.args["path"], ctx.args["base"]
+    path = ctx.args["path"]
+    base = ctx.args["base"]
     if is_derived(path):
-        raise BadInput(f"Code rebuilds {path} from the other pages, so an edit would not last. Edit those instead.")
+        raise BadInput(
+            f"Code rebuilds {path} from the other pages, so an edit would not last. Edit those instead."
+        )
     draft = _by_operator(ctx, "edit", f"An operator edited {path}.", page=path)
-    page, clean, now = Page.parse(ctx.args["content"]), True, await draft.page(path)
+    page = Page.parse(ctx.args["content"])
+    clean = True
+    now = await draft.page(path)
     if now:
         opened = now if base is None else Page.parse(base)
         if any(page.facts.get(name, text) != text for name, text in opened.facts.items()):
-            raise BadInput(f"Code renders the facts on {path}, and would overwrite that change. Write below them.")
-        whole = replace(page, heading=page.heading or opened.heading, meta=page.meta or opened.meta, facts=opened.facts)
+            raise BadInput(
+                f"Code renders the facts on {path}, and would overwrite that change. Write below them."
+            )
+        whole = replace(
+            page,
+            heading=page.heading or opened.heading,
+            meta=page.meta or opened.meta,
+            facts=opened.facts,
+        )
         page, clean = three_way(opened, whole, now)
     draft.write(path, page)
-    ctx.summary, ctx.result = "edited 1 page", {"path": path, "clean": clean}
+    ctx.summary = "edited 1 page"
+    ctx.result = {"path": path, "clean": clean}
     yield draft
 
 
 async def pin(ctx: Context) -> AsyncIterator[Draft]:
-    path, word = ctx.args["path"], "pinned" if ctx.args["pinned"] else "unpinned"
+    path = ctx.args["path"]
+    word = "pinned" if ctx.args["pinned"] else "unpinned"
     draft = _by_operator(ctx, "edit", f"An operator {word} {path}.", page=path)
     if (page := await draft.page(path)) is None or is_derived(path):
         raise NotFound(f"There is no page {path} that can be pinned.")
@@ -88,7 +111,8 @@ async def pin(ctx: Context) -> AsyncIterator[Draft]:
 
 async def take_back(ctx: Context) -> AsyncIterator[Draft]:
     if ctx.resume:
-        ctx.result, ctx.summary = ctx.resume, f"undid {count(len(ctx.resume), 'dream')}"
+        ctx.result = ctx.resume
+        ctx.summary = f"undid {count(len(ctx.resume), 'dream')}"
         return
     standing = [dream for dream in await history.dreams(ctx.brain) if not dream.undone]
     if (commit := ctx.args.get("commit")) is None:
@@ -98,15 +122,24 @@ async def take_back(ctx: Context) -> AsyncIterator[Draft]:
         run = await history.run_of(ctx.brain, commit)
         oldest = next((dream for dream in standing if run and dream.run == run["run"]), None)
     if oldest is None:
-        which = "no dream to undo" if commit is None else f"no dream with commit {commit} that still stands"
+        which = (
+            "no dream to undo"
+            if commit is None
+            else f"no dream with commit {commit} that still stands"
+        )
         raise NotFound(f"{ctx.agent.ref} has {which}. `homezero dreams` lists them.")
     if oldest.expired:
         raise BadInput(
             f"That dream is over {ctx.config.storage.keep_days} days old, and its before-images have expired."
         )
-    dreams, reason = standing[: standing.index(oldest) + 1], ctx.args.get("reason")
-    text = f"An operator undid the dream of {oldest.at[:10]}" + (" and those after it" if len(dreams) > 1 else "")
-    draft = _by_operator(ctx, reading.CORRECTION if reason else "undo", f"{text}: {reason}" if reason else f"{text}.")
+    dreams = standing[: standing.index(oldest) + 1]
+    reason = ctx.args.get("reason")
+    text = f"An operator undid the dream of {oldest.at[:10]}" + (
+        " and those after it" if len(dreams) > 1 else ""
+    )
+    draft = _by_operator(
+        ctx, reading.CORRECTION if reason else "undo", f"{text}: {reason}" if reason else f"{text}."
+    )
     try:
         await undo.revert(draft, [dream.run for dream in dreams], ctx.kind.tables)
     except undo.Conflict as conflict:
@@ -120,11 +153,14 @@ async def take_back(ctx: Context) -> AsyncIterator[Draft]:
 
 
 async def set_yearning(ctx: Context) -> AsyncIterator[Draft]:
-    key, given = ctx.args["key"], {name: value for name, value in ctx.args["set"].items() if value is not None}
+    key = ctx.args["key"]
+    given = {name: value for name, value in ctx.args["set"].items() if value is not None}
     draft = _by_operator(ctx, "edit", f"An operator set the yearning {key}: {given}.")
     known = await yearnings.current(draft)
     if key not in known and "prompt" not in given:
-        raise NotFound(f"There is no yearning {key}. Those that exist: {', '.join(known)}. A new one needs a prompt.")
+        raise NotFound(
+            f"There is no yearning {key}. Those that exist: {', '.join(known)}. A new one needs a prompt."
+        )
     yearning = known.get(key) or Yearning(key, given["prompt"], source=OPERATOR, added_at=ctx.at)
     confidence = given.pop("confidence", yearning.confidence)
     await yearnings.move(draft, replace(yearning, **given), confidence, "set by an operator", [])
@@ -133,11 +169,14 @@ async def set_yearning(ctx: Context) -> AsyncIterator[Draft]:
 
 
 async def revert_skill(ctx: Context) -> AsyncIterator[Draft]:
-    name, ctx.summary = ctx.args["skill"], "reverted 1 skill"
+    name = ctx.args["skill"]
+    ctx.summary = "reverted 1 skill"
     if ctx.resume:
         return
     standing = [
-        change for change in await skills.changes(ctx.brain) if change.skill == name and change.state != "reverted"
+        change
+        for change in await skills.changes(ctx.brain)
+        if change.skill == name and change.state != "reverted"
     ]
     if not standing:
         raise NotFound(f"The skill {name} has no change to revert.")

@@ -25,7 +25,9 @@ class Agent:
     name: str
     brain: str  # a URL, or a path from the root
     parent: str | None = None  # the id of the agent whose board it reads
-    settings: Mapping[str, Any] = field(default_factory=dict)  # these are in the fleet, so nothing private
+    settings: Mapping[str, Any] = field(
+        default_factory=dict
+    )  # these are in the fleet, so nothing private
 
     @property
     def ref(self) -> str:
@@ -77,9 +79,13 @@ class Kind:
     schedule: Mapping[str, str]  # default cron lines, in the order of a catch-up
     signals: frozenset[str]  # the event types that the dream's code half files
     reading: frozenset[str]  # the event types that its model half reads
-    topics: Mapping[str, Render]  # how each thing on the board is rendered; a key left out is withdrawn
+    topics: Mapping[
+        str, Render
+    ]  # how each thing on the board is rendered; a key left out is withdrawn
     standing: Callable[["Context"], Awaitable[Standing]]
-    answering: frozenset[str] = frozenset()  # the beats that a person waits on, which may use the whole budget
+    answering: frozenset[str] = (
+        frozenset()
+    )  # the beats that a person waits on, which may use the whole budget
 
     def skill(self, name: str) -> Skill:
         return next(skill for skill in self.skills if skill.name == name)

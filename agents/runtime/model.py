@@ -46,7 +46,9 @@ def name_for(config: Config, beat: str) -> str:
     return config.model.beats.get(beat, config.model.name)
 
 
-async def attempt(ctx: Context, system: str, prompt: str, toolbox: Toolbox | None = None) -> str | None:
+async def attempt(
+    ctx: Context, system: str, prompt: str, toolbox: Toolbox | None = None
+) -> str | None:
     """As `converse`, but a failure gives None and is noted on the run, which goes on without the model."""
     try:
         return await converse(ctx, system, prompt, toolbox)
@@ -59,20 +61,28 @@ async def converse(ctx: Context, system: str, prompt: str, toolbox: Toolbox | No
     """Run the model until it ends its turn, and return its last words."""
     if reason := absent(ctx.config):
         raise Unavailable(reason)
-    settings, clock, is_first = ctx.config.model, asyncio.get_running_loop().time, ctx.deadline is None
-    late = OutOfTime(f"the beat's {settings.deadline_seconds:g} seconds ran out (model.deadline_seconds)")
+    settings = ctx.config.model
+    clock = asyncio.get_running_loop().time
+    is_first = ctx.deadline is None
+    late = OutOfTime(
+        f"the beat's {settings.deadline_seconds:g} seconds ran out (model.deadline_seconds)"
+    )
     if ctx.deadline and ctx.deadline <= clock():
         raise late
     client = await asyncio.to_thread(_client, settings.retries)
     ctx.deadline = ctx.deadline or clock() + settings.deadline_seconds
-    messages: list[dict[str, Any]] = [{"role": "user", "content": [{"type": "text", "text": printable(prompt)}]}]
+    messages: list[dict[str, Any]] = [
+        {"role": "user", "content": [{"type": "text", "text": printable(prompt)}]}
+    ]
     try:
         async with client, asyncio.timeout_at(ctx.deadline):
             return await _loop(ctx, client, printable(system), messages, toolbox)
     except TimeoutError:
         # A model that had all the time, and was answering, is at fault. Silence may be an outage.
         if is_first and len(messages) > 1:
-            raise ModelFailed(f"the model was still going after {settings.deadline_seconds:g} seconds") from None
+            raise ModelFailed(
+                f"the model was still going after {settings.deadline_seconds:g} seconds"
+            ) from None
         raise late from None
 
 
@@ -88,7 +98,9 @@ def _client(retries: int) -> Any:
         http = anthropic.DefaultAsyncHttpxClient(verify=_certificates())
         return anthropic.AsyncAnthropic(api_key=key, max_retries=retries, http_client=http)
     except (httpx2.InvalidURL, ValueError, ImportError, OSError):
-        raise Unavailable("ANTHROPIC_BASE_URL, or a proxy or certificate variable, cannot be used") from None
+        raise Unavailable(
+            "ANTHROPIC_BASE_URL, or a proxy or certificate variable, cannot be used"
+        ) from None
 
 
 @cache
@@ -99,7 +111,9 @@ def _certificates() -> Any:
     return httpx2.create_ssl_context()
 
 
-async def _loop(ctx: Context, client: Any, system: str, messages: list[dict[str, Any]], toolbox: Toolbox | None) -> str:
+async def _loop(
+    ctx: Context, client: Any, system: str, messages: list[dict[str, Any]], toolbox: Toolbox | None
+) -> str:
     settings = ctx.config.model
     request: dict[str, Any] = {
         "model": name_for(ctx.config, ctx.beat),
@@ -110,29 +124,54 @@ async def _loop(ctx: Context, client: Any, system: str, messages: list[dict[str,
         request["tools"] = toolbox.definitions()
     await ctx.record(("system", system), ("user", messages[0]["content"][0]["text"]))
     # A token is never less than a byte, so this bounds the input from above.
-    size, seen_ids, broken = _bytes([request, messages]) + _FRAMING_TOKENS, set[str](), 0
+    size = _bytes([request, messages]) + _FRAMING_TOKENS
+    seen_ids = set[str]()
+    broken = 0
     for step in range(1, settings.max_steps + 1):
-        reply = await _call(ctx, client, request | {"messages": _cached(messages)}, size + settings.max_output_tokens)
+        reply = await _call(
+            ctx,
+            client,
+            request | {"messages": _cached(messages)},
+            size + settings.max_output_tokens,
+        )
         if reply is None:
             if (broken := broken + 1) > settings.retries or step == settings.max_steps:
                 raise Unavailable("the model's reply broke off")
             # The SDK does not retry inside a stream, and an overloaded service needs a moment.
             await asyncio.sleep(BACKOFF_SECONDS * 2 ** (broken - 1))
             continue
-        blocks = [block.to_dict(mode="json") for block in reply.content if block.type != "text" or block.text.strip()]
+        blocks = [
+            block.to_dict(mode="json")
+            for block in reply.content
+            if block.type != "text" or block.text.strip()
+        ]
         await ctx.record(("assistant", json.dumps(blocks)))
         if reply.stop_reason in ("end_turn", "stop_sequence"):
-            return printable("\n".join(block["text"] for block in blocks if block["type"] == "text")).strip()
+            return printable(
+                "\n".join(block["text"] for block in blocks if block["type"] == "text")
+            ).strip()
         calls = [block for block in blocks if block["type"] == "tool_use"]
         ids = {call["id"] for call in calls}
         if reply.stop_reason == "pause_turn" and blocks and not calls:
             answer: list[dict[str, Any]] = [{"type": "text", "text": "Continue."}]
-        elif reply.stop_reason == "tool_use" and toolbox and calls and len(ids - seen_ids) == len(calls):
+        elif (
+            reply.stop_reason == "tool_use"
+            and toolbox
+            and calls
+            and len(ids - seen_ids) == len(calls)
+        ):
             seen_ids |= ids
             answer = []
             for call in calls:
                 text, failed = await toolbox.run(call["name"], call["input"], step)
-                answer.append({"type": "tool_result", "tool_use_id": call["id"], "content": text, "is_error": failed})
+                answer.append(
+                    {
+                        "type": "tool_result",
+                        "tool_use_id": call["id"],
+                        "content": text,
+                        "is_error": failed,
+                    }
+                )
             await ctx.record(("tool", json.dumps(answer)))
         else:
             raise ModelFailed(f"the model stopped with {reply.stop_reason}")
@@ -153,7 +192,13 @@ async def _call(ctx: Context, client: Any, request: dict[str, Any], reserved: in
         async with client.messages.stream(**request) as stream:
             streaming = True
             reply = await stream.get_final_message()
-    except (anthropic.APIError, httpx2.HTTPError, AssertionError, ValueError, RuntimeError) as error:
+    except (
+        anthropic.APIError,
+        httpx2.HTTPError,
+        AssertionError,
+        ValueError,
+        RuntimeError,
+    ) as error:
         if not streaming:
             await ctx.host.settle(reserved, 0, None)
             raise _failure(error, request["model"]) from None
@@ -170,7 +215,11 @@ async def _call(ctx: Context, client: Any, request: dict[str, Any], reserved: in
 
 def _failure(error: Exception, model: str) -> ModelFailed:
     status = getattr(error, "status_code", None)
-    if isinstance(error, UnicodeError) or status == 413 or (status == 400 and "too long" in str(error)):
+    if (
+        isinstance(error, UnicodeError)
+        or status == 413
+        or (status == 400 and "too long" in str(error))
+    ):
         return ModelFailed("the request could not be sent as it was")
     body = getattr(error, "body", None)
     said = (
@@ -193,7 +242,10 @@ def _failure(error: Exception, model: str) -> ModelFailed:
 def _cached(messages: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
     """With a cache mark on the last block, so that each step pays in full only for what is new."""
     *blocks, last = messages[-1]["content"]
-    return [*messages[:-1], {"role": "user", "content": [*blocks, last | {"cache_control": _CACHE}]}]
+    return [
+        *messages[:-1],
+        {"role": "user", "content": [*blocks, last | {"cache_control": _CACHE}]},
+    ]
 
 
 def _bytes(value: object) -> int:
@@ -201,7 +253,11 @@ def _bytes(value: object) -> int:
 
 
 def _input(usage: Any) -> int:
-    return int(usage.input_tokens + (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0))
+    return int(
+        usage.input_tokens
+        + (usage.cache_creation_input_tokens or 0)
+        + (usage.cache_read_input_tokens or 0)
+    )
 
 
 def _total(usage: Any) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Callable, Sequence
 from dataclasses import asdict, dataclass, field
 
-from agents.runtime import model, quoting
+from agents.runtime import model, prompting
 from agents.runtime.context import Context
 from agents.runtime.toolbox import Tool, Toolbox
 from brain import events, yearnings
@@ -11,8 +11,12 @@ from brain.draft import Draft
 from brain.events import Event
 from brain.wiki.page import INDEX
 
-CURSOR, CORRECTION = "cursor:model", "correction"
-FAILURES_PER_DREAM, STRIKES, PAGES_SHOWN, PASS_CHARS = 4, 2, 10, 40_000
+CURSOR = "cursor:model"
+CORRECTION = "correction"
+FAILURES_PER_DREAM = 4
+STRIKES = 2
+PAGES_SHOWN = 10
+PASS_CHARS = 40_000
 
 
 @dataclass
@@ -24,12 +28,14 @@ class Cursor:
     skipped: list[tuple[int, str]] = field(default_factory=list)  # event and when
 
     def advance(self, event: int) -> None:
-        self.at, self.strikes = event, 0
+        self.at = event
+        self.strikes = 0
         if event >= self.until:
             self.size = self.until = 0
 
     def narrow(self, batch: Sequence[Event]) -> None:
-        self.size, self.until = (len(batch) + 1) // 2, batch[-1].id
+        self.size = (len(batch) + 1) // 2
+        self.until = batch[-1].id
 
 
 async def cursor(ctx: Context) -> Cursor:
@@ -37,7 +43,9 @@ async def cursor(ctx: Context) -> Cursor:
 
 
 async def unread(ctx: Context) -> int:
-    return await events.count_after(ctx.brain, (await cursor(ctx)).at, ctx.kind.reading | {CORRECTION})
+    return await events.count_after(
+        ctx.brain, (await cursor(ctx)).at, ctx.kind.reading | {CORRECTION}
+    )
 
 
 async def passes(
@@ -45,11 +53,19 @@ async def passes(
 ) -> AsyncIterator[Draft]:
     if model.absent(ctx.config):
         return
-    settings, place, done, failures = ctx.config.model, await cursor(ctx), 0, 0
+    settings = ctx.config.model
+    place = await cursor(ctx)
+    done = 0
+    failures = 0
     while done < settings.passes_per_dream and failures < FAILURES_PER_DREAM:
         types = ctx.kind.reading | {CORRECTION}
-        batch = await events.after(ctx.brain, place.at, place.size or settings.events_per_pass, types)
-        while len(batch) > 1 and sum(min(len(event.text), quoting.MAX_EVENT_CHARS) for event in batch) > PASS_CHARS:
+        batch = await events.after(
+            ctx.brain, place.at, place.size or settings.events_per_pass, types
+        )
+        while (
+            len(batch) > 1
+            and sum(min(len(event.text), prompting.MAX_EVENT_CHARS) for event in batch) > PASS_CHARS
+        ):
             batch.pop()
         if not batch:
             return
@@ -57,9 +73,12 @@ async def passes(
         try:
             await _read(ctx, draft, batch, guidance, tools(ctx, draft))
             place.advance(batch[-1].id)
-            done, ctx.no_model = done + 1, None
+            done = done + 1
+            ctx.no_model = None
         except model.ModelFailed as error:
-            draft, failures, ctx.no_model = ctx.draft(), failures + 1, str(error)
+            draft = ctx.draft()
+            failures = failures + 1
+            ctx.no_model = str(error)
             if isinstance(error, model.Unavailable):
                 if not isinstance(error, model.OutOfTime):
                     return
@@ -74,8 +93,10 @@ async def passes(
         yield draft
 
 
-async def _read(ctx: Context, draft: Draft, batch: Sequence[Event], guidance: str, extra: Sequence[Tool]) -> None:
-    from agents.runtime.tools import Hands
+async def _read(
+    ctx: Context, draft: Draft, batch: Sequence[Event], guidance: str, extra: Sequence[Tool]
+) -> None:
+    from agents.runtime.tools import WikiTools
 
     await ctx.host.progress("consolidate", f"the model reads {len(batch)} events")
     touched = list(dict.fromkeys(event.data["page"] for event in batch if "page" in event.data))
@@ -84,16 +105,21 @@ async def _read(ctx: Context, draft: Draft, batch: Sequence[Event], guidance: st
     prompt = "\n\n".join(
         [
             f"Today is {ctx.today}. The index, your yearnings and the pages that tonight's events touch:",
-            await quoting.pages(ctx, [INDEX]),
-            quoting.yearnings(await yearnings.stored(ctx.brain)),
-            await quoting.pages(ctx, touched[:PAGES_SHOWN]),
+            await prompting.pages(ctx, [INDEX]),
+            prompting.yearnings(await yearnings.stored(ctx.brain)),
+            await prompting.pages(ctx, touched[:PAGES_SHOWN]),
             "Tonight's events, oldest first:",
-            *map(quoting.event, [*batch, *corrections]),
+            *map(prompting.event, [*batch, *corrections]),
             "Consolidate them. When the wiki is right, end your turn with one line on what you changed.",
         ]
     )
-    system = await quoting.system(ctx, f"{quoting.shared('dream')}\n\n{guidance}", "memory", "brain")
-    hands = Hands(draft)
+    system = await prompting.system(
+        ctx, f"{prompting.shared('dream')}\n\n{guidance}", "memory", "brain"
+    )
+    wiki_tools = WikiTools(draft)
     await model.converse(
-        ctx, system, prompt, Toolbox(ctx, draft, "consolidate", *hands.reading, *hands.writing, *extra)
+        ctx,
+        system,
+        prompt,
+        Toolbox(ctx, draft, "consolidate", *wiki_tools.reading, *wiki_tools.writing, *extra),
     )

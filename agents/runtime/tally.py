@@ -16,7 +16,9 @@ def counts(totals: Mapping[str, int], pruned: Mapping[str, str]) -> dict[str, in
         "skills": totals.get("skill_changes:add", 0) + totals.get("skill_changes:edit", 0),
         **{f"pruned {label}": totals.get(f"{table}:drop", 0) for table, label in pruned.items()},
     }
-    found["reworded"] = max(totals.get("yearnings:edit", 0) + totals.get("yearnings:add", 0) - found["yearnings"], 0)
+    found["reworded"] = max(
+        totals.get("yearnings:edit", 0) + totals.get("yearnings:add", 0) - found["yearnings"], 0
+    )
     return {name: number for name, number in found.items() if number}
 
 
@@ -31,7 +33,11 @@ def line(day: date, counts: Mapping[str, int]) -> str:
         parts.append(f"retired or folded {_count(counts['retired'], 'claim')}")
     if "skills" in counts:
         parts.append(f"tuned {_count(counts['skills'], 'skill')}")
-    if pruned := [f"{n} {name.removeprefix('pruned ')}" for name, n in counts.items() if name.startswith("pruned ")]:
+    if pruned := [
+        f"{n} {name.removeprefix('pruned ')}"
+        for name, n in counts.items()
+        if name.startswith("pruned ")
+    ]:
         parts.append(f"pruned {', '.join(pruned)}")
     return f"{day} [dream] {'; '.join(parts)}"
 

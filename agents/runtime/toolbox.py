@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any
 
 from agents.errors import BadInput
-from agents.runtime import guard, quoting
+from agents.runtime import guard, prompting
 from agents.runtime.context import Context
 from brain import sessions
 from brain.draft import Draft
@@ -13,21 +13,29 @@ from brain.wiki.page import BadPage
 from brain.wiki.text import clip, one_line, printable
 
 MAX_RESULT_CHARS = 24_000  # a backstop: each tool pages its results well within it
-Tool = Callable[..., Awaitable[str]]  # its name, docstring and typed arguments are what the model sees
+Tool = Callable[
+    ..., Awaitable[str]
+]  # its name, docstring and typed arguments are what the model sees
 
 
 class Toolbox:
     def __init__(self, ctx: Context, draft: Draft, phase: str, *tools: Tool) -> None:
         from pydantic import TypeAdapter
 
-        self._ctx, self._draft, self._phase = ctx, draft, phase
+        self._ctx = ctx
+        self._draft = draft
+        self._phase = phase
         self._tools = {tool.__name__: tool for tool in tools}
         adapt: Callable[[Any], TypeAdapter[Any]] = TypeAdapter
         self._adapters = {name: adapt(tool) for name, tool in self._tools.items()}
 
     def definitions(self) -> list[dict[str, Any]]:
         return [
-            {"name": name, "description": inspect.getdoc(tool), "input_schema": self._adapters[name].json_schema()}
+            {
+                "name": name,
+                "description": inspect.getdoc(tool),
+                "input_schema": self._adapters[name].json_schema(),
+            }
             for name, tool in self._tools.items()
         ]
 
@@ -36,7 +44,10 @@ class Toolbox:
         from pydantic import ValidationError
 
         if name not in self._tools or not isinstance(arguments, dict):
-            return f"Call one of these tools, with an object of arguments: {', '.join(self._tools)}.", True
+            return (
+                f"Call one of these tools, with an object of arguments: {', '.join(self._tools)}.",
+                True,
+            )
         await self._ctx.host.progress(self._phase, f"step {step}: {name}")
         mark = self._draft.mark()
         try:
@@ -44,7 +55,9 @@ class Toolbox:
             await guard.check(self._draft)
             return printable(clip(result, MAX_RESULT_CHARS)) or "Nothing.", False
         except ValidationError as error:
-            problem = "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            problem = "; ".join(
+                f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5]
+            )
         except (BadInput, BadPage) as error:
             problem = str(error)
         except guard.Refused as error:
@@ -60,4 +73,4 @@ def _clean(value: Any) -> Any:
         return {printable(key): _clean(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_clean(item) for item in value]
-    return quoting.unquoted(printable(value)) if isinstance(value, str) else value
+    return prompting.unquoted(printable(value)) if isinstance(value, str) else value

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agents.errors import BadInput
-from agents.runtime import model, quoting
+from agents.runtime import model, prompting
 from agents.runtime.context import Context
 from agents.runtime.kind import Skill
 from agents.runtime.toolbox import Toolbox
@@ -13,8 +13,11 @@ from brain import skills
 from brain.draft import Draft
 from brain.skills import SkillChange, Version
 
-ENOUGH, WINDOW, EARLY = 30, 40, 15  # outcomes: before a change; of a whole probation; before a clear loss ends one
-WORSE, CLEARLY_WORSE = -1.5, -2.5  # standard errors
+ENOUGH = 30  # outcomes: before a change; of a whole probation; before a clear loss ends one
+WINDOW = 40
+EARLY = 15
+WORSE = -1.5  # standard errors
+CLEARLY_WORSE = -2.5
 MAX_PLAYBOOK_CHARS = 2000
 
 
@@ -34,7 +37,9 @@ def verdict(before: Sequence[Outcome], after: Sequence[Outcome]) -> str:
         return "probation"
     score = 0.0
     if before and 0 < (pooled := rate([*before, *after])) < 1:
-        score = (rate(after) - rate(before)) / math.sqrt(pooled * (1 - pooled) * (1 / len(before) + 1 / len(after)))
+        score = (rate(after) - rate(before)) / math.sqrt(
+            pooled * (1 - pooled) * (1 / len(before) + 1 / len(after))
+        )
     if score < (WORSE if len(after) >= WINDOW else CLEARLY_WORSE):
         return "reverted"
     return "kept" if len(after) >= WINDOW else "probation"
@@ -57,7 +62,9 @@ async def tune(ctx: Context, outcomes: Mapping[str, Sequence[Outcome]]) -> Async
         if past and past[-1].state == "probation":
             await _judge(draft, skill, past[-1], found)
         else:
-            since = [outcome for outcome in found if not past or outcome.at > (past[-1].ended_at or "")]
+            since = [
+                outcome for outcome in found if not past or outcome.at > (past[-1].ended_at or "")
+            ]
             if len(since) >= ENOUGH and rate(since[-WINDOW:]) < skill.goal:
                 due.append((skill, past, since[-WINDOW:]))
     yield draft
@@ -65,13 +72,20 @@ async def tune(ctx: Context, outcomes: Mapping[str, Sequence[Outcome]]) -> Async
         yield await _change(ctx, skill, past, recent)
 
 
-async def _judge(draft: Draft, skill: Skill, change: SkillChange, outcomes: Sequence[Outcome]) -> None:
+async def _judge(
+    draft: Draft, skill: Skill, change: SkillChange, outcomes: Sequence[Outcome]
+) -> None:
     before = [outcome for outcome in outcomes if outcome.at <= change.at][-WINDOW:]
     after = [outcome for outcome in outcomes if outcome.at > change.at]
     if (state := verdict(before, after)) != "probation":
-        earlier = f"{rate(before):.0%} over the {len(before)} before" if before else "no earlier outcomes"
+        earlier = (
+            f"{rate(before):.0%} over the {len(before)} before" if before else "no earlier outcomes"
+        )
         await end(
-            draft, change, state, f"{skill.metric} was {rate(after):.0%} over {len(after)} outcomes, against {earlier}"
+            draft,
+            change,
+            state,
+            f"{skill.metric} was {rate(after):.0%} over {len(after)} outcomes, against {earlier}",
         )
 
 
@@ -81,19 +95,24 @@ async def end(draft: Draft, change: SkillChange, state: str, why: str) -> None:
         await skills.install(draft, change.skill, change.before)
 
 
-def _step(skill: Skill, params: Mapping[str, float], past: Sequence[SkillChange]) -> dict[str, float]:
+def _step(
+    skill: Skill, params: Mapping[str, float], past: Sequence[SkillChange]
+) -> dict[str, float]:
     """One parameter, one step: on in the direction that was kept, or back from the one that was reverted."""
     if not skill.params:
         return {}
     key = list(skill.params)[len(past) % len(skill.params)]
-    param, step = skill.params[key], skill.params[key].step
+    param = skill.params[key]
+    step = skill.params[key].step
     for change in past:
         if moved := change.after.params.get(key, 0) - change.before.params.get(key, 0):
             step = math.copysign(step, moved if change.state == "kept" else -moved)
     return dict(params) | {key: round(min(max(params[key] + step, param.low), param.high), 4)}
 
 
-async def _change(ctx: Context, skill: Skill, past: Sequence[SkillChange], recent: Sequence[Outcome]) -> Draft:
+async def _change(
+    ctx: Context, skill: Skill, past: Sequence[SkillChange], recent: Sequence[Outcome]
+) -> Draft:
     draft = ctx.draft(paths=(skills.playbook_path(skill.name),))
     before = Version(await ctx.params(skill.name), (await skills.playbook(draft, skill.name)).prose)
     reason = f"{skill.metric} was {rate(recent):.0%} over {len(recent)} outcomes, short of {skill.goal:.0%}"
@@ -105,13 +124,22 @@ async def _change(ctx: Context, skill: Skill, past: Sequence[SkillChange], recen
         skills.record(
             draft,
             SkillChange(
-                f"{ctx.run}/{skill.name}", skill.name, ctx.at, "probation", draft.author, reason, before, after
+                f"{ctx.run}/{skill.name}",
+                skill.name,
+                ctx.at,
+                "probation",
+                draft.author,
+                reason,
+                before,
+                after,
             ),
         )
     return draft
 
 
-async def _rewrite(ctx: Context, skill: Skill, now: Version, past: Sequence[SkillChange], reason: str) -> str | None:
+async def _rewrite(
+    ctx: Context, skill: Skill, now: Version, past: Sequence[SkillChange], reason: str
+) -> str | None:
     """This step sees the skill, its playbooks and its numbers. It has no way to read a page, an event or a source."""
     written: list[str] = []
 
@@ -127,12 +155,15 @@ async def _rewrite(ctx: Context, skill: Skill, now: Version, past: Sequence[Skil
     page = await ctx.draft().page(skills.skill_path(skill.name))
     prompt = "\n\n".join(
         [
-            quoting.data("skill", page.prose if page else skill.text, name=skill.name),
-            quoting.data("playbook", now.playbook or "(empty)"),
-            *(quoting.data("earlier", c.after.playbook, state=c.state, verdict=c.verdict) for c in past[-3:]),
+            prompting.data("skill", page.prose if page else skill.text, name=skill.name),
+            prompting.data("playbook", now.playbook or "(empty)"),
+            *(
+                prompting.data("earlier", c.after.playbook, state=c.state, verdict=c.verdict)
+                for c in past[-3:]
+            ),
             f"Measured: {reason}. Parameters: {now.params}.",
         ]
     )
     toolbox = Toolbox(ctx, ctx.draft("model", ()), "prune & index", write_playbook)
-    done = await model.attempt(ctx, quoting.shared("playbook"), prompt, toolbox)
+    done = await model.attempt(ctx, prompting.shared("playbook"), prompt, toolbox)
     return written[-1] if written and done is not None else None

@@ -15,10 +15,20 @@ from brain.db.tables import scan
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki import claims, links, retired
-from brain.wiki.page import IDENTITY, INDEX, MAX_PAGE_CHARS, BadPage, Page, check_path, is_derived, unique_slug
+from brain.wiki.page import (
+    IDENTITY,
+    INDEX,
+    MAX_PAGE_CHARS,
+    BadPage,
+    Page,
+    check_path,
+    is_derived,
+    unique_slug,
+)
 from brain.wiki.text import count, escape, printable, unescape
 
-MAX_NOTES, NOTES_PER_COMMIT = 250_000, 1000
+MAX_NOTES = 250_000
+NOTES_PER_COMMIT = 1000
 MANIFEST = ".homezero-export"  # the digests of what the last export wrote
 
 
@@ -30,7 +40,9 @@ async def _rendered(brain: Brain) -> AsyncIterator[dict[str, bytes]]:
         texts = {row["path"]: row["content"] for row in rows}
         for path, page in pages.items():
             if notes := {
-                id: f"{note} · {escape(cited[id].text)}" for id, note in page.footnotes.items() if id in cited
+                id: f"{note} · {escape(cited[id].text)}"
+                for id, note in page.footnotes.items()
+                if id in cited
             }:
                 texts[path] = replace(page, footnotes=page.footnotes | notes).render()
         yield {check_path(path): text.encode() for path, text in texts.items()}
@@ -42,14 +54,21 @@ def _digest(content: bytes) -> str:
 
 async def export(brain: Brain, folder: Path, *, force: bool = False) -> int:
     """Unless forced, nothing is written if that would replace a file that is not just as an export left it."""
-    manifest, written = folder / MANIFEST, list[str]()
-    ours = set(manifest.read_bytes().decode("ascii", "replace").split()) if manifest.is_file() else set()
+    manifest = folder / MANIFEST
+    written = list[str]()
+    ours = (
+        set(manifest.read_bytes().decode("ascii", "replace").split())
+        if manifest.is_file()
+        else set()
+    )
 
     def check(pages: Mapping[str, bytes]) -> None:
         for path, content in (*pages.items(), (MANIFEST, None)):
             target = folder / path
             if not target.resolve().is_relative_to(folder.resolve()):
-                raise BadInput(f"{target} is a link that leads out of {folder}. Export to another folder.")
+                raise BadInput(
+                    f"{target} is a link that leads out of {folder}. Export to another folder."
+                )
             if (
                 content
                 and not force
@@ -83,11 +102,17 @@ class Notes:
 def read(folder: Path) -> Notes:
     """A folder's notes, by the paths that they will have. Hidden folders and links out of it are passed over."""
     files = sorted(
-        file for file in folder.rglob("*.[mM][dD]") if not any(p[0] == "." for p in file.relative_to(folder).parts)
+        file
+        for file in folder.rglob("*.[mM][dD]")
+        if not any(p[0] == "." for p in file.relative_to(folder).parts)
     )
     if not 0 < len(files) <= MAX_NOTES:
-        raise BadInput(f"{folder} holds {len(files):,} Markdown (.md) files. Import a folder with 1 to {MAX_NOTES:,}.")
-    root, notes, renamed = folder.resolve(), Notes({}, []), dict[str, str]()
+        raise BadInput(
+            f"{folder} holds {len(files):,} Markdown (.md) files. Import a folder with 1 to {MAX_NOTES:,}."
+        )
+    root = folder.resolve()
+    notes = Notes({}, [])
+    renamed = dict[str, str]()
     for file in files:
         name = file.relative_to(folder).as_posix()
         try:
@@ -97,24 +122,40 @@ def read(folder: Path) -> Notes:
                 raise BadPage(f"it is over {MAX_PAGE_CHARS * 0.9:,.0f} bytes; split it")
             content = printable(file.read_text("utf-8-sig"))
         except (BadPage, OSError, UnicodeDecodeError) as error:
-            reason = "it is not UTF-8 text; save it as UTF-8" if isinstance(error, UnicodeDecodeError) else str(error)
+            reason = (
+                "it is not UTF-8 text; save it as UTF-8"
+                if isinstance(error, UnicodeDecodeError)
+                else str(error)
+            )
             notes.skipped.append({"path": printable(name), "reason": reason})
             continue
         # An exported vault's index is rebuilt, and its identity and skills belong to the agent that it came from.
         own = is_derived(name) or name == IDENTITY or name.startswith("skills/")
-        if own and Page.parse(content).get("type") in ("index", "hub", "identity", "skill", "playbook"):
+        if own and Page.parse(content).get("type") in (
+            "index",
+            "hub",
+            "identity",
+            "skill",
+            "playbook",
+        ):
             continue
         path = _place(name)
         if not f"/{links.normal(path)}".endswith(f"/{links.normal(name)}") or name == INDEX:
             renamed |= dict.fromkeys(links.spellings(name), path)
         notes.pages[path] = content
     if renamed:
-        notes.pages.update({path: links.rewrite(content, renamed.get) for path, content in notes.pages.items()})
+        notes.pages.update(
+            {path: links.rewrite(content, renamed.get) for path, content in notes.pages.items()}
+        )
     return notes
 
 
 def _place(name: str) -> str:
-    path = f"{name[:-3]}.md" if name.startswith("wiki/") and not is_derived(name) else f"wiki/notes/{name[:-3]}.md"
+    path = (
+        f"{name[:-3]}.md"
+        if name.startswith("wiki/") and not is_derived(name)
+        else f"wiki/notes/{name[:-3]}.md"
+    )
     try:
         return check_path(path)
     except BadPage:
@@ -125,22 +166,38 @@ async def import_notes(ctx: Context) -> AsyncIterator[Draft]:
     notes = await asyncio.to_thread(read, Path(ctx.args["folder"]))
     paths = list(notes.pages)
     for start in range(0, len(paths), NOTES_PER_COMMIT):
-        await ctx.host.progress("importing", f"{start:,} of {len(paths):,} notes", start / len(paths))
+        await ctx.host.progress(
+            "importing", f"{start:,} of {len(paths):,} notes", start / len(paths)
+        )
         texts = {path: notes.pages[path] for path in paths[start : start + NOTES_PER_COMMIT]}
         citing = {path: Page.parse(text) for path, text in texts.items() if "[^" in text}
-        here = await events.by_id(ctx.brain, (id for page in citing.values() for id in page.footnotes))
+        here = await events.by_id(
+            ctx.brain, (id for page in citing.values() for id in page.footnotes)
+        )
         draft = ctx.draft("operator")
-        cited = {(id, note): _event(id, note, here) for page in citing.values() for id, note in page.footnotes.items()}
+        cited = {
+            (id, note): _event(id, note, here)
+            for page in citing.values()
+            for id, note in page.footnotes.items()
+        }
         draft.events += [event for event in cited.values() if event and not event.id]
         yield draft
         logged = await events.by_key(ctx.brain, (event.key for event in cited.values() if event))
         for path, page in citing.items():
-            ids = {str(id): logged[event.key].id for id, note in page.footnotes.items() if (event := cited[id, note])}
-            texts[path] = _renumber(replace(page, footnotes={}).render() if ids else texts[path], ids)
+            ids = {
+                str(id): logged[event.key].id
+                for id, note in page.footnotes.items()
+                if (event := cited[id, note])
+            }
+            texts[path] = _renumber(
+                replace(page, footnotes={}).render() if ids else texts[path], ids
+            )
         draft = ctx.draft("operator")
         existing = await draft.pages(texts)
         for path, text in texts.items():
-            draft.write(path, await _over(draft, path, existing[path], text) if path in existing else text)
+            draft.write(
+                path, await _over(draft, path, existing[path], text) if path in existing else text
+            )
         yield draft
     ctx.result = {"pages": len(paths), "skipped": notes.skipped}
     ctx.summary = f"read {count(len(paths), 'note')}"
@@ -175,7 +232,11 @@ def _renumber(text: str, ids: Mapping[str, int]) -> str:
     """A note's own numbered footnotes are renamed, so that they are not taken for citations of this brain's events."""
     return re.sub(
         f"{links.CODE.pattern}|(?<!\\\\)\\[\\^(?P<number>\\d+)\\]",
-        lambda match: f"[^{ids.get(match['number'], 'note-' + match['number'])}]" if match["number"] else match[0],
+        lambda match: (
+            f"[^{ids.get(match['number'], 'note-' + match['number'])}]"
+            if match["number"]
+            else match[0]
+        ),
         text,
         flags=re.M | re.S,
     )

@@ -9,7 +9,9 @@ def is_url(address: str) -> bool:
     return address.startswith(("libsql://", "https://", "http://", "ws://", "wss://"))
 
 
-def connect(address: str, *, token: str | None = None, create: bool = False, readonly: bool = False) -> Database:
+def connect(
+    address: str, *, token: str | None = None, create: bool = False, readonly: bool = False
+) -> Database:
     """Nothing is opened until the first statement. Without `create`, a missing file is an error."""
     if not is_url(address):
         from brain.db.local import LocalDatabase

@@ -37,34 +37,54 @@ class Server:
     def at(cls, address: str, token: str | None) -> "Server":
         try:
             parts = urlsplit(address)
-            hostname, port = parts.hostname or "", f":{parts.port}" if parts.port else ""
+            hostname = parts.hostname or ""
+            port = f":{parts.port}" if parts.port else ""
         except ValueError:
             hostname = ""
         if not hostname:
-            raise DatabaseError("A database address has a bad host or port. Write it as libsql://HOST or with :PORT.")
-        host, path = parts.netloc.rpartition("@")[2], parts.path.rstrip("/")
+            raise DatabaseError(
+                "A database address has a bad host or port. Write it as libsql://HOST or with :PORT."
+            )
+        host = parts.netloc.rpartition("@")[2]
+        path = parts.path.rstrip("/")
         name = f"{parts.scheme}://{host}{path}"
         token = (token or parse_qs(parts.query).get("authToken", [""])[0]).strip()
         if not re.fullmatch("[!-~]*", token):
-            raise DatabaseError(f"{name}: the token has a space or a stray character in it. Check LIBSQL_AUTH_TOKEN.")
+            raise DatabaseError(
+                f"{name}: the token has a space or a stray character in it. Check LIBSQL_AUTH_TOKEN."
+            )
         scheme = "https" if parts.scheme == "libsql" else parts.scheme
         # sqld picks a namespace by the Host header, and many resolvers do not know NAME.localhost.
         if hostname.endswith(".localhost"):
             return cls(name, f"{scheme}://127.0.0.1{port}{path}", {"Host": host}, True, token)
-        return cls(name, f"{scheme}://{host}{path}", {}, hostname in ("localhost", "127.0.0.1", "::1"), token)
+        return cls(
+            name,
+            f"{scheme}://{host}{path}",
+            {},
+            hostname in ("localhost", "127.0.0.1", "::1"),
+            token,
+        )
 
     def says(self, words: str) -> str:
         return f"{self.name}: {words.replace(self.token, '[token]') if self.token else words}"
 
     def refused(self) -> DatabaseError:
         problem = "refused the token" if self.token else "wants a token"
-        return DatabaseError(f"{self.name}: the server {problem}. Set LIBSQL_AUTH_TOKEN to a current one.")
+        return DatabaseError(
+            f"{self.name}: the server {problem}. Set LIBSQL_AUTH_TOKEN to a current one."
+        )
 
     def unreached(self, error: Exception) -> NotSent:
-        return NotSent(self.says(f"could not connect ({_why(error)}). Check the address, and that the server is up."))
+        return NotSent(
+            self.says(
+                f"could not connect ({_why(error)}). Check the address, and that the server is up."
+            )
+        )
 
     def lost(self, error: Exception) -> Unreachable:
-        return Unreachable(self.says(f"no reply came ({_why(error)}). Check the server and the network."))
+        return Unreachable(
+            self.says(f"no reply came ({_why(error)}). Check the server and the network.")
+        )
 
     def answered(self, status: int, text: str) -> DatabaseError:
         if status in (401, 403):
@@ -77,7 +97,9 @@ class Server:
     def failed(self, code: str | None, message: str) -> DatabaseError:
         if code == "BLOCKED":
             message += ". The server has blocked this database: check its plan's quota."
-        return (NotSent if (code or "").startswith("SQLITE_BUSY") else DatabaseError)(self.says(message))
+        return (NotSent if (code or "").startswith("SQLITE_BUSY") else DatabaseError)(
+            self.says(message)
+        )
 
 
 def portable(value: Value) -> Value:
@@ -94,7 +116,9 @@ def portable(value: Value) -> Value:
 
 
 class HttpDatabase:
-    def __init__(self, address: str, token: str | None = None, *, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(
+        self, address: str, token: str | None = None, *, timeout: float = TIMEOUT_SECONDS
+    ) -> None:
         self.address = address
         self._server = Server.at(address, token)
         self._timeout = timeout
@@ -113,14 +137,17 @@ class HttpDatabase:
         # The server carries on past a failed step, so each one is made to depend on the one before.
         steps: list[Json] = [{"stmt": _statement("BEGIN IMMEDIATE")}]
         for sql, args in [*statements, ("COMMIT", ())]:
-            steps.append({"stmt": _statement(sql, args), "condition": {"type": "ok", "step": len(steps) - 1}})
+            steps.append(
+                {"stmt": _statement(sql, args), "condition": {"type": "ok", "step": len(steps) - 1}}
+            )
         uncommitted = {"type": "not", "cond": {"type": "ok", "step": len(steps) - 1}}
         steps.append({"stmt": _statement("ROLLBACK"), "condition": uncommitted})
         body = _pipeline({"type": "batch", "batch": {"steps": steps}})
         await retrying(lambda: self._send(body), harmless)
 
     async def close(self) -> None:
-        client, self._client = self._client, None
+        client = self._client
+        self._client = None
         if client:
             await client.aclose()
 
@@ -129,7 +156,12 @@ class HttpDatabase:
         try:
             async with self._turns:
                 response = await self._open().post(f"{server.url}/v2/pipeline", content=body)
-        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError, httpx.InvalidURL) as error:
+        except (
+            httpx.ConnectError,
+            httpx.ConnectTimeout,
+            httpx.ProxyError,
+            httpx.InvalidURL,
+        ) as error:
             raise server.unreached(error) from None
         except httpx.HTTPError as error:
             raise server.lost(error) from None
@@ -138,9 +170,13 @@ class HttpDatabase:
         try:
             outcome = response.json()["results"][0]
             result: Json = {} if outcome["type"] == "error" else outcome["response"]["result"]
-            failure = outcome.get("error") or next(filter(None, result.get("step_errors", ())), None)
+            failure = outcome.get("error") or next(
+                filter(None, result.get("step_errors", ())), None
+            )
         except (ValueError, LookupError, TypeError):
-            raise Unreachable(server.says("the reply is not from a libSQL server. Check the address.")) from None
+            raise Unreachable(
+                server.says("the reply is not from a libSQL server. Check the address.")
+            ) from None
         if failure:
             raise server.failed(failure.get("code"), failure["message"])
         return result
@@ -174,7 +210,11 @@ def _pipeline(request: Json) -> bytes:
 
 
 def _statement(sql: str, args: Args = (), *, want_rows: bool = False) -> Json:
-    return {"sql": sql, "args": [_encode(portable(value)) for value in args], "want_rows": want_rows}
+    return {
+        "sql": sql,
+        "args": [_encode(portable(value)) for value in args],
+        "want_rows": want_rows,
+    }
 
 
 def _encode(value: Value) -> Json:

@@ -27,7 +27,8 @@ REMEDIES = {
 class LocalDatabase:
     def __init__(self, path: str, *, create: bool = False, readonly: bool = False) -> None:
         self.address = path
-        self._create, self._mode = create, "ro" if readonly else "rw"
+        self._create = create
+        self._mode = "ro" if readonly else "rw"
         self._connection: sqlite3.Connection | None = None
         self._thread = ThreadPoolExecutor(1, "sqlite")
 
@@ -71,12 +72,18 @@ class LocalDatabase:
 
     async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._thread, lambda: work(self._open()))
+            return await asyncio.get_running_loop().run_in_executor(
+                self._thread, lambda: work(self._open())
+            )
         except sqlite3.Error as error:
             code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            raise DatabaseError(f"{self.address}: {error}. {REMEDIES.get(code, '')}".strip()) from error
+            raise DatabaseError(
+                f"{self.address}: {error}. {REMEDIES.get(code, '')}".strip()
+            ) from error
         except OSError as error:
-            raise DatabaseError(f"{self.address}: {error.strerror}. Choose a writable folder with space.") from error
+            raise DatabaseError(
+                f"{self.address}: {error.strerror}. Choose a writable folder with space."
+            ) from error
 
     def _open(self) -> sqlite3.Connection:
         if self._connection is None:
@@ -86,7 +93,11 @@ class LocalDatabase:
                 os.close(os.open(path, os.O_CREAT, 0o600))
             uri = f"{path.as_uri()}?mode={self._mode}"
             # Even a reader of a WAL database makes files beside it, which read-only media do not allow.
-            if self._mode == "ro" and not os.access(path.parent, os.W_OK) and not os.path.exists(f"{path}-wal"):
+            if (
+                self._mode == "ro"
+                and not os.access(path.parent, os.W_OK)
+                and not os.path.exists(f"{path}-wal")
+            ):
                 uri += "&immutable=1"
             connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
             try:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from brain.db.protocol import Database, DatabaseError, Statement
 
-FORMAT = 1  # rises with any release that adds a migration
+FORMAT = 2  # rises with any release that adds a migration
 LEDGER = "CREATE TABLE IF NOT EXISTS migrations(name TEXT PRIMARY KEY, format INTEGER NOT NULL)"
 
 
@@ -50,6 +50,7 @@ async def migrate(db: Database, migrations: Sequence[Migration], *, create: bool
             return
         except DatabaseError:
             # Another process may have got there first.
-            before, done = done, await applied(db)
+            before = done
+            done = await applied(db)
             if done == before:
                 raise

@@ -10,7 +10,9 @@ from brain.db.protocol import Args, Database, Row, Statement, Unreachable
 
 T = TypeVar("T")
 RETRY_PAUSES = (0.05, 0.25, 1.0)
-PATIENCE_SECONDS = 45  # no further attempt starts after this, so a server that hangs holds a run for a minute
+PATIENCE_SECONDS = (
+    45  # no further attempt starts after this, so a server that hangs holds a run for a minute
+)
 
 
 class NotSent(Unreachable):
@@ -45,11 +47,14 @@ class Resending:
     """A database whose writes are keyed or conditional, so that one whose reply was lost can be sent again."""
 
     def __init__(self, db: Database) -> None:
-        self.address, self.once = db.address, db
+        self.address = db.address
+        self.once = db
 
     async def query(self, sql: str, args: Args = ()) -> list[Row]:
         # The driver has already retried whatever is harmless.
-        return await retrying(lambda: self.once.query(sql, args), lambda error: not harmless(error, sql))
+        return await retrying(
+            lambda: self.once.query(sql, args), lambda error: not harmless(error, sql)
+        )
 
     async def batch(self, statements: Sequence[Statement]) -> None:
         await retrying(lambda: self.once.batch(statements), lambda error: not harmless(error))

@@ -19,7 +19,9 @@ class Table:
     name: str
     columns: tuple[str, ...]
     keys: int = 1  # how many of the first columns form the primary key
-    stamp: str | None = None  # a further column, set to the time of the commit that last changed the row
+    stamp: str | None = (
+        None  # a further column, set to the time of the commit that last changed the row
+    )
 
     @property
     def key_sql(self) -> str:
@@ -39,15 +41,22 @@ class Table:
         return "/".join(row[column] for column in self.columns[: self.keys])
 
     async def load(self, db: Database, keys: Iterable[str]) -> dict[str, Row]:
-        rows = await among(db, f"SELECT {self.column_sql} FROM {self.name} WHERE {self.key_sql} {AMONG}", keys)
+        rows = await among(
+            db, f"SELECT {self.column_sql} FROM {self.name} WHERE {self.key_sql} {AMONG}", keys
+        )
         return {self.key(row): row for row in rows}
 
     async def where(self, db: Database, condition: str = "1", args: Args = ()) -> list[Row]:
-        return [row async for rows in scan(db, self.name, self.column_sql, condition, args) for row in rows]
+        return [
+            row
+            async for rows in scan(db, self.name, self.column_sql, condition, args)
+            for row in rows
+        ]
 
     def upsert(self, rows: Iterable[Row], at: str) -> Iterator[Statement]:
         names = [f'"{name}"' for name in (*self.columns, self.stamp) if name]
-        values, stamp = itemgetter(*self.columns), (at,) if self.stamp else ()
+        values = itemgetter(*self.columns)
+        stamp = (at,) if self.stamp else ()
         updates = ", ".join(f"{name} = excluded.{name}" for name in names[self.keys :])
         return bulk(
             f"INSERT INTO {self.name}({', '.join(names)}) VALUES {{}} "
@@ -77,7 +86,12 @@ async def among(db: Database, sql: str, keys: Iterable[str | int], args: Args = 
 
 
 async def scan(
-    db: Database, table: str, columns: str, condition: str = "1", args: Args = (), size: int = KEYS_PER_QUERY
+    db: Database,
+    table: str,
+    columns: str,
+    condition: str = "1",
+    args: Args = (),
+    size: int = KEYS_PER_QUERY,
 ) -> AsyncIterator[list[Row]]:
     """Every matching row, in the order of insertion, a bounded number at a time."""
     sql = f"SELECT rowid AS _row, {columns} FROM {table} WHERE ({condition}) AND rowid > ? ORDER BY rowid LIMIT {size}"

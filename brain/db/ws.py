@@ -18,7 +18,9 @@ CLOSE_SECONDS = 1
 
 
 class WebSocketDatabase:
-    def __init__(self, address: str, token: str | None = None, *, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(
+        self, address: str, token: str | None = None, *, timeout: float = TIMEOUT_SECONDS
+    ) -> None:
         self.address = address
         self._server = Server.at(address, token)
         self._timeout = timeout
@@ -28,11 +30,15 @@ class WebSocketDatabase:
             import libsql_client
         except ImportError:
             remedy = "Install it with `pip install 'homezero[ws]'`, or use the server's http:// or https:// address."
-            raise DatabaseError(self._server.says(f"a WebSocket address needs the `ws` extra. {remedy}")) from None
+            raise DatabaseError(
+                self._server.says(f"a WebSocket address needs the `ws` extra. {remedy}")
+            ) from None
         self._library = libsql_client
 
     async def query(self, sql: str, args: Args = ()) -> list[Row]:
-        [result] = await retrying(lambda: self._send([(sql, args)]), lambda error: harmless(error, sql))
+        [result] = await retrying(
+            lambda: self._send([(sql, args)]), lambda error: harmless(error, sql)
+        )
         return [dict(zip(result.columns, row.astuple(), strict=True)) for row in result.rows]
 
     async def batch(self, statements: Sequence[Statement]) -> None:
@@ -65,13 +71,17 @@ class WebSocketDatabase:
                     call.add_done_callback(lambda done: done.cancelled() or done.exception())
                     return await asyncio.shield(call)
             except self._library.LibsqlError as error:
-                if error.code.startswith("AUTH_") or error.explanation.startswith("Authentication failed"):
+                if error.code.startswith("AUTH_") or error.explanation.startswith(
+                    "Authentication failed"
+                ):
                     raise server.refused() from None
                 if error.code.startswith(CONNECTION_CODES):
                     raise broke(error) from None
                 raise server.failed(error.code, error.explanation) from None
             except aiohttp.WSServerHandshakeError as error:
-                raise server.answered(error.status, "to a WebSocket; its http(s):// address may work") from None
+                raise server.answered(
+                    error.status, "to a WebSocket; its http(s):// address may work"
+                ) from None
             except (aiohttp.ClientError, aiohttp.WebSocketError, OSError) as error:
                 await self._discard(client)
                 raise broke(error) from None
@@ -93,5 +103,7 @@ class WebSocketDatabase:
             # The client has no setting for either: without them it cannot name a namespace on localhost, and
             # hangs up on a result over 4 MB. It has not dialled yet, as nothing was awaited.
             session = self._client._session
-            session.ws_connect = functools.partial(session.ws_connect, headers=server.headers, max_msg_size=0)
+            session.ws_connect = functools.partial(
+                session.ws_connect, headers=server.headers, max_msg_size=0
+            )
         return self._client

@@ -65,7 +65,9 @@ def comparable(text: str) -> str:
 def quotes(text: str) -> set[str]:
     """Each quoted run of words. An ellipsis splits one in two."""
     quoted = (double or single for double, single in _QUOTE.findall(comparable(text)))
-    return {part.strip(" .,;:!?") for quote in quoted for part in re.split(r"…|\.\.\.", quote)} - {""}
+    return {part.strip(" .,;:!?") for quote in quoted for part in re.split(r"…|\.\.\.", quote)} - {
+        ""
+    }
 
 
 def numbers(text: str) -> set[str]:
@@ -74,7 +76,9 @@ def numbers(text: str) -> set[str]:
     found = {str(_SPELLED[word]) for word in re.findall(r"[a-z]+", text) if word in _SPELLED}
     for match in _NUMBER.finditer(text):
         if match["digits"]:
-            value = Decimal(match["digits"].replace(",", "")) * _SCALES[match["short"] or match["long"]]
+            value = (
+                Decimal(match["digits"].replace(",", "")) * _SCALES[match["short"] or match["long"]]
+            )
             found.add(f"{value.normalize():f}")
         else:
             found.add(match[0])
@@ -83,7 +87,8 @@ def numbers(text: str) -> set[str]:
 
 def implied_numbers(text: str) -> set[str]:
     """As `numbers`, and those that a reader would take from it: "half an acre" is 0.5, and a date has its year."""
-    found, said = numbers(text), comparable(text)
+    found = numbers(text)
+    said = comparable(text)
     found |= {number[:4] for number in found if "-" in number}
     return found | {number for number, phrase in _IMPLIED.items() if re.search(phrase, said)}
 
@@ -96,9 +101,12 @@ def stated_numbers(text: str) -> set[str]:
 def words(markdown: str) -> set[str]:
     """The words that carry meaning, cut short so that their endings do not matter."""
     found = re.findall(r"[^\W_]+", plain(markdown).casefold())
-    return {word if word.isdigit() else word.rstrip("s")[:6] for word in found if word not in STOPWORDS}
+    return {
+        word if word.isdigit() else word.rstrip("s")[:6] for word in found if word not in STOPWORDS
+    }
 
 
 def alike(first: str, second: str) -> bool:
-    ours, theirs = words(first), words(second)
+    ours = words(first)
+    theirs = words(second)
     return len(ours & theirs) >= 0.8 * len(ours | theirs)

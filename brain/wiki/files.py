@@ -26,19 +26,37 @@ def shelf_of(path: str, page: Page) -> str | None:
     if is_derived(path):
         return None
     folders = path.split("/")[:-1]
-    type, *inner = folders[1:] if folders[:1] == ["wiki"] and folders[1:] else folders[:1] or ["other"]
+    type, *inner = (
+        folders[1:] if folders[:1] == ["wiki"] and folders[1:] else folders[:1] or ["other"]
+    )
     group = page.get("group") or "/".join(inner)
     return f"archive/{type} {group}".rstrip() if page.stage == "archived" else f"{type}/{group}"
 
 
-def statements(changed: Mapping[str, tuple[str | None, str]], at: str) -> tuple[list[Statement], int]:
+def statements(
+    changed: Mapping[str, tuple[str | None, str]], at: str
+) -> tuple[list[Statement], int]:
     """What stores these pages, each given as (before, after), and how many links that adds."""
-    rows, relinked, added = [], [], 0
+    rows = []
+    relinked = []
+    added = 0
     for path, (before, content) in changed.items():
         page = Page.parse(content)
         cited = len(claims.claims_in(page.prose)) if can_cite(path) else 0
-        rows.append((path, at, links.name_of(path), page.title(path), page.stage, shelf_of(path, page), cited, content))
-        old, new = links.targets(before) if before else [], links.targets(content)
+        rows.append(
+            (
+                path,
+                at,
+                links.name_of(path),
+                page.title(path),
+                page.stage,
+                shelf_of(path, page),
+                cited,
+                content,
+            )
+        )
+        old = links.targets(before) if before else []
+        new = links.targets(content)
         if old != new:
             relinked.append((path, json.dumps(new), bool(old)))
             added += 0 if is_derived(path) else len(set(new) - set(old))
@@ -70,12 +88,19 @@ async def read(brain: Brain, path: str) -> str | None:
 
 
 async def pages(brain: Brain, paths: Iterable[str]) -> dict[str, Page]:
-    return {path: Page.parse(row["content"]) for path, row in (await FILES.load(brain.db, paths)).items()}
+    return {
+        path: Page.parse(row["content"])
+        for path, row in (await FILES.load(brain.db, paths)).items()
+    }
 
 
 async def matching(brain: Brain, glob: str = "*") -> list[PageInfo]:
     parts = scan(brain.db, "files", "path, title, stage", "path GLOB ?", (glob,), size=20_000)
-    found = [PageInfo(row["path"], row["title"] or row["path"], row["stage"]) async for rows in parts for row in rows]
+    found = [
+        PageInfo(row["path"], row["title"] or row["path"], row["stage"])
+        async for rows in parts
+        for row in rows
+    ]
     return sorted(found, key=lambda page: page.path)
 
 
@@ -83,7 +108,9 @@ async def resolve(brain: Brain, targets: Iterable[str]) -> dict[str, PageInfo | 
     wanted = list(targets)
     names = {target.rpartition("/")[2] for target in wanted}
     found: dict[str, dict[str, PageInfo]] = defaultdict(dict)
-    for row in await among(brain.db, f"SELECT name, path, title, stage FROM files WHERE name {AMONG}", names):
+    for row in await among(
+        brain.db, f"SELECT name, path, title, stage FROM files WHERE name {AMONG}", names
+    ):
         found[row["name"]][row["path"]] = PageInfo(row["path"], row["title"], row["stage"])
     near = {target: found[target.rpartition("/")[2]] for target in wanted}
     return {target: infos.get(links.choose(target, infos) or "") for target, infos in near.items()}
@@ -92,7 +119,9 @@ async def resolve(brain: Brain, targets: Iterable[str]) -> dict[str, PageInfo | 
 async def backlinks(brain: Brain, path: str) -> list[PageInfo]:
     """The pages that link here, with hubs last."""
     meant = [
-        target for target, page in (await resolve(brain, links.spellings(path))).items() if page and page.path == path
+        target
+        for target, page in (await resolve(brain, links.spellings(path))).items()
+        if page and page.path == path
     ]
     sql = f"SELECT DISTINCT path, title, stage FROM links JOIN files ON files.id = source WHERE target {AMONG}"
     found = [PageInfo(**row) for row in await among(brain.db, sql, meant) if row["path"] != path]
@@ -116,4 +145,8 @@ async def page_count(brain: Brain) -> int:
 
 
 async def claim_count(brain: Brain) -> int:
-    return int((await brain.db.query("SELECT coalesce(sum(claims), 0) AS n FROM files WHERE claims > 0"))[0]["n"])
+    return int(
+        (await brain.db.query("SELECT coalesce(sum(claims), 0) AS n FROM files WHERE claims > 0"))[
+            0
+        ]["n"]
+    )

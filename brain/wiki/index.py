@@ -20,7 +20,11 @@ from brain.wiki.text import clip, escape
 
 SHELVES = Table("shelves", ("shelf", "pages", "stale_from"))
 HUB_SIZE = 100
-INLINE_PAGES, INLINE_LINES, MAX_TYPES, MAX_YEARNINGS, TALLIES = 30, 90, 16, 24, 7
+INLINE_PAGES = 30
+INLINE_LINES = 90
+MAX_TYPES = 16
+MAX_YEARNINGS = 24
+TALLIES = 7
 PAGES_PER_QUERY = 20_000
 
 
@@ -41,7 +45,9 @@ def _name(text: str) -> str:
 
 def _title(type: str) -> str:
     return (
-        type.capitalize() if type.endswith("s") or type in ("archive", "other", "profile") else f"{type.capitalize()}s"
+        type.capitalize()
+        if type.endswith("s") or type in ("archive", "other", "profile")
+        else f"{type.capitalize()}s"
     )
 
 
@@ -88,10 +94,8 @@ async def _refill(draft: Draft, stale: Sequence[Row]) -> None:
         coalesce((SELECT min(id) FROM (SELECT id {before} ORDER BY id DESC LIMIT {HUB_SIZE})), 0) AS start
         FROM shelves WHERE stale_from IS NOT NULL ORDER BY shelf"""
     found = await db.query(sql)
-    starts, places = (
-        {row["shelf"]: row["start"] for row in found},
-        {row["shelf"]: max(row["fresh"] - HUB_SIZE, 0) for row in found},
-    )
+    starts = {row["shelf"]: row["start"] for row in found}
+    places = {row["shelf"]: max(row["fresh"] - HUB_SIZE, 0) for row in found}
     first = {row["shelf"]: row["fresh"] // HUB_SIZE for row in found}
     sql = f"""SELECT shelf, files.id, files.path, title FROM json_each(?) AS wanted
         CROSS JOIN files ON shelf = wanted.key AND files.id >= wanted.value LIMIT {PAGES_PER_QUERY}"""
@@ -102,7 +106,8 @@ async def _refill(draft: Draft, stale: Sequence[Row]) -> None:
             name = row["shelf"]
             if (number := places[name] // HUB_SIZE) >= first[name]:
                 lines[name, number].append(f"- {link(row['path'], row['title'])}")
-            places[name], starts[name] = places[name] + 1, row["id"] + 1
+            places[name] = places[name] + 1
+            starts[name] = row["id"] + 1
         if len(rows) < PAGES_PER_QUERY:
             break
     for shelf in stale:
@@ -124,8 +129,13 @@ async def rebuild(draft: Draft, name: str, tallies: Sequence[str]) -> None:
         if shelf["pages"]:
             leaves[shelf["shelf"].partition("/")[0]] += _leaves(shelf)
     built: dict[str, Page] = {}
-    tops = {type: _nest(hubs, f"{HUBS}{_name(type)}", _title(type), built) for type, hubs in leaves.items()}
-    order = sorted(tops, key=lambda type: (type in ("archive", "other", "skills"), tops[type].pages, type))
+    tops = {
+        type: _nest(hubs, f"{HUBS}{_name(type)}", _title(type), built)
+        for type, hubs in leaves.items()
+    }
+    order = sorted(
+        tops, key=lambda type: (type in ("archive", "other", "skills"), tops[type].pages, type)
+    )
     rest = (
         _nest([tops[type] for type in order[MAX_TYPES:]], f"{HUBS}the.rest", "More", built)
         if order[MAX_TYPES:]
@@ -137,29 +147,56 @@ async def rebuild(draft: Draft, name: str, tallies: Sequence[str]) -> None:
         for path, page in built.items():
             draft.write(path, page)
         wanted = built.keys() | {hub.path for hubs in leaves.values() for hub in hubs}
-        for row in await db.query("SELECT path FROM files WHERE shelf IS NULL AND path GLOB ?", (f"{HUBS}*",)):
+        for row in await db.query(
+            "SELECT path FROM files WHERE shelf IS NULL AND path GLOB ?", (f"{HUBS}*",)
+        ):
             if row["path"] not in wanted:
                 draft.drop(FILES, row["path"])
 
-    inline, room = [], INLINE_LINES
+    inline = []
+    room = INLINE_LINES
     for type in order[:MAX_TYPES]:
-        if type not in ("archive", "other", "skills") and tops[type].pages <= min(INLINE_PAGES, room):
+        if type not in ("archive", "other", "skills") and tops[type].pages <= min(
+            INLINE_PAGES, room
+        ):
             inline.append(type)
             room -= tops[type].pages + 2
     named = [shelf["shelf"] for shelf in shelves if shelf["shelf"].partition("/")[0] in inline]
-    sql = f"SELECT path, title, shelf FROM files WHERE path = ? OR shelf {AMONG} ORDER BY title, path"
+    sql = (
+        f"SELECT path, title, shelf FROM files WHERE path = ? OR shelf {AMONG} ORDER BY title, path"
+    )
     rows = await db.query(sql, (IDENTITY, json.dumps(named)))
 
-    lines = [f"Who I am: {link(IDENTITY, 'identity')}."] if any(row["path"] == IDENTITY for row in rows) else []
-    lines += ["", "## Yearnings", "", *[_yearning(y) for y in (await yearnings.stored(draft.brain))[:MAX_YEARNINGS]]]
+    lines = (
+        [f"Who I am: {link(IDENTITY, 'identity')}."]
+        if any(row["path"] == IDENTITY for row in rows)
+        else []
+    )
+    lines += [
+        "",
+        "## Yearnings",
+        "",
+        *[_yearning(y) for y in (await yearnings.stored(draft.brain))[:MAX_YEARNINGS]],
+    ]
     for type in inline:
         lines += ["", f"## {link(tops[type].path, tops[type].label)}", ""]
-        lines += [f"- {link(row['path'], row['title'])}" for row in rows if (row["shelf"] or "").startswith(f"{type}/")]
-    hubs = [tops[type] for type in order[:MAX_TYPES] if type not in inline] + ([rest] if rest else [])
+        lines += [
+            f"- {link(row['path'], row['title'])}"
+            for row in rows
+            if (row["shelf"] or "").startswith(f"{type}/")
+        ]
+    hubs = [tops[type] for type in order[:MAX_TYPES] if type not in inline] + (
+        [rest] if rest else []
+    )
     if hubs:
         lines += ["", "## Everything else", "", *[hub.line for hub in hubs]]
     if tallies:
-        lines += ["", "## Latest dreams", "", *[f"- {tally}" for tally in reversed(tallies[:TALLIES])]]
+        lines += [
+            "",
+            "## Latest dreams",
+            "",
+            *[f"- {tally}" for tally in reversed(tallies[:TALLIES])],
+        ]
     draft.write(INDEX, Page.new(name, "index", "maintained").with_prose("\n".join(lines)))
 
 

@@ -7,7 +7,9 @@ from functools import lru_cache
 
 from brain.wiki.text import one_line
 
-_LINK = r"(?<!\\)\[\[(?P<target>[^\[\]|#\n]*?)(?P<anchor>#[^\[\]|\n]*?)?(?P<label>\\?\|[^\[\]\n]*)?\]\]"
+_LINK = (
+    r"(?<!\\)\[\[(?P<target>[^\[\]|#\n]*?)(?P<anchor>#[^\[\]|\n]*?)?(?P<label>\\?\|[^\[\]\n]*)?\]\]"
+)
 _FENCE = r"^ {0,3}(?P<fence>`{3,}(?=[^`\n]*$)|~{3,}).*?(?:^ {0,3}(?P=fence)[`~]*[ \t]*$|\Z)"
 _SPAN = r"(?<![\\`])(?P<ticks>`+)(?!`)[^\n]*?(?<!`)(?P=ticks)(?!`)"
 CODE = re.compile(f"{_FENCE}|{_SPAN}", re.M | re.S)
@@ -28,7 +30,11 @@ def link(path: str, label: str, *, in_table: bool = False) -> str:
 @lru_cache(maxsize=32_768)
 def normal(target: str) -> str:
     """The form in which a path and a link's target are compared."""
-    return unicodedata.normalize("NFC", target.rstrip("\\").strip().lstrip("/")).casefold().removesuffix(".md")
+    return (
+        unicodedata.normalize("NFC", target.rstrip("\\").strip().lstrip("/"))
+        .casefold()
+        .removesuffix(".md")
+    )
 
 
 def name_of(path: str) -> str:

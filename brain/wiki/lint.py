@@ -16,7 +16,9 @@ from brain.wiki.page import INDEX, Page, can_cite, is_derived, slug
 from brain.wiki.text import clip, plain
 
 ERRORS = ("broken_link", "unreachable")
-STALE_DAYS, OVERSIZED_CHARS, SLICE = 180, 12_000, 200
+STALE_DAYS = 180
+OVERSIZED_CHARS = 12_000
+SLICE = 200
 _COLUMNS = "path, content, updated_at"
 
 
@@ -29,16 +31,31 @@ class Problem:
 
 def within(row: Row, today: date) -> Iterator[Problem]:
     """What can be seen from the page alone."""
-    path, page = row["path"], Page.parse(row["content"])
+    path = row["path"]
+    page = Page.parse(row["content"])
     if not path.startswith("wiki/") or is_derived(path) or page.stage == "archived":
         return
     if "conflicts" in page.facts:
-        yield Problem("disagreement", path, clip(plain(page.facts["conflicts"]).rpartition("\n")[2].lstrip("- "), 160))
+        yield Problem(
+            "disagreement",
+            path,
+            clip(plain(page.facts["conflicts"]).rpartition("\n")[2].lstrip("- "), 160),
+        )
     if len(page.prose) > OVERSIZED_CHARS:
-        yield Problem("oversized", path, f"{len(page.prose):,} characters of prose: fold or split it")
+        yield Problem(
+            "oversized", path, f"{len(page.prose):,} characters of prose: fold or split it"
+        )
     bullets = [line for line in links.without_code(page.prose).split("\n") if line.startswith("- ")]
-    if uncited := [line for line in bullets if not claims.citations(line) and claims.words(links.LINK.sub("", line))]:
-        yield Problem("uncited", path, f"{len(uncited)} without a citation, such as: {clip(plain(uncited[0][2:]), 80)}")
+    if uncited := [
+        line
+        for line in bullets
+        if not claims.citations(line) and claims.words(links.LINK.sub("", line))
+    ]:
+        yield Problem(
+            "uncited",
+            path,
+            f"{len(uncited)} without a citation, such as: {clip(plain(uncited[0][2:]), 80)}",
+        )
     cited = claims.claims_in(page.prose)[:200]
     for number, claim in enumerate(cited):
         if any(claims.alike(claim, earlier) for earlier in cited[:number]):
@@ -48,14 +65,19 @@ def within(row: Row, today: date) -> Iterator[Problem]:
         yield Problem("stale", path, f"its claims have not been touched for {STALE_DAYS} days")
 
 
-async def _check(brain: Brain, rows: Sequence[Row], today: date) -> tuple[list[Problem], dict[str, list[str]]]:
+async def _check(
+    brain: Brain, rows: Sequence[Row], today: date
+) -> tuple[list[Problem], dict[str, list[str]]]:
     """These pages' problems, and the pages that each links to."""
 
     def read() -> tuple[list[Problem], dict[str, list[str]], dict[str, list[int]]]:
         return (
             [problem for row in rows for problem in within(row, today)],
             {row["path"]: links.targets(row["content"]) for row in rows},
-            {row["path"]: claims.citations(row["content"]) if can_cite(row["path"]) else [] for row in rows},
+            {
+                row["path"]: claims.citations(row["content"]) if can_cite(row["path"]) else []
+                for row in rows
+            },
         )
 
     problems, targets, cited = await asyncio.to_thread(read)
@@ -63,8 +85,15 @@ async def _check(brain: Brain, rows: Sequence[Row], today: date) -> tuple[list[P
     real = await events.by_id(brain, (id for ids in cited.values() for id in ids))
     for path, names in targets.items():
         problems += [Problem("broken_link", path, name) for name in names if not found[name]]
-        problems += [Problem("uncited", path, f"there is no event {id}") for id in cited[path] if id not in real]
-    return problems, {path: [page.path for name in names if (page := found[name])] for path, names in targets.items()}
+        problems += [
+            Problem("uncited", path, f"there is no event {id}")
+            for id in cited[path]
+            if id not in real
+        ]
+    return problems, {
+        path: [page.path for name in names if (page := found[name])]
+        for path, names in targets.items()
+    }
 
 
 async def everything(brain: Brain, today: date) -> list[Problem]:
@@ -76,23 +105,32 @@ async def everything(brain: Brain, today: date) -> list[Problem]:
         problems += found
         graph |= edges
         for row in rows:
-            if row["stage"] != "archived" and (row["claims"] or "<!-- facts:" not in row["content"]):
+            if row["stage"] != "archived" and (
+                row["claims"] or "<!-- facts:" not in row["content"]
+            ):
                 words = claims.words(Page.parse(row["content"]).prose)
                 if len(words) >= 12 and row["path"].startswith("wiki/"):
                     prose[frozenset(words)].append(row["path"])
     problems += [
-        Problem("duplicate", path, f"says the same as {first}") for first, *rest in prose.values() for path in rest
+        Problem("duplicate", path, f"says the same as {first}")
+        for first, *rest in prose.values()
+        for path in rest
     ]
-    return sorted([*problems, *_unconnected(graph)], key=lambda p: (p.kind not in ERRORS, p.kind, p.path))
+    return sorted(
+        [*problems, *_unconnected(graph)], key=lambda p: (p.kind not in ERRORS, p.kind, p.path)
+    )
 
 
 def _unconnected(graph: Mapping[str, list[str]]) -> Iterator[Problem]:
-    reached, frontier = {INDEX}, [INDEX]
+    reached = {INDEX}
+    frontier = [INDEX]
     while frontier:
         fresh = set(graph.get(frontier.pop(), ())) - reached
         reached |= fresh
         frontier += fresh
-    linked = {target for path, targets in graph.items() if not is_derived(path) for target in targets}
+    linked = {
+        target for path, targets in graph.items() if not is_derived(path) for target in targets
+    }
     for path, targets in graph.items():
         if path not in reached:
             yield Problem("unreachable", path, "no chain of links leads here from the index")
@@ -107,7 +145,8 @@ async def nightly(brain: Brain, changed: Iterable[str], today: date) -> list[Pro
     rows = {row["path"]: row for row in await brain.db.query(sql, (today.toordinal(),))}
     rest = [path for path in changed if path not in rows]
     rows |= {
-        row["path"]: row for row in await among(brain.db, f"SELECT {_COLUMNS} FROM files WHERE path {AMONG}", rest)
+        row["path"]: row
+        for row in await among(brain.db, f"SELECT {_COLUMNS} FROM files WHERE path {AMONG}", rest)
     }
     return (await _check(brain, list(rows.values()), today))[0]
 
@@ -119,8 +158,12 @@ async def repair(draft: Draft, problems: Sequence[Problem]) -> list[Problem]:
     found = await draft.resolve(guesses.values())
     meant = {name: info.path for name, guess in guesses.items() if (info := found[guess])}
     mended = set()
-    for path, page in (await draft.pages(problem.path for problem in broken if problem.detail in meant)).items():
+    for path, page in (
+        await draft.pages(problem.path for problem in broken if problem.detail in meant)
+    ).items():
         if not page.pinned and path.startswith("wiki/") and not is_derived(path):
             draft.write(path, page.with_prose(links.rewrite(page.prose, meant.get)))
             mended.add(path)
-    return [problem for problem in problems if not (problem.path in mended and problem.detail in meant)]
+    return [
+        problem for problem in problems if not (problem.path in mended and problem.detail in meant)
+    ]

@@ -11,7 +11,9 @@ from brain.wiki import claims
 from brain.wiki.text import escape, plain
 
 STAGES = ("stub", "enriched", "maintained", "archived")
-INDEX, IDENTITY, HUBS = "index.md", "IDENTITY.md", "wiki/hub/"
+INDEX = "index.md"
+IDENTITY = "IDENTITY.md"
+HUBS = "wiki/hub/"
 MAX_PAGE_CHARS = 200_000
 MAX_PATH_CHARS = 240
 
@@ -40,7 +42,9 @@ class BadPage(ValueError):
 @dataclass(frozen=True, slots=True)
 class Page:
     heading: str = ""
-    meta: dict[str, str] = field(default_factory=dict)  # each value as written, so that others' YAML survives
+    meta: dict[str, str] = field(
+        default_factory=dict
+    )  # each value as written, so that others' YAML survives
     facts: dict[str, str] = field(default_factory=dict)
     prose: str = ""
     footnotes: dict[int, str] = field(default_factory=dict)
@@ -51,7 +55,10 @@ class Page:
 
     @classmethod
     def parse(cls, content: str) -> "Page":
-        meta, heading, facts, footnotes = {}, "", {}, {}
+        meta = {}
+        heading = ""
+        facts = {}
+        footnotes = {}
         front = _FRONT.match(content)
         if front and (not front["lines"] or _FIELD.match(front["lines"])):
             meta = dict(_fields(front["lines"]))
@@ -61,7 +68,8 @@ class Page:
             heading, _, content = content[2:].partition("\n")
         if "<!-- facts:" in content:
             parts = _FACTS.split(content)
-            facts, content = dict(zip(parts[1::3], parts[2::3], strict=True)), "".join(parts[::3])
+            facts = dict(zip(parts[1::3], parts[2::3], strict=True))
+            content = "".join(parts[::3])
         if "]: " in content:
             footnotes = {int(event): text for event, text in _FOOTNOTE.findall(content)}
             content = _FOOTNOTE.sub("", content)
@@ -69,11 +77,15 @@ class Page:
 
     def render(self) -> str:
         parts = [f"# {self.heading}"] if self.heading else []
-        parts += [f"<!-- facts:{name} -->\n{text}\n<!-- /facts -->" for name, text in self.facts.items()]
+        parts += [
+            f"<!-- facts:{name} -->\n{text}\n<!-- /facts -->" for name, text in self.facts.items()
+        ]
         if self.prose:
             parts.append(self.prose)
         body = "\n\n".join(parts)
-        if self.footnotes and (cited := sorted(self.footnotes.keys() & set(claims.citations(body)))):
+        if self.footnotes and (
+            cited := sorted(self.footnotes.keys() & set(claims.citations(body)))
+        ):
             body += "\n\n" + "\n".join(f"[^{event}]: {self.footnotes[event]}" for event in cited)
         front = "".join(f"{key}:{value}\n" for key, value in self.meta.items())
         return f"---\n{front}---\n{body}\n" if front else f"{body}\n"
@@ -112,14 +124,18 @@ class Page:
         return self.with_prose(f"{self.prose or '## Notes'}{gap}{claim}")
 
     def without_claim(self, claim: str) -> "Page":
-        return self.with_prose("\n".join(line for line in self.prose.split("\n") if line.strip() != claim))
+        return self.with_prose(
+            "\n".join(line for line in self.prose.split("\n") if line.strip() != claim)
+        )
 
     def at_least(self, stage: str) -> "Page":
         """Moved on to a stage, never back."""
         return self if STAGES.index(self.stage) >= STAGES.index(stage) else self.set(stage=stage)
 
     def title(self, path: str) -> str:
-        return plain(self.heading) or self.get("title") or path.rpartition("/")[2].removesuffix(".md")
+        return (
+            plain(self.heading) or self.get("title") or path.rpartition("/")[2].removesuffix(".md")
+        )
 
     @property
     def stage(self) -> str:

@@ -7,7 +7,9 @@ from brain.brain import Brain
 from brain.db.tables import Table
 from brain.draft import Draft
 
-RETIRED = Table("retired", ("key", "path", "text", "how", "reason", "because", "author"), stamp="at")
+RETIRED = Table(
+    "retired", ("key", "path", "text", "how", "reason", "because", "author"), stamp="at"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +26,22 @@ def key_of(path: str, claim: str) -> str:
     return hashlib.sha256(f"{path}\n{claim}".encode()).hexdigest()[:24]
 
 
-def keep(draft: Draft, path: str, claim: str, reason: str, because: int | None = None, how: str = "retired") -> None:
-    row = {"path": path, "text": claim, "how": how, "reason": reason, "because": because, "author": draft.author}
+def keep(
+    draft: Draft,
+    path: str,
+    claim: str,
+    reason: str,
+    because: int | None = None,
+    how: str = "retired",
+) -> None:
+    row = {
+        "path": path,
+        "text": claim,
+        "how": how,
+        "reason": reason,
+        "because": because,
+        "author": draft.author,
+    }
     draft.put(RETIRED, row | {"key": key_of(path, claim)})
 
 

@@ -3,11 +3,15 @@
 import re
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|#~]|(?<!\w)_|_(?!\w)|%(?=%)")
-_ORDINARY = re.compile(r"[A-Za-z0-9(),.$-]+(?: [A-Za-z0-9(),.$-]+)*")  # most titles, which need no work
+_ORDINARY = re.compile(
+    r"[A-Za-z0-9(),.$-]+(?: [A-Za-z0-9(),.$-]+)*"
+)  # most titles, which need no work
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _MARKUP = re.compile(r"(?<!\\)(?:<!--.*?-->| ?\[\^\d+\]|\*\*|\[\[(?:[^\[\]|\n]*\|)?|\]\])")
-_DECORATION = re.compile(r"^#+ |^> |(?<!\\)<(?P<url>https?://[^>\s]+)>|^\*(?P<emphasis>[^*\n]+)\*$", re.M)
+_DECORATION = re.compile(
+    r"^#+ |^> |(?<!\\)<(?P<url>https?://[^>\s]+)>|^\*(?P<emphasis>[^*\n]+)\*$", re.M
+)
 
 
 def printable(text: str) -> str:

@@ -31,4 +31,6 @@ def read_file(path: Path, *, mapping: Mapping[str, str] | None = None) -> Export
         export = read_sheet(open_sheet(path, mapping or {}), mapping or {})
     except UnreadableFile as error:
         raise UnreadableFile(f"{path.name or path}: {error}") from None
-    return Export(export.format, export.rows, export.as_of or date_in_name(path.name), export.harvest)
+    return Export(
+        export.format, export.rows, export.as_of or date_in_name(path.name), export.harvest
+    )

@@ -18,7 +18,9 @@ _UNIT = re.compile(_UNIT_WORDS, re.IGNORECASE)
 _STREET = re.compile(r"0*([1-9]\d*[a-z]?(?:-\w+)?(?: 1/2)?) (.+)")
 _ORDINAL = re.compile(r"\b(\d+)(?:st|nd|rd|th)\b")
 _BARE_UNIT = re.compile(r"[a-z]{0,2}-?\d{1,4}(?:[- ]?[a-z]{1,2}|-\d{1,3})?|[a-z]")
-_WITHHELD = re.compile(r"undisclosed|not disclosed|withheld|not available|\bunknown\b", re.IGNORECASE)
+_WITHHELD = re.compile(
+    r"undisclosed|not disclosed|withheld|not available|\bunknown\b", re.IGNORECASE
+)
 _PLACE = re.compile(r"(.+),\s*([^,\d#]+?),?\s+([A-Za-z]{2}),?\s+(\d{5})(?:-\d{4})?(?:,\s*USA?)?")
 
 
@@ -31,7 +33,9 @@ def address_key(address: str, zip: str | None = None) -> str | None:
     words = re.findall(r"\w+", _ORDINAL.sub(r"\1", match[2]))
     if not words:
         return None
-    key = " ".join([match[1], *(_SHORT.get(word, word) for word in words)]) + (f" #{unit}" if unit else "")
+    key = " ".join([match[1], *(_SHORT.get(word, word) for word in words)]) + (
+        f" #{unit}" if unit else ""
+    )
     zip5 = (zip or "").strip()[:5]
     return f"{key}|{zip5}" if zip5 else key
 
@@ -68,4 +72,6 @@ def with_unit(street: str, unit: str | None) -> str:
 def split_place(address: str) -> tuple[str, str | None, str | None, str | None]:
     """The street line, city, state and ZIP of "12 Main St, Paonia, CO 81428"."""
     match = _PLACE.fullmatch(address) if "," in address else None
-    return (match[1], match[2], match[3].upper(), match[4]) if match else (address, None, None, None)
+    return (
+        (match[1], match[2], match[3].upper(), match[4]) if match else (address, None, None, None)
+    )

@@ -12,7 +12,25 @@ from connectors.readers.values import Mark, Order, number, parse_date
 
 DATES = frozenset({"sale_date", "last_sale_date", "list_date", "observed_on", "event_date"})
 BLANKS = frozenset(
-    {"", "-", "--", "–", "—", "$-", "$ -", "?", "n/a", "#n/a", "na", "nan", "nat", "<na>", "null", "none", "\\n"}
+    {
+        "",
+        "-",
+        "--",
+        "–",
+        "—",
+        "$-",
+        "$ -",
+        "?",
+        "n/a",
+        "#n/a",
+        "na",
+        "nan",
+        "nat",
+        "<na>",
+        "null",
+        "none",
+        "\\n",
+    }
 )
 
 _MONEY = (0, 2_000_000_000)
@@ -20,7 +38,9 @@ _YEAR = (1600, 2100)
 _LOT = (100, 40_000 * words.SQFT_PER_ACRE)
 # Whole numbers, where 0 stands for unknown. The range is what a home can plausibly have.
 _WHOLE = {
-    **dict.fromkeys(("price", "ask", "original_ask", "sale_price", "last_sale_price", "estimate"), _MONEY),
+    **dict.fromkeys(
+        ("price", "ask", "original_ask", "sale_price", "last_sale_price", "estimate"), _MONEY
+    ),
     "assessed": (0, 10**11),
     "sqft": (100, 50_000),
     "lot_sqft": _LOT,
@@ -38,7 +58,9 @@ _MEASURES = {"acres": (0, 40_000), "lot_size": (0, _LOT[1])}
 # Never in the thousands, so a point or a comma can only be the decimal mark.
 _SMALL = {
     **dict.fromkeys(("beds", "baths", "full_baths", "half_baths", "garage", "fireplaces"), (0, 30)),
-    **dict.fromkeys(("condition", "quality", "view", "waterfront", "pool", "irrigation_rights"), (0, 100)),
+    **dict.fromkeys(
+        ("condition", "quality", "view", "waterfront", "pool", "irrigation_rights"), (0, 100)
+    ),
     "floors": (0, 120),
     "lat": (-90, 90),
     "lon": (-180, 180),
@@ -46,12 +68,27 @@ _SMALL = {
 RANGES = _WHOLE | _COUNTS | _MEASURES | _SMALL
 WHOLE = _WHOLE.keys() | _COUNTS.keys()
 
-_GRADES = {"low": 1, "poor": 1, "fair": 2, "average": 3, "good": 4, "very good": 5, "excellent": 6, "exceptional": 7}
-_WITH_UNIT = re.compile(r"(.*\d)\s*(ac|acres?|sq\.? ?(?:ft|m)\.?|sf|ft[2²]|m[2²]|square \w+)", re.IGNORECASE)
+_GRADES = {
+    "low": 1,
+    "poor": 1,
+    "fair": 2,
+    "average": 3,
+    "good": 4,
+    "very good": 5,
+    "excellent": 6,
+    "exceptional": 7,
+}
+_WITH_UNIT = re.compile(
+    r"(.*\d)\s*(ac|acres?|sq\.? ?(?:ft|m)\.?|sf|ft[2²]|m[2²]|square \w+)", re.IGNORECASE
+)
 _UNITS = {"sqft": 1, "lot_sqft": 1, "lot_size": 1, "basement_sqft": 1, "acres": words.SQFT_PER_ACRE}
-_LABEL = re.compile(r"^from\s+|\s*(?:\+|/\s*mo(?:nth)?|beds?|bds?|br|baths?|ba|days?)$", re.IGNORECASE)
+_LABEL = re.compile(
+    r"^from\s+|\s*(?:\+|/\s*mo(?:nth)?|beds?|bds?|br|baths?|ba|days?)$", re.IGNORECASE
+)
 # Agents put their phone numbers and email addresses in the remarks.
-_CONTACT = re.compile(r"(?:\(\d{3}\) ?|\b\d{3}[-. ])\d{3}[-. ]\d{4}\b|\b[\w.+-]{1,64}@[\w.-]{1,100}\.[a-zA-Z]{2,}")
+_CONTACT = re.compile(
+    r"(?:\(\d{3}\) ?|\b\d{3}[-. ])\d{3}[-. ]\d{4}\b|\b[\w.+-]{1,64}@[\w.-]{1,100}\.[a-zA-Z]{2,}"
+)
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\ud800-\udfff\ufeff]")
 
 
@@ -132,7 +169,9 @@ def _zip(text: str) -> str | None:
     if not code.strip("0"):
         return None
     # A spreadsheet drops leading zeros, and may add a thousands separator.
-    if match := re.fullmatch(r"(\d{3,5})(?:[- ]\d{4})?|(\d{4,5})\d{4}", re.sub(r"[,.]", "", code), re.ASCII):
+    if match := re.fullmatch(
+        r"(\d{3,5})(?:[- ]\d{4})?|(\d{4,5})\d{4}", re.sub(r"[,.]", "", code), re.ASCII
+    ):
         return (match[1] or match[2]).zfill(5)
     if re.fullmatch(r"[A-Za-z]\d[A-Za-z] ?\d[A-Za-z]\d", code):
         return code.upper()
@@ -140,13 +179,18 @@ def _zip(text: str) -> str | None:
 
 
 def _url(text: str) -> str:
-    if not re.fullmatch(r"https?://[^\s<>\"]{1,2000}", text, re.IGNORECASE) or not text.isprintable():
+    if (
+        not re.fullmatch(r"https?://[^\s<>\"]{1,2000}", text, re.IGNORECASE)
+        or not text.isprintable()
+    ):
         raise ValueError(f"{text!r} is not an http or https link")
     return text
 
 
 def _city(text: str) -> str | None:
-    return _text(text.title() if text.isupper() or text.islower() or text == text.capitalize() else text)
+    return _text(
+        text.title() if text.isupper() or text.islower() or text == text.capitalize() else text
+    )
 
 
 def _cleaned(read: Callable[[str], Any]) -> Callable[[str], Any]:
@@ -154,7 +198,9 @@ def _cleaned(read: Callable[[str], Any]) -> Callable[[str], Any]:
 
 
 _PARSERS: dict[str, Callable[[str], Any]] = {
-    **dict.fromkeys(("id", "mls", "parcel", "deed", "unit", "street_number", "borough", "block", "lot"), _code),
+    **dict.fromkeys(
+        ("id", "mls", "parcel", "deed", "unit", "street_number", "borough", "block", "lot"), _code
+    ),
     **dict.fromkeys(("status", "sale_type"), _cleaned(words.status_of)),
     **dict.fromkeys(("type", "subtype"), _cleaned(words.type_of)),
     **dict.fromkeys(("distress", "rental", "withheld", "bad_geocode"), words.yes_or_no),

@@ -23,9 +23,16 @@ def choose_columns(header: Sequence[str], layout: Layout, mapping: Mapping[str, 
     columns = {field: at for field, at in given.items() if at is not None}
     names = [plain_name(name) for name in header]
     own = {field: plain_names(known) for field, known in layout.names.items()}
-    for field, known in (own | {field: known for field, known in FIELDS.items() if field not in own}).items():
+    for field, known in (
+        own | {field: known for field, known in FIELDS.items() if field not in own}
+    ).items():
         if field not in given:
-            free = (at for name in known for at, has in enumerate(names) if has == name and at not in columns.values())
+            free = (
+                at
+                for name in known
+                for at, has in enumerate(names)
+                if has == name and at not in columns.values()
+            )
             if (at := next(free, None)) is not None:
                 columns[field] = at
     return columns
@@ -40,25 +47,37 @@ def _position(header: Sequence[str], field: str, column: str) -> int | None:
         return None
     if re.fullmatch(r"#[0-9]{1,6}", column):
         if not 1 <= int(column[1:]) <= len(header):
-            raise UnreadableFile(f"--map {field}={column} is not a column. Give one from #1 to #{len(header)}.")
+            raise UnreadableFile(
+                f"--map {field}={column} is not a column. Give one from #1 to #{len(header)}."
+            )
         return int(column[1:]) - 1
     found = [at for at, name in enumerate(header) if name == column]
-    found = found or [at for at, name in enumerate(header) if name and plain_name(name) == plain_name(column)]
+    found = found or [
+        at for at, name in enumerate(header) if name and plain_name(name) == plain_name(column)
+    ]
     if not found:
-        raise UnreadableFile(f"It has no column {column!r} for --map {field}. Its columns are {_listed(header)}.")
+        raise UnreadableFile(
+            f"It has no column {column!r} for --map {field}. Its columns are {_listed(header)}."
+        )
     if len(found) > 1:
         raise _repeated(header, field, found)
     return found[0]
 
 
 def check_columns(
-    header: Sequence[str], sample: Sequence[list[str]], layout: Layout, columns: Columns, mapping: Mapping[str, str]
+    header: Sequence[str],
+    sample: Sequence[list[str]],
+    layout: Layout,
+    columns: Columns,
+    mapping: Mapping[str, str],
 ) -> None:
     """Refuse a file that lacks what every home needs, or that the first rows show could be misread."""
     missing = []
     if not columns.keys() & _IDENTITIES:
         missing.append(("of addresses", "--map address=COLUMN (or id, or parcel)"))
-    if not columns.keys() & PRICES and ("parcel" not in columns or columns.keys() & {"sale_date", "status"}):
+    if not columns.keys() & PRICES and (
+        "parcel" not in columns or columns.keys() & {"sale_date", "status"}
+    ):
         missing.append(("of prices", "--map ask=COLUMN (or sale_price and sale_date)"))
     if missing:
         what, remedy = zip(*missing, strict=True)
@@ -106,12 +125,16 @@ def _is_date(text: str) -> bool:
         parse_date(text, "mdy")
     except ValueError:
         return False
-    return len(text) == 8 or not re.fullmatch(r"[\d-]\d*([.,]\d+)?", text)  # a ZIP code is also a count of days
+    return len(text) == 8 or not re.fullmatch(
+        r"[\d-]\d*([.,]\d+)?", text
+    )  # a ZIP code is also a count of days
 
 
 def _repeated(header: Sequence[str], field: str, positions: list[int]) -> UnreadableFile:
     choices = " or ".join(f"--map {field}='#{at + 1}'" for at in positions[:5])
-    return UnreadableFile(f"{len(positions)} columns are named {header[positions[0]]!r}. Give {choices}.")
+    return UnreadableFile(
+        f"{len(positions)} columns are named {header[positions[0]]!r}. Give {choices}."
+    )
 
 
 def _reference(header: Sequence[str], at: int) -> str:

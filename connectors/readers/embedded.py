@@ -18,14 +18,22 @@ def _decoded(cell: str | None) -> Any:
 
 def events_in(cell: str) -> list[Event]:
     """The events of a `priceHistory`, less those of rentals."""
-    entries, events = _decoded(cell), []
+    entries = _decoded(cell)
+    events = []
     for entry in entries if isinstance(entries, list) else ():
-        if isinstance(entry, dict) and str(entry.get("postingIsRental")).lower() not in ("true", "yes"):
+        if isinstance(entry, dict) and str(entry.get("postingIsRental")).lower() not in (
+            "true",
+            "yes",
+        ):
             with suppress(ValueError):
                 on = parse_date(str(entry.get("date") or entry.get("time")), "mdy")
                 price = round(number(str(entry.get("price") or 0)))
                 events.append(
-                    Event(on, event_of(str(entry.get("event"))), price if 0 < price < 2_000_000_000 else None)
+                    Event(
+                        on,
+                        event_of(str(entry.get("event"))),
+                        price if 0 < price < 2_000_000_000 else None,
+                    )
                 )
     return events
 

@@ -17,7 +17,10 @@ from connectors.readers.sheet import Sheet
 from connectors.readers.zillow import flatten, is_zillow
 
 _SAVE = "Save the table as CSV or XLSX."
-_OTHER_KINDS = {b"%PDF": "a PDF", b"\xd0\xcf\x11\xe0": "an old-style or password-protected Excel file"}
+_OTHER_KINDS = {
+    b"%PDF": "a PDF",
+    b"\xd0\xcf\x11\xe0": "an old-style or password-protected Excel file",
+}
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _JSON = re.compile(r'\s*(?:\{|\[\s*[\[\]{"\d])')
 
@@ -33,7 +36,10 @@ def open_sheet(path: Path, mapping: Mapping[str, str]) -> Sheet:
     for magic, kind in _OTHER_KINDS.items():
         if data.startswith(magic):
             raise UnreadableFile(f"It is {kind}. {_SAVE}")
-    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup or ""
+    text = (
+        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
+        or ""
+    )
     del data
     if len(_CONTROL.findall(text, 0, 4096)) > 4:
         raise UnreadableFile("It is binary, not text. Save the table as XLSX, or as CSV in UTF-8.")
@@ -51,13 +57,23 @@ def _read(path: Path) -> bytes:
             raise UnreadableFile("It is a folder. Name the files in it.")
         with path.open("rb") as file:
             # A pipe has no size, so the read is bounded too.
-            data = file.read(limits.FILE_BYTES + 1) if path.stat().st_size <= limits.FILE_BYTES else None
+            data = (
+                file.read(limits.FILE_BYTES + 1)
+                if path.stat().st_size <= limits.FILE_BYTES
+                else None
+            )
     except FileNotFoundError:
-        raise UnreadableFile(f"There is no such file in {path.absolute().parent}. Check the path.") from None
+        raise UnreadableFile(
+            f"There is no such file in {path.absolute().parent}. Check the path."
+        ) from None
     except OSError as error:
-        raise UnreadableFile(f"It cannot be opened ({error.strerror}). Check its path and permissions.") from None
+        raise UnreadableFile(
+            f"It cannot be opened ({error.strerror}). Check its path and permissions."
+        ) from None
     if data is None or len(data) > limits.FILE_BYTES:
-        raise UnreadableFile(f"It is larger than {limits.FILE_BYTES // limits.MB} MB. Split it, and import the parts.")
+        raise UnreadableFile(
+            f"It is larger than {limits.FILE_BYTES // limits.MB} MB. Split it, and import the parts."
+        )
     return data
 
 
@@ -65,7 +81,9 @@ def _gunzip(data: bytes) -> bytes:
     try:
         unpacked = gzip.GzipFile(fileobj=io.BytesIO(data)).read(limits.UNPACKED_BYTES + 1)
     except (OSError, EOFError, zlib.error):
-        raise UnreadableFile("It is a damaged or incomplete gzip file. Download it again.") from None
+        raise UnreadableFile(
+            "It is a damaged or incomplete gzip file. Download it again."
+        ) from None
     if len(unpacked) > limits.UNPACKED_BYTES:
         size = limits.UNPACKED_BYTES // limits.MB
         raise UnreadableFile(f"It unpacks to more than {size} MB. Split it, and import the parts.")

@@ -56,7 +56,9 @@ def read_sheet(sheet: Sheet, mapping: Mapping[str, str], *, checked: bool = True
         if sheet.header:
             check_columns(sheet.header, [cells for _, cells in sample], layout, columns, mapping)
         if not sample:
-            why = f" (row {sheet.skipped[0].row}: {sheet.skipped[0].reason})" if sheet.skipped else ""
+            why = (
+                f" (row {sheet.skipped[0].row}: {sheet.skipped[0].reason})" if sheet.skipped else ""
+            )
             raise UnreadableFile(f"It has no rows of homes{why}. Download or export it again.")
     assumed = _ORDERS[order.lower()] if order else layout.dates
     table = read_table(chain(sample, sheet.rows), sheet.header, columns, assumed, fixed=bool(order))
@@ -84,7 +86,9 @@ def read_sheet(sheet: Sheet, mapping: Mapping[str, str], *, checked: bool = True
         skipped=tuple(sorted(found.skipped, key=lambda skip: skip.row)),
         warnings=tuple(found.warnings),
     )
-    return Export(format, rows, observed or date_in_title(" ".join(sheet.notes), table.order), harvest)
+    return Export(
+        format, rows, observed or date_in_title(" ".join(sheet.notes), table.order), harvest
+    )
 
 
 def _format(layout: Layout, fields: Set[str]) -> str:
@@ -100,12 +104,20 @@ def _format(layout: Layout, fields: Set[str]) -> str:
 def _complete(table: Table, layout: Layout) -> None:
     """Add the fields that a layout spreads over several columns, or hides inside one."""
     values = table.values
-    if layout is layouts.NEW_YORK and "parcel" not in values and values.keys() >= {"borough", "block", "lot"}:
+    if (
+        layout is layouts.NEW_YORK
+        and "parcel" not in values
+        and values.keys() >= {"borough", "block", "lot"}
+    ):
         parts = zip(values["borough"], values["block"], values["lot"], strict=True)
-        values["parcel"] = [f"{part[0]}{part[1]:0>5}{part[2]:0>4}" if all(part) else None for part in parts]
+        values["parcel"] = [
+            f"{part[0]}{part[1]:0>5}{part[2]:0>4}" if all(part) else None for part in parts
+        ]
     if "hoa_details" in values:
         fees = values.get("hoa") or [None] * len(table.numbers)
-        values["hoa"] = [fee or monthly_fee(cell) for fee, cell in zip(fees, values["hoa_details"], strict=True)]
+        values["hoa"] = [
+            fee or monthly_fee(cell) for fee, cell in zip(fees, values["hoa_details"], strict=True)
+        ]
 
 
 def _check_lots(table: Table, name: str) -> None:
@@ -115,13 +127,16 @@ def _check_lots(table: Table, name: str) -> None:
             f"The lots in {name!r} are too small to be square feet. If they are acres, give --map acres={name!r}."
         )
     if small := sum(size < 100 for size in sizes):
-        table.warnings.append(f"{name} was left empty on {counted(small, 'row')} with under 100 square feet.")
+        table.warnings.append(
+            f"{name} was left empty on {counted(small, 'row')} with under 100 square feet."
+        )
 
 
 def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
     caveats = shared_deeds(table) if rules.assessor or "deed" in table.values else {}
     with_parcels = rules.assessor and bool(table.values.keys() & {"use", "zoning", "assessed"})
-    incomplete, tomorrow = [], date.today() + timedelta(1)
+    incomplete = []
+    tomorrow = date.today() + timedelta(1)
     for number, row in table.rows():
         try:
             if with_parcels and row.get("parcel"):
@@ -180,11 +195,14 @@ def _read_histories(table: Table, found: _Found) -> None:
         except (Skip, ValueError) as skip:
             found.skipped.append(Skipped(number, str(skip)))
             continue
-        key, url = row["id"], row.get("url")
+        key = row["id"]
+        url = row.get("url")
         # The link has the street and the city too, but nothing marks where one ends.
         place = re.search(r"-([A-Z]{2})-(\d{5})/\d+_zpid", url or "")
         state, zip_code = place.groups() if place else (None, None)
-        homes[key] = Listing(key, "off_market", row.get("observed_on"), state=state, zip=zip_code, url=url)
+        homes[key] = Listing(
+            key, "off_market", row.get("observed_on"), state=state, zip=zip_code, url=url
+        )
         events[key].append(event)
     for key, home in homes.items():
         history = replay(home, events[key])

@@ -53,15 +53,23 @@ def replay(home: Listing, events: Iterable[Event]) -> History:
     history = History()
     stages = list(EVENTS)
     for event in sorted(events, key=lambda event: (event.on, stages.index(event.what))):
-        status, before = EVENTS[event.what], history.status_on(event.on)
+        status = EVENTS[event.what]
+        before = history.status_on(event.on)
         if status == "sold":
-            closing = history.status == "off_market" and (event.on - history.changed_on).days <= _CLOSING_DAYS
-            if event.price and any(same_sale(sale, event.on, event.price) for sale in history.sales[-1:]):
+            closing = (
+                history.status == "off_market"
+                and (event.on - history.changed_on).days <= _CLOSING_DAYS
+            )
+            if event.price and any(
+                same_sale(sale, event.on, event.price) for sale in history.sales[-1:]
+            ):
                 continue
             if before not in ("for_sale", "pending") and not closing:
                 history.asks = []
             if event.price:
-                ask, listed_on = (history.asks[-1][1], history.asks[0][0]) if history.asks else (None, None)
+                ask, listed_on = (
+                    (history.asks[-1][1], history.asks[0][0]) if history.asks else (None, None)
+                )
                 caveat = price_caveat(home, event.on, event.price)
                 history.sales.append(Sale(home.key, event.on, event.price, ask, listed_on, caveat))
         elif status == "off_market":
@@ -73,7 +81,8 @@ def replay(home: Listing, events: Iterable[Event]) -> History:
             changed = not history.asks or history.asks[-1][1] != event.price
             if status == "for_sale" and changed and event.price and event.price >= NOMINAL:
                 history.asks.append((event.on, event.price))
-        history.status, history.changed_on = status, event.on
+        history.status = status
+        history.changed_on = event.on
     return history
 
 
@@ -83,7 +92,11 @@ def same_sale(sale: Sale, sold_on: date, price: int) -> bool:
 
 def with_history(home: Listing, sales: list[Sale], history: History) -> tuple[Listing, list[Sale]]:
     """The home and its sales, with what its history adds. The home's own status and ask stand."""
-    others = [sale for sale in sales if not any(same_sale(past, sale.sold_on, sale.price) for past in history.sales)]
+    others = [
+        sale
+        for sale in sales
+        if not any(same_sale(past, sale.sold_on, sale.price) for past in history.sales)
+    ]
     on_market = ("for_sale", "pending")
     if history.asks and (home.status in on_market) == (history.status in on_market):
         listed_on, first = history.asks[0]

@@ -12,7 +12,9 @@ from connectors.readers.transfers import NOMINAL, price_caveat
 from connectors.readers.words import SQFT_PER_ACRE, NotAHome
 from connectors.records import FEATURES, HomeType, Listing, Parcel, Sale, Status
 
-_ID_IN_URL = re.compile(r"redfin\.\w+/.*/home/(\d+)|/(\d+)_zpid|realtor\.com/realestateandhomes-detail/(\d+)$", re.I)
+_ID_IN_URL = re.compile(
+    r"redfin\.\w+/.*/home/(\d+)|/(\d+)_zpid|realtor\.com/realestateandhomes-detail/(\d+)$", re.I
+)
 _STREET_PARTS = ("street_number", "street_dir", "street_name", "street_suffix", "street_dir_suffix")
 
 Place = tuple[str | None, str | None, str | None, str | None]
@@ -49,12 +51,14 @@ def read_home(row: Row, rules: Rules, caveat: str | None = None) -> tuple[Listin
     # Without a stated status the sale is all that the row says, so it must be a real one.
     if status == "sold" and not stated and (price or 0) < NOMINAL:
         raise Skip(f"a nominal transfer (${price})" if price else "no sale price")
-    listed_on, days = get("list_date"), get("days_on_market")
+    listed_on = get("list_date")
+    days = get("days_on_market")
     if sold_on and listed_on and listed_on > sold_on:
         listed_on = None
     address, city, state, zip_code = _place(row)
     lat, lon = _position(row)
-    sqft, hoa = get("sqft"), get("hoa")
+    sqft = get("sqft")
+    hoa = get("hoa")
     if hoa and (months := get("hoa_period")) is not None:
         hoa = round(hoa / months) if months else None
     home = Listing(
@@ -82,16 +86,26 @@ def read_home(row: Row, rules: Rules, caveat: str | None = None) -> tuple[Listin
         original_ask=get("original_ask"),
         listed_on=listed_on,
         days_on_market=days if on_market and days is not None and days >= 0 else None,
-        estimate=get("estimate") or (get("price") if rules.zillow and stated == "off_market" else None),
+        estimate=get("estimate")
+        or (get("price") if rules.zillow and stated == "off_market" else None),
         features={name: value for name in rules.features if (value := row[name]) is not None},
     )
     sales = []
     earlier_on, earlier_price = _previous(row, status)
     if earlier_on and earlier_price and (status != "sold" or (sold_on and earlier_on < sold_on)):
-        sales.append(Sale(home.key, earlier_on, earlier_price, caveat=price_caveat(home, earlier_on, earlier_price)))
+        sales.append(
+            Sale(
+                home.key,
+                earlier_on,
+                earlier_price,
+                caveat=price_caveat(home, earlier_on, earlier_price),
+            )
+        )
     if sold_on and price:
         caveat = (
-            caveat or get("caveat") or ("a distress sale" if get("distress") else price_caveat(home, sold_on, price))
+            caveat
+            or get("caveat")
+            or ("a distress sale" if get("distress") else price_caveat(home, sold_on, price))
         )
         sales.append(Sale(home.key, sold_on, price, ask, listed_on, caveat))
     return home, sales
@@ -114,16 +128,27 @@ def read_parcel(row: Row) -> Parcel:
     acres = row.get("acres") or (lot and round(lot / SQFT_PER_ACRE, 4))
     lat, lon = _position(row)
     return Parcel(
-        row["parcel"], address, zip_code, acres, lat, lon, row.get("use"), row.get("zoning"), row.get("assessed")
+        row["parcel"],
+        address,
+        zip_code,
+        acres,
+        lat,
+        lon,
+        row.get("use"),
+        row.get("zoning"),
+        row.get("assessed"),
     )
 
 
 def _type(row: Row) -> HomeType | None:
-    broad, narrow = row.get("type") or row.get("building_class"), row.get("subtype")
+    broad = row.get("type") or row.get("building_class")
+    narrow = row.get("subtype")
     if isinstance(broad, NotAHome):
         raise Skip(broad.value)
     # "Residential" covers condos too, but land with a house planned on it is still land.
-    kind: HomeType | NotAHome | None = narrow or broad if broad in (None, "house", "other") else broad
+    kind: HomeType | NotAHome | None = (
+        narrow or broad if broad in (None, "house", "other") else broad
+    )
     if isinstance(kind, NotAHome):
         raise Skip(kind.value)
     return kind
@@ -162,7 +187,9 @@ def _previous(row: Row, status: Status) -> tuple[date | None, int | None]:
         return row.get("last_sale_date"), row.get("last_sale_price")
     if "sale_date" in row and "last_sale_date" in row:
         return row["sale_date"], row.get("sale_price")
-    return row.get("sale_date") or row.get("last_sale_date"), row.get("sale_price") or row.get("last_sale_price")
+    return row.get("sale_date") or row.get("last_sale_date"), row.get("sale_price") or row.get(
+        "last_sale_price"
+    )
 
 
 def _place(row: Row) -> Place:
@@ -172,12 +199,15 @@ def _place(row: Row) -> Place:
     if not line:
         return None, row.get("city"), row.get("state"), row.get("zip")
     street, city, state, zip_code = split_place(line)
-    address = None if row.get("withheld") or is_withheld(street) else with_unit(street, row.get("unit"))
+    address = (
+        None if row.get("withheld") or is_withheld(street) else with_unit(street, row.get("unit"))
+    )
     return address, row.get("city") or city, row.get("state") or state, row.get("zip") or zip_code
 
 
 def _position(row: Row) -> tuple[float | None, float | None]:
-    lat, lon = row.get("lat"), row.get("lon")
+    lat = row.get("lat")
+    lon = row.get("lon")
     return (None, None) if lat is None or lon is None or row.get("bad_geocode") else (lat, lon)
 
 
@@ -192,7 +222,11 @@ def _key(row: Row, rules: Rules, address: str | None, zip_code: str | None) -> s
         return str(key)
     if not (address or row.get("url") or row.get("lat")):
         raise Skip("no id, address, parcel or coordinates")
-    traits = [(address or "").lower(), zip_code, *map(row.get, ("lat", "lon", "sqft", "lot_sqft", "acres"))]
+    traits = [
+        (address or "").lower(),
+        zip_code,
+        *map(row.get, ("lat", "lon", "sqft", "lot_sqft", "acres")),
+    ]
     return hashlib.sha256(str(row.get("url") or traits).encode()).hexdigest()[:12]
 
 
@@ -205,5 +239,7 @@ def _baths(row: Row) -> float | None:
 
 
 def _lot(row: Row) -> int | None:
-    area = (row.get("acres") or 0) * SQFT_PER_ACRE or (row.get("lot_size") or 0) * (row.get("lot_units") or 1)
+    area = (row.get("acres") or 0) * SQFT_PER_ACRE or (row.get("lot_size") or 0) * (
+        row.get("lot_units") or 1
+    )
     return round(area) if 100 <= area <= 40_000 * SQFT_PER_ACRE else None

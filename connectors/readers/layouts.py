@@ -11,7 +11,9 @@ from connectors.readers.values import Order
 class Layout:
     format: str
     signatures: tuple[str, ...] = ()  # a file has this layout if it has every name in one of these
-    names: Mapping[str, str] = field(default_factory=dict)  # a field's names here, in place of its common ones
+    names: Mapping[str, str] = field(
+        default_factory=dict
+    )  # a field's names here, in place of its common ones
     dates: Order | None = None  # the order that this exporter is known to write
 
 
@@ -57,12 +59,19 @@ HOMEHARVEST = Layout(
         "last_sale_price": "sold_price last_sold_price",
     },
 )
-RESO = Layout("reso", ("listing_key", "standard_status"), {"id": "listing_key listing_id", "view": ""})
+RESO = Layout(
+    "reso", ("listing_key", "standard_status"), {"id": "listing_key listing_id", "view": ""}
+)
 MLS = Layout("mls", ("stat current_price", "mls_link", "p_type dom"), {"subtype": "sub"}, "mdy")
 NEW_YORK = Layout(
     "assessor-sales",
     ("borough block lot building_class_category",),
-    {"borough": "borough", "block": "block", "lot": "lot", "building_class": "building_class_category"},
+    {
+        "borough": "borough",
+        "block": "block",
+        "lot": "lot",
+        "building_class": "building_class_category",
+    },
     "mdy",
 )
 BOULDER = Layout("assessor-sales", ("reception_no market_area",), {"city": "location"}, "mdy")

@@ -19,9 +19,15 @@ _PARTS_OF_A_HOME = {"address", "location", "coordinates", "details", "attributes
 def json_records(text: str) -> list[Any]:
     """The records of an array, of an envelope around one, or of one object a line."""
     if sum(map(text.count, ",[{")) > limits.JSON_VALUES:
-        raise UnreadableFile(f"It has more than {limits.JSON_VALUES:,} JSON values. Split it, and import the parts.")
-    too_deep = UnreadableFile(f"Its JSON is nested more than {limits.JSON_DEPTH} deep. Export a plain list of homes.")
-    decoder, documents, at = json.JSONDecoder(strict=False), [], 0
+        raise UnreadableFile(
+            f"It has more than {limits.JSON_VALUES:,} JSON values. Split it, and import the parts."
+        )
+    too_deep = UnreadableFile(
+        f"Its JSON is nested more than {limits.JSON_DEPTH} deep. Export a plain list of homes."
+    )
+    decoder = json.JSONDecoder(strict=False)
+    documents = []
+    at = 0
     try:
         while (space := _SPACE.match(text, at)) and space.end() < len(text):
             document, at = decoder.raw_decode(text, space.end())
@@ -32,12 +38,21 @@ def json_records(text: str) -> list[Any]:
         raise too_deep from None
     except json.JSONDecodeError as error:
         where = f"line {error.lineno}, column {error.colno}"
-        raise UnreadableFile(f"Its JSON is broken at {where} ({error.msg}). Download it again.") from None
+        raise UnreadableFile(
+            f"Its JSON is broken at {where} ({error.msg}). Download it again."
+        ) from None
     except ValueError:
-        raise UnreadableFile("Its JSON has a number with thousands of digits. Download it again.") from None
+        raise UnreadableFile(
+            "Its JSON has a number with thousands of digits. Download it again."
+        ) from None
     level = documents
     for _ in range(limits.JSON_DEPTH):
-        level = [child for parent in level for child in _children(parent) if isinstance(child, dict | list)]
+        level = [
+            child
+            for parent in level
+            for child in _children(parent)
+            if isinstance(child, dict | list)
+        ]
     if level:
         raise too_deep
     return [record for document in documents for record in _unwrap(document)]
@@ -57,7 +72,10 @@ def _unwrap(document: Any) -> list[Any]:
 
 def _is_home(record: Mapping[str, Any]) -> bool:
     names = {plain_name(name) for name, value in record.items() if not isinstance(value, list)}
-    return "zpid" in names or len(names & (KNOWN_NAMES - {"status", "type", "url", "timestamp", "description"})) > 2
+    return (
+        "zpid" in names
+        or len(names & (KNOWN_NAMES - {"status", "type", "url", "timestamp", "description"})) > 2
+    )
 
 
 def _lists(envelope: Mapping[str, Any]) -> Iterable[list[Any]]:
@@ -72,7 +90,8 @@ def records_sheet(records: Iterable[Any]) -> Sheet:
     """One column for each key that any record has."""
     header: dict[str, str] = {}
     spellings: dict[str, str] = {}
-    rows, skipped = [], []
+    rows = []
+    skipped = []
     for number, record in enumerate(records, 1):
         if number > limits.ROWS:
             raise too_many_rows()
@@ -88,7 +107,11 @@ def records_sheet(records: Iterable[Any]) -> Sheet:
             raise too_many_columns()
         rows.append((number, cells))
     names = list(header.values())
-    return Sheet(names, ((number, [cells.get(name, "") for name in names]) for number, cells in rows), skipped=skipped)
+    return Sheet(
+        names,
+        ((number, [cells.get(name, "") for name in names]) for number, cells in rows),
+        skipped=skipped,
+    )
 
 
 def _scalars(record: Mapping[str, Any]) -> dict[str, Any]:

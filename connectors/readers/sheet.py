@@ -39,7 +39,9 @@ def cell_text(value: object) -> str:
 
 
 def cell_too_long() -> UnreadableFile:
-    return UnreadableFile(f"A cell is longer than {limits.CELL_CHARACTERS:,} characters. Remove that column.")
+    return UnreadableFile(
+        f"A cell is longer than {limits.CELL_CHARACTERS:,} characters. Remove that column."
+    )
 
 
 def too_many_rows() -> UnreadableFile:
@@ -47,7 +49,9 @@ def too_many_rows() -> UnreadableFile:
 
 
 def too_many_columns() -> UnreadableFile:
-    return UnreadableFile(f"It has more than {limits.COLUMNS:,} columns. Export only those that describe the homes.")
+    return UnreadableFile(
+        f"It has more than {limits.COLUMNS:,} columns. Export only those that describe the homes."
+    )
 
 
 def filled(lines: Iterable[Line]) -> Iterator[Line]:
@@ -79,7 +83,13 @@ def find_header(lines: Iterable[Line], mapping: Mapping[str, str], skipped: list
     at = max(range(len(top)), key=lambda index: header_score(top[index][1], mapping))
     header = [cell.strip() for cell in top[at][1]]
     notes = [" ".join(cells).strip() for _, cells in top[:at]]
-    return Sheet(header, _data_rows(chain(top[at + 1 :], rest), top[at][1], notes, skipped), [], notes, skipped)
+    return Sheet(
+        header,
+        _data_rows(chain(top[at + 1 :], rest), top[at][1], notes, skipped),
+        [],
+        notes,
+        skipped,
+    )
 
 
 _TOTALS = {"total", "totals", "subtotal", "grand total", "sum", "average", "median"}
@@ -91,7 +101,9 @@ def _is_note(text: str) -> bool:
     return prose or text.startswith(("#", "```"))
 
 
-def _data_rows(lines: Iterator[Line], header: list[str], notes: list[str], skipped: list[Skipped]) -> Iterator[Line]:
+def _data_rows(
+    lines: Iterator[Line], header: list[str], notes: list[str], skipped: list[Skipped]
+) -> Iterator[Line]:
     width = len(header)
     for number, cells in lines:
         first = cells[0].strip().lower()
@@ -104,6 +116,10 @@ def _data_rows(lines: Iterator[Line], header: list[str], notes: list[str], skipp
         elif len(cells) == width:
             yield number, cells
         elif "".join(cells[width:]).strip():
-            skipped.append(Skipped(number, f"{len(cells)} cells under {width} headers; put quotes around 450,000"))
+            skipped.append(
+                Skipped(
+                    number, f"{len(cells)} cells under {width} headers; put quotes around 450,000"
+                )
+            )
         else:
             yield number, (cells + [""] * width)[:width]

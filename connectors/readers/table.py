@@ -31,11 +31,15 @@ class Table:
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         fields = list(self.values)
-        for number, values in zip(self.numbers, zip(*self.values.values(), strict=True), strict=False):
+        for number, values in zip(
+            self.numbers, zip(*self.values.values(), strict=True), strict=False
+        ):
             yield number, dict(zip(fields, values, strict=False))
 
 
-def read_table(lines: Iterable[Line], header: list[str], columns: Columns, order: Order | None, fixed: bool) -> Table:
+def read_table(
+    lines: Iterable[Line], header: list[str], columns: Columns, order: Order | None, fixed: bool
+) -> Table:
     """`order` is the order of dates to assume where the file does not show it, or always if `fixed`."""
     numbers, texts, distinct = _gather(iter(lines), columns)
     proven = date_orders(text for field in cells.DATES & texts.keys() for text in distinct[field])
@@ -53,12 +57,18 @@ def read_table(lines: Iterable[Line], header: list[str], columns: Columns, order
             try:
                 parsed[text] = None if trimmed.lower() in cells.BLANKS else read(trimmed)
             except Ambiguous as error:
-                raise _ambiguous(field, f"Row {numbers[column.index(text)]}, {name}: {error}.") from None
+                raise _ambiguous(
+                    field, f"Row {numbers[column.index(text)]}, {name}: {error}."
+                ) from None
             except ValueError as error:
                 errors[text] = str(error).replace(repr(trimmed), repr(trimmed[:40]))
         table.values[field] = list(map(parsed.get, column))
         if errors:
-            bad = [(number, errors[text]) for number, text in zip(numbers, column, strict=True) if text in errors]
+            bad = [
+                (number, errors[text])
+                for number, text in zip(numbers, column, strict=True)
+                if text in errors
+            ]
             _report(table, field, name, bad)
     return table
 
@@ -80,7 +90,9 @@ def _gather(
 
 def _marks(distinct: Mapping[str, Iterable[str]]) -> dict[str, Mark | None]:
     """Each numeric column's decimal mark: its own if it shows one, and else what the rest of the file suggests."""
-    marks = {field: decimal_mark(distinct[field]) for field in cells.RANGES.keys() & distinct.keys()}
+    marks = {
+        field: decimal_mark(distinct[field]) for field in cells.RANGES.keys() & distinct.keys()
+    }
     commas = list(marks.values()).count(",") > list(marks.values()).count(".")
     for field, mark in marks.items():
         if mark is None and field not in cells.WHOLE:
@@ -92,8 +104,12 @@ def _marks(distinct: Mapping[str, Iterable[str]]) -> dict[str, Mark | None]:
 
 def _ambiguous(field: str, problem: str) -> UnreadableFile:
     if field in cells.DATES:
-        return UnreadableFile(f"{problem} Give --map dates=mdy for month first, or --map dates=dmy for day first.")
-    return UnreadableFile(f"{problem} Save that column without thousands separators, or without decimals.")
+        return UnreadableFile(
+            f"{problem} Give --map dates=mdy for month first, or --map dates=dmy for day first."
+        )
+    return UnreadableFile(
+        f"{problem} Save that column without thousands separators, or without decimals."
+    )
 
 
 def _report(table: Table, field: str, name: str, bad: list[tuple[int, str]]) -> None:
@@ -102,7 +118,9 @@ def _report(table: Table, field: str, name: str, bad: list[tuple[int, str]]) -> 
             table.faults.setdefault(number, f"{name}: {error}")
     else:
         number, error = bad[0]
-        table.warnings.append(f"{name} was left empty on {counted(len(bad), 'row')}; on row {number}, {error}.")
+        table.warnings.append(
+            f"{name} was left empty on {counted(len(bad), 'row')}; on row {number}, {error}."
+        )
 
 
 def counted(count: int, noun: str) -> str:

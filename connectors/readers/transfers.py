@@ -11,7 +11,9 @@ _TOO_LITTLE_FOR_A_HOME = 10_000  # since 1990; land can cost less
 
 
 def price_caveat(home: Listing, sold_on: date, price: int) -> str | None:
-    if price < NOMINAL or (price < _TOO_LITTLE_FOR_A_HOME and sold_on.year >= 1990 and home.type != "land"):
+    if price < NOMINAL or (
+        price < _TOO_LITTLE_FOR_A_HOME and sold_on.year >= 1990 and home.type != "land"
+    ):
         return "a nominal price"
     return None
 

@@ -13,24 +13,40 @@ class Ambiguous(ValueError):
     """The text has two readings, and nothing says which is meant."""
 
 
-_SCALES = {"": 1, "k": 10**3, "thousand": 10**3, "m": 10**6, "mm": 10**6, "mil": 10**6, "million": 10**6}
-_AMOUNT = re.compile(r"\$?\s*([1-9]\d{0,2}(?:,\d{3}){1,4}|\d{0,15})(?:\.(\d{1,15}))?\s*([a-z]*)", re.ASCII)
+_SCALES = {
+    "": 1,
+    "k": 10**3,
+    "thousand": 10**3,
+    "m": 10**6,
+    "mm": 10**6,
+    "mil": 10**6,
+    "million": 10**6,
+}
+_AMOUNT = re.compile(
+    r"\$?\s*([1-9]\d{0,2}(?:,\d{3}){1,4}|\d{0,15})(?:\.(\d{1,15}))?\s*([a-z]*)", re.ASCII
+)
 
 
 def amount(text: str) -> int:
     """Whole dollars from what a person types: 450000, 450,000, $450k or 1.2M."""
     match = _AMOUNT.fullmatch(text.strip().lower())
     if not match or not (match[1] or match[2]) or match[3] not in _SCALES:
-        raise ValueError(f"{text!r} is not an amount. Write it like 450000, 450,000, $450k or 1.2M.")
+        raise ValueError(
+            f"{text!r} is not an amount. Write it like 450000, 450,000, $450k or 1.2M."
+        )
     cents = match[2] or ""
     if len(cents) > 2 and not match[3]:
-        raise Ambiguous(f"{text!r} could be dollars or thousands. Write it like 450000, 450,000, $450k or 1.2M.")
+        raise Ambiguous(
+            f"{text!r} could be dollars or thousands. Write it like 450000, 450,000, $450k or 1.2M."
+        )
     divisor: int = 10 ** len(cents)
     return (int(match[1].replace(",", "") + cents) * _SCALES[match[3]] + divisor // 2) // divisor
 
 
 _DECORATION = re.compile(r"us\$|usd|[$\s'’]")
-_NUMBER = re.compile(r"([-+]?)([\d.,]*\d[.,]?)(e[-+]?\d{1,2})?(k|m|mm|mil|million|thousand|)", re.ASCII)
+_NUMBER = re.compile(
+    r"([-+]?)([\d.,]*\d[.,]?)(e[-+]?\d{1,2})?(k|m|mm|mil|million|thousand|)", re.ASCII
+)
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _WRITTEN_WITH: dict[Mark, re.Pattern[str]] = {
     ".": re.compile(r"(?:[1-9]\d{0,2}(?:,\d{3})+|\d*)(?:\.\d*)?"),
@@ -55,7 +71,9 @@ def number(text: str, mark: Mark | None = ".") -> float:
         marks: Iterable[Mark] = _WRITTEN_WITH
         if _EITHER.fullmatch(digits):
             if mark is None and "." in digits and not (scale or exponent):
-                raise Ambiguous(f"{text!r} could be {digits.replace('.', '')} or about {float(digits):.0f}")
+                raise Ambiguous(
+                    f"{text!r} could be {digits.replace('.', '')} or about {float(digits):.0f}"
+                )
             marks = [mark or "."]
         for decimal in marks:
             if _WRITTEN_WITH[decimal].fullmatch(digits):
@@ -68,21 +86,31 @@ def decimal_mark(texts: Iterable[str]) -> Mark | None:
     """The decimal mark that most of these numbers prove, if any does."""
     votes = 0
     for text in texts:
-        if ("." in text or "," in text) and (parts := _number_parts(text)) and not _EITHER.fullmatch(parts[2]):
-            votes += bool(_WRITTEN_WITH["."].fullmatch(parts[2])) - bool(_WRITTEN_WITH[","].fullmatch(parts[2]))
+        if (
+            ("." in text or "," in text)
+            and (parts := _number_parts(text))
+            and not _EITHER.fullmatch(parts[2])
+        ):
+            votes += bool(_WRITTEN_WITH["."].fullmatch(parts[2])) - bool(
+                _WRITTEN_WITH[","].fullmatch(parts[2])
+            )
             if abs(votes) >= 50:
                 break
     return None if votes == 0 else "." if votes > 0 else ","
 
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
 _MONTHS = {name[:size]: n for n, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, 9)}
 _TIME = r"(?:(?:t|,?\s+(?:at\s+)?)\d{1,2}(?::\d\d|\d{5}).*)?"
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ](\d{1,2}|[a-z]{3,9})[-/. ](\d{1,2})" + _TIME, re.ASCII)
 _COMPACT = re.compile(r"((?:18|19|20)\d\d)(\d\d)(\d\d)" + _TIME, re.ASCII)
 _NUMERIC = re.compile(r"(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)" + _TIME, re.ASCII)
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?"
-_DAY, _NAME, _YEAR = r"(?P<d>\d{1,2})(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})", r"(?P<y>\d{4}|\d\d)"
+_DAY = r"(?P<d>\d{1,2})(?:st|nd|rd|th)?"
+_NAME = r"(?P<m>[a-z]{3,9})"
+_YEAR = r"(?P<y>\d{4}|\d\d)"
 _NAMED = [
     re.compile(_WEEKDAY + r"[-/., ]+".join(parts) + _TIME, re.ASCII)
     for parts in ((_NAME, _DAY, _YEAR), (_DAY, _NAME, _YEAR))
@@ -106,7 +134,9 @@ def parse_date(text: str, order: Order | None = None) -> date:
         if int(month) > 12 or (order == "dmy" and int(day) <= 12):
             month, day = day, month
     elif match := _NAMED[0].fullmatch(bare) or _NAMED[1].fullmatch(bare):
-        year, month, day = match["y"], match["m"], match["d"]
+        year = match["y"]
+        month = match["m"]
+        day = match["d"]
     elif match := _COUNTED.fullmatch(bare):
         return _counted(match[1])
     else:
@@ -129,7 +159,9 @@ def date_orders(texts: Iterable[str]) -> set[Order]:
     """The orders that these dates prove, by having a day past the twelfth."""
     proven: set[Order] = set()
     for text in texts:
-        if (match := _NUMERIC.fullmatch(_bare(text))) and (int(match[1]) > 12) != (int(match[2]) > 12):
+        if (match := _NUMERIC.fullmatch(_bare(text))) and (int(match[1]) > 12) != (
+            int(match[2]) > 12
+        ):
             proven.add("dmy" if int(match[1]) > 12 else "mdy")
     return proven
 

@@ -20,7 +20,11 @@ class NotAHome(Enum):
 
 def plain_words(text: str) -> str:
     """Each of "FOR_SALE", "ForSale" and "For sale." as: for sale."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", text).removeprefix("PropertyType."))
+    spaced = re.sub(
+        r"(?<=[a-z])(?=[A-Z])",
+        " ",
+        unicodedata.normalize("NFKC", text).removeprefix("PropertyType."),
+    )
     return " ".join(re.findall(r"[a-z0-9]+", spaced.lower()))
 
 
@@ -32,16 +36,28 @@ _STATUSES: list[tuple[str, Status | NotAHome]] = [
         r"off ?market|^not |^un(listed|available)|expired|withdrawn|cancel|\bhold\b|delete|incomplete|inactive|removed",
         "off_market",
     ),
-    (r"^(other|x|w|t|exp|wth|unsold|foreclosed|pre foreclosure|terminated|delisted)$", "off_market"),
-    (r"pending|contingent|under ?contract|under offer|backup|^(p|ps|pnd|pend|uc|ucs|ucns|auc|ctg)$", "pending"),
+    (
+        r"^(other|x|w|t|exp|wth|unsold|foreclosed|pre foreclosure|terminated|delisted)$",
+        "off_market",
+    ),
+    (
+        r"pending|contingent|under ?contract|under offer|backup|^(p|ps|pnd|pend|uc|ucs|ucns|auc|ctg)$",
+        "pending",
+    ),
     (r"\bsold\b|recentlysold|closed|past sale|^(s|cs|sld|cls|clsd)$", "sold"),
-    (r"active|for ?sale|coming ?soon|on market|listed|available|price change|mls listing|redfin data", "for_sale"),
+    (
+        r"active|for ?sale|coming ?soon|on market|listed|available|price change|mls listing|redfin data",
+        "for_sale",
+    ),
     (r"^(a|act|a [a-z]{2}|new|bom|new listing|new construction home|auction)$", "for_sale"),
 ]
 _TYPES: list[tuple[str, HomeType | NotAHome | None]] = [
     (r"\b(rent|rentals?|lease|rnt)\b|(residential|commercial)lease", NotAHome.RENTAL),
     (r"parking|storage|moorage|boat slip", NotAHome.PARKING),
-    (r"commercial|business|industrial|office|retail|warehouse|hotel|timeshare|^com$", NotAHome.COMMERCIAL),
+    (
+        r"commercial|business|industrial|office|retail|warehouse|hotel|timeshare|^com$",
+        NotAHome.COMMERCIAL,
+    ),
     (r"mobile|manufactured|^(mfh|mh)$", "manufactured"),
     (r"multi|plex|income|(two|three|four|[234]) (family|unit)|^mul$", "multi_family"),
     (r"town ?ho|row ?ho|^(twh|th)$", "townhouse"),
@@ -87,7 +103,9 @@ def building_class(text: str) -> HomeType | NotAHome | None:
     """New York's numbered categories, such as "01 ONE FAMILY DWELLINGS"."""
     if not (match := re.match(r"[0-9]{1,2}", text)):
         return type_of(text)
-    return next((kind for kind, codes in _NEW_YORK.items() if int(match[0]) in codes), NotAHome.COMMERCIAL)
+    return next(
+        (kind for kind, codes in _NEW_YORK.items() if int(match[0]) in codes), NotAHome.COMMERCIAL
+    )
 
 
 def yes_or_no(text: str) -> bool:
@@ -111,14 +129,24 @@ def square_feet_in(unit: str) -> float:
 
 
 def months_in(period: str) -> float:
-    periods = {"semiannual": 6, "semimonth": 0.5, "bimonth": 2, "annual": 12, "year": 12, "quarter": 3, "mo": 1}
+    periods = {
+        "semiannual": 6,
+        "semimonth": 0.5,
+        "bimonth": 2,
+        "annual": 12,
+        "year": 12,
+        "quarter": 3,
+        "mo": 1,
+    }
     word = re.sub(r"[\W_]", "", period.lower())
     # A fee that is one-time, or of a period not listed, has no monthly figure.
     return next((months for start, months in periods.items() if word.startswith(start)), 0)
 
 
 _MLS_AREA = re.compile(r"(?:[A-Z]{2,4}|\d{1,5}) - ([a-z].+)", re.IGNORECASE)
-_NO_AREA = re.compile(r"other|unknown|not? .*(subdivision|applicable|listed|available)|out of area", re.IGNORECASE)
+_NO_AREA = re.compile(
+    r"other|unknown|not? .*(subdivision|applicable|listed|available)|out of area", re.IGNORECASE
+)
 
 
 def area_name(text: str) -> str | None:
@@ -129,7 +157,9 @@ def area_name(text: str) -> str | None:
     if _NO_AREA.fullmatch(name):
         return None
     if name.isupper() or name.islower():
-        return re.sub(r"(?<=\w['’])S\b|(?<=\d)[A-Z](?=[a-z])", lambda letter: letter[0].lower(), name.title())
+        return re.sub(
+            r"(?<=\w['’])S\b|(?<=\d)[A-Z](?=[a-z])", lambda letter: letter[0].lower(), name.title()
+        )
     return name
 
 

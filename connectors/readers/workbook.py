@@ -11,7 +11,15 @@ import openpyxl
 
 from connectors.errors import UnreadableFile
 from connectors.readers import limits
-from connectors.readers.sheet import HEADER_WITHIN, Line, Sheet, cell_text, filled, find_header, header_score
+from connectors.readers.sheet import (
+    HEADER_WITHIN,
+    Line,
+    Sheet,
+    cell_text,
+    filled,
+    find_header,
+    header_score,
+)
 
 _DAMAGED = "It is a damaged workbook. Open it in a spreadsheet, and save it again as XLSX or CSV."
 
@@ -22,7 +30,13 @@ def workbook_sheet(data: bytes, mapping: Mapping[str, str]) -> Sheet:
     if not tabs:
         raise UnreadableFile("It has no visible worksheet. Unhide the one with the homes.")
     scores = [
-        max((header_score(cells, mapping) for _, cells in islice(filled(_lines(tab)), HEADER_WITHIN)), default=(0, 0))
+        max(
+            (
+                header_score(cells, mapping)
+                for _, cells in islice(filled(_lines(tab)), HEADER_WITHIN)
+            ),
+            default=(0, 0),
+        )
         for tab in tabs
     ]
     best = tabs[scores.index(max(scores))]
@@ -45,7 +59,9 @@ def _open(data: bytes) -> Any:
         size = limits.UNPACKED_BYTES // limits.MB
         raise UnreadableFile(f"It unpacks to more than {size} MB. Save it as CSV, or split it.")
     if not any(part.filename.startswith("xl/") for part in parts):
-        raise UnreadableFile("It is a ZIP archive, but not an XLSX workbook. Unzip it, or save it as CSV or XLSX.")
+        raise UnreadableFile(
+            "It is a ZIP archive, but not an XLSX workbook. Unzip it, or save it as CSV or XLSX."
+        )
     try:
         with warnings.catch_warnings(action="ignore"):
             # Read-only also opens workbooks whose drawings are missing, as some assessors' are.

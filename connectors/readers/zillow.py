@@ -25,7 +25,11 @@ def flatten(record: Any) -> Any:
     if not isinstance(record, Mapping):
         return record
     # Keys are often absent, and these two are how the layout is recognised.
-    flat = {"zpid": None, "homeStatus": None, **(_search_result(record) if "statusType" in record else record)}
+    flat = {
+        "zpid": None,
+        "homeStatus": None,
+        **(_search_result(record) if "statusType" in record else record),
+    }
     for name in ("priceHistory", "hoa_details"):
         if isinstance(flat.get(name), list | dict):
             flat[name] = json.dumps(flat[name])

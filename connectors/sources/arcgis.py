@@ -63,18 +63,24 @@ def at(point: Point) -> Params:
 
 
 async def count(client: Client, layer: str, params: Params) -> int:
-    reply = await client.get(f"{layer}/query", params={"f": "json", **params, "returnCountOnly": "true"})
+    reply = await client.get(
+        f"{layer}/query", params={"f": "json", **params, "returnCountOnly": "true"}
+    )
     return read(reply, _Count).count
 
 
-async def features(client: Client, layer: str, params: Params, required: str) -> AsyncIterator[Feature]:
+async def features(
+    client: Client, layer: str, params: Params, required: str
+) -> AsyncIterator[Feature]:
     """Every matching feature, page by page. One without the `required` field means that this is the wrong layer."""
     asked = {"f": "json", "where": "1=1", "returnGeometry": "false", "outSR": 4326, **params}
     offset = 0
     previous: list[Feature] = []
     for _ in range(MAX_PAGES):
         # A layer that cannot page refuses `resultOffset` even when everything fits in one reply.
-        reply = await client.get(f"{layer}/query", params={**asked, "resultOffset": offset} if offset else asked)
+        reply = await client.get(
+            f"{layer}/query", params={**asked, "resultOffset": offset} if offset else asked
+        )
         page = read(reply, _Page)
         if page.features == previous and (previous or page.exceededTransferLimit):
             raise reply.unparsed("it has more rows, but does not page through them")

@@ -27,10 +27,14 @@ class Atlas(Protocol):
 
     async def find(self, client: Client, address: str) -> Point | None: ...
 
-    async def drives(self, client: Client, origin: Point, ends: Sequence[Point]) -> list[Drive | None]:
+    async def drives(
+        self, client: Client, origin: Point, ends: Sequence[Point]
+    ) -> list[Drive | None]:
         """One for each end, in order: None where there is no route."""
 
-    async def spots(self, client: Client, origin: Point, metres: int) -> Mapping[str, Sequence[Spot]]:
+    async def spots(
+        self, client: Client, origin: Point, metres: int
+    ) -> Mapping[str, Sequence[Spot]]:
         """Candidates for the nearest of each of AMENITIES."""
 
     async def probe(self, client: Client) -> None: ...

@@ -23,7 +23,9 @@ def _address(text: str) -> str:
 
 
 Address = Annotated[str, AfterValidator(_address)]
-Base = Annotated[Address, AfterValidator(lambda text: text.rstrip("/"))]  # an address that paths are added to
+Base = Annotated[
+    Address, AfterValidator(lambda text: text.rstrip("/"))
+]  # an address that paths are added to
 Name = Annotated[str, Field(min_length=1)]
 Latitude = Annotated[float, Field(ge=-90, le=90)]
 Longitude = Annotated[float, Field(ge=-180, le=180)]
@@ -50,7 +52,9 @@ class Connector(Generic[OptionsT]):
             self.options = self.shape.model_validate(dict(options))
         except ValidationError as error:
             # The cause would print the value, which may be a key pasted in by mistake.
-            raise BadSetting(" ".join(self._complaint(problem) for problem in error.errors())) from None
+            raise BadSetting(
+                " ".join(self._complaint(problem) for problem in error.errors())
+            ) from None
 
     def needs(self) -> str | None:
         return None
@@ -61,9 +65,15 @@ class Connector(Generic[OptionsT]):
 
     def _complaint(self, problem: Mapping[str, Any]) -> str:
         where = problem["loc"]
-        key = f"sources.{self.name}" + "".join(f"[{at}]" if isinstance(at, int) else f".{at}" for at in where)
+        key = f"sources.{self.name}" + "".join(
+            f"[{at}]" if isinstance(at, int) else f".{at}" for at in where
+        )
         if problem["type"] == "extra_forbidden":
-            known = f" The options are {', '.join(self.shape.model_fields) or 'none'}." if len(where) == 1 else ""
+            known = (
+                f" The options are {', '.join(self.shape.model_fields) or 'none'}."
+                if len(where) == 1
+                else ""
+            )
             return f"{key} is not an option.{known}"
         if problem["type"] == "missing":
             return f"{key} is required."

@@ -18,14 +18,32 @@ KEY = "CENSUS_API_KEY"
 YEARS_TRIED = 3
 # Sentences by key: each variable with how it is worded.
 _VARIABLES = {
-    "people": {"B01003_001": "a population of {}", "B19013_001": "a median household income of ${}"},
-    "costs": {"B25077_001": "a median home value, as owners judge it, of ${}", "B25064_001": "a median rent of ${}"},
-    "housing": {"B25001_001": "{} housing units", "B25002_003": "{} vacant", "B25003_002": "{} owner-occupied"},
+    "people": {
+        "B01003_001": "a population of {}",
+        "B19013_001": "a median household income of ${}",
+    },
+    "costs": {
+        "B25077_001": "a median home value, as owners judge it, of ${}",
+        "B25064_001": "a median rent of ${}",
+    },
+    "housing": {
+        "B25001_001": "{} housing units",
+        "B25002_003": "{} vacant",
+        "B25003_002": "{} owner-occupied",
+    },
 }
 # A median in the survey's open-ended top bracket is sent as that bracket's floor plus one.
 _TOP_CODES = {"B19013_001": 250_001, "B25077_001": 2_000_001, "B25064_001": 3_501}
 _GET = ",".join(
-    ["NAME", *(f"{variable}{part}" for group in _VARIABLES.values() for variable in group for part in "EM")]
+    [
+        "NAME",
+        *(
+            f"{variable}{part}"
+            for group in _VARIABLES.values()
+            for variable in group
+            for part in "EM"
+        ),
+    ]
 )
 
 
@@ -51,7 +69,11 @@ class Census(Connector[CensusOptions]):
     shape = CensusOptions
 
     def needs(self) -> str | None:
-        return None if secret(KEY) else f"Set {KEY} to a key from the Census Bureau, which gives them out free."
+        return (
+            None
+            if secret(KEY)
+            else f"Set {KEY} to a key from the Census Bureau, which gives them out free."
+        )
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
         year, county = await self._newest(client, target.today)
@@ -66,7 +88,9 @@ class Census(Connector[CensusOptions]):
                     break
                 continue
             if row is None:
-                warnings.append(f"The survey has no place {place} in state {self.options.state}. Check `places`.")
+                warnings.append(
+                    f"The survey has no place {place} in state {self.options.state}. Check `places`."
+                )
             else:
                 facts += _facts(row, place, year)
         return Harvest(facts=tuple(facts), warnings=tuple(warnings))
@@ -77,7 +101,9 @@ class Census(Connector[CensusOptions]):
 
     async def _newest(self, client: Client, today: date) -> tuple[int, Reply]:
         self.require()
-        for year in [self.options.year] if self.options.year else range(today.year - 1, 0, -1)[:YEARS_TRIED]:
+        for year in (
+            [self.options.year] if self.options.year else range(today.year - 1, 0, -1)[:YEARS_TRIED]
+        ):
             reply = await self._ask(client, year, f"county:{self.options.county}")
             if reply.status != 404:
                 break
@@ -92,12 +118,16 @@ class Census(Connector[CensusOptions]):
             secrets=[key],
         )
         if reply.status == 302:
-            raise SourceFailed(f"{reply.host} did not take the key. Check {KEY}, and that the key was activated.")
+            raise SourceFailed(
+                f"{reply.host} did not take the key. Check {KEY}, and that the key was activated."
+            )
         return reply
 
     def _county_row(self, reply: Reply) -> Mapping[str, str | None]:
         if (row := _row(reply)) is None:
-            raise SourceFailed(f"The survey has no county {self.options.county} in state {self.options.state}.")
+            raise SourceFailed(
+                f"The survey has no county {self.options.county} in state {self.options.state}."
+            )
         return row
 
 
@@ -107,21 +137,30 @@ def _row(reply: Reply) -> Mapping[str, str | None] | None:
     if reply.status == 204:
         return None
     table = reply.read(list[list[str | None]])
-    if len(table) != 2 or len(table[0]) != len(table[1]) or not set(_GET.split(",")) <= set(table[0]):
+    if (
+        len(table) != 2
+        or len(table[0]) != len(table[1])
+        or not set(_GET.split(",")) <= set(table[0])
+    ):
         raise reply.unparsed("its table is not the one asked for")
     return {str(name): cell for name, cell in zip(*table, strict=True)}
 
 
 def _facts(row: Mapping[str, str | None], code: str, year: int) -> Iterator[Fact]:
     for key, group in _VARIABLES.items():
-        if said := [form.format(figure) for variable, form in group.items() if (figure := _figure(row, variable))]:
+        if said := [
+            form.format(figure)
+            for variable, form in group.items()
+            if (figure := _figure(row, variable))
+        ]:
             text = f"{row['NAME']} had an estimated {listed(said).removeprefix('a ')} over {year - 4}–{year}."
             yield Fact("demographics", f"{code}-{key}", text, date(year, 12, 31))
 
 
 def _figure(row: Mapping[str, str | None], variable: str) -> str | None:
     """Large negative numbers are codes for "no estimate" and "no margin"."""
-    estimate, margin = number(row[f"{variable}E"]), number(row[f"{variable}M"])
+    estimate = number(row[f"{variable}E"])
+    margin = number(row[f"{variable}M"])
     if estimate is None or estimate < 0:
         return None
     if estimate == _TOP_CODES.get(variable):

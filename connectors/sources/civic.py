@@ -34,15 +34,20 @@ class Civic(Connector[CivicOptions]):
     shape = CivicOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
-        return await gather((town.name, partial(self._town, client, town, target)) for town in self.options.towns)
+        return await gather(
+            (town.name, partial(self._town, client, town, target)) for town in self.options.towns
+        )
 
     async def probe(self, client: Client) -> None:
         today = date.today()
-        await probe_all((town.name, partial(papers, client, town, today, today)) for town in self.options.towns)
+        await probe_all(
+            (town.name, partial(papers, client, town, today, today)) for town in self.options.towns
+        )
 
     async def _town(self, client: Client, town: Town, target: Target) -> Harvest:
         options = self.options
-        start, end = target.today - timedelta(options.days_back), target.today + timedelta(options.days_ahead)
+        start = target.today - timedelta(options.days_back)
+        end = target.today + timedelta(options.days_ahead)
         posted = await papers(client, town, start, end)
         new = [paper for paper in posted if _key(town, paper) not in target.known]
         new.sort(key=lambda paper: paper.held_on or date.min, reverse=True)
@@ -61,16 +66,24 @@ class Civic(Connector[CivicOptions]):
         if failure and not stories and (isinstance(failure, Blocked) or len(new) == len(posted)):
             raise failure
         warnings += (
-            f"{town.name}: {story.title} has no text; it may be a scan." for story in stories if not story.text
+            f"{town.name}: {story.title} has no text; it may be a scan."
+            for story in stories
+            if not story.text
         )
         if (waiting := len(new) - options.max_documents) > 0:
-            warnings.append(f"{town.name}: {counted(waiting, 'older document')} will be read by a later sweep.")
+            warnings.append(
+                f"{town.name}: {counted(waiting, 'older document')} will be read by a later sweep."
+            )
         return Harvest(stories=tuple(stories), warnings=tuple(warnings))
 
     async def _story(self, client: Client, town: Town, paper: Paper) -> Story:
         reply = await client.get(paper.file_url, hosts=town.own)
-        text = await asyncio.to_thread(text_of_pdf, reply, max_chars=self.options.max_chars, max_bytes=client.max_bytes)
-        return Story(_key(town, paper), paper.title, paper.held_on, town.name, "civic", paper.page_url, text)
+        text = await asyncio.to_thread(
+            text_of_pdf, reply, max_chars=self.options.max_chars, max_bytes=client.max_bytes
+        )
+        return Story(
+            _key(town, paper), paper.title, paper.held_on, town.name, "civic", paper.page_url, text
+        )
 
 
 def _key(town: Town, paper: Paper) -> str:

@@ -38,15 +38,22 @@ class County(Connector[CountyOptions]):
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
         home = target.home
-        parcel = _plain((target.parcel.key if target.parcel else None) or (home.parcel if home else None) or "")
+        parcel = _plain(
+            (target.parcel.key if target.parcel else None) or (home.parcel if home else None) or ""
+        )
         street = Street.of(home.address if home else None)
         house = street.house_pattern if street else None
         if parcel:
             search = {"ParcelNumberID": parcel}
         elif street and street.number:
-            search = {"SitusIDHouseNumber": street.number, "SitusIDStreetName": street.bare_name.upper()}
+            search = {
+                "SitusIDHouseNumber": street.number,
+                "SitusIDStreetName": street.bare_name.upper(),
+            }
         else:
-            return _only("This home has no parcel number or house number, so the assessor could not be asked.")
+            return _only(
+                "This home has no parcel number or house number, so the assessor could not be asked."
+            )
 
         await self._sign_in(client)
         reply, page = await self._search(client, search)
@@ -54,16 +61,26 @@ class County(Connector[CountyOptions]):
             accounts = _accounts(reply, page, None if parcel else house)
             if len(accounts) != 1:
                 found = "several accounts" if accounts else "no account"
-                return _only(f"The assessor's search found {found} for this home, so no record is shown.")
+                return _only(
+                    f"The assessor's search found {found} for this home, so no record is shown."
+                )
             reply = await client.get(self._account_url(accounts[0]))
             page = await _opened(reply)
         summary = page.select_one(".accountSummary")
-        label = eagleweb.labelled(summary, "parcel" if parcel else "situs.*address|^situs$") if summary else None
+        label = (
+            eagleweb.labelled(summary, "parcel" if parcel else "situs.*address|^situs$")
+            if summary
+            else None
+        )
         if summary is None or (label is None and not parcel):
             raise reply.unparsed("it is not an EagleWeb account page")
         # A search matches by prefix, so a lone result may be a neighbour.
-        if label and not (_plain(label[1]) == parcel if parcel else house and house.search(label[1])):
-            return _only("The assessor's search found only another property, so no record is shown.")
+        if label and not (
+            _plain(label[1]) == parcel if parcel else house and house.search(label[1])
+        ):
+            return _only(
+                "The assessor's search found only another property, so no record is shown."
+            )
         return await self._record(client, target, reply, page, summary)
 
     async def probe(self, client: Client) -> None:
@@ -75,9 +92,13 @@ class County(Connector[CountyOptions]):
     async def _sign_in(self, client: Client) -> None:
         """As the public guest that the site's own button offers."""
         await client.get(f"{self.options.url}/web/")
-        await client.post(f"{self.options.url}/web/loginPOST.jsp", form={"submit": "Login", "guest": "true"})
+        await client.post(
+            f"{self.options.url}/web/loginPOST.jsp", form={"submit": "Login", "guest": "true"}
+        )
 
-    async def _search(self, client: Client, fields: Mapping[str, str]) -> tuple[Reply, BeautifulSoup]:
+    async def _search(
+        self, client: Client, fields: Mapping[str, str]
+    ) -> tuple[Reply, BeautifulSoup]:
         form = {"AllTypes": "ALL", "docTypeTotal": str(self.options.doc_types), **fields}
         reply = await client.post(f"{self.options.url}/taxweb/results.jsp", form=form)
         return reply, await _opened(reply)
@@ -85,9 +106,15 @@ class County(Connector[CountyOptions]):
     def _account_url(self, account: str) -> str:
         return f"{self.options.url}/taxweb/account.jsp?{urlencode({'accountNum': account})}"
 
-    async def _record(self, client: Client, target: Target, reply: Reply, page: Tag, summary: Tag) -> Harvest:
-        value, transfers = eagleweb.valuation(summary), eagleweb.transfers(page)
-        said = {"account": value or "The assessor has an account for this property, but its value could not be read."}
+    async def _record(
+        self, client: Client, target: Target, reply: Reply, page: Tag, summary: Tag
+    ) -> Harvest:
+        value = eagleweb.valuation(summary)
+        transfers = eagleweb.transfers(page)
+        said = {
+            "account": value
+            or "The assessor has an account for this property, but its value could not be read."
+        }
         if not transfers:
             said["transfers"] = (
                 "The assessor's page lists no transfers, though older ones may not be online."
@@ -103,7 +130,11 @@ class County(Connector[CountyOptions]):
                 if isinstance(error, Blocked):
                     break
                 continue
-            for key, read in (("building", eagleweb.building), ("land", eagleweb.land), ("tax", eagleweb.tax)):
+            for key, read in (
+                ("building", eagleweb.building),
+                ("land", eagleweb.land),
+                ("tax", eagleweb.tax),
+            ):
                 if text := read(detail):
                     said.setdefault(key, text)
 
@@ -112,9 +143,15 @@ class County(Connector[CountyOptions]):
         cited = self._account_url(account[1]) if account else None
         facts = [Fact("county", key, text, url=cited) for key, text in said.items()]
         recent = (transfers or [])[:MAX_TRANSFERS]
-        facts += {f.key: f for f in (_transfer_fact(transfer, cited) for transfer in recent)}.values()
+        facts += {
+            f.key: f for f in (_transfer_fact(transfer, cited) for transfer in recent)
+        }.values()
         home = target.home
-        sales = tuple(Sale(home.key, t.day, t.price, caveat=t.caveat) for t in recent if t.price > 0) if home else ()
+        sales = (
+            tuple(Sale(home.key, t.day, t.price, caveat=t.caveat) for t in recent if t.price > 0)
+            if home
+            else ()
+        )
         listings = (home,) if home and sales else ()
         return Harvest(listings=listings, sales=sales, facts=tuple(facts), warnings=tuple(warnings))
 
@@ -125,14 +162,18 @@ class County(Connector[CountyOptions]):
             if (url := link(reply.url, str(anchor["href"]))) and is_own(url, [self.options.url])
         }
         documents = [url for url in links if "doc=" in url]
-        yield from ([url for url in documents if _DETAIL.search(links[url])] or documents)[:MAX_DETAIL_PAGES]
+        yield from ([url for url in documents if _DETAIL.search(links[url])] or documents)[
+            :MAX_DETAIL_PAGES
+        ]
         yield from [url for url, label in links.items() if "tax history" in label.lower()][:1]
 
 
 async def _opened(reply: Reply) -> BeautifulSoup:
     page = await parse(reply.text)
     if "login" in reply.response.url.path.lower() or page.select_one("form[action*=loginPOST]"):
-        raise SourceFailed(f"{reply.host} sent the guest back to its login page. Check that it allows public access.")
+        raise SourceFailed(
+            f"{reply.host} sent the guest back to its login page. Check that it allows public access."
+        )
     if "unable to complete your request" in text_of(page).lower():
         raise SourceFailed(f"{reply.host} was unable to complete the request. Try again later.")
     return page
@@ -149,7 +190,9 @@ def _accounts(reply: Reply, page: Tag, house: re.Pattern[str] | None) -> list[st
 
 def _transfer_fact(transfer: eagleweb.Transfer, url: str | None) -> Fact:
     price = f"for ${transfer.price:,}" if transfer.price else "with no price recorded"
-    text = f"Transferred on {transfer.day} {price}{f', by {transfer.deed}' if transfer.deed else ''}."
+    text = (
+        f"Transferred on {transfer.day} {price}{f', by {transfer.deed}' if transfer.deed else ''}."
+    )
     text += " That may not have been an open-market sale." if transfer.caveat else ""
     return Fact("county", f"transfer-{transfer.day}-{transfer.price}", text, transfer.day, url)
 

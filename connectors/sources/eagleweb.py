@@ -22,7 +22,12 @@ _DEEDS = {
     "bargain and sale deed": r"bargain",
 }
 _OPEN_MARKET = (None, "warranty deed", "special warranty deed")
-_BUILDING = {"year built": "built in {}", "bedrooms": "{} bedrooms", "baths": "{} baths", "design": "{} design"}
+_BUILDING = {
+    "year built": "built in {}",
+    "bedrooms": "{} bedrooms",
+    "baths": "{} baths",
+    "design": "{} design",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +46,8 @@ class Transfer:
 def labelled(summary: Tag, label: str) -> tuple[str, str] | None:
     """The first cell whose bold label matches: its whole text, and its value, which may be in the next cell."""
     for bold in summary.select("strong, b"):
-        name, cell = text_of(bold), bold.find_parent("td")
+        name = text_of(bold)
+        cell = bold.find_parent("td")
         if cell and re.search(label, name, re.IGNORECASE):
             # A cell may hold several labels, and what follows the next one is not this one's value.
             rest = []
@@ -61,14 +67,18 @@ def valuation(summary: Tag) -> str | None:
         return None
     year = re.search(r"\((\d{4})\)", actual[0])
     text = f"The assessor's actual value is ${dollars:,.0f}{f' for {year[1]}' if year else ''}"
-    if (assessed := labelled(summary, r"^(non-school )?assessed")) and (taxable := positive(assessed[1])):
+    if (assessed := labelled(summary, r"^(non-school )?assessed")) and (
+        taxable := positive(assessed[1])
+    ):
         text += f", assessed at ${taxable:,.0f}"
     return f"{text}. That is a figure for tax, and not a market price."
 
 
 def transfers(page: Tag) -> list[Transfer] | None:
     """Newest first. None when the table is missing or cannot be read, which is not the same as no sales."""
-    rows = _table(page, {"day": "sale date", "price": "sale price"}, {"deed": "doc|deed|instrument"})
+    rows = _table(
+        page, {"day": "sale date", "price": "sale price"}, {"deed": "doc|deed|instrument"}
+    )
     if rows is None:
         return None
     found = []
@@ -77,9 +87,20 @@ def transfers(page: Tag) -> list[Transfer] | None:
         day = iso_day(f"{written[3]}-{written[1]:0>2}-{written[2]:0>2}") if written else None
         price = number(row["price"] or 0)
         if day and price is not None:
-            deed = next((name for name, form in _DEEDS.items() if re.search(form, row.get("deed", "").lower())), None)
+            deed = next(
+                (
+                    name
+                    for name, form in _DEEDS.items()
+                    if re.search(form, row.get("deed", "").lower())
+                ),
+                None,
+            )
             found.append(Transfer(day, round(price), deed))
-    return sorted(found, key=lambda transfer: transfer.day, reverse=True) if found or not rows else None
+    return (
+        sorted(found, key=lambda transfer: transfer.day, reverse=True)
+        if found or not rows
+        else None
+    )
 
 
 def building(page: Tag) -> str | None:
@@ -88,23 +109,34 @@ def building(page: Tag) -> str | None:
         value = label.find_next_sibling("span")
         if value and "field" in value.get_attribute_list("class"):
             fields.setdefault(text_of(label).lower().rstrip(": "), text_of(value))
-    said = [form.format(fields[name]) for name, form in _BUILDING.items() if fields.get(name, "0") not in ("", "0")]
+    said = [
+        form.format(fields[name])
+        for name, form in _BUILDING.items()
+        if fields.get(name, "0") not in ("", "0")
+    ]
     return f"The assessor describes the building: {listed(said)}." if said else None
 
 
 def land(page: Tag) -> str | None:
     rows = _table(page, {"code": "abstract code", "acres": "acres"}, {}) or []
-    acres = sum(positive(row["acres"]) or 0 for row in rows if row["code"] and "total" not in row["code"].lower())
+    acres = sum(
+        positive(row["acres"]) or 0
+        for row in rows
+        if row["code"] and "total" not in row["code"].lower()
+    )
     return f"The assessor counts {acres:,g} acres." if acres else None
 
 
 def tax(page: Tag) -> str | None:
     detail = page.select_one("#TaxAccountDetail")
-    rows = _table(detail, {"year": "year", "type": "type", "amount": "amount"}, {}) if detail else None
+    rows = (
+        _table(detail, {"year": "year", "type": "type", "amount": "amount"}, {}) if detail else None
+    )
     charges = [
         (row["year"], amount)
         for row in rows or ()
-        if re.fullmatch(r"tax( charge)?", row["type"].lower()) and (amount := positive(row["amount"]))
+        if re.fullmatch(r"tax( charge)?", row["type"].lower())
+        and (amount := positive(row["amount"]))
     ]
     if not charges:
         return None
@@ -112,7 +144,9 @@ def tax(page: Tag) -> str | None:
     return f"Property tax charged for {year} was ${sum(amount for at, amount in charges if at == year):,.0f}."
 
 
-def _table(page: Tag, required: Mapping[str, str], optional: Mapping[str, str]) -> list[dict[str, str]] | None:
+def _table(
+    page: Tag, required: Mapping[str, str], optional: Mapping[str, str]
+) -> list[dict[str, str]] | None:
     """The rows under the first heading row that has every required column. Counties order columns as they like."""
     for heading in page.select("tr"):
         if heading.find("table"):

@@ -44,7 +44,9 @@ class Flood(Connector[FloodOptions]):
         try:
             effective = await self._effective(client, point, target.today)
         except SourceFailed as error:
-            return Harvest(facts=(fact(text),), warnings=(f"The flood map's date is missing: {error}",))
+            return Harvest(
+                facts=(fact(text),), warnings=(f"The flood map's date is missing: {error}",)
+            )
         return Harvest(facts=(fact(text, effective),))
 
     async def probe(self, client: Client) -> None:
@@ -60,11 +62,15 @@ class Flood(Connector[FloodOptions]):
 
     async def _effective(self, client: Client, point: Point, today: date) -> date | None:
         layer = f"{self.options.url}/{self.options.panels_layer}"
-        panels = await arcgis.rows(client, layer, {**arcgis.at(point), "outFields": "FIRM_PAN,EFF_DATE"}, "EFF_DATE")
+        panels = await arcgis.rows(
+            client, layer, {**arcgis.at(point), "outFields": "FIRM_PAN,EFF_DATE"}, "EFF_DATE"
+        )
         epoch = date(1970, 1, 1)
         days = [ms // _DAY_MS for panel in panels if (ms := positive(panel["EFF_DATE"]))]
         # A panel that is not yet in force is dated in the year 9999.
-        return max((epoch + timedelta(day) for day in days if day <= (today - epoch).days), default=None)
+        return max(
+            (epoch + timedelta(day) for day in days if day <= (today - epoch).days), default=None
+        )
 
 
 def _reading(row: Mapping[str, Any]) -> tuple[int, str]:
@@ -76,11 +82,15 @@ def _reading(row: Mapping[str, Any]) -> tuple[int, str]:
     if zone in ("", "AREA NOT INCLUDED"):
         return 0, _UNMAPPED
     if zone == "OPEN WATER":
-        return 4, "This home's map point falls on open water on FEMA's map, so the point itself may be wrong."
+        return (
+            4,
+            "This home's map point falls on open water on FEMA's map, so the point itself may be wrong.",
+        )
     if row.get("SFHA_TF") == "T" or zone.startswith(("A", "V")):
         floodway = "FLOODWAY" in subtype
         text = f"{lead}, the floodplain with a 1% chance of flooding each year{', in a floodway' if floodway else ''}."
-        elevation, unit = number(row.get("STATIC_BFE")), words(row.get("LEN_UNIT"))
+        elevation = number(row.get("STATIC_BFE"))
+        unit = words(row.get("LEN_UNIT"))
         if elevation is not None and elevation != -9999 and unit:
             text += f" The base flood elevation is {elevation:,g} {unit.lower()}."
         return 5 + floodway, text + rest

@@ -79,11 +79,16 @@ class Google:
     async def find(self, client: Client, address: str) -> Point | None:
         for match in await self._geocode(client, address, fine=("OK", "ZERO_RESULTS")):
             # For an address that it does not know, Google offers the middle of the road or of the town.
-            if match.geometry.location_type in ("ROOFTOP", "RANGE_INTERPOLATED") and not match.partial_match:
+            if (
+                match.geometry.location_type in ("ROOFTOP", "RANGE_INTERPOLATED")
+                and not match.partial_match
+            ):
                 return Point(match.geometry.location.lat, match.geometry.location.lng)
         return None
 
-    async def drives(self, client: Client, origin: Point, ends: Sequence[Point]) -> list[Drive | None]:
+    async def drives(
+        self, client: Client, origin: Point, ends: Sequence[Point]
+    ) -> list[Drive | None]:
         origins, destinations = (
             [{"waypoint": {"location": {"latLng": _location(point)}}} for point in points]
             for points in ([origin], ends)
@@ -96,15 +101,21 @@ class Google:
         )
         legs = sorted(reply.read(list[_Leg]), key=lambda leg: leg.destinationIndex)
         if failed := next((leg.status for leg in legs if leg.status.get("code")), None):
-            raise SourceFailed(f"{reply.host} could not work out a route ({reply.quote(str(failed.get('message')))}).")
+            raise SourceFailed(
+                f"{reply.host} could not work out a route ({reply.quote(str(failed.get('message')))})."
+            )
         if [leg.destinationIndex for leg in legs if leg.condition] != list(range(len(ends))):
             raise reply.unparsed("it does not answer for each destination")
         return [
-            Drive(float(leg.duration[:-1]), leg.distanceMeters) if leg.condition == "ROUTE_EXISTS" else None
+            Drive(float(leg.duration[:-1]), leg.distanceMeters)
+            if leg.condition == "ROUTE_EXISTS"
+            else None
             for leg in legs
         ]
 
-    async def spots(self, client: Client, origin: Point, metres: int) -> Mapping[str, Sequence[Spot]]:
+    async def spots(
+        self, client: Client, origin: Point, metres: int
+    ) -> Mapping[str, Sequence[Spot]]:
         spots = {}
         for amenity, types in _TYPES.items():
             search = {
@@ -113,9 +124,14 @@ class Google:
                 "maxResultCount": 1,
                 "rankPreference": "DISTANCE",
             }
-            reply = await _post(client, self.places_url, search, "places.displayName,places.location")
+            reply = await _post(
+                client, self.places_url, search, "places.displayName,places.location"
+            )
             spots[amenity] = [
-                Spot(words(place.displayName.get("text")), Point(place.location.latitude, place.location.longitude))
+                Spot(
+                    words(place.displayName.get("text")),
+                    Point(place.location.latitude, place.location.longitude),
+                )
                 for place in reply.read(_Places).places
             ]
         return spots
@@ -127,7 +143,9 @@ class Google:
     async def _geocode(self, client: Client, address: str, fine: Sequence[str]) -> list[_Match]:
         key = secret(KEY)
         params = {"key": key, "address": address} if address else {"key": key}
-        reply = await client.get(self.geocode_url, params=params, accept=[400], secrets=[key], paid=bool(address))
+        reply = await client.get(
+            self.geocode_url, params=params, accept=[400], secrets=[key], paid=bool(address)
+        )
         found = reply.read(_Geocoded)
         if found.status not in fine:
             said = reply.quote(f"{found.status} {found.error_message}")

@@ -11,7 +11,16 @@ from connectors.records import Fact, Harvest
 from connectors.source import Target
 from connectors.sources import google
 from connectors.sources.atlas import AMENITIES, Atlas
-from connectors.sources.base import Address, Base, Connector, Latitude, Longitude, Name, Options, secret
+from connectors.sources.base import (
+    Address,
+    Base,
+    Connector,
+    Latitude,
+    Longitude,
+    Name,
+    Options,
+    secret,
+)
 from connectors.sources.cells import counted
 from connectors.sources.osm import OpenStreetMap
 from connectors.sources.parts import Part, gather
@@ -60,17 +69,24 @@ class Maps(Connector[MapOptions]):
                 "Google's standard terms forbid storing its answers, and pages keep them. If your licence allows it, "
                 'set google_licence_allows_storing = true; otherwise set provider = "osm".'
             )
-        return None if secret(google.KEY) else f"Set {google.KEY} to a key for Geocoding, Routes and Places."
+        return (
+            None
+            if secret(google.KEY)
+            else f"Set {google.KEY} to a key for Geocoding, Routes and Places."
+        )
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
         self.require()
-        point, home = locate(target), target.home
+        point = locate(target)
+        home = target.home
         if point is None and home and home.address and (home.city or home.zip):
             address = ", ".join(filter(None, (home.address, home.city, home.state, home.zip)))
             point = await self._atlas.find(client, address)
         if point is None:
             return unlocated("nearby", _key(AMENITIES[0]), "drive times and what is nearby")
-        drives: list[Part] = [("Drive times", partial(self._drives, client, point))] if self.options.towns else []
+        drives: list[Part] = (
+            [("Drive times", partial(self._drives, client, point))] if self.options.towns else []
+        )
         return await gather([*drives, ("Nearby places", partial(self._nearby, client, point))])
 
     async def probe(self, client: Client) -> None:
@@ -79,13 +95,17 @@ class Maps(Connector[MapOptions]):
 
     async def _drives(self, client: Client, point: Point) -> Harvest:
         towns = self.options.towns
-        drives = await self._atlas.drives(client, point, [Point(town.lat, town.lon) for town in towns])
+        drives = await self._atlas.drives(
+            client, point, [Point(town.lat, town.lon) for town in towns]
+        )
         facts = []
         for town, drive in zip(towns, drives, strict=True):
             text = f"The map has no driving route to {town.name}."
             if drive:
                 minutes = counted(max(1, round(drive.seconds / 60)), "minute")
-                length = "" if drive.metres is None else f" ({drive.metres / METRES_PER_MILE:.1f} miles)"
+                length = (
+                    "" if drive.metres is None else f" ({drive.metres / METRES_PER_MILE:.1f} miles)"
+                )
                 text = f"{town.name} is about {minutes} away by car{length}, without traffic."
             facts.append(Fact("drives", f"drive-{_key(town.name)}", text))
         return Harvest(facts=tuple(facts))
@@ -95,7 +115,9 @@ class Maps(Connector[MapOptions]):
         facts = []
         for amenity in AMENITIES:
             text = f"The map shows no {amenity} within {self.options.miles:g} miles."
-            if spot := min(spots[amenity], key=lambda spot: point.miles_to(spot.point), default=None):
+            if spot := min(
+                spots[amenity], key=lambda spot: point.miles_to(spot.point), default=None
+            ):
                 called = f"{spot.name[:100]}, " if spot.name else ""
                 miles = point.miles_to(spot.point)
                 text = f"The nearest {amenity} on the map is {called}{miles:.1f} miles away in a straight line."

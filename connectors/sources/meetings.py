@@ -56,7 +56,9 @@ class Paper:
 async def papers(client: Client, town: Town, start: date, end: date) -> list[Paper]:
     finder = {"civicclerk": _civicclerk, "civicplus": _civicplus, "links": _links}[town.platform]
     found = {paper.id: paper for paper in await finder(client, town, start, end)}
-    return [paper for paper in found.values() if paper.held_on is None or start <= paper.held_on <= end]
+    return [
+        paper for paper in found.values() if paper.held_on is None or start <= paper.held_on <= end
+    ]
 
 
 class _File(BaseModel):
@@ -81,7 +83,9 @@ class _Events(BaseModel):
 async def _civicclerk(client: Client, town: Town, start: date, end: date) -> list[Paper]:
     base = town.url.rstrip("/")
     span = f"startDateTime ge {start}T00:00:00Z and startDateTime le {end}T23:59:59Z"
-    reply = await client.get(f"{base}/Events", params={"$filter": span, "$orderby": "startDateTime"})
+    reply = await client.get(
+        f"{base}/Events", params={"$filter": span, "$orderby": "startDateTime"}
+    )
     found: list[Paper] = []
     for _ in range(MAX_PAGES):
         page = reply.read(_Events)
@@ -91,7 +95,9 @@ async def _civicclerk(client: Client, town: Town, start: date, end: date) -> lis
         if not is_own(page.next, [base]):
             raise reply.unparsed("its next page is on another host")
         reply = await client.get(page.next)
-    raise SourceFailed(f"{reply.host} has more than {MAX_PAGES} pages of meetings. Lower `days_back`.")
+    raise SourceFailed(
+        f"{reply.host} has more than {MAX_PAGES} pages of meetings. Lower `days_back`."
+    )
 
 
 def _event_papers(base: str, town: Town, event: _Event) -> Iterator[Paper]:
@@ -104,16 +110,27 @@ def _event_papers(base: str, town: Town, event: _Event) -> Iterator[Paper]:
         if file.type in ("Agenda", "Minutes"):
             url = f"{base}/Meetings/GetMeetingFileStream(fileId={file.fileId},plainText=false)"
             page = f"{town.portal_url}/event/{event.id}/files" if town.portal_url else url
-            yield Paper(str(file.fileId), _title(words(event.eventName), file.type, day), day, url, page)
+            yield Paper(
+                str(file.fileId), _title(words(event.eventName), file.type, day), day, url, page
+            )
 
 
 async def _civicplus(client: Client, town: Town, start: date, end: date) -> list[Paper]:
-    query = {"term": "", "CIDs": "all", "startDate": f"{start:%m/%d/%Y}", "endDate": f"{end:%m/%d/%Y}"}
+    query = {
+        "term": "",
+        "CIDs": "all",
+        "startDate": f"{start:%m/%d/%Y}",
+        "endDate": f"{end:%m/%d/%Y}",
+    }
     search = f"{town.url.rstrip('/')}/Search/?{urlencode(query)}&dateRange=&dateSelector="
     base, page = await load(client, search, render=town.render, hosts=town.own)
-    found = [paper for row in page.select("tr.catAgendaRow") for paper in _row_papers(base, town, row)]
+    found = [
+        paper for row in page.select("tr.catAgendaRow") for paper in _row_papers(base, town, row)
+    ]
     if not found and "No results found" not in text_of(page):
-        raise SourceFailed(f"The page on {host_of(base)} did not parse as an AgendaCenter. Check the town's `url`.")
+        raise SourceFailed(
+            f"The page on {host_of(base)} did not parse as an AgendaCenter. Check the town's `url`."
+        )
     return found
 
 
@@ -126,7 +143,13 @@ def _row_papers(base: str, town: Town, row: Tag) -> Iterator[Paper]:
         if url and is_own(url, town.own) and (match := _VIEW_FILE.search(url)):
             kind, month, day, year, meeting = match.groups()
             held = iso_day(f"{year}-{month}-{day}")
-            yield Paper(f"{meeting}-{kind.lower()}", _title(body or text_of(row.find("p")), kind, held), held, url, url)
+            yield Paper(
+                f"{meeting}-{kind.lower()}",
+                _title(body or text_of(row.find("p")), kind, held),
+                held,
+                url,
+                url,
+            )
 
 
 async def _links(client: Client, town: Town, start: date, end: date) -> list[Paper]:
@@ -134,7 +157,11 @@ async def _links(client: Client, town: Town, start: date, end: date) -> list[Pap
     found = list(_linked_papers(base, town, page))
     if not found:
         # A front page holds no papers itself, but leads to the pages that do.
-        subpages = [url for url, label in _own_links(base, town, page) if _PAPERS.search(label) and url != base]
+        subpages = [
+            url
+            for url, label in _own_links(base, town, page)
+            if _PAPERS.search(label) and url != base
+        ]
         for url in list(dict.fromkeys(subpages))[:MAX_SUBPAGES]:
             at, subpage = await load(client, url, render=town.render, hosts=town.own)
             found += _linked_papers(at, town, subpage)
@@ -161,8 +188,20 @@ def _linked_papers(base: str, town: Town, page: BeautifulSoup) -> Iterator[Paper
         said = f"{label} | {name}"
         day = _day_in(said)
         if name.lower().endswith(".pdf") and (_PAPERS.search(said) or (of_papers and day)):
-            kind = "Minutes" if "minutes" in said.lower() else "Agenda" if "agenda" in said.lower() else "Papers"
-            yield Paper(path, _title(town.name, kind, day) if day else f"{label} ({name})".strip(), day, url, url)
+            kind = (
+                "Minutes"
+                if "minutes" in said.lower()
+                else "Agenda"
+                if "agenda" in said.lower()
+                else "Papers"
+            )
+            yield Paper(
+                path,
+                _title(town.name, kind, day) if day else f"{label} ({name})".strip(),
+                day,
+                url,
+                url,
+            )
 
 
 def _day_in(text: str) -> date | None:

@@ -36,8 +36,18 @@ class Mentions(Connector[MentionOptions]):
         places = [place for place in (target.home, target.parcel) if place]
         street = next(filter(None, (Street.of(place.address) for place in places)), None)
         if street is None:
-            return (Fact("mentions", "summary", "This home has no street address, so no story was searched for it."),)
-        found = [(story, closeness) for story in target.stories if (closeness := _closeness(story, street))]
+            return (
+                Fact(
+                    "mentions",
+                    "summary",
+                    "This home has no street address, so no story was searched for it.",
+                ),
+            )
+        found = [
+            (story, closeness)
+            for story in target.stories
+            if (closeness := _closeness(story, street))
+        ]
         found.sort(key=lambda pair: (pair[1], pair[0].published_on or date.min), reverse=True)
         summary = f"Of the news items and civic records on file, {len(found):,} of {len(target.stories):,} name "
         return (
@@ -55,7 +65,9 @@ def _closeness(story: Story, street: Street) -> int:
     pattern = street.street_pattern
     for match in pattern.finditer(story.text):
         before = story.text[: match.start()]
-        letterhead = len(before) < LETTERHEAD_CHARS and before.rpartition("\n")[2].strip().isdecimal()
+        letterhead = (
+            len(before) < LETTERHEAD_CHARS and before.rpartition("\n")[2].strip().isdecimal()
+        )
         if not (story.kind == "civic" and letterhead):
             return 1
     return 1 if pattern.search(story.title) else 0

@@ -65,7 +65,9 @@ async def _fetch(client: Client, feed: Feed) -> Harvest:
     url, page = await load(client, feed.url, render=feed.render)
     stories = tuple(_headlines(feed, url, page))[:MAX_ITEMS]
     if not stories:
-        raise SourceFailed(f"The page on {host_of(url)} shows no headlines. If it needs JavaScript, set `render`.")
+        raise SourceFailed(
+            f"The page on {host_of(url)} shows no headlines. If it needs JavaScript, set `render`."
+        )
     return Harvest(stories=stories)
 
 
@@ -76,14 +78,20 @@ def _read_feed(feed: Feed, reply: Reply) -> Harvest:
     stories = tuple(filter(None, (_item(feed, entry) for entry in parsed.entries[:MAX_ITEMS])))
     if not parsed.get("version") or (not stories and (malformed or parsed.entries)):
         raise reply.unparsed("it is not an RSS or Atom feed with headlines")
-    warnings = (f"{feed.name}: the feed is malformed, so some items may be missing.",) if malformed else ()
+    warnings = (
+        (f"{feed.name}: the feed is malformed, so some items may be missing.",) if malformed else ()
+    )
     return Harvest(stories=stories, warnings=warnings)
 
 
 def _item(feed: Feed, entry: Any) -> Story | None:
     title, summary = (text_of(soup(entry.get(part, ""))) for part in ("title", "summary"))
     url = link(feed.url, entry["link"]) if entry.get("link") else None
-    return _story(feed, title or summary, _published(entry), url, summary) if title or summary else None
+    return (
+        _story(feed, title or summary, _published(entry), url, summary)
+        if title or summary
+        else None
+    )
 
 
 def _published(entry: Any) -> date | None:
@@ -97,7 +105,8 @@ def _published(entry: Any) -> date | None:
 
 def _headlines(feed: Feed, base: str, page: BeautifulSoup) -> Iterator[Story]:
     for anchor in page.select("h1 a[href], h2 a[href], h3 a[href], h4 a[href]"):
-        url, card = link(base, str(anchor["href"])), anchor.find_parent("article")
+        url = link(base, str(anchor["href"]))
+        card = anchor.find_parent("article")
         if card and url and is_own(url, [base]) and (title := text_of(anchor)):
             time = card.select_one("time[datetime]")
             day = iso_day(str(time["datetime"])) if time else None
@@ -108,11 +117,23 @@ def _story(feed: Feed, title: str, day: date | None, url: str | None, summary: s
     url = _canonical(url) if url else None
     title = shorten(title, TITLE_CHARS, placeholder="…")
     key = url.partition("://")[2] if url else f"{feed.name}:{day}:{title}"
-    return Story(f"news:{key}", title, day, feed.name, "news", url, shorten(summary, SUMMARY_CHARS, placeholder="…"))
+    return Story(
+        f"news:{key}",
+        title,
+        day,
+        feed.name,
+        "news",
+        url,
+        shorten(summary, SUMMARY_CHARS, placeholder="…"),
+    )
 
 
 def _canonical(url: str) -> str:
     """Without tracking, so that one article is one story. Other queries may be its identity, as in `/?p=12`."""
     parts = urlsplit(url)
-    kept = [] if parts.path.endswith(".html") else [p for p in parts.query.split("&") if not p.startswith("utm_")]
+    kept = (
+        []
+        if parts.path.endswith(".html")
+        else [p for p in parts.query.split("&") if not p.startswith("utm_")]
+    )
     return parts._replace(query="&".join(kept), fragment="").geturl()

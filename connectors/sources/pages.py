@@ -18,7 +18,8 @@ async def load(
         url, html = await client.render(url, hosts)
     else:
         reply = await client.get(url, hosts=hosts)
-        url, html = reply.url, reply.text
+        url = reply.url
+        html = reply.text
     return url, await parse(html)
 
 

@@ -35,7 +35,16 @@ class Columns(Options):
 
     @property
     def wanted(self) -> str:
-        names = (self.key, *self.address_parts, self.zip, self.acres, self.sqft, self.use, self.zoning, self.assessed)
+        names = (
+            self.key,
+            *self.address_parts,
+            self.zip,
+            self.acres,
+            self.sqft,
+            self.use,
+            self.zoning,
+            self.assessed,
+        )
         return ",".join(dict.fromkeys(filter(None, names)))
 
 
@@ -76,7 +85,9 @@ class Parcels(Connector[ParcelOptions]):
                 parcels[parcel.key] = parcel
         if not parcels:
             raise self._uncovered()
-        warnings = (f"Left out {counted(unnumbered, 'row')} with no parcel number.",) if unnumbered else ()
+        warnings = (
+            (f"Left out {counted(unnumbered, 'row')} with no parcel number.",) if unnumbered else ()
+        )
         return Harvest(parcels=tuple(parcels.values()), warnings=warnings)
 
     async def probe(self, client: Client) -> None:
@@ -96,11 +107,13 @@ def _parcel(feature: arcgis.Feature, columns: Columns) -> Parcel | None:
     if key is None:
         return None
     centre = _centre(feature.geometry)
-    sqft, assessed = positive(cell(columns.sqft)), positive(cell(columns.assessed))
+    sqft = positive(cell(columns.sqft))
+    assessed = positive(cell(columns.assessed))
     zip_code = re.match(r"\d{5}", _code(cell(columns.zip)) or "")
     return Parcel(
         key=key,
-        address=" ".join(filter(None, (_code(cell(name)) for name in columns.address_parts))) or None,
+        address=" ".join(filter(None, (_code(cell(name)) for name in columns.address_parts)))
+        or None,
         zip=zip_code[0] if zip_code else None,
         acres=positive(cell(columns.acres)) or (round(sqft / SQFT_PER_ACRE, 3) if sqft else None),
         lat=round(centre.lat, 6) if centre else None,
@@ -134,4 +147,6 @@ def _centroid(ring: list[tuple[float, float]]) -> tuple[float, Point]:
         area += cross
         east += (ax + bx) * cross
         north += (ay + by) * cross
-    return abs(area), Point(y0 + north / (3 * area), x0 + east / (3 * area)) if area else Point(y0, x0)
+    return abs(area), Point(y0 + north / (3 * area), x0 + east / (3 * area)) if area else Point(
+        y0, x0
+    )

@@ -25,7 +25,9 @@ async def gather(parts: Iterable[Part]) -> Harvest:
         raise _together(failures)
     return Harvest(
         facts=tuple(fact for harvest in harvests for fact in harvest.facts),
-        stories=tuple({story.key: story for harvest in harvests for story in harvest.stories}.values()),
+        stories=tuple(
+            {story.key: story for harvest in harvests for story in harvest.stories}.values()
+        ),
         warnings=(*warnings, *(warning for harvest in harvests for warning in harvest.warnings)),
     )
 
@@ -44,4 +46,6 @@ async def probe_all(parts: Iterable[tuple[str, Callable[[], Awaitable[object]]]]
 
 def _together(failures: list[tuple[str, SourceFailed]]) -> SourceFailed:
     blocked = all(isinstance(error, Blocked) for _, error in failures)
-    return (Blocked if blocked else SourceFailed)(" ".join(f"{name}: {error}" for name, error in failures))
+    return (Blocked if blocked else SourceFailed)(
+        " ".join(f"{name}: {error}" for name, error in failures)
+    )

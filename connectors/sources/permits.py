@@ -23,7 +23,9 @@ _REGIONS = {"Northeast": "ne", "Midwest": "mw", "South": "so", "West": "we"}
 
 class PermitOptions(Geography):
     url: Base = "https://www2.census.gov/econ/bps"
-    region: Literal["Northeast", "Midwest", "South", "West"] | None = Field(None, validate_default=True)
+    region: Literal["Northeast", "Midwest", "South", "West"] | None = Field(
+        None, validate_default=True
+    )
     years: int = Field(3, ge=1, le=10)
 
     @field_validator("region")
@@ -58,15 +60,22 @@ class Permits(Connector[PermitOptions]):
         try:
             towns = [town for county in counties for town in await self._towns(client, county.year)]
         except SourceFailed as error:
-            return Harvest(facts=tuple(facts), warnings=(f"The towns' counts are missing: {error}",))
+            return Harvest(
+                facts=tuple(facts), warnings=(f"The towns' counts are missing: {error}",)
+            )
         warnings = []
         for place in self.options.places:
             if counts := [town for town in towns if town.code == place]:
                 facts.append(_fact(counts))
             else:
-                warnings.append(f"The permit survey has no place {place} in this county. Check `places`.")
+                warnings.append(
+                    f"The permit survey has no place {place} in this county. Check `places`."
+                )
         newest = [town for town in towns if town.year == counties[0].year]
-        rural = any("unincorporated" in town.name.lower() or "county" in town.name.lower() for town in newest)
+        rural = any(
+            "unincorporated" in town.name.lower() or "county" in town.name.lower()
+            for town in newest
+        )
         if newest and not rural and sum(town.units for town in newest) == counties[0].units:
             text = f"The count for {counties[0].name} is the sum of its towns, so building outside them is not counted."
             facts.append(Fact("permits", "coverage", text, date(counties[0].year, 12, 31)))
@@ -82,7 +91,9 @@ class Permits(Connector[PermitOptions]):
         for year in range(today.year - 1, 0, -1)[: years + UNPUBLISHED_YEARS]:
             reply = await client.get(f"{options.url}/County/co{year}a.txt", accept=[404])
             if reply.status != 404:
-                rows = [row for row in _rows(reply, 30) if row[1:3] == [options.state, options.county]]
+                rows = [
+                    row for row in _rows(reply, 30) if row[1:3] == [options.state, options.county]
+                ]
                 counts += (_count(reply, options.county, row[5], year, row[6:18]) for row in rows)
             if len(counts) >= years:
                 break
@@ -97,7 +108,9 @@ class Permits(Connector[PermitOptions]):
         options = self.options
         if not (options.places and options.region):
             return []
-        reply = await client.get(f"{options.url}/Place/{options.region}%20Region/{_REGIONS[options.region]}{year}a.txt")
+        reply = await client.get(
+            f"{options.url}/Place/{options.region}%20Region/{_REGIONS[options.region]}{year}a.txt"
+        )
         return [
             _count(reply, row[5], row[16], year, row[17:29], imputed=not row[15].strip("0"))
             for row in _rows(reply, 41)
@@ -114,7 +127,9 @@ def _rows(reply: Reply, width: int) -> list[list[str]]:
     return rows
 
 
-def _count(reply: Reply, code: str, name: str, year: int, cells: Sequence[str], *, imputed: bool = False) -> _Count:
+def _count(
+    reply: Reply, code: str, name: str, year: int, cells: Sequence[str], *, imputed: bool = False
+) -> _Count:
     """`cells` are buildings, units and dollars for each of four building sizes, with imputation."""
     if not all(cell.isdecimal() for cell in cells[1::3]):
         raise reply.unparsed("a count is not a number")
@@ -126,7 +141,11 @@ def _fact(counts: Sequence[_Count]) -> Fact:
     newest, *earlier = counts
     text = f"{newest.name} permitted {counted(newest.units, 'new home')} in {newest.year}"
     text += f" ({newest.houses:,} single-family)" if newest.units else ""
-    text += f", after {listed([f'{count.units:,} in {count.year}' for count in earlier])}." if earlier else "."
+    text += (
+        f", after {listed([f'{count.units:,} in {count.year}' for count in earlier])}."
+        if earlier
+        else "."
+    )
     if guessed := [str(count.year) for count in counts if count.imputed]:
         text += f" It sent no report for {listed(guessed)}, so the Bureau estimated."
     return Fact("permits", newest.code, text, date(newest.year, 12, 31))

@@ -15,7 +15,8 @@ class Point(NamedTuple):
     lon: float
 
     def miles_to(self, other: "Point") -> float:
-        lat, other_lat = math.radians(self.lat), math.radians(other.lat)
+        lat = math.radians(self.lat)
+        other_lat = math.radians(other.lat)
         east = math.sin(math.radians(other.lon - self.lon) / 2)
         chord = math.sin((other_lat - lat) / 2) ** 2 + math.cos(lat) * math.cos(other_lat) * east**2
         return 2 * _EARTH_MILES * math.asin(min(1.0, math.sqrt(chord)))
@@ -38,4 +39,8 @@ def locate(target: Target) -> Point | None:
 
 def unlocated(topic: str, key: str, subject: str) -> Harvest:
     """`key` is that of the source's main fact, so that a later fetch with coordinates replaces this one."""
-    return Harvest(facts=(Fact(topic, key, f"This home has no coordinates, so {subject} could not be looked up."),))
+    return Harvest(
+        facts=(
+            Fact(topic, key, f"This home has no coordinates, so {subject} could not be looked up."),
+        )
+    )

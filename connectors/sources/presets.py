@@ -36,7 +36,10 @@ _NORTH_FORK = Preset(
                     "name": "Montrose Daily Press",
                     "url": "https://www.montrosepress.com/search/?f=rss&t=article&l=50&s=start_time&sd=desc",
                 },
-                {"name": "North Fork Merchant Herald", "url": "http://www.merchantherald.com/feed/"},
+                {
+                    "name": "North Fork Merchant Herald",
+                    "url": "http://www.merchantherald.com/feed/",
+                },
             ]
         },
         "civic": {
@@ -47,8 +50,16 @@ _NORTH_FORK = Preset(
                     "url": "https://paoniaco.api.civicclerk.com/v1",
                     "portal_url": "https://paoniaco.portal.civicclerk.com",
                 },
-                {"name": "Delta County", "platform": "civicplus", "url": "https://www.deltacountyco.gov/AgendaCenter"},
-                {"name": "Town of Hotchkiss", "platform": "links", "url": "https://townofhotchkiss.colorado.gov"},
+                {
+                    "name": "Delta County",
+                    "platform": "civicplus",
+                    "url": "https://www.deltacountyco.gov/AgendaCenter",
+                },
+                {
+                    "name": "Town of Hotchkiss",
+                    "platform": "links",
+                    "url": "https://townofhotchkiss.colorado.gov",
+                },
             ]
         },
         "schools": {"lat": 38.7997, "lon": -107.7195, "miles": 12},

@@ -45,7 +45,11 @@ class Soils(Connector[SoilOptions]):
             return unlocated("soils", "unit", "its soil")
         units = await self._units(client, point)
         if not units or not units[0]["muname"] or "no digital data" in units[0]["muname"].lower():
-            return Harvest(facts=(Fact("soils", "unit", "The soil survey has not mapped this home's map point."),))
+            return Harvest(
+                facts=(
+                    Fact("soils", "unit", "The soil survey has not mapped this home's map point."),
+                )
+            )
         return Harvest(facts=tuple(Fact("soils", key, text) for key, text in _sentences(units[0])))
 
     async def probe(self, client: Client) -> None:
@@ -53,16 +57,22 @@ class Soils(Connector[SoilOptions]):
 
     async def _units(self, client: Client, point: Point) -> list[Unit]:
         query = _QUERY.format(lat=point.lat, lon=point.lon)
-        reply = await client.post(self.options.url, json={"query": query, "format": "JSON+COLUMNNAME"})
+        reply = await client.post(
+            self.options.url, json={"query": query, "format": "JSON+COLUMNNAME"}
+        )
         if "daily maintenance" in reply.text.lower():
-            raise SourceFailed(f"{reply.host} is down for its daily maintenance. Try again after 00:45 US Central.")
+            raise SourceFailed(
+                f"{reply.host} is down for its daily maintenance. Try again after 00:45 US Central."
+            )
         table = reply.read(_Result).Table if reply.body.strip() else []
         if not table:
             return []
         header, *rows = table
         if "muname" not in header or any(len(row) != len(header) for row in rows):
             raise reply.unparsed("its table is not the one asked for")
-        return [{str(name): words(cell) for name, cell in zip(header, row, strict=True)} for row in rows]
+        return [
+            {str(name): words(cell) for name, cell in zip(header, row, strict=True)} for row in rows
+        ]
 
 
 def _sentences(unit: Unit) -> Iterator[tuple[str, str]]:
@@ -72,6 +82,12 @@ def _sentences(unit: Unit) -> Iterator[tuple[str, str]]:
         yield "farmland", f'Its farmland class is "{farmland}".'
     ways = (("iccdcd", "with irrigation"), ("niccdcd", "without irrigation"))
     if classes := [f"{unit[column]} {way}" for column, way in ways if unit.get(column)]:
-        yield "capability", f"Its land capability class is {listed(classes)}, where 1 is best for crops and 8 is worst."
+        yield (
+            "capability",
+            f"Its land capability class is {listed(classes)}, where 1 is best for crops and 8 is worst.",
+        )
     if septic := unit.get("engstafdcd"):
-        yield "septic", f'For a septic field the survey says "{septic}". Only a test on the site can settle that.'
+        yield (
+            "septic",
+            f'For a septic field the survey says "{septic}". Only a test on the site can settle that.',
+        )

@@ -110,7 +110,9 @@ class Water(Connector[WaterOptions]):
             facts=(
                 Fact("water", "rights", _rights([right for _, right in rights], within)),
                 *self._diversions(rights),
-                Fact("water", "ditches", _ditches([structure for _, structure in structures], within)),
+                Fact(
+                    "water", "ditches", _ditches([structure for _, structure in structures], within)
+                ),
                 Fact("water", "wells", _wells(wells, within)),
             )
         )
@@ -118,7 +120,9 @@ class Water(Connector[WaterOptions]):
     async def probe(self, client: Client) -> None:
         await self._page(client, "structures", _Page[_Structure], PROBE, index=1, size=1)
 
-    async def _near(self, client: Client, route: str, shape: type[_Page[R]], point: Point) -> list[tuple[float, R]]:
+    async def _near(
+        self, client: Client, route: str, shape: type[_Page[R]], point: Point
+    ) -> list[tuple[float, R]]:
         """Rows with their distances in miles, nearest first."""
         rows: list[R] = []
         for index in range(1, MAX_PAGES + 1):
@@ -132,11 +136,22 @@ class Water(Connector[WaterOptions]):
             if row.latitude is not None and row.longitude is not None
         ]
         if rows and not placed:
-            raise SourceFailed(f"CDSS gave {route} rows without coordinates, so their distances are unknown.")
-        return sorted((pair for pair in placed if pair[0] <= self.options.miles), key=lambda pair: pair[0])
+            raise SourceFailed(
+                f"CDSS gave {route} rows without coordinates, so their distances are unknown."
+            )
+        return sorted(
+            (pair for pair in placed if pair[0] <= self.options.miles), key=lambda pair: pair[0]
+        )
 
     async def _page(
-        self, client: Client, route: str, shape: type[_Page[R]], point: Point, *, index: int, size: int
+        self,
+        client: Client,
+        route: str,
+        shape: type[_Page[R]],
+        point: Point,
+        *,
+        index: int,
+        size: int,
     ) -> _Page[R]:
         key = secret(KEY)
         reply = await client.get(
@@ -160,7 +175,9 @@ class Water(Connector[WaterOptions]):
             return shape(PageCount=0, ResultList=[])
         page = reply.read(shape)
         if page.PageCount > MAX_PAGES and size > 1:
-            raise SourceFailed(f"CDSS has more than {MAX_PAGES} pages of {route} here. Lower `miles`.")
+            raise SourceFailed(
+                f"CDSS has more than {MAX_PAGES} pages of {route} here. Lower `miles`."
+            )
         return page
 
     def _diversions(self, rights: Sequence[tuple[float, _Right]]) -> Iterator[Fact]:
@@ -171,7 +188,12 @@ class Water(Connector[WaterOptions]):
             miles, first = group[0]
             link = first.moreInformation
             text = _diversion(miles, [right for _, right in group])
-            yield Fact("water", f"right-{wdid}", text, url=link if link and is_own(link, [self.options.url]) else None)
+            yield Fact(
+                "water",
+                f"right-{wdid}",
+                text,
+                url=link if link and is_own(link, [self.options.url]) else None,
+            )
 
 
 def _rights(rights: Sequence[_Right], within: str) -> str:
@@ -185,7 +207,11 @@ def _rights(rights: Sequence[_Right], within: str) -> str:
 
 def _oldest(rights: Sequence[_Right]) -> str:
     days = [day for right in rights if (day := iso_day(right.appropriationDate))]
-    return f", {'the oldest ' if len(rights) > 1 else ''}appropriated in {min(days).year}" if days else ""
+    return (
+        f", {'the oldest ' if len(rights) > 1 else ''}appropriated in {min(days).year}"
+        if days
+        else ""
+    )
 
 
 def _diversion(miles: float, rights: Sequence[_Right]) -> str:
@@ -196,7 +222,11 @@ def _diversion(miles: float, rights: Sequence[_Right]) -> str:
             amounts.append(f"{absolute:,g} {unit} absolute")
         if conditional := sum(right.netConditional or 0 for right in same):
             amounts.append(f"{conditional:,g} {unit} conditional")
-    uses = [use for code, use in _USES.items() if any(code in (right.decreedUses or "") for right in rights)]
+    uses = [
+        use
+        for code, use in _USES.items()
+        if any(code in (right.decreedUses or "") for right in rights)
+    ]
     stream = words(rights[0].waterSource)
     return "".join(
         (
@@ -211,7 +241,11 @@ def _diversion(miles: float, rights: Sequence[_Right]) -> str:
 
 
 def _ditches(structures: Sequence[_Structure], within: str) -> str:
-    active = [s.label for s in structures if s.ciuCode in ("A", "U") and (s.structureType or "").lower() == "ditch"]
+    active = [
+        s.label
+        for s in structures
+        if s.ciuCode in ("A", "U") and (s.structureType or "").lower() == "ditch"
+    ]
     if not active:
         return f"The state lists no active ditch headgate {within}. These records do not show ditch-company shares."
     return (
@@ -223,14 +257,23 @@ def _ditches(structures: Sequence[_Structure], within: str) -> str:
 def _wells(permits: Sequence[tuple[float, _Well]], within: str) -> str:
     if not permits:
         return f"The state lists no well permit {within}. Old wells were not always registered."
-    built = [pair for pair in permits if "constructed" in (pair[1].permitCurrentStatusDescr or "").lower()]
+    built = [
+        pair
+        for pair in permits
+        if "constructed" in (pair[1].permitCurrentStatusDescr or "").lower()
+    ]
     text = f"The state lists {counted(len(permits), 'well permit')} {within}, {len(built):,} marked as constructed"
     text += f"; the nearest of those is {built[0][0]:.2f} miles away." if built else "."
     measures = (
         ("depth {:,g} feet", [positive(well.depthTotal) for _, well in built]),
         ("water level {:,g} feet down", [positive(well.staticWaterLevel) for _, well in built]),
-        ("tested yield {:,g} gallons a minute", [positive(well.pumpTestYield) for _, well in built]),
+        (
+            "tested yield {:,g} gallons a minute",
+            [positive(well.pumpTestYield) for _, well in built],
+        ),
     )
-    if medians := [form.format(median(filter(None, values))) for form, values in measures if any(values)]:
+    if medians := [
+        form.format(median(filter(None, values))) for form, values in measures if any(values)
+    ]:
         text += f" Medians where reported: {listed(medians)}."
     return f"{text} These are wells nearby, and none is shown to serve this property."

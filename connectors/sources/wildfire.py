@@ -23,7 +23,10 @@ _HAZARD = {
     },
     "6": f"The Forest Service maps {_CELL} as non-burnable, such as a town or cropland. Land nearby may still burn.",
     "7": f"The Forest Service maps {_CELL} as water, so it has no wildfire rating.",
-    **dict.fromkeys(("0", "NoData"), f"The Forest Service has no wildfire rating for {_CELL}; the hazard is unknown."),
+    **dict.fromkeys(
+        ("0", "NoData"),
+        f"The Forest Service has no wildfire rating for {_CELL}; the hazard is unknown.",
+    ),
 }
 _RATINGS = ("Very Low", "Relatively Low", "Relatively Moderate", "Relatively High", "Very High")
 
@@ -81,7 +84,9 @@ class Wildfire(Connector[WildfireOptions]):
         value = arcgis.read(reply, _Pixel).value
         if value not in _HAZARD:
             raise reply.unparsed(f"{reply.quote(value)} is not a hazard class")
-        return Harvest(facts=(Fact("wildfire", "hazard", _HAZARD[value], url=self.options.hazard_url),))
+        return Harvest(
+            facts=(Fact("wildfire", "hazard", _HAZARD[value], url=self.options.hazard_url),)
+        )
 
     async def _tract(self, client: Client, point: Point) -> Harvest:
         query = {**arcgis.at(point), "outFields": "WFIR_RISKR,NRI_VER"}

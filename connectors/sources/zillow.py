@@ -73,7 +73,9 @@ class Zillow(Connector[ZillowOptions]):
 
     async def probe(self, client: Client) -> None:
         self.require()
-        reply = await client.get(f"{self._api}/snapshots", **_signed({"dataset_id": self.options.dataset, "limit": 1}))
+        reply = await client.get(
+            f"{self._api}/snapshots", **_signed({"dataset_id": self.options.dataset, "limit": 1})
+        )
         reply.read(list[Record])
 
     @property
@@ -82,19 +84,33 @@ class Zillow(Connector[ZillowOptions]):
 
     async def _trigger(self, client: Client, zips: Sequence[str]) -> str:
         options = self.options
-        spans = {FOR_SALE: options.listed_within, **({"Sold": options.sold_within} if options.sold_within else {})}
+        spans = {
+            FOR_SALE: options.listed_within,
+            **({"Sold": options.sold_within} if options.sold_within else {}),
+        }
         inputs = [{"url": url} for url in options.search_urls] or [
             {"location": code, "listingCategory": category, "HomeType": "", "days_on_zillow": span}
             for code in zips
             for category, span in spans.items()
         ]
         if not inputs:
-            raise SourceFailed("There is nowhere to search. Give the market its ZIP codes, or set `search_urls`.")
+            raise SourceFailed(
+                "There is nowhere to search. Give the market its ZIP codes, or set `search_urls`."
+            )
         by = "url" if options.search_urls else "input_filters"
-        query = {"dataset_id": options.dataset, "include_errors": "true", "type": "discover_new", "discover_by": by}
+        query = {
+            "dataset_id": options.dataset,
+            "include_errors": "true",
+            "type": "discover_new",
+            "discover_by": by,
+        }
         call = _signed(query, paid=True)
         body = {"input": inputs, "limit_per_input": options.limit_per_input}
-        return (await client.post(f"{self._api}/trigger", json=body, **call)).read(_Triggered).snapshot_id
+        return (
+            (await client.post(f"{self._api}/trigger", json=body, **call))
+            .read(_Triggered)
+            .snapshot_id
+        )
 
     async def _progress(self, client: Client, snapshot: str) -> _Progress | None:
         """None until the snapshot is ready."""
@@ -109,7 +125,9 @@ class Zillow(Connector[ZillowOptions]):
             raise SourceFailed(f"Bright Data could not collect snapshot {snapshot} ({why}).")
         return progress if progress.status == "ready" else None
 
-    async def _download(self, client: Client, snapshot: str, part: int | None) -> list[Record] | None:
+    async def _download(
+        self, client: Client, snapshot: str, part: int | None
+    ) -> list[Record] | None:
         """None while the download is being built, which can be after progress said ready."""
         paging = {"batch_size": PART_SIZE, "part": part} if part else {}
         call = _signed({"format": "json", **paging}, accept=[400])
@@ -130,20 +148,28 @@ class Zillow(Connector[ZillowOptions]):
             )
         await asyncio.sleep(self.options.poll_seconds)
 
-    def _harvest(self, records: Sequence[Record], progress: _Progress, zips: Sequence[str]) -> Harvest:
-        homes = [record for record in records if not (record.get("error_code") or record.get("error"))]
+    def _harvest(
+        self, records: Sequence[Record], progress: _Progress, zips: Sequence[str]
+    ) -> Harvest:
+        homes = [
+            record for record in records if not (record.get("error_code") or record.get("error"))
+        ]
         try:
             harvest = read_zillow(homes) if homes else Harvest()
         except UnreadableFile as error:
             raise SourceFailed(f"Bright Data's records did not parse: {error}") from None
         if records and not harvest.listings:
-            raise SourceFailed(f"None of Bright Data's {counted(len(records), 'record')} was a readable home.")
+            raise SourceFailed(
+                f"None of Bright Data's {counted(len(records), 'record')} was a readable home."
+            )
         failed = max(len(records) - len(homes), progress.errors or 0)
         gaps = list(self._gaps(homes, zips))
         if failed:
             gaps.append(f"Bright Data failed on {counted(failed, 'page')}.")
         if (progress.records or 0) > len(records):
-            gaps.append(f"Bright Data collected {progress.records:,} records but sent {len(records):,}.")
+            gaps.append(
+                f"Bright Data collected {progress.records:,} records but sent {len(records):,}."
+            )
         # Absence from a complete sweep takes a home off the market, so any doubt makes it a partial one.
         narrowed = self.options.listed_within or self.options.search_urls
         complete = not (gaps or narrowed or harvest.skipped)
@@ -159,9 +185,17 @@ class Zillow(Connector[ZillowOptions]):
             yield f"The search found nothing for sale in {listed(empty)}, which may be a failed search."
 
 
-def _signed(params: Mapping[str, str | int], *, accept: Sequence[int] = (), paid: bool = False) -> Call:
+def _signed(
+    params: Mapping[str, str | int], *, accept: Sequence[int] = (), paid: bool = False
+) -> Call:
     key = secret(KEY)
-    return Call(params=params, headers={"Authorization": f"Bearer {key}"}, secrets=[key], accept=accept, paid=paid)
+    return Call(
+        params=params,
+        headers={"Authorization": f"Bearer {key}"},
+        secrets=[key],
+        accept=accept,
+        paid=paid,
+    )
 
 
 def _too_early(reply: Reply) -> bool:
@@ -173,4 +207,6 @@ def _asked_for(record: Record) -> tuple[str, str]:
     echo = record.get("discovery_input")
     if isinstance(echo, Mapping):
         return str(echo.get("location")), str(echo.get("listingCategory"))
-    return str(record.get("zipcode")), "Sold" if "SOLD" in str(record.get("homeStatus")) else FOR_SALE
+    return str(record.get("zipcode")), "Sold" if "SOLD" in str(
+        record.get("homeStatus")
+    ) else FOR_SALE

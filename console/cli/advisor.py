@@ -26,7 +26,9 @@ async def set_limits(caller: Caller, args: Namespace) -> Result:
 
 
 def _lines(name: str) -> Iterator[tuple[int, str, Signal]]:
-    for number, line in enumerate(read_text(name).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1):
+    for number, line in enumerate(
+        read_text(name).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
+    ):
         if not line.strip():
             continue
         try:
@@ -39,7 +41,9 @@ def _lines(name: str) -> Iterator[tuple[int, str, Signal]]:
                 if key not in _FIELDS or type(value) not in (str, int, type(None)):
                     raise ValueError(f"{key!r} should be text, and one of {', '.join(_FIELDS)}")
         except (ValueError, RecursionError) as error:
-            raise BadInput(f"Line {number} of {name} is not a signal: {error}. Nothing was sent.") from None
+            raise BadInput(
+                f"Line {number} of {name} is not a signal: {error}. Nothing was sent."
+            ) from None
         fields = {key: str(value) for key, value in given.items() if value is not None}
         yield number, fields.pop("agent"), Signal(**fields)
 
@@ -56,7 +60,10 @@ async def _send_file(caller: Caller, name: str) -> int:
             number = lines[error.position if isinstance(error, actions.BadSignal) else 0][0]
             raise BadInput(f"Line {number} of {name}: {error} Nothing was sent.") from None
     return sum(
-        [await actions.send(caller, agent, [signal for _, signal in lines]) for agent, lines in by_agent.items()]
+        [
+            await actions.send(caller, agent, [signal for _, signal in lines])
+            for agent, lines in by_agent.items()
+        ]
     )
 
 
@@ -67,9 +74,19 @@ async def send(caller: Caller, args: Namespace) -> Result:
         accepted = await _send_file(caller, args.file)
     else:
         # `send rivera say "hello"` is what people type.
-        listing, text = (None, args.listing) if args.type == "say" and args.text is None else (args.listing, args.text)
-        accepted = await actions.send(caller, args.agent, [Signal(args.type, listing, text, args.yearning)])
-    later = "" if (await runs.overview(caller)).daemons else " No daemon is running: `homezero tick` has it answered."
+        listing, text = (
+            (None, args.listing)
+            if args.type == "say" and args.text is None
+            else (args.listing, args.text)
+        )
+        accepted = await actions.send(
+            caller, args.agent, [Signal(args.type, listing, text, args.yearning)]
+        )
+    later = (
+        ""
+        if (await runs.overview(caller)).daemons
+        else " No daemon is running: `homezero tick` has it answered."
+    )
     return Result({"accepted": accepted}, f"Accepted {count(accepted, 'signal')}.{later}")
 
 
@@ -80,7 +97,9 @@ def _section(title: str, text: str | None) -> list[str]:
 def _briefings(found: dict[str, Any]) -> list[str]:
     parts = []
     for briefing in found["briefings"]:
-        factors = "".join(f"\n{factor['dollars']:+,}  {factor['label']}" for factor in briefing["valueFactors"])
+        factors = "".join(
+            f"\n{factor['dollars']:+,}  {factor['label']}" for factor in briefing["valueFactors"]
+        )
         parts += _section(
             f"BRIEFING {briefing['listing']}: {briefing['title']}",
             f"{briefing['verdict']}{factors}\n{briefing['deepDive']}",
@@ -102,17 +121,28 @@ async def board(caller: Caller, args: Namespace) -> Result:
     found = await actions.advisor_board(caller, args.agent)
     parts = [*_section("THIS MORNING", found["brief"]), *_section("YOUR SEARCH", found["read"])]
     for card in found["cards"]:
-        choices = "  ".join(f"[{number}] {choice}" for number, choice in enumerate(card["choices"], 1))
+        choices = "  ".join(
+            f"[{number}] {choice}" for number, choice in enumerate(card["choices"], 1)
+        )
         choices += f"  (You said: {card['answer']})" if card["answer"] else ""
-        text = "\n".join(filter(None, (card["body"], card["url"], f"{card['question']}  {choices}")))
-        parts += _section(f"CARD {card['listing']}" + (f" ({card['reaction']})" if card["reaction"] else ""), text)
+        text = "\n".join(
+            filter(None, (card["body"], card["url"], f"{card['question']}  {choices}"))
+        )
+        parts += _section(
+            f"CARD {card['listing']}" + (f" ({card['reaction']})" if card["reaction"] else ""), text
+        )
     learnt = "\n".join(
         f"{item['prompt']} {item['answer']} ({item['confidence']:.0%} sure)"
         for item in found["learning"]
         if item["answer"]
     )
     chat = "\n".join(
-        f"{when(message['at'])} {message['from']}: {message['text']}" for message in found["messages"][-10:]
+        f"{when(message['at'])} {message['from']}: {message['text']}"
+        for message in found["messages"][-10:]
     )
-    parts += [*_briefings(found), *_section("WHAT I'M LEARNING ABOUT YOU", learnt), *_section("MESSAGES", chat)]
+    parts += [
+        *_briefings(found),
+        *_section("WHAT I'M LEARNING ABOUT YOU", learnt),
+        *_section("MESSAGES", chat),
+    ]
     return Result(found, "\n\n".join(parts))

@@ -47,7 +47,9 @@ def _day(text: str) -> date:
     try:
         return date.fromisoformat(text[:10])
     except ValueError:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a date; write it as 2026-06-26") from None
+        raise argparse.ArgumentTypeError(
+            f"{text!r} is not a date; write it as 2026-06-26"
+        ) from None
 
 
 def _path(text: str) -> Path:
@@ -62,10 +64,24 @@ def _listener(text: str) -> tuple[str, int]:
 
 
 COMMON = (
-    _arg("--home", "the data folder (HOMEZERO_HOME; default: your user's data folder)", metavar="DIR", type=_path),
-    _arg("--config", "the settings (default: config.toml in the home folder)", metavar="FILE", type=_path),
+    _arg(
+        "--home",
+        "the data folder (HOMEZERO_HOME; default: your user's data folder)",
+        metavar="DIR",
+        type=_path,
+    ),
+    _arg(
+        "--config",
+        "the settings (default: config.toml in the home folder)",
+        metavar="FILE",
+        type=_path,
+    ),
     _flag("--json", "print one JSON value"),
-    _arg("--now", "act as if it were this time, for backfills and replays (HOMEZERO_NOW)", metavar="ISO-TIME"),
+    _arg(
+        "--now",
+        "act as if it were this time, for backfills and replays (HOMEZERO_NOW)",
+        metavar="ISO-TIME",
+    ),
 )
 AGENT = _arg("agent", "market/NAME, advisor/NAME, or a bare NAME", metavar="AGENT")
 ANY_AGENT = _arg("agent", "only this agent", metavar="AGENT", nargs="?")
@@ -75,7 +91,12 @@ PAGE = _arg("path", "the page's path, or what a link to it says", metavar="PATH"
 FOLDER = _arg("folder", "a folder", metavar="DIR", type=_path)
 YES = _flag("--yes", "confirm")
 LIMITS = (
-    _arg("--budget", "the most to pay, such as 450000 or $450k; 0 lifts it", metavar="USD", type=_amount),
+    _arg(
+        "--budget",
+        "the most to pay, such as 450000 or $450k; 0 lifts it",
+        metavar="USD",
+        type=_amount,
+    ),
     _arg("--min-beds", "the fewest bedrooms", metavar="N", type=float),
     _arg("--min-acres", "the smallest lot", metavar="N", type=float),
     _arg(
@@ -97,7 +118,12 @@ COMMANDS: dict[str, Command] = {
         "screens.demo",
         "build the demo in a folder of its own, and open the console on it",
         _flag("--headless", "replay and exit, with no console"),
-        _arg("--days", "days to replay beyond its opening day (headless default: 1)", metavar="N", type=_count),
+        _arg(
+            "--days",
+            "days to replay beyond its opening day (headless default: 1)",
+            metavar="N",
+            type=_count,
+        ),
         _flag("--model", "let the demo spend tokens"),
     ),
     "add": _command(
@@ -111,14 +137,21 @@ COMMANDS: dict[str, Command] = {
         *LIMITS,
         _arg("--brief", "what the household wants, in its own words", metavar="TEXT"),
         _arg("--brain", "keep the brain in this empty database", metavar="URL"),
-        _arg("--from", "copy in a brain that has only the five original tables", metavar="FILE-OR-URL", dest="adopt"),
+        _arg(
+            "--from",
+            "copy in a brain that has only the five original tables",
+            metavar="FILE-OR-URL",
+            dest="adopt",
+        ),
     ),
     "set": _command("advisor.set_limits", "change an advisor's limits", ADVISOR, *LIMITS),
     "import": _command(
         "market.import_",
         "read listings, sales or parcels into a market, or a folder of Markdown notes into any wiki",
         AGENT,
-        _arg("paths", "export files, or one folder of notes", metavar="FILE", nargs="+", type=_path),
+        _arg(
+            "paths", "export files, or one folder of notes", metavar="FILE", nargs="+", type=_path
+        ),
         _arg(
             "--as-of",
             "the day of the download (default: a date in the file or its name, else today)",
@@ -126,15 +159,26 @@ COMMANDS: dict[str, Command] = {
             type=_day,
         ),
         _flag("--complete", "homes that are not in the file are off the market"),
-        _arg("--map", "which column holds a field; repeatable", metavar="FIELD=COLUMN", action="append"),
+        _arg(
+            "--map",
+            "which column holds a field; repeatable",
+            metavar="FIELD=COLUMN",
+            action="append",
+        ),
         _flag("--dry-run", "report, and change nothing"),
     ),
-    "status": _command("fleet.status", "how each agent is doing; exit 1 if one is failing or overdue", ANY_AGENT),
+    "status": _command(
+        "fleet.status", "how each agent is doing; exit 1 if one is failing or overdue", ANY_AGENT
+    ),
     "beat": _command(
         "fleet.beat",
         "run one beat now, and wait for it",
         _arg("agent", "an agent, or a glob such as 'advisor/*'", metavar="AGENT"),
-        _arg("beat", "dream, metrics, sweep or drain; or dream, react, tend, scout or brief", metavar="BEAT"),
+        _arg(
+            "beat",
+            "dream, metrics, sweep or drain; or dream, react, tend, scout or brief",
+            metavar="BEAT",
+        ),
     ),
     "tick": _command("fleet.tick", "run whatever is due, markets before their advisors, then exit"),
     "runs": _command(
@@ -150,13 +194,24 @@ COMMANDS: dict[str, Command] = {
         _arg("run", "its number", metavar="RUN", type=_count),
     ),
     "wipe": _command(
-        "fleet.wipe", "stop its runs and end its session; its wiki, yearnings, skills and events stay", AGENT, YES
+        "fleet.wipe",
+        "stop its runs and end its session; its wiki, yearnings, skills and events stay",
+        AGENT,
+        YES,
     ),
-    "reboot": _command("fleet.reboot", "stop the run in flight, reload, and have the agent say who it is", AGENT, YES),
+    "reboot": _command(
+        "fleet.reboot",
+        "stop the run in flight, reload, and have the agent say who it is",
+        AGENT,
+        YES,
+    ),
     "pause": _command("fleet.pause", "run nothing on schedule until resumed", AGENT),
     "resume": _command("fleet.resume", "end a pause", AGENT),
     "remove": _command(
-        "fleet.remove", "destroy an agent's brain, and purge it from the board and the fleet", AGENT, YES
+        "fleet.remove",
+        "destroy an agent's brain, and purge it from the board and the fleet",
+        AGENT,
+        YES,
     ),
     "send": _command(
         "advisor.send",
@@ -166,19 +221,33 @@ COMMANDS: dict[str, Command] = {
         _arg("listing", "an id, address or URL", metavar="LISTING", nargs="?"),
         _arg("--text", "what the buyer says; for an answer, a choice or its number"),
         _arg("--yearning", "the question that is answered (default: the card's)", metavar="KEY"),
-        _arg("--file", "JSON Lines of {agent, type, listing?, text?, yearning?, at?, id?}; - for standard input"),
+        _arg(
+            "--file",
+            "JSON Lines of {agent, type, listing?, text?, yearning?, at?, id?}; - for standard input",
+        ),
     ),
     "board": _command("advisor.board", "what an agent has published", AGENT),
     "listings": _command(
-        "market.listings", "a market's listings, whatever their status", MARKET, _flag("--sold", "its sales instead")
+        "market.listings",
+        "a market's listings, whatever their status",
+        MARKET,
+        _flag("--sold", "its sales instead"),
     ),
     "comps": _command(
         "market.comps",
         "estimates, with their comps and an 80% range",
         MARKET,
-        _arg("listings", "ids, addresses or URLs (default: all for sale)", metavar="LISTING", nargs="*", default=[]),
+        _arg(
+            "listings",
+            "ids, addresses or URLs (default: all for sale)",
+            metavar="LISTING",
+            nargs="*",
+            default=[],
+        ),
     ),
-    "backtest": _command("market.backtest", "estimate the last fifth of sales from earlier ones", MARKET),
+    "backtest": _command(
+        "market.backtest", "estimate the last fifth of sales from earlier ones", MARKET
+    ),
     "sources": _command("market.sources", "each source's tier and state", MARKET),
     "pages": _command(
         "wiki.pages",
@@ -211,7 +280,9 @@ COMMANDS: dict[str, Command] = {
         AGENT,
         _arg("text", "the question", metavar="QUESTION", nargs="+"),
     ),
-    "lint": _command("wiki.lint", "check every page; exit 1 on a broken link or an unreachable page", AGENT),
+    "lint": _command(
+        "wiki.lint", "check every page; exit 1 on a broken link or an unreachable page", AGENT
+    ),
     "export": _command(
         "wiki.export",
         "write the wiki as an Obsidian vault",
@@ -240,7 +311,10 @@ COMMANDS: dict[str, Command] = {
     ),
     "dreams": _command("mind.dreams", "dreams and their tallies, newest first", AGENT),
     "diff": _command(
-        "mind.diff", "what a dream changed", AGENT, _arg("commit", "from `dreams`", metavar="COMMIT", type=_count)
+        "mind.diff",
+        "what a dream changed",
+        AGENT,
+        _arg("commit", "from `dreams`", metavar="COMMIT", type=_count),
     ),
     "undo": _command(
         "mind.undo",
@@ -258,9 +332,13 @@ COMMANDS: dict[str, Command] = {
         _flag("--follow", "go on printing new ones; with --json, one object a line"),
     ),
     "audit": _command(
-        "fleet.audit", "who did what, newest first", _arg("--limit", "how many", type=_count, default=200, metavar="N")
+        "fleet.audit",
+        "who did what, newest first",
+        _arg("--limit", "how many", type=_count, default=200, metavar="N"),
     ),
-    "backup": _command("fleet.backup", "copy every database into a new folder; safe beside a daemon", FOLDER),
+    "backup": _command(
+        "fleet.backup", "copy every database into a new folder; safe beside a daemon", FOLDER
+    ),
     "restore": _command("fleet.restore", "restore a backup into an empty home folder", FOLDER),
     "move": _command(
         "fleet.move",
@@ -272,9 +350,17 @@ COMMANDS: dict[str, Command] = {
         "service.daemon",
         "run the schedule, headless",
         _arg(
-            "--ssh", "serve the console over SSH; the host defaults to loopback", metavar="[HOST:]PORT", type=_listener
+            "--ssh",
+            "serve the console over SSH; the host defaults to loopback",
+            metavar="[HOST:]PORT",
+            type=_listener,
         ),
-        _arg("--http", "serve the HTTP API; the host defaults to loopback", metavar="[HOST:]PORT", type=_listener),
+        _arg(
+            "--http",
+            "serve the HTTP API; the host defaults to loopback",
+            metavar="[HOST:]PORT",
+            type=_listener,
+        ),
         _flag("--print-unit", "print a systemd unit for these options, and exit"),
         # For a daemon that a console starts: stop when standard input closes, and play this many days of the demo.
         _flag("--child", argparse.SUPPRESS),
@@ -292,18 +378,26 @@ COMMANDS: dict[str, Command] = {
         "revoke a key, and end its connections",
         _arg("key", "its id, label, fingerprint or file", metavar="KEY"),
     ),
-    "token new": _command("service.token_new", "make a bearer token for HTTP; it is shown once", *GRANT),
+    "token new": _command(
+        "service.token_new", "make a bearer token for HTTP; it is shown once", *GRANT
+    ),
     "token list": _command("service.token_list", "the tokens"),
     "token revoke": _command(
-        "service.token_revoke", "revoke a token", _arg("token", "its id or label, or the token", metavar="TOKEN")
+        "service.token_revoke",
+        "revoke a token",
+        _arg("token", "its id or label, or the token", metavar="TOKEN"),
     ),
     "mcp": _command(
-        "service.mcp", "an MCP server on standard input and output", _flag("--operator", "let it start beats too")
+        "service.mcp",
+        "an MCP server on standard input and output",
+        _flag("--operator", "let it start beats too"),
     ),
     "eval": _command(
         "evaluation.evaluate",
         "score the configured model's dreams on short scenarios, in a scratch folder",
         _arg("--only", "just this scenario; repeatable", metavar="NAME", action="append"),
     ),
-    "doctor": _command("service.doctor", "check config, databases, keys and sources, and say how to mend each"),
+    "doctor": _command(
+        "service.doctor", "check config, databases, keys and sources, and say how to mend each"
+    ),
 }

@@ -15,9 +15,16 @@ def _verdict(scored: Scored) -> str:
 
 
 def _text(report: Report) -> str:
-    rows = [(s.name, s.kind, _verdict(s), f"{s.tokens:,}", "; ".join(s.failures)) for s in report.scenarios]
+    rows = [
+        (s.name, s.kind, _verdict(s), f"{s.tokens:,}", "; ".join(s.failures))
+        for s in report.scenarios
+    ]
     passed = sum(scored.passed for scored in report.scenarios)
-    cost = "at a price that is not known for this model" if report.dollars is None else f"${report.dollars:,.2f}"
+    cost = (
+        "at a price that is not known for this model"
+        if report.dollars is None
+        else f"${report.dollars:,.2f}"
+    )
     return (
         f"{table(('scenario', 'kind', 'result', 'tokens', 'wanted'), rows, '')}\n\n"
         f"{report.model} scored {report.score:.0%} ({passed} of {len(rows)}); the pass mark is {report.pass_mark:.0%}."
@@ -26,6 +33,10 @@ def _text(report: Report) -> str:
 
 
 async def evaluate(args: Namespace) -> Result:
-    settings = config.load(args.config or args.home.expanduser() / "config.toml", required=bool(args.config))
-    report = await evaluation.evaluate(settings, args.only or (), lambda s: warn(f"{s.name}: {_verdict(s)}"))
+    settings = config.load(
+        args.config or args.home.expanduser() / "config.toml", required=bool(args.config)
+    )
+    report = await evaluation.evaluate(
+        settings, args.only or (), lambda s: warn(f"{s.name}: {_verdict(s)}")
+    )
     return Result(report, _text(report), int(report.score < report.pass_mark))

@@ -34,10 +34,22 @@ def status_result(rows: Sequence[Status]) -> Result:
             for s in rows
         ]
         empty = "No agents yet. Try `homezero demo`, or `homezero add market/NAME`."
-        lines = [table(("agent", "state", "pages", "unread", "last dream (utc)", "next", "tokens today"), cells, empty)]
+        lines = [
+            table(
+                ("agent", "state", "pages", "unread", "last dream (utc)", "next", "tokens today"),
+                cells,
+                empty,
+            )
+        ]
         lines += [f"! {row.agent}: {problem}" for row in rows for problem in row.problems]
-        by_choice = {row.no_model for row in rows if row.no_model and not any(row.no_model in p for p in row.problems)}
-        return "\n".join([*lines, *(f"Dreams ran without a model: {reason}." for reason in by_choice)])
+        by_choice = {
+            row.no_model
+            for row in rows
+            if row.no_model and not any(row.no_model in p for p in row.problems)
+        }
+        return "\n".join(
+            [*lines, *(f"Dreams ran without a model: {reason}." for reason in by_choice)]
+        )
 
     return Result(rows, text, int(not all(row.healthy for row in rows)))
 
@@ -48,14 +60,18 @@ def _spent(row: Status) -> str:
 
 def _ran(ended: Sequence[Run], empty: str) -> Result:
     text = table(
-        ("agent", "beat", "outcome", "summary"), [(r.agent, r.beat, r.outcome, r.summary) for r in ended], empty
+        ("agent", "beat", "outcome", "summary"),
+        [(r.agent, r.beat, r.outcome, r.summary) for r in ended],
+        empty,
     )
     outcomes = {run.outcome for run in ended}
     for run in ended:
         if run.outcome != "ok":
             warn(f"The {run.beat} of {run.agent} did not finish: {run.summary}")
     return Result(
-        [run.public() for run in ended], text, 0 if outcomes <= {"ok"} else 2 if outcomes == {"refused"} else 1
+        [run.public() for run in ended],
+        text,
+        0 if outcomes <= {"ok"} else 2 if outcomes == {"refused"} else 1,
     )
 
 
@@ -73,7 +89,9 @@ def limits(args: Namespace) -> dict[str, Any]:
 async def add(caller: Caller, args: Namespace) -> Result:
     kind, _, name = args.agent.partition("/")
     if kind not in _ONLY_FOR or "/" not in args.agent:
-        raise BadInput(f"Say which kind to add: market/NAME or advisor/NAME, not {args.agent[:60]!r}.")
+        raise BadInput(
+            f"Say which kind to add: market/NAME or advisor/NAME, not {args.agent[:60]!r}."
+        )
     for other, options in _ONLY_FOR.items():
         for option in options:
             if other != kind and getattr(args, option) is not None:
@@ -84,14 +102,27 @@ async def add(caller: Caller, args: Namespace) -> Result:
         from agents.market.actions import add_market
 
         row = await add_market(caller, name, preset=args.preset, zips=args.zip or (), **common)
-        hint = f"Next: homezero import {name} FILE" if not args.preset else f"Next: homezero beat {name} sweep"
+        hint = (
+            f"Next: homezero import {name} FILE"
+            if not args.preset
+            else f"Next: homezero beat {name} sweep"
+        )
     else:
         from agents.advisor.actions import add_advisor
 
         if not args.market:
             raise BadInput("An advisor needs its market. Add --market NAME.")
-        row = await add_advisor(caller, name, args.market, brief=args.brief, **limits(args), **common)
-        birth = next((run.summary or "" for run in await actions.runs(caller, row.id) if run.beat == "birth"), "")
+        row = await add_advisor(
+            caller, name, args.market, brief=args.brief, **limits(args), **common
+        )
+        birth = next(
+            (
+                run.summary or ""
+                for run in await actions.runs(caller, row.id)
+                if run.beat == "birth"
+            ),
+            "",
+        )
         hint = f"It {birth.partition(' (without')[0]}. See its board: homezero board {name}"
         if args.brief and row.no_model and not existed:
             warn(
@@ -99,7 +130,10 @@ async def add(caller: Caller, args: Namespace) -> Result:
                 "Until then, only the limit flags count."
             )
     return Result(
-        row, f"{row.agent} exists already, and is unchanged." if existed else f"{row.agent} is {row.state}. {hint}"
+        row,
+        f"{row.agent} exists already, and is unchanged."
+        if existed
+        else f"{row.agent} is {row.state}. {hint}",
     )
 
 
@@ -108,7 +142,9 @@ async def status(caller: Caller, args: Namespace) -> Result:
 
 
 async def beat(caller: Caller, args: Namespace) -> Result:
-    return _ran(await actions.run_beat(caller, args.agent, args.beat), "The agent was removed meanwhile.")
+    return _ran(
+        await actions.run_beat(caller, args.agent, args.beat), "The agent was removed meanwhile."
+    )
 
 
 async def tick(caller: Caller, args: Namespace) -> Result:
@@ -117,17 +153,29 @@ async def tick(caller: Caller, args: Namespace) -> Result:
 
 async def runs(caller: Caller, args: Namespace) -> Result:
     found = await actions.runs(caller, args.agent, args.limit)
-    rows = [(r.run, r.agent, r.beat, when(r.started_at), r.outcome, r.by, r.summary or r.phase) for r in found]
+    rows = [
+        (r.run, r.agent, r.beat, when(r.started_at), r.outcome, r.by, r.summary or r.phase)
+        for r in found
+    ]
     return Result(
         [run.public() for run in found],
-        table(("run", "agent", "beat", "started (utc)", "outcome", "by", "summary"), rows, "No runs yet."),
+        table(
+            ("run", "agent", "beat", "started (utc)", "outcome", "by", "summary"),
+            rows,
+            "No runs yet.",
+        ),
     )
 
 
 async def audit(caller: Caller, args: Namespace) -> Result:
     found = await actions.audit(caller, args.limit)
-    rows = [(when(a.at), a.who, a.role, a.action, a.agent, "" if a.allowed else "refused") for a in found]
-    return Result(found, table(("at (utc)", "who", "role", "action", "agent", ""), rows, "Nothing yet."))
+    rows = [
+        (when(a.at), a.who, a.role, a.action, a.agent, "" if a.allowed else "refused")
+        for a in found
+    ]
+    return Result(
+        found, table(("at (utc)", "who", "role", "action", "agent", ""), rows, "Nothing yet.")
+    )
 
 
 async def cancel(caller: Caller, args: Namespace) -> Result:
@@ -166,7 +214,9 @@ async def resume(caller: Caller, args: Namespace) -> Result:
 async def remove(caller: Caller, args: Namespace) -> Result:
     agent = (await actions.status(caller, args.agent))[0].agent
     if not args.yes:
-        raise BadInput(f"This destroys the brain of {agent} for good. `homezero backup DIR` keeps a copy. Add --yes.")
+        raise BadInput(
+            f"This destroys the brain of {agent} for good. `homezero backup DIR` keeps a copy. Add --yes."
+        )
     await lifecycle.remove(caller, agent)
     return Result({"removed": agent}, f"Removed {agent}.")
 
@@ -183,4 +233,6 @@ async def backup(caller: Caller, args: Namespace) -> Result:
 
 async def restore(caller: Caller, args: Namespace) -> Result:
     agents = await lifecycle.restore(caller, args.folder)
-    return Result({"agents": agents}, f"Restored {count(agents, 'agent')} into {caller.fleet.root}.")
+    return Result(
+        {"agents": agents}, f"Restored {count(agents, 'agent')} into {caller.fleet.root}."
+    )

@@ -13,7 +13,9 @@ from typing import NoReturn
 
 from console.cli.commands import COMMANDS, COMMON, Argument
 
-DESCRIPTION = "Long-lived real-estate agents that keep a wiki, and consolidate it in a nightly dream."
+DESCRIPTION = (
+    "Long-lived real-estate agents that keep a wiki, and consolidate it in a nightly dream."
+)
 
 
 class _Parser(argparse.ArgumentParser):
@@ -59,7 +61,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if (name := " ".join(words[:size])) not in COMMANDS:
         from difflib import get_close_matches
 
-        close = [known for known in COMMANDS if known.startswith(f"{name} ")] or get_close_matches(name, COMMANDS, 2)
+        close = [known for known in COMMANDS if known.startswith(f"{name} ")] or get_close_matches(
+            name, COMMANDS, 2
+        )
         top.error(f"{name!r} is not a command" + (f"; try {' or '.join(close)}" if close else ""))
     args.command = name
     return parser_for(name).parse_intermixed_args(words[size:], args)
@@ -74,14 +78,17 @@ async def _run(args: argparse.Namespace) -> int:
 
     module, _, function = COMMANDS[args.command].handler.partition(".")
     handlers = import_module(f"console.cli.{module}")
-    args.home, now = args.home or default_root(), args.now or os.environ.get("HOMEZERO_NOW")
+    args.home = args.home or default_root()
+    now = args.now or os.environ.get("HOMEZERO_NOW")
     args.clock = Clock(parse_time(now) if now else None)
     if function in getattr(handlers, "WITHOUT_FLEET", ()):
         result = await getattr(handlers, function)(args)
     else:
         async with open_fleet(args.home, args.config, args.clock) as fleet:
             with output.Progress() as progress:
-                result = await getattr(handlers, function)(Caller(fleet, who(), watch=progress, eager=True), args)
+                result = await getattr(handlers, function)(
+                    Caller(fleet, who(), watch=progress, eager=True), args
+                )
     return output.show(result, as_json=args.json)
 
 
@@ -92,7 +99,12 @@ def who() -> str:
 
 
 def run(argv: Sequence[str]) -> int:
-    args = parse([word.encode(errors="replace").decode() if not os.path.exists(word) else word for word in argv])
+    args = parse(
+        [
+            word.encode(errors="replace").decode() if not os.path.exists(word) else word
+            for word in argv
+        ]
+    )
     from agents.errors import BadInput, HomeZeroError
     from brain.db.migrate import NewerFormat
     from brain.db.protocol import DatabaseError
@@ -109,10 +121,14 @@ def run(argv: Sequence[str]) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except OSError as error:
-        warn(f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, its permissions and the disk.")
+        warn(
+            f"{error.filename or 'A file'}: {error.strerror or error}. Check the path, its permissions and the disk."
+        )
         return 1
     except KeyboardInterrupt:
-        warn("Interrupted. What was committed stays, and the next `tick` or daemon finishes the run.")
+        warn(
+            "Interrupted. What was committed stays, and the next `tick` or daemon finishes the run."
+        )
         return 130
 
 

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from agents.board.words import money
+from agents.board.phrases import money
 from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
@@ -28,10 +28,17 @@ async def import_(caller: Caller, args: Namespace) -> Result:
     for pair in args.map or ():
         field, equals, column = pair.partition("=")
         if not equals:
-            raise BadInput(f"--map takes FIELD=COLUMN, such as ask='List Price', not {pair[:60]!r}.")
+            raise BadInput(
+                f"--map takes FIELD=COLUMN, such as ask='List Price', not {pair[:60]!r}."
+            )
         mapping[field.strip()] = column
     warn(f"Reading {', '.join(path.name for path in args.paths)}")
-    options = {"as_of": args.as_of, "complete": args.complete, "mapping": mapping, "dry_run": args.dry_run}
+    options = {
+        "as_of": args.as_of,
+        "complete": args.complete,
+        "mapping": mapping,
+        "dry_run": args.dry_run,
+    }
     report = await actions.import_files(caller, args.agent, args.paths, **options)
     for warning in report["warnings"]:
         warn(f"Warning: {warning}")
@@ -39,7 +46,11 @@ async def import_(caller: Caller, args: Namespace) -> Result:
         warn(f"Skipped row {skipped['row']} of {skipped['file']}: {skipped['reason']}")
     if report["skipped"][SKIPS_SHOWN:]:
         warn(f"…and {len(report['skipped']) - SKIPS_SHOWN:,} more, which --json lists.")
-    held = ", ".join(count(report[f"{noun}s"], noun) for noun in ("listing", "sale", "parcel") if report[f"{noun}s"])
+    held = ", ".join(
+        count(report[f"{noun}s"], noun)
+        for noun in ("listing", "sale", "parcel")
+        if report[f"{noun}s"]
+    )
     text = f"Read {count(report['rows'], 'row')} ({report['format']}, as of {report['as_of']}): "
     text += f"{held or 'nothing usable'}. "
     return Result(
@@ -72,7 +83,8 @@ async def listings(caller: Caller, args: Namespace) -> Result:
 
 
 async def comps(caller: Caller, args: Namespace) -> Result:
-    found, lines = await actions.comps(caller, args.agent, args.listings), []
+    found = await actions.comps(caller, args.agent, args.listings)
+    lines = []
     for row in found:
         worth = (
             f"{money(row['estimate'])} ({money(row['low'])} to {money(row['high'])})"
@@ -92,9 +104,13 @@ async def backtest(caller: Caller, args: Namespace) -> Result:
     if result["median_error"] is None:
         return Result(result, "Too few sales to test. Import more sold homes.", 1)
     text = (
-        f"{count(result['sales'], 'sale')} estimated from earlier ones ({result['declined']:,} declined): median error "
+        f"{count(result['sales'], 'sale')} estimated from earlier "
+        f"ones ({result['declined']:,} declined): median error "
     )
-    return Result(result, f"{text}{result['median_error']:.1%}; the 80% range held {result['range_coverage']:.1%}.")
+    return Result(
+        result,
+        f"{text}{result['median_error']:.1%}; the 80% range held {result['range_coverage']:.1%}.",
+    )
 
 
 async def sources(caller: Caller, args: Namespace) -> Result:

@@ -11,15 +11,24 @@ from brain.events import Event
 from brain.wiki.text import count, one_line
 from console.cli.output import Result, say, table, to_json, when
 
-FOLLOW_SECONDS, EVENTS_PER_READ = 0.25, 2000
+FOLLOW_SECONDS = 0.25
+EVENTS_PER_READ = 2000
 
 
 async def yearnings(caller: Caller, args: Namespace) -> Result:
     found = await actions.yearnings(caller, args.agent)
     rows = [
-        (y.key, f"{y.confidence:.2f}", y.status, f"open: {y.lacks}" if y.lacks else y.answer or y.prompt) for y in found
+        (
+            y.key,
+            f"{y.confidence:.2f}",
+            y.status,
+            f"open: {y.lacks}" if y.lacks else y.answer or y.prompt,
+        )
+        for y in found
     ]
-    return Result(found, table(("key", "confidence", "status", "answer, or the question"), rows, "None."))
+    return Result(
+        found, table(("key", "confidence", "status", "answer, or the question"), rows, "None.")
+    )
 
 
 async def yearning(caller: Caller, args: Namespace) -> Result:
@@ -42,7 +51,11 @@ async def skills(caller: Caller, args: Namespace) -> Result:
                 "-",
             ),
             " ".join(f"{key}={value}" for key, value in view.params.items()) or "-",
-            "pinned" if view.pinned else f"on probation since {when(view.probation.at)}" if view.probation else "",
+            "pinned"
+            if view.pinned
+            else f"on probation since {when(view.probation.at)}"
+            if view.probation
+            else "",
         )
         for view in found
     ]
@@ -62,26 +75,42 @@ async def skill(caller: Caller, args: Namespace) -> Result:
 async def dreams(caller: Caller, args: Namespace) -> Result:
     found = await actions.dreams(caller, args.agent, 100_000)
     rows = [(d.commit, "undone" if d.undone else "", d.tally) for d in found]
-    shown = [{"commit": d.commit, "at": d.at, "tally": d.tally, "undone": d.undone, **d.notes} for d in found]
+    shown = [
+        {"commit": d.commit, "at": d.at, "tally": d.tally, "undone": d.undone, **d.notes}
+        for d in found
+    ]
     return Result(
-        shown, table(("commit", "", "tally"), rows, f"No dreams yet. Try `homezero beat {args.agent} dream`.")
+        shown,
+        table(
+            ("commit", "", "tally"), rows, f"No dreams yet. Try `homezero beat {args.agent} dream`."
+        ),
     )
 
 
 async def diff(caller: Caller, args: Namespace) -> Result:
     view = await actions.dream(caller, args.agent, args.commit)
     pages = [
-        {"path": found.path, "diff": found.unified} for found in await actions.diff(caller, args.agent, args.commit)
+        {"path": found.path, "diff": found.unified}
+        for found in await actions.diff(caller, args.agent, args.commit)
     ]
-    lines = [f"yearning {move.yearning}: {move.was:.2f} -> {move.now:.2f} ({move.reason})" for move in view.moves]
+    lines = [
+        f"yearning {move.yearning}: {move.was:.2f} -> {move.now:.2f} ({move.reason})"
+        for move in view.moves
+    ]
     lines += [f"refused: {reason}" for reason in view.refused]
-    text = "\n".join([*lines, *(page["diff"] for page in pages)]) or "It changed no page and no yearning."
+    text = (
+        "\n".join([*lines, *(page["diff"] for page in pages)])
+        or "It changed no page and no yearning."
+    )
     return Result({"pages": pages, "yearnings": view.moves, "refused": view.refused}, text)
 
 
 async def undo(caller: Caller, args: Namespace) -> Result:
     undone = await actions.undo(caller, args.agent, args.commit, args.reason)
-    return Result({"undone": undone}, f"Took back {count(len(undone), 'dream')}: commit {', '.join(map(str, undone))}.")
+    return Result(
+        {"undone": undone},
+        f"Took back {count(len(undone), 'dream')}: commit {', '.join(map(str, undone))}.",
+    )
 
 
 def event_json(event: Event) -> dict[str, Any]:
@@ -91,16 +120,22 @@ def event_json(event: Event) -> dict[str, Any]:
 
 def event_result(found: Sequence[Event]) -> Result:
     def text() -> str:
-        return "\n".join(f"{e.id:>6}  {when(e.at)}  {e.type:<9} {one_line(e.text)}" for e in found) or "No events."
+        return (
+            "\n".join(f"{e.id:>6}  {when(e.at)}  {e.type:<9} {one_line(e.text)}" for e in found)
+            or "No events."
+        )
 
     return Result([event_json(event) for event in found], text)
 
 
 async def events(caller: Caller, args: Namespace) -> Result | None:
-    offset, left, found = args.offset, float("inf") if args.limit is None else args.limit, list[Event]()
+    offset = args.offset
+    left = float("inf") if args.limit is None else args.limit
+    found = list[Event]()
     while left:
         part = await actions.events(caller, args.agent, offset, int(min(left, EVENTS_PER_READ)))
-        offset, left = part[-1].id if part else offset, left - len(part)
+        offset = part[-1].id if part else offset
+        left = left - len(part)
         if not args.follow:
             found += part
             if not part:

@@ -47,7 +47,13 @@ def warn(text: str) -> None:
 def show(result: Result | None, *, as_json: bool) -> int:
     if result is None:
         return 0
-    say(to_json(result.value) if as_json else result.text if isinstance(result.text, str) else result.text())
+    say(
+        to_json(result.value)
+        if as_json
+        else result.text
+        if isinstance(result.text, str)
+        else result.text()
+    )
     return result.code
 
 
@@ -70,13 +76,19 @@ def read_text(name: str) -> str:
     from charset_normalizer import from_bytes
 
     try:
-        with open(sys.stdin.fileno() if name == "-" else Path(name).expanduser(), "rb", closefd=name != "-") as file:
+        with open(
+            sys.stdin.fileno() if name == "-" else Path(name).expanduser(),
+            "rb",
+            closefd=name != "-",
+        ) as file:
             data = file.read(MAX_INPUT_BYTES + 1)
     except OSError as error:
         raise BadInput(f"Cannot read {name}: {error.strerror}.") from None
     if len(data) > MAX_INPUT_BYTES:
         raise BadInput(f"{name} is over {MAX_INPUT_BYTES:,} bytes. Split it.")
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, enable_fallback=False).best()
+    text = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, enable_fallback=False
+    ).best()
     if text is None or "\0" in str(text):
         raise BadInput(f"{name} is not text. Save it as UTF-8.")
     return str(text)
@@ -96,7 +108,9 @@ class Progress:
         return self
 
     def __call__(self, run: Run) -> None:
-        line = one_line(f"{run.agent} {run.beat}: {run.phase}" + (f", {run.detail}" if run.detail else ""))
+        line = one_line(
+            f"{run.agent} {run.beat}: {run.phase}" + (f", {run.detail}" if run.detail else "")
+        )
         if run.phase and line != self._shown:
             self._shown = line
             if sys.stderr.isatty():

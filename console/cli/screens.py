@@ -25,7 +25,11 @@ async def console(args: Namespace) -> Result | None:
     _need_terminal("status")
     async with open_fleet(args.home, args.config, args.clock) as fleet:
         wants = await launch(Caller(fleet, who()))
-    return await demo(Namespace(**vars(args), headless=False, days=None, model=False)) if wants == "demo" else None
+    return (
+        await demo(Namespace(**vars(args), headless=False, days=None, model=False))
+        if wants == "demo"
+        else None
+    )
 
 
 async def demo(args: Namespace) -> Result | None:
@@ -40,7 +44,9 @@ async def demo(args: Namespace) -> Result | None:
         await replay.build(caller, warn)
         if args.headless:
             await replay.advance(caller, 1 if args.days is None else args.days, warn)
-            warn(f"The demo's listings and households are simulated. To use it from other commands: --home {root}")
+            warn(
+                f"The demo's listings and households are simulated. To use it from other commands: --home {root}"
+            )
             return status_result(await runs.status(caller))
         from console.tui.launch import launch
 

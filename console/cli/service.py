@@ -57,13 +57,18 @@ async def daemon(args: Namespace) -> Result | None:
         unit = _unit(args)
         return Result({"unit": unit}, unit)
     logs.start()
-    stop, loop, task = asyncio.Event(), asyncio.get_running_loop(), asyncio.current_task()
+    stop = asyncio.Event()
+    loop = asyncio.get_running_loop()
+    task = asyncio.current_task()
     signals: list[int] = []
 
     def signalled(number: signal.Signals) -> None:
         assert task
         signals.append(number)
-        log.info("draining" if len(signals) == 1 else "stopping at once", extra={"about": {"signal": number.name}})
+        log.info(
+            "draining" if len(signals) == 1 else "stopping at once",
+            extra={"about": {"signal": number.name}},
+        )
         stop.set()
         if len(signals) == 2:
             task.cancel()
@@ -91,7 +96,9 @@ async def daemon(args: Namespace) -> Result | None:
         raise
     except Exception:
         log.critical("the daemon failed", exc_info=True)
-        raise HomeZeroError("The daemon stopped on an internal error. The line above says where.") from None
+        raise HomeZeroError(
+            "The daemon stopped on an internal error. The line above says where."
+        ) from None
     return None
 
 
@@ -106,7 +113,9 @@ def _unit(args: Namespace) -> str:
             host, port = address
             words += [flag, f"[{host}]:{port}" if ":" in host else f"{host}:{port}"]
     if not all(word.isprintable() for word in words):
-        raise BadInput("A unit file cannot hold a path with control characters in it. Rename the folder.")
+        raise BadInput(
+            "A unit file cannot hold a path with control characters in it. Rename the folder."
+        )
     return UNIT.format(
         user=who(),
         command=" ".join(map(_unit_word, words)),
@@ -130,7 +139,9 @@ def _describe(credential: Credential) -> str:
 def _listing(found: Sequence[Credential], empty: str) -> Result:
     keys = any(credential.fingerprint for credential in found)
     header = ("id", "label", "role", "agent", "created", "fingerprint" if keys else "")
-    rows = [(c.id, c.label, c.role, c.agent or "-", when(c.created_at), c.fingerprint) for c in found]
+    rows = [
+        (c.id, c.label, c.role, c.agent or "-", when(c.created_at), c.fingerprint) for c in found
+    ]
     return Result(found, table(header, rows, empty))
 
 
@@ -145,12 +156,17 @@ async def ssh_allow(caller: Caller, args: Namespace) -> Result:
 
 
 async def ssh_list(caller: Caller, args: Namespace) -> Result:
-    return _listing(await access.credentials(caller, "ssh"), "No keys. Add one with `homezero ssh allow`.")
+    return _listing(
+        await access.credentials(caller, "ssh"), "No keys. Add one with `homezero ssh allow`."
+    )
 
 
 async def ssh_revoke(caller: Caller, args: Namespace) -> Result:
-    name, file = args.key, Path(os.path.expanduser(args.key))
-    if os.path.isfile(file) and all(name not in (c.id, c.label) for c in await access.credentials(caller, "ssh")):
+    name = args.key
+    file = Path(os.path.expanduser(args.key))
+    if os.path.isfile(file) and all(
+        name not in (c.id, c.label) for c in await access.credentials(caller, "ssh")
+    ):
         from console.ssh import keys
 
         name, _ = keys.read_public(file)
@@ -161,11 +177,22 @@ async def ssh_revoke(caller: Caller, args: Namespace) -> Result:
 async def token_new(caller: Caller, args: Namespace) -> Result:
     token, made = await access.new_token(caller, Role(args.role), args.agent, args.label)
     warn(f"A token for {_describe(made)}. Keep it now: it cannot be shown again.")
-    return Result({"token": token, "id": made.id, "label": made.label, "role": made.role, "agent": made.agent}, token)
+    return Result(
+        {
+            "token": token,
+            "id": made.id,
+            "label": made.label,
+            "role": made.role,
+            "agent": made.agent,
+        },
+        token,
+    )
 
 
 async def token_list(caller: Caller, args: Namespace) -> Result:
-    return _listing(await access.credentials(caller, "token"), "No tokens. Make one with `homezero token new`.")
+    return _listing(
+        await access.credentials(caller, "token"), "No tokens. Make one with `homezero token new`."
+    )
 
 
 async def token_revoke(caller: Caller, args: Namespace) -> Result:
@@ -180,7 +207,9 @@ async def mcp(args: Namespace) -> None:
     # The SDK reads standard input in a thread that cannot be cancelled, so Ctrl-C would otherwise wait for a line.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     async with open_fleet(args.home, args.config, args.clock) as fleet:
-        caller = Caller(fleet, f"mcp:{who()}", Role.OPERATOR if args.operator else Role.VIEWER, remote=True)
+        caller = Caller(
+            fleet, f"mcp:{who()}", Role.OPERATOR if args.operator else Role.VIEWER, remote=True
+        )
         await create_server(caller).run_stdio_async()
 
 
@@ -188,10 +217,15 @@ async def doctor(args: Namespace) -> Result:
     from console.doctor import examine
 
     checks = await examine(args.home, args.config, args.clock, who())
-    width, lines = max(len(check.check) for check in checks), []
+    width = max(len(check.check) for check in checks)
+    lines = []
     for check in checks:
         said = " ".join(filter(None, (check.detail, check.remedy)))
-        lines.append(f"{'PROBLEM' if check.state == 'problem' else check.state:<7}  {check.check:<{width}}  {said}")
+        lines.append(
+            f"{'PROBLEM' if check.state == 'problem' else check.state:<7}  {check.check:<{width}}  {said}"
+        )
     problems = sum(check.state == "problem" for check in checks)
-    lines.append(f"\n{count(problems, 'problem')} to mend." if problems else "\nNothing needs attention.")
+    lines.append(
+        f"\n{count(problems, 'problem')} to mend." if problems else "\nNothing needs attention."
+    )
     return Result(checks, "\n".join(lines), int(bool(problems)))

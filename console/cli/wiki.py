@@ -19,7 +19,11 @@ async def pages(caller: Caller, args: Namespace) -> Result:
     found = await actions.pages(caller, args.agent, args.glob)
     return Result(
         found,
-        lambda: table(("path", "stage", "title"), [(p.path, p.stage, p.title) for p in found], "No page matches."),
+        lambda: table(
+            ("path", "stage", "title"),
+            [(p.path, p.stage, p.title) for p in found],
+            "No page matches.",
+        ),
     )
 
 
@@ -32,24 +36,38 @@ async def page(caller: Caller, args: Namespace) -> Result:
 async def history(caller: Caller, args: Namespace) -> Result:
     found = await actions.page_history(caller, args.agent, args.path)
     revisions = [
-        {"commit": r.commit, "at": r.at, "beat": r.beat, "author": r.author, "undone": r.undone, "diff": r.diff.unified}
+        {
+            "commit": r.commit,
+            "at": r.at,
+            "beat": r.beat,
+            "author": r.author,
+            "undone": r.undone,
+            "diff": r.diff.unified,
+        }
         for r in found.revisions
     ]
     parts = [
         f"commit {r.commit}  {when(r.at)}  {r.beat} by {r.author}{'  (undone)' * r.undone}\n{r.diff.unified}"
         for r in found.revisions
     ]
-    parts += [f"{r.how} {when(r.at)} by {r.author}: {r.reason}\n{plain(r.text)}" for r in found.retired]
-    return Result({"revisions": revisions, "retired": found.retired}, "\n\n".join(parts) or "Its history has expired.")
+    parts += [
+        f"{r.how} {when(r.at)} by {r.author}: {r.reason}\n{plain(r.text)}" for r in found.retired
+    ]
+    return Result(
+        {"revisions": revisions, "retired": found.retired},
+        "\n\n".join(parts) or "Its history has expired.",
+    )
 
 
 async def edit(caller: Caller, args: Namespace) -> Result:
     await actions.edition(caller, args.agent)
     try:
         view = await actions.page(caller, args.agent, args.path)
-        path, base = view.path, view.content
+        path = view.path
+        base = view.content
     except NotFound:
-        path, base = args.path, None
+        path = args.path
+        base = None
     if args.file:
         saved = await actions.edit(caller, args.agent, path, read_text(args.file))
     else:
@@ -83,9 +101,15 @@ async def search(caller: Caller, args: Namespace) -> Result:
     if args.events:
         from console.cli.mind import event_result
 
-        return event_result(await actions.search_events(caller, args.agent, " ".join(args.text), args.limit))
+        return event_result(
+            await actions.search_events(caller, args.agent, " ".join(args.text), args.limit)
+        )
     hits = await actions.search(caller, args.agent, " ".join(args.text), args.limit)
-    return Result(hits, "\n".join(f"{hit.path}  {hit.title}\n    {hit.snippet}" for hit in hits) or "Nothing found.")
+    return Result(
+        hits,
+        "\n".join(f"{hit.path}  {hit.title}\n    {hit.snippet}" for hit in hits)
+        or "Nothing found.",
+    )
 
 
 async def ask(caller: Caller, args: Namespace) -> Result:
@@ -93,14 +117,20 @@ async def ask(caller: Caller, args: Namespace) -> Result:
     return Result(
         answer,
         "\n".join(
-            [answer["answer"], *(["", "From:"] if answer["pages"] else []), *(f"  {p}" for p in answer["pages"])]
+            [
+                answer["answer"],
+                *(["", "From:"] if answer["pages"] else []),
+                *(f"  {p}" for p in answer["pages"]),
+            ]
         ),
     )
 
 
 async def lint(caller: Caller, args: Namespace) -> Result:
     found = await actions.check(caller, args.agent)
-    text = table(("kind", "path", "detail"), [(p.kind, p.path, p.detail) for p in found], "No problems.")
+    text = table(
+        ("kind", "path", "detail"), [(p.kind, p.path, p.detail) for p in found], "No problems."
+    )
     return Result(found, text, int(any(problem.kind in ERRORS for problem in found)))
 
 

@@ -8,7 +8,8 @@ from agents.advisor.signals import MAX_TEXT_CHARS
 from agents.fleet.action import Role
 
 MAX_SIGNALS = 1000
-ONE, MANY = "one signal", "many signals"
+ONE = "one signal"
+MANY = "many signals"
 
 
 class Problem(BaseModel):
@@ -30,10 +31,18 @@ class Signal(BaseModel):
 
     type: Literal["say", "answer", "up", "down", "view", "save", "zero"]
     listing: str | None = Field(None, max_length=2000, description="An id, address or URL")
-    text: str | None = Field(None, max_length=MAX_TEXT_CHARS, description="For an answer, a choice or its number")
-    yearning: str | None = Field(None, max_length=100, description="The question answered; by default the card's")
-    at: str | None = Field(None, max_length=40, description="When it happened, in ISO 8601; by default now")
-    id: str | None = Field(None, max_length=200, description="A signal that is sent again with its id counts once")
+    text: str | None = Field(
+        None, max_length=MAX_TEXT_CHARS, description="For an answer, a choice or its number"
+    )
+    yearning: str | None = Field(
+        None, max_length=100, description="The question answered; by default the card's"
+    )
+    at: str | None = Field(
+        None, max_length=40, description="When it happened, in ISO 8601; by default now"
+    )
+    id: str | None = Field(
+        None, max_length=200, description="A signal that is sent again with its id counts once"
+    )
 
 
 Signals = Annotated[

@@ -35,7 +35,9 @@ def problem(status: int, sentence: str, headers: Mapping[str, str] | None = None
 def explain(app: FastAPI) -> None:
     @app.exception_handler(HTTPException)
     async def refused(request: Request, error: HTTPException) -> JSONResponse:
-        return problem(error.status_code, _SENTENCES.get(error.status_code, error.detail), error.headers)
+        return problem(
+            error.status_code, _SENTENCES.get(error.status_code, error.detail), error.headers
+        )
 
     @app.exception_handler(RequestValidationError)
     async def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
@@ -43,7 +45,9 @@ def explain(app: FastAPI) -> None:
         if first["type"] == "json_invalid" or isinstance(error.body, bytes):
             return problem(400, _NOT_JSON)
         steps = [
-            f"[{step}]" if isinstance(step, int) else f".{step}" for step in first["loc"] if step not in (ONE, MANY)
+            f"[{step}]" if isinstance(step, int) else f".{step}"
+            for step in first["loc"]
+            if step not in (ONE, MANY)
         ]
         return problem(422, f"{clip(''.join(steps)[1:], 80)}: {first['msg']}. See /docs.")
 
@@ -53,14 +57,14 @@ def explain(app: FastAPI) -> None:
         for kind, status in ((Forbidden, 403), (NotFound, 404), (BadInput, 422)):
             if isinstance(error, kind):
                 return problem(status, str(error))
-        status, credential = (
-            503 if isinstance(error, DatabaseError) else 500,
-            getattr(request.state, "credential", None),
-        )
+        status = 503 if isinstance(error, DatabaseError) else 500
+        credential = getattr(request.state, "credential", None)
         request.state.error = str(error)
         # The cause names the server's files and addresses, which are not for a buyer or a stranger.
         if credential is None or credential.role is Role.BUYER:
-            return problem(503, "HomeZero cannot do that just now. Try again shortly; its log has the cause.")
+            return problem(
+                503, "HomeZero cannot do that just now. Try again shortly; its log has the cause."
+            )
         return problem(status, str(error))
 
 
@@ -74,7 +78,9 @@ class Recorded:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        began, status, state = time.monotonic(), 0, scope.setdefault("state", {})
+        began = time.monotonic()
+        status = 0
+        state = scope.setdefault("state", {})
 
         async def noting(message: Message) -> None:
             nonlocal status
@@ -88,8 +94,11 @@ class Recorded:
         except Exception:
             log.error("a request failed", exc_info=True)
             if not status:
-                await problem(500, "That met an internal error. The daemon's log says where.")(scope, receive, noting)
-        route, credential = getattr(scope.get("route"), "path", "other"), state.get("credential")
+                await problem(500, "That met an internal error. The daemon's log says where.")(
+                    scope, receive, noting
+                )
+        route = getattr(scope.get("route"), "path", "other")
+        credential = state.get("credential")
         self.service.answered[route, status] += 1
         if status == 200 and route in ("/healthz", "/metrics"):  # asked every few seconds, for ever
             return None

@@ -11,7 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from agents.fleet.fleet import Fleet
 from console.http.errors import problem
 
-MAX_DEPTH, BODY_SECONDS = 16, 15
+MAX_DEPTH = 16
+BODY_SECONDS = 15
 # Strings are matched whole, so that brackets in them do not count. The last quote is optional to keep this linear.
 _NOT_NESTING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', re.S)
 _HANG_UP = {"Connection": "close"}  # or the server would go on reading what is left of the body
@@ -32,9 +33,11 @@ class BodyLimits:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        most, body = self.fleet.config.http.max_body_kb * 1024, bytearray()
+        most = self.fleet.config.http.max_body_kb * 1024
+        body = bytearray()
         declared = Headers(scope=scope).get("content-length", "")
-        large, more = declared.isdecimal() and (len(declared) > 18 or int(declared) > most), True
+        large = declared.isdecimal() and (len(declared) > 18 or int(declared) > most)
+        more = True
         try:
             async with asyncio.timeout(BODY_SECONDS):
                 while more and not large:
@@ -42,15 +45,22 @@ class BodyLimits:
                     if message["type"] != "http.request":
                         return None
                     body += message.get("body", b"")
-                    large, more = len(body) > most, message.get("more_body", False)
+                    large = len(body) > most
+                    more = message.get("more_body", False)
         except TimeoutError:
-            slow = problem(408, f"The body took over {BODY_SECONDS} seconds to arrive. Send it again.", _HANG_UP)
+            slow = problem(
+                408,
+                f"The body took over {BODY_SECONDS} seconds to arrive. Send it again.",
+                _HANG_UP,
+            )
             return await slow(scope, receive, send)
         if large:
             why = f"A body holds {most // 1024:,} KB at most (http.max_body_kb). Send fewer signals at a time."
             return await problem(413, why, _HANG_UP)(scope, receive, send)
         if _is_too_deep(bytes(body)):
-            return await problem(413, f"JSON may nest {MAX_DEPTH} deep at most. See /docs.")(scope, receive, send)
+            return await problem(413, f"JSON may nest {MAX_DEPTH} deep at most. See /docs.")(
+                scope, receive, send
+            )
         unread: list[Message] = [{"type": "http.request", "body": bytes(body), "more_body": False}]
 
         async def replay() -> Message:

@@ -23,10 +23,15 @@ _BY_AGENT: dict[str, tuple[str, Callable[[Status], float | None]]] = {
     "paused": ("1 while it is paused", lambda status: status.paused),
     "pages": ("Pages in its wiki", lambda status: status.pages),
     "unread_events": ("Events that its next dream will file", lambda status: status.unread),
-    "tokens_today": ("Model tokens that it has used this UTC day", lambda status: status.tokens_today),
+    "tokens_today": (
+        "Model tokens that it has used this UTC day",
+        lambda status: status.tokens_today,
+    ),
     "last_dream_timestamp_seconds": (
         "When it last dreamed",
-        lambda status: datetime.fromisoformat(status.last_dream).timestamp() if status.last_dream else None,
+        lambda status: (
+            datetime.fromisoformat(status.last_dream).timestamp() if status.last_dream else None
+        ),
     ),
 }
 
@@ -51,9 +56,12 @@ async def healthz(service: TheService) -> bodies.Health:
 @router.get("/metrics", tags=["monitoring"], response_class=PlainTextResponse)
 async def metrics(service: TheService, caller: TheCaller) -> PlainTextResponse:
     """Prometheus's text format. It names agents, so it needs a viewer's token or an operator's."""
-    statuses, overview = await runs.status(caller), await runs.overview(caller)
+    statuses = await runs.status(caller)
+    overview = await runs.overview(caller)
     waiting = [
-        run for outcome in ("queued", "running") for run in await queue.select(caller.fleet, f"outcome = '{outcome}'")
+        run
+        for outcome in ("queued", "running")
+        for run in await queue.select(caller.fleet, f"outcome = '{outcome}'")
     ]
     found = [*_of_agents(statuses), *_of_fleet(overview, waiting), *_of_process(service)]
     return PlainTextResponse(generate_latest(_Scrape(found)), media_type=CONTENT_TYPE)
@@ -70,16 +78,26 @@ def _of_agents(statuses: Sequence[Status]) -> Iterator[Metric]:
 
 def _of_fleet(overview: runs.Overview, waiting: Sequence[queue.Run]) -> Iterator[Metric]:
     outcomes = Counter(run.outcome for run in waiting)
-    yield GaugeMetricFamily("homezero_runs_queued", "Runs that wait for a worker", outcomes["queued"])
+    yield GaugeMetricFamily(
+        "homezero_runs_queued", "Runs that wait for a worker", outcomes["queued"]
+    )
     yield GaugeMetricFamily("homezero_runs_running", "Runs in flight", outcomes["running"])
     yield GaugeMetricFamily("homezero_daemons", "Live daemons of this fleet", overview.daemons)
-    yield GaugeMetricFamily("homezero_tokens_today", "Model tokens used this UTC day", overview.tokens_today)
-    yield GaugeMetricFamily("homezero_token_budget", "The fleet's daily budget of tokens", overview.token_budget)
-    yield GaugeMetricFamily("homezero_dollars_today", "The cost of today's tokens", overview.dollars_today or 0)
+    yield GaugeMetricFamily(
+        "homezero_tokens_today", "Model tokens used this UTC day", overview.tokens_today
+    )
+    yield GaugeMetricFamily(
+        "homezero_token_budget", "The fleet's daily budget of tokens", overview.token_budget
+    )
+    yield GaugeMetricFamily(
+        "homezero_dollars_today", "The cost of today's tokens", overview.dollars_today or 0
+    )
 
 
 def _of_process(service: Service) -> Iterator[Metric]:
-    requests = CounterMetricFamily("homezero_http_requests", "Requests answered", labels=["route", "status"])
+    requests = CounterMetricFamily(
+        "homezero_http_requests", "Requests answered", labels=["route", "status"]
+    )
     for (route, status), number in service.answered.items():
         requests.add_metric([route, str(status)], number)
     yield requests

@@ -25,17 +25,25 @@ async def me(credential: TheCredential) -> bodies.Identity:
 @router.get("/agents/advisor/{name}/board", tags=["buyer"])
 async def advisor_board(caller: TheCaller, name: str) -> bodies.AdvisorBoard:
     """A household's cards, messages and project read. A signal shows here as soon as it is accepted."""
-    return bodies.AdvisorBoard.model_validate(await advisor.advisor_board(caller, f"advisor/{name}"))
+    return bodies.AdvisorBoard.model_validate(
+        await advisor.advisor_board(caller, f"advisor/{name}")
+    )
 
 
 @router.post("/agents/advisor/{name}/signals", tags=["buyer"], status_code=202)
-async def send_signals(caller: TheCaller, name: str, sent: Annotated[bodies.Signals, Body()]) -> bodies.Accepted:
+async def send_signals(
+    caller: TheCaller, name: str, sent: Annotated[bodies.Signals, Body()]
+) -> bodies.Accepted:
     """One signal or a list, of which all are accepted or none. The advisor answers on its board."""
-    signals = [Signal(**signal.model_dump()) for signal in (sent if isinstance(sent, list) else [sent])]
+    signals = [
+        Signal(**signal.model_dump()) for signal in (sent if isinstance(sent, list) else [sent])
+    ]
     try:
         return bodies.Accepted(accepted=await advisor.send(caller, f"advisor/{name}", signals))
     except advisor.BadSignal as error:
-        raise BadInput(f"body[{error.position}]: {error}" if isinstance(sent, list) else str(error)) from None
+        raise BadInput(
+            f"body[{error.position}]: {error}" if isinstance(sent, list) else str(error)
+        ) from None
 
 
 @router.get("/agents", tags=["viewer"])
@@ -60,14 +68,18 @@ async def list_runs(
     caller: TheCaller, kind: str, name: str, limit: Annotated[int, Query(ge=1, le=1000)] = 50
 ) -> list[bodies.Run]:
     """Newest first."""
-    return [bodies.Run.model_validate(run) for run in await runs.runs(caller, f"{kind}/{name}", limit)]
+    return [
+        bodies.Run.model_validate(run) for run in await runs.runs(caller, f"{kind}/{name}", limit)
+    ]
 
 
 @router.post(
     "/agents/{kind}/{name}/beats/{beat}",
     tags=["operator"],
     status_code=202,
-    responses={200: {"model": bodies.Run, "description": "With `wait`: it has ended, as its outcome says"}},
+    responses={
+        200: {"model": bodies.Run, "description": "With `wait`: it has ended, as its outcome says"}
+    },
 )
 async def start_beat(
     caller: TheCaller, response: Response, kind: str, name: str, beat: str, wait: bool = False
@@ -75,18 +87,25 @@ async def start_beat(
     """Queue a beat. One that is queued already serves instead."""
     run = await runs.start_beat(caller, f"{kind}/{name}", beat)
     if wait:
-        for ended in await runs.wait(caller, [run]):  # there is none if the agent was removed meanwhile
-            run, response.status_code = ended, 200
+        for ended in await runs.wait(
+            caller, [run]
+        ):  # there is none if the agent was removed meanwhile
+            run = ended
+            response.status_code = 200
     return bodies.Run.model_validate(run)
 
 
 @router.post("/agents/{kind}/{name}/reboot", tags=["operator"])
 async def reboot(caller: TheCaller, kind: str, name: str) -> bodies.Woken:
     """Stop the run in flight, reload, and have the agent say who it is."""
-    return bodies.Woken(agent=f"{kind}/{name}", summary=await lifecycle.reboot(caller, f"{kind}/{name}"))
+    return bodies.Woken(
+        agent=f"{kind}/{name}", summary=await lifecycle.reboot(caller, f"{kind}/{name}")
+    )
 
 
 @router.post("/agents/{kind}/{name}/wipe", tags=["operator"])
 async def wipe(caller: TheCaller, kind: str, name: str) -> bodies.Woken:
     """As reboot, and also end its session and drop its queued runs. Pages, yearnings, skills and events stay."""
-    return bodies.Woken(agent=f"{kind}/{name}", summary=await lifecycle.wipe(caller, f"{kind}/{name}"))
+    return bodies.Woken(
+        agent=f"{kind}/{name}", summary=await lifecycle.wipe(caller, f"{kind}/{name}")
+    )

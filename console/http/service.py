@@ -28,14 +28,24 @@ async def _service(request: Request) -> Service:
 
 
 TheService = Annotated[Service, Depends(_service)]
-_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False, scheme_name="token"))]
+_Bearer = Annotated[
+    HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False, scheme_name="token"))
+]
 
 
 async def _credential(request: Request, service: TheService, bearer: _Bearer) -> Credential:
-    found = await access.authenticate(service.fleet, "token", bearer.credentials) if bearer else None
+    found = (
+        await access.authenticate(service.fleet, "token", bearer.credentials) if bearer else None
+    )
     if not found:
-        why = "That token is unknown, or was revoked." if bearer else "Send a token, as `Authorization: Bearer TOKEN`."
-        raise HTTPException(401, f"{why} `homezero token new` makes one.", {"WWW-Authenticate": "Bearer"})
+        why = (
+            "That token is unknown, or was revoked."
+            if bearer
+            else "Send a token, as `Authorization: Bearer TOKEN`."
+        )
+        raise HTTPException(
+            401, f"{why} `homezero token new` makes one.", {"WWW-Authenticate": "Bearer"}
+        )
     request.state.credential = found
     return found
 

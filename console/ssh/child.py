@@ -45,8 +45,14 @@ def main() -> int:
     except Exception as error:
         # The cause names the server's files, and the client may be a buyer.
         expected = isinstance(error, HomeZeroError | DatabaseError)
-        log.error("a console failed", extra={"about": {"error": str(error)} if expected else {}}, exc_info=not expected)
-        print("The console failed. The daemon's log says why, and so may `homezero doctor` at the server.")
+        log.error(
+            "a console failed",
+            extra={"about": {"error": str(error)} if expected else {}},
+            exc_info=not expected,
+        )
+        print(
+            "The console failed. The daemon's log says why, and so may `homezero doctor` at the server."
+        )
         return 1
     return 0
 

@@ -19,16 +19,26 @@ def read_public(path: Path) -> tuple[str, str]:
         with path.open("rb") as file:
             data = file.read(MAX_KEY_BYTES + 1)
     except OSError as error:
-        raise BadInput(f"Cannot read {path}: {error.strerror}. Give a public key, such as id_ed25519.pub.") from None
+        raise BadInput(
+            f"Cannot read {path}: {error.strerror}. Give a public key, such as id_ed25519.pub."
+        ) from None
     if b"PRIVATE KEY" in data:
-        raise BadInput(f"{path} is a private key, which should stay with its owner. Give the .pub file beside it.")
-    lines = [line for line in data.removeprefix(b"\xef\xbb\xbf").strip().splitlines() if line.strip()[:1] not in b"#"]
+        raise BadInput(
+            f"{path} is a private key, which should stay with its owner. Give the .pub file beside it."
+        )
+    lines = [
+        line
+        for line in data.removeprefix(b"\xef\xbb\xbf").strip().splitlines()
+        if line.strip()[:1] not in b"#"
+    ]
     if sum(line.startswith((b"ssh-", b"ecdsa-", b"sk-")) for line in lines) > 1:
         raise BadInput(f"{path} holds several keys. Allow each from a file of its own.")
     try:
         key = asyncssh.import_public_key(b"\n".join(lines) if len(data) <= MAX_KEY_BYTES else b"")
     except ValueError:
-        raise BadInput(f"{path} is not an OpenSSH public key. `ssh-keygen -t ed25519` makes one.") from None
+        raise BadInput(
+            f"{path} is not an OpenSSH public key. `ssh-keygen -t ed25519` makes one."
+        ) from None
     return key.get_fingerprint(), (key.get_comment_bytes() or b"").decode(errors="replace")
 
 

@@ -16,10 +16,14 @@ from brain.db.protocol import DatabaseError
 from console.ssh import keys, terminal
 
 log = logging.getLogger("homezero")
-POLL_SECONDS, LOGIN_SECONDS, PARTING_SECONDS = 0.2, 20, 1.0
-MAX_LOGINS, MISSED_KEEPALIVES = 32, 3
+POLL_SECONDS = 0.2
+LOGIN_SECONDS = 20
+PARTING_SECONDS = 1.0
+MAX_LOGINS = 32
+MISSED_KEEPALIVES = 3
 MAX_KEYS_TRIED = 20  # an agent offers every key that it holds
-REVOKED, STOPPING = "Your key was revoked, or its role was changed.", "The HomeZero daemon is stopping."
+REVOKED = "Your key was revoked, or its role was changed."
+STOPPING = "The HomeZero daemon is stopping."
 
 
 @dataclass
@@ -27,7 +31,9 @@ class _Door:
     fleet: Fleet
     stop: asyncio.Event
     guests: set["_Guest"] = field(default_factory=set)  # those who have logged in
-    tasks: set[asyncio.Task[None]] = field(default_factory=set)  # consoles and dismissals, which outlive a connection
+    tasks: set[asyncio.Task[None]] = field(
+        default_factory=set
+    )  # consoles and dismissals, which outlive a connection
 
     def keep(self, task: asyncio.Task[None]) -> asyncio.Task[None]:
         self.tasks.add(task)
@@ -46,7 +52,8 @@ class _Guest(asyncssh.SSHServer):
         self._dismissed: asyncio.Future[str] = asyncio.get_running_loop().create_future()
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
-        self._connection, self._peer = conn, (conn.get_extra_info("peername") or [None])[0]
+        self._connection = conn
+        self._peer = (conn.get_extra_info("peername") or [None])[0]
 
     def _log(self, message: str, **about: object) -> None:
         who = self.credential and self.credential.caller(self._door.fleet).name
@@ -57,7 +64,8 @@ class _Guest(asyncssh.SSHServer):
 
     async def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
         """The key alone says who this is. A client may ask about many, but it logs in with the last that it asks."""
-        self.credential, self._offered = None, key.get_fingerprint()
+        self.credential = None
+        self._offered = key.get_fingerprint()
         try:
             self.credential = await access.authenticate(self._door.fleet, "ssh", self._offered)
         except DatabaseError as error:
@@ -80,7 +88,9 @@ class _Guest(asyncssh.SSHServer):
     def connection_lost(self, exc: Exception | None) -> None:
         if self in self._door.guests:
             self._door.guests.remove(self)
-            self._log("ssh disconnected", why=self._dismissed.result() if self._dismissed.done() else None)
+            self._log(
+                "ssh disconnected", why=self._dismissed.result() if self._dismissed.done() else None
+            )
         elif self._offered:
             self.credential = None  # anyone can offer a public key
             self._log("ssh refused", why="key", fingerprint=self._offered)
@@ -124,10 +134,14 @@ async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor) -> None:
     """Dismiss each guest whose key is revoked, in whichever process; and at the end, all of them."""
     checked: tuple[int, set[_Guest]] = (-1, set())
     while not door.stop.is_set():
-        with suppress(DatabaseError):  # the worker logs it, and a console can do nothing without the fleet either
+        with suppress(
+            DatabaseError
+        ):  # the worker logs it, and a console can do nothing without the fleet either
             if door.guests and checked != (now := (await door.fleet.pulse(), set(door.guests))):
                 for guest in now[1]:
-                    if not (guest.credential and await access.by_id(door.fleet, guest.credential.id)):
+                    if not (
+                        guest.credential and await access.by_id(door.fleet, guest.credential.id)
+                    ):
                         guest.dismiss(REVOKED)
                 checked = now
         with suppress(TimeoutError):
@@ -142,7 +156,8 @@ async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor) -> None:
 @asynccontextmanager
 async def listen(fleet: Fleet, bound: socket.socket, stop: asyncio.Event) -> AsyncIterator[str]:
     """Serve until `stop` is set. Yields the host key's fingerprint."""
-    door, key = _Door(fleet, stop), keys.host_key(fleet.root)
+    door = _Door(fleet, stop)
+    key = keys.host_key(fleet.root)
     acceptor = await asyncssh.listen(
         sock=bound,
         config=None,

@@ -32,19 +32,33 @@ FROM_DAEMON = (
     *("LIBSQL_AUTH_TOKEN", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *("HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy"),
 )
-MAX_COLUMNS, MAX_ROWS, EXIT_SECONDS, CHUNK_BYTES = 1000, 500, 2.0, 65_536
+MAX_COLUMNS = 1000
+MAX_ROWS = 500
+EXIT_SECONDS = 2.0
+CHUNK_BYTES = 65_536
 # For a console that died without doing so: mouse, focus and paste reports off, plain keys, cursor on, main screen.
 RESTORE = (
-    b"\x1b[?1000l\x1b[?1003l\x1b[?1015l\x1b[?1006l\x1b[?1004l\x1b[?2004l\x1b[<u\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
+    b"\x1b[?1000l\x1b[?1003l\x1b[?1015l\x1b[?1006l\x1b[?1004l"
+    b"\x1b[?2004l\x1b[<u\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
 )
 
 
 def _environment(channel: Channel) -> dict[str, str]:
-    asked = {"TERM": channel.term_type or ""} | {name: channel.env.get(name, "") for name in FROM_CLIENT}
+    asked = {"TERM": channel.term_type or ""} | {
+        name: channel.env.get(name, "") for name in FROM_CLIENT
+    }
     return (
         {name: os.environ[name] for name in FROM_DAEMON if name in os.environ}
-        | {"TERM": "xterm-256color", "PYTHONUTF8": "1", "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))}
-        | {name: value for name, value in asked.items() if re.fullmatch(r"[\w.+-]{1,40}", value, re.ASCII)}
+        | {
+            "TERM": "xterm-256color",
+            "PYTHONUTF8": "1",
+            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
+        }
+        | {
+            name: value
+            for name, value in asked.items()
+            if re.fullmatch(r"[\w.+-]{1,40}", value, re.ASCII)
+        }
     )
 
 
@@ -53,7 +67,9 @@ def _resize(master: int, columns: int, rows: int) -> None:
     fcntl.ioctl(master, termios.TIOCSWINSZ, size)
 
 
-async def _spawn(fleet: Fleet, credential: Credential, channel: Channel) -> tuple[int, asyncio.subprocess.Process]:
+async def _spawn(
+    fleet: Fleet, credential: Credential, channel: Channel
+) -> tuple[int, asyncio.subprocess.Process]:
     """The child, and our end of its terminal."""
     with ExitStack() as always, ExitStack() as on_failure:
         master, slave = os.openpty()
@@ -63,7 +79,9 @@ async def _spawn(fleet: Fleet, credential: Credential, channel: Channel) -> tupl
         os.set_blocking(master, False)
         _resize(master, *channel.term_size[:2])
         modes = termios.tcgetattr(slave)
-        modes[3] &= ~(termios.ISIG | termios.ECHO)  # so that a Ctrl-C while it starts is a key, not a traceback
+        modes[3] &= ~(
+            termios.ISIG | termios.ECHO
+        )  # so that a Ctrl-C while it starts is a key, not a traceback
         termios.tcsetattr(slave, termios.TCSANOW, modes)
         now = stamp(fleet.clock.fixed) if fleet.clock.fixed else ""
         child = await asyncio.create_subprocess_exec(
@@ -119,21 +137,26 @@ async def _carry_screen(channel: Channel, master: int) -> None:
                 if not (data := os.read(master, CHUNK_BYTES)):
                     return
                 channel.stdout.write(data)
-                await channel.stdout.drain()  # a slow client holds up its own console, and fills no memory here
+                await (
+                    channel.stdout.drain()
+                )  # a slow client holds up its own console, and fills no memory here
 
 
-async def run(fleet: Fleet, credential: Credential, channel: Channel, dismissed: asyncio.Future[str]) -> None:
+async def run(
+    fleet: Fleet, credential: Credential, channel: Channel, dismissed: asyncio.Future[str]
+) -> None:
     """Until the console quits, the client goes, or `dismissed` gives a reason to tell it. No child is left behind."""
     try:
         master, child = await _spawn(fleet, credential, channel)
     except OSError as error:
         log.error("a console could not be started", extra={"about": {"error": str(error)}})
-        return _part(channel, 1, b"The console could not be started. The daemon's log says why.\r\n")
-    keys, screen = (
-        asyncio.create_task(_carry_keys(channel, master)),
-        asyncio.create_task(_carry_screen(channel, master)),
-    )
-    exited, gone = asyncio.create_task(child.wait()), asyncio.create_task(channel.wait_closed())
+        return _part(
+            channel, 1, b"The console could not be started. The daemon's log says why.\r\n"
+        )
+    keys = asyncio.create_task(_carry_keys(channel, master))
+    screen = asyncio.create_task(_carry_screen(channel, master))
+    exited = asyncio.create_task(child.wait())
+    gone = asyncio.create_task(channel.wait_closed())
     try:
         endings: list[asyncio.Future[Any]] = [keys, screen, exited, gone, dismissed]
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
@@ -150,7 +173,9 @@ async def run(fleet: Fleet, credential: Credential, channel: Channel, dismissed:
         await asyncio.wait([keys, screen, gone, exited])
         os.close(master)
     code = exited.result()
-    last_words = (RESTORE if code < 0 else b"") + (f"{dismissed.result()}\r\n".encode() if dismissed.done() else b"")
+    last_words = (RESTORE if code < 0 else b"") + (
+        f"{dismissed.result()}\r\n".encode() if dismissed.done() else b""
+    )
     return _part(channel, 1 if code or dismissed.done() else 0, last_words)
 
 

@@ -43,12 +43,16 @@ class Console(App[str], inherit_bindings=False):
     def __init__(self, caller: Caller, daemon_alive: Callable[[], bool] | None = None) -> None:
         """`daemon_alive` is given if this console started a daemon of its own."""
         settings = caller.fleet.config.console
-        self.caller, self.keys, self.daemon_alive = caller, Keymap(settings.keys), daemon_alive
+        self.caller = caller
+        self.keys = Keymap(settings.keys)
+        self.daemon_alive = daemon_alive
         super().__init__()
         for dark in (True, False):
             self.register_theme(themes.theme(dark=dark))
-        self.ansi_theme_dark, self.ansi_theme_light = themes.ansi(dark=True), themes.ansi(dark=False)
-        self.theme, self.animation_level = settings.theme, "none"
+        self.ansi_theme_dark = themes.ansi(dark=True)
+        self.ansi_theme_light = themes.ansi(dark=False)
+        self.theme = settings.theme
+        self.animation_level = "none"
 
     def get_default_screen(self) -> Screen[None]:
         self.deck = Deck(self)
@@ -61,13 +65,17 @@ class Console(App[str], inherit_bindings=False):
         # Each key is finished with before the next is looked at. Textual would route "/water", typed quickly over a
         # slow link, before the search box had the focus, and the w would be a wipe.
         if isinstance(event, events.Key) and not event.is_forwarded:
-            self.app_focus, screen = True, self.screen
+            self.app_focus = True
+            screen = self.screen
             command = self.keys.command(event.key)
             editing = isinstance(screen.focused, Input | TextArea) and not event.is_printable
             if editing and screen.focused:
                 await _caught_up(screen.focused)
             if isinstance(screen, Dialog):
-                if screen.press("escape" if event.key == "ctrl+c" else event.key, command.name if command else None):
+                if screen.press(
+                    "escape" if event.key == "ctrl+c" else event.key,
+                    command.name if command else None,
+                ):
                     return
             elif await self.deck.press(event.key):
                 return
@@ -77,7 +85,9 @@ class Console(App[str], inherit_bindings=False):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Input | TextArea):
-            event.widget.cursor_blink = False  # a blink is a frame, sent down the line twice a second
+            event.widget.cursor_blink = (
+                False  # a blink is a frame, sent down the line twice a second
+            )
 
     async def on_go(self, message: Go) -> None:
         if isinstance(self.screen, Dialog):

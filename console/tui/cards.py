@@ -5,7 +5,7 @@ from typing import Any
 
 from rich.text import Text
 
-from agents.board.words import against_comps
+from agents.board.phrases import against_comps
 from console.tui.commands import Keymap
 from console.tui.figures import gauge, price
 from console.tui.layout import BLANK, Block, Item, bullet, prose, section
@@ -32,7 +32,10 @@ def marks(card: Body, briefed: bool, width: int = 80) -> Text:
 
 def row(card: Body, briefed: bool, width: int) -> list[Text]:
     title = (card["title"], MUTED if card.get("reaction") == "down" else "bold")
-    return [fit(title, width), columns(width, (price(card["ask"]), 10), (marks(card, briefed, width - 11), 0))]
+    return [
+        fit(title, width),
+        columns(width, (price(card["ask"]), 10), (marks(card, briefed, width - 11), 0)),
+    ]
 
 
 def factors(found: Sequence[Body]) -> list[Block]:
@@ -43,7 +46,10 @@ def factors(found: Sequence[Body]) -> list[Block]:
         sign, colour = ("+", GOOD) if dollars >= 0 else ("−", BAD)
         bar = fit(("━" * max(round(abs(dollars) / most * 6), 1), colour), 7)
         blocks.append(
-            Item(say(fit((f"{sign}${abs(dollars):,}", colour), 9, right=True), " ", bar), say(factor["label"]))
+            Item(
+                say(fit((f"{sign}${abs(dollars):,}", colour), 9, right=True), " ", bar),
+                say(factor["label"]),
+            )
         )
     return blocks
 
@@ -58,20 +64,35 @@ def briefing(found: Body) -> list[Block]:
 def page(card: Body, brief: Body | None, keys: Keymap, *, may_act: bool) -> list[Block]:
     blocks: list[Block] = [say((card["title"], f"bold {DREAM}")), marks(card, bool(brief))]
     blocks += [web(card["url"])] if card["url"] else []
-    blocks += [BLANK, *prose(card["body"].removeprefix(card["title"]).replace(f"<{card['url']}>", ""))]
+    blocks += [
+        BLANK,
+        *prose(card["body"].removeprefix(card["title"]).replace(f"<{card['url']}>", "")),
+    ]
     if card.get("estimate") and not brief:
-        against = against_comps(*(card[name] for name in ("ask", "estimate", "low", "high", "comps")))
+        against = against_comps(
+            *(card[name] for name in ("ask", "estimate", "low", "high", "comps"))
+        )
         blocks += [*section("Price against comps"), say(against)]
     if "question" in card:
-        blocks += [*section("A question for you"), say((card["question"], "bold")), *map(bullet, card["choices"])]
+        blocks += [
+            *section("A question for you"),
+            say((card["question"], "bold")),
+            *map(bullet, card["choices"]),
+        ]
         blocks += [say(("You said: ", "bold"), card["answer"])] if card["answer"] else []
         blocks += [say((f"Press {keys['answer']} to answer.", MUTED))] if may_act else []
     if brief:
         blocks += briefing(brief)
     elif card.get("zeroed") or card.get("saved"):
-        blocks += [*section("Briefing"), say(("The market has been asked. It will show here.", MUTED))]
+        blocks += [
+            *section("Briefing"),
+            say(("The market has been asked. It will show here.", MUTED)),
+        ]
     elif may_act:
-        blocks += [*section("Briefing"), say((f"Press {keys['zero']} to have the market dig deeper.", MUTED))]
+        blocks += [
+            *section("Briefing"),
+            say((f"Press {keys['zero']} to have the market dig deeper.", MUTED)),
+        ]
     return blocks
 
 
@@ -88,5 +109,8 @@ def learning(items: Sequence[Body]) -> list[Block]:
     blocks: list[Block] = []
     for item in sorted(items, key=lambda item: -item["confidence"]):
         answer = (item["answer"], GOOD) if item["answer"] else ("Not known yet.", MUTED)
-        blocks += [Item(say(gauge(item["confidence"], 5), " "), say(item["prompt"])), Item(say(" " * 6), say(answer))]
+        blocks += [
+            Item(say(gauge(item["confidence"], 5), " "), say(item["prompt"])),
+            Item(say(" " * 6), say(answer)),
+        ]
     return blocks

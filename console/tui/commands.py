@@ -11,7 +11,9 @@ from agents.errors import BadInput
 from agents.fleet.action import RULES, Caller, Role
 
 TABS = ("overview", "wiki", "yearnings", "dreams", "board", "skills", "market", "activity")
-MOVING, GENERAL, AGENTS = "moving", "general", "agents"  # the groups whose keys work on every tab
+MOVING = "moving"  # the groups whose keys work on every tab
+GENERAL = "general"
+AGENTS = "agents"
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,13 @@ class Command:
         return RULES[getattr(import_module(module), function)].refusal(caller)
 
 
-_RUNS, _LIFE, _WIKI, _MIND = (f"fleet.actions.{name}" for name in ("runs", "lifecycle", "wiki", "mind"))
+_RUNS, _LIFE, _WIKI, _MIND = (
+    f"fleet.actions.{name}" for name in ("runs", "lifecycle", "wiki", "mind")
+)
 _SEND = "advisor.actions.send"
-_WHY = Command("why", "y", "Why does it believe that? Show the evidence, and the dream that wrote it", "why")
+_WHY = Command(
+    "why", "y", "Why does it believe that? Show the evidence, and the dream that wrote it", "why"
+)
 
 GROUPS: Mapping[str, tuple[Command, ...]] = {
     MOVING: (
@@ -55,12 +61,17 @@ GROUPS: Mapping[str, tuple[Command, ...]] = {
         Command("forward", "]", "Go forward again"),
     ),
     GENERAL: (
-        *(Command(tab, str(number), f"Show the {tab.capitalize()} tab") for number, tab in enumerate(TABS, 1)),
+        *(
+            Command(tab, str(number), f"Show the {tab.capitalize()} tab")
+            for number, tab in enumerate(TABS, 1)
+        ),
         Command("view", "v", "Next view of this tab", buyer=True),
         Command("zoom", "f", "Fill the screen with this pane, or stop", buyer=True),
         Command("theme", "T", "Switch between dark and light", buyer=True),
         Command("search", "/", "Search the wiki, or filter this list", "search", buyer=True),
-        Command("palette", ": ctrl+p", "Find a command or an agent by name", "commands", buyer=True),
+        Command(
+            "palette", ": ctrl+p", "Find a command or an agent by name", "commands", buyer=True
+        ),
         Command("help", "?", "Show the keys", "help", buyer=True),
         Command("quit", "q ctrl+c", "Leave", "quit", buyer=True),
     ),
@@ -68,8 +79,12 @@ GROUPS: Mapping[str, tuple[Command, ...]] = {
         Command("dream", "d", "Dream now", "dream", f"{_RUNS}.start_beat"),
         Command("beat", "b", "Pick a beat to run", "beat", f"{_RUNS}.start_beat"),
         Command("undo", "u", "Undo a dream, with a reason", "undo", f"{_MIND}.undo"),
-        Command("reboot", "r", "Reboot: stop the run in flight and reload", "reboot", f"{_LIFE}.reboot"),
-        Command("wipe", "w", "Wipe: also end the session and drop queued runs", "wipe", f"{_LIFE}.wipe"),
+        Command(
+            "reboot", "r", "Reboot: stop the run in flight and reload", "reboot", f"{_LIFE}.reboot"
+        ),
+        Command(
+            "wipe", "w", "Wipe: also end the session and drop queued runs", "wipe", f"{_LIFE}.wipe"
+        ),
         Command("pause", "p", "Pause or resume", "pause", f"{_LIFE}.pause"),
         Command("cancel", "x", "Cancel the run in flight", "", f"{_RUNS}.cancel"),
         Command("ask", "Q", "Ask the agent a question", "", f"{_WIKI}.ask"),
@@ -79,7 +94,9 @@ GROUPS: Mapping[str, tuple[Command, ...]] = {
         Command("previous_agent", "K", "Agent before"),
         Command("add_market", "M", "Add a market", "", "market.actions.add_market"),
         Command("add_advisor", "A", "Add an advisor", "", "advisor.actions.add_advisor"),
-        Command("import_file", "I", "Import a file into a market", "", "market.actions.import_files"),
+        Command(
+            "import_file", "I", "Import a file into a market", "", "market.actions.import_files"
+        ),
         Command("remove", "", "Remove an agent and destroy its brain", "", f"{_LIFE}.remove"),
     ),
     "wiki": (
@@ -102,19 +119,44 @@ GROUPS: Mapping[str, tuple[Command, ...]] = {
         Command("zero", "z", "Dig deeper: ask the market for a briefing", "dig", _SEND, buyer=True),
         Command("answer", "a", "Answer the card's question", "answer", _SEND, buyer=True),
         Command("chat", "c", "Write to the advisor", "chat", _SEND, buyer=True),
-        Command("limits", "L", "Change the budget and other limits", "", "advisor.actions.set_limits", buyer=True),
+        Command(
+            "limits",
+            "L",
+            "Change the budget and other limits",
+            "",
+            "advisor.actions.set_limits",
+            buyer=True,
+        ),
         Command("copy_link", "o", "Copy the listing's link to your clipboard", buyer=True),
         _WHY,
     ),
     "skills": (
-        Command("pin", "P", "Pin or unpin, so that no dream changes it", "pin", f"{_MIND}.pin_skill"),
+        Command(
+            "pin", "P", "Pin or unpin, so that no dream changes it", "pin", f"{_MIND}.pin_skill"
+        ),
         Command("revert", "R", "Revert the skill's last change", "revert", f"{_MIND}.revert_skill"),
-        Command("promote", "", "Make this playbook the one that newborns start from", "", f"{_MIND}.promote_skill"),
+        Command(
+            "promote",
+            "",
+            "Make this playbook the one that newborns start from",
+            "",
+            f"{_MIND}.promote_skill",
+        ),
     ),
-    "activity": (Command("retry", "R", "Retry a failed or stopped run", "retry", f"{_RUNS}.retry"),),
+    "activity": (
+        Command("retry", "R", "Retry a failed or stopped run", "retry", f"{_RUNS}.retry"),
+    ),
 }
 _EVERYWHERE = (*GROUPS[AGENTS], *GROUPS[GENERAL], *GROUPS[MOVING])
-_SHOWN = {"escape": "esc", "pagedown": "pgdn", "pageup": "pgup", "up": "↑", "down": "↓", "left": "←", "right": "→"}
+_SHOWN = {
+    "escape": "esc",
+    "pagedown": "pgdn",
+    "pageup": "pgup",
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+}
 
 
 def on(tab: str) -> tuple[Command, ...]:
@@ -126,13 +168,17 @@ class Keymap:
     """The keys as `[console.keys]` leaves them. A key given there replaces all of that action's own."""
 
     def __init__(self, changes: Mapping[str, str]) -> None:
-        self._keys = {command.name: command.keys.split() for group in GROUPS.values() for command in group}
+        self._keys = {
+            command.name: command.keys.split() for group in GROUPS.values() for command in group
+        }
         named = {key.value for key in Keys} | {"space"}
         for name, keys in changes.items():
             if name not in self._keys:
                 close = difflib.get_close_matches(name, self._keys, 1)
                 hint = f"Did you mean {close[0]}?" if close else "docs/console.md lists them."
-                raise BadInput(f"In the config, console.keys.{name} is not an action of the console. {hint}")
+                raise BadInput(
+                    f"In the config, console.keys.{name} is not an action of the console. {hint}"
+                )
             self._keys[name] = keys.split()
             for key in keys.split():
                 if key not in named and not (len(key) == 1 and key.isprintable()):
@@ -167,12 +213,17 @@ class Keymap:
 
 def reference() -> str:
     """The key reference in docs/console.md."""
-    keymap, parts = Keymap({}), []
+    keymap = Keymap({})
+    parts = []
     for group, commands in GROUPS.items():
         rows = [
             f"| {' '.join(f'`{key}`' for key in keymap.all(command.name)) or 'palette'} | `{command.name}` "
             f"| {command.help} |"
             for command in commands
         ]
-        parts.append("\n".join([f"### {group.capitalize()}", "", "| Key | Action | Does |", "|---|---|---|", *rows]))
+        parts.append(
+            "\n".join(
+                [f"### {group.capitalize()}", "", "| Key | Action | Does |", "|---|---|---|", *rows]
+            )
+        )
     return "\n\n".join(parts)

@@ -35,8 +35,10 @@ from console.tui.widgets.prompt import Prompt
 if TYPE_CHECKING:
     from console.tui.app import Console
 
-NARROW, SHORT = 110, 30
-REST_SECONDS, READY_SECONDS = 0.06, 1.0
+NARROW = 110
+SHORT = 30
+REST_SECONDS = 0.06
+READY_SECONDS = 1.0
 _WITHIN_A_LIST = ("down", "up", "page_down", "bottom", "next_group", "open")
 
 
@@ -46,24 +48,29 @@ class Deck(Screen[None]):
 
     def __init__(self, console: "Console") -> None:
         super().__init__()
-        self.console, self.caller, self.keys = console, console.caller, console.keys
-        self.owns_daemon, self.daemon_starting = (
-            console.daemon_alive is not None,
-            console.daemon_alive or (lambda: False),
-        )
+        self.console = console
+        self.caller = console.caller
+        self.keys = console.keys
+        self.owns_daemon = console.daemon_alive is not None
+        self.daemon_starting = console.daemon_alive or (lambda: False)
         self.is_buyer = self.caller.role is Role.BUYER
         self.feeds: list[Feed] = []
         self.live = Live(self.caller, self.feed, self._fleet_changed, self._brain_changed)
         self.jobs = Jobs(self.caller, self.tell, self._jobs_changed, console.crash)
-        self.steering, self.roster = Steering(self), Roster(self.live, self._agent_moved)
+        self.steering = Steering(self)
+        self.roster = Roster(self.live, self._agent_moved)
         self.navigation = Navigation(self)
-        self.prompt, self._notice, self._stage = Prompt(), Label(id="notice"), Vertical(id="stage")
+        self.prompt = Prompt()
+        self._notice = Label(id="notice")
+        self._stage = Vertical(id="stage")
         self._bars = {name: Bar(self._drawer(name), name) for name in ("header", "tabs", "footer")}
         self._tabs: dict[str, Tab] = {}
         self.wanted = "board" if self.is_buyer else "overview"
         self.tab = Tab(self)
-        self._opened, self._staging = asyncio.Event(), asyncio.Lock()
-        self._following, self._moved_at = self.feed(self._follow), 0.0
+        self._opened = asyncio.Event()
+        self._staging = asyncio.Lock()
+        self._following = self.feed(self._follow)
+        self._moved_at = 0.0
         self.notice = ""
 
     def _drawer(self, name: str) -> Callable[[int], Text]:
@@ -124,7 +131,12 @@ class Deck(Screen[None]):
 
     def tell(self, message: str, failed: bool = False) -> None:
         text = "\n".join(map(clean, message.split("\n")))
-        self.notify(text, severity="error" if failed else "information", timeout=10 if failed else 5, markup=False)
+        self.notify(
+            text,
+            severity="error" if failed else "information",
+            timeout=10 if failed else 5,
+            markup=False,
+        )
 
     def read(self, title: str, fetch: Callable[[Caller], Awaitable[Sequence[Block]]]) -> None:
         """Open a reader on what `fetch` brings."""
@@ -144,7 +156,11 @@ class Deck(Screen[None]):
         if why and self.is_buyer:
             why = "Your board cannot be reached just now."  # the reason can name the server's files
         state = "Stale" if self.tab.loaded else "Not loaded"
-        self.notice = f"{state}: {why} Trying again; there is nothing to press." if why and self.is_buyer else ""
+        self.notice = (
+            f"{state}: {why} Trying again; there is nothing to press."
+            if why and self.is_buyer
+            else ""
+        )
         if why and not self.is_buyer:
             self.notice = f"{state}: {why.rstrip('.')}. Trying again; {self.keys['reboot']} reopens the brain."
         self._notice.update(Content(clean(self.notice)))
@@ -160,7 +176,9 @@ class Deck(Screen[None]):
 
     def _fleet_changed(self) -> None:
         self.roster.update()
-        if not self._opened.is_set() and (len(self.live.agents) == 1 or self.caller.fleet.clock.simulated):
+        if not self._opened.is_set() and (
+            len(self.live.agents) == 1 or self.caller.fleet.clock.simulated
+        ):
             self.roster.move_to(1)
         self._opened.set()
         self.tab.fleet_changed()
@@ -195,13 +213,22 @@ class Deck(Screen[None]):
     def _module(self) -> str:
         if self.is_buyer or self.live.agent:
             return self.wanted
-        return "welcome" if not self.live.agents else "activity" if self.wanted == "activity" else "morning"
+        return (
+            "welcome"
+            if not self.live.agents
+            else "activity"
+            if self.wanted == "activity"
+            else "morning"
+        )
 
     async def restage(self) -> None:
         async with self._staging:
-            name, old = self._module(), self.tab
+            name = self._module()
+            old = self.tab
             if name not in self._tabs:
-                self._tabs[name] = getattr(import_module(f"console.tui.tabs.{name}"), name.capitalize())(self)
+                self._tabs[name] = getattr(
+                    import_module(f"console.tui.tabs.{name}"), name.capitalize()
+                )(self)
                 await self._stage.mount(self._tabs[name])
             self.tab = self._tabs[name]
             if self.tab is old and old.agent == self.live.agent:
@@ -239,7 +266,9 @@ class Deck(Screen[None]):
     async def press(self, key: str) -> bool:
         """Take a key before the focused widget sees it."""
         if not self._opened.is_set() and not self.notice:
-            with suppress(TimeoutError):  # a key typed while it starts is meant for the agents that are about to show
+            with suppress(
+                TimeoutError
+            ):  # a key typed while it starts is meant for the agents that are about to show
                 await asyncio.wait_for(self._opened.wait(), SLOW_SECONDS)
         if self.focused is self.prompt.input:
             return self.prompt.press(key)
@@ -249,10 +278,19 @@ class Deck(Screen[None]):
 
     async def run(self, command: Command) -> None:
         # A key that was typed ahead is meant for what is about to show.
-        if self._opened.is_set() and command.name not in ("down", "up", "next_agent", "previous_agent"):
+        if self._opened.is_set() and command.name not in (
+            "down",
+            "up",
+            "next_agent",
+            "previous_agent",
+        ):
             await self.restage()
         own = command in commands.GROUPS.get(self.tab.NAME, ())
-        within = command.name in _WITHIN_A_LIST and self.focused is not self.roster and not self.tab.loaded
+        within = (
+            command.name in _WITHIN_A_LIST
+            and self.focused is not self.roster
+            and not self.tab.loaded
+        )
         if (own or within) and not command.refusal(self.caller):
             await self._tab_ready(READY_SECONDS)
         if own and not self.tab.ready and not command.refusal(self.caller):
@@ -261,10 +299,16 @@ class Deck(Screen[None]):
             self.tell(why, True)
         elif command.name in TABS:
             await self.navigation.to_tab(command.name)
-        elif handler := next(filter(None, (getattr(o, f"do_{command.name}", None) for o in self._handlers())), None):
+        elif handler := next(
+            filter(None, (getattr(o, f"do_{command.name}", None) for o in self._handlers())), None
+        ):
             await handler()
         elif isinstance(self.focused, Pane):
-            pane = self.tab.reading if command.name.endswith("_link") and self.tab.reading else self.focused
+            pane = (
+                self.tab.reading
+                if command.name.endswith("_link") and self.tab.reading
+                else self.focused
+            )
             self.focus_on(pane)
             pane.press(command.name)
         self._bars["footer"].update()

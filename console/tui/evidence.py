@@ -19,7 +19,12 @@ from console.tui.text import ACCENT, BAD, DREAM, FAINT, GOOD, MUTED, WARN, fit, 
 
 # agents.runtime.dream.PHASES, which a test holds this to. Importing it would load the whole runtime.
 PHASES = ("orient", "gather", "consolidate", "prune & index")
-OUTCOMES = {"ok": ("✓", GOOD), "running": ("◐", DREAM), "queued": ("·", MUTED), "stopped": ("■", WARN)}
+OUTCOMES = {
+    "ok": ("✓", GOOD),
+    "running": ("◐", DREAM),
+    "queued": ("·", MUTED),
+    "stopped": ("■", WARN),
+}
 MAX_DIFF_LINES = 600
 _GAP = say(("  ⋯", FAINT))
 
@@ -44,7 +49,9 @@ def phases(now: str | None, *, done: bool = False, fraction: float | None = None
         else say((f"◐ {name}", f"bold {DREAM}") if n == reached else (f"· {name}", MUTED))
         for n, name in enumerate(PHASES)
     ]
-    return say(Text("  ").join(steps), *(() if fraction is None else ("  ", gauge(fraction, 10, DREAM))))
+    return say(
+        Text("  ").join(steps), *(() if fraction is None else ("  ", gauge(fraction, 10, DREAM)))
+    )
 
 
 def diff(change: Diff) -> list[Block]:
@@ -52,13 +59,19 @@ def diff(change: Diff) -> list[Block]:
     blocks: list[Block] = []
     lines = change.unified.split("\n")[2:]
     for line in lines[:MAX_DIFF_LINES]:
-        sign, words = line[:1], line[1:]
+        sign = line[:1]
+        words = line[1:]
         if sign == "@":
             blocks += [_GAP] if blocks and blocks[-1] is not _GAP else []
         elif words.strip() and not words.startswith(("<!-- facts:", "<!-- /facts", "[^")):
             words = f"• {words[2:]}" if words.startswith("- ") else words
             style = {"+": GOOD, "-": BAD}.get(sign, MUTED)
-            blocks.append(Item(say((f"{sign} ", f"bold {style}")), say((plain(words.replace("[^", "[")), style))))
+            blocks.append(
+                Item(
+                    say((f"{sign} ", f"bold {style}")),
+                    say((plain(words.replace("[^", "[")), style)),
+                )
+            )
     if blocks and blocks[-1] is _GAP:
         blocks.pop()
     if lines[MAX_DIFF_LINES:]:
@@ -69,15 +82,23 @@ def diff(change: Diff) -> list[Block]:
 def author(live: Live, revision: Revision) -> Text:
     words = f"the {revision.beat} of {live.when(revision.at)}"
     by = f" ({revision.author}{', since undone' * revision.undone})"
-    return say(link(words, f"dream:{revision.run}") if revision.beat == "dream" else words, (by, MUTED))
+    return say(
+        link(words, f"dream:{revision.run}") if revision.beat == "dream" else words, (by, MUTED)
+    )
 
 
 def event(live: Live, found: Event) -> list[Block]:
-    title = say((f"[{found.id}] ", DREAM), (found.type, "bold"), (f" · {found.origin} · {live.when(found.at)}", MUTED))
+    title = say(
+        (f"[{found.id}] ", DREAM),
+        (found.type, "bold"),
+        (f" · {found.origin} · {live.when(found.at)}", MUTED),
+    )
     return [Section(title), *map(say, found.text.split("\n"))]
 
 
-def provenance(live: Live, found: Sequence[Provenance], path: str | None, content: str) -> list[Block]:
+def provenance(
+    live: Live, found: Sequence[Provenance], path: str | None, content: str
+) -> list[Block]:
     blocks: list[Block] = []
     for source in found:
         blocks += event(live, source.event)
@@ -105,13 +126,21 @@ def _turn(turn: Turn, size: int) -> Iterator[tuple[str, str, Text]]:
     if turn.role == GUARD:
         yield "✕ refused", BAD, say((clip(turn.content, size), BAD))
     elif turn.role not in ("assistant", "tool"):
-        yield turn.role, MUTED, say((clip(turn.content, size if turn.role in ("heard", "said") else size // 3), MUTED))
+        yield (
+            turn.role,
+            MUTED,
+            say((clip(turn.content, size if turn.role in ("heard", "said") else size // 3), MUTED)),
+        )
     else:
         for part in _parts(turn.content):
             if part.get("type") == "tool_use":
                 given = part["input"] if isinstance(part.get("input"), dict) else {}
                 arguments = " ".join(f"{name}={value}" for name, value in given.items())
-                yield "→ call", ACCENT, say((str(part.get("name")), "bold"), " ", clip(arguments, size))
+                yield (
+                    "→ call",
+                    ACCENT,
+                    say((str(part.get("name")), "bold"), " ", clip(arguments, size)),
+                )
             elif "content" in part and not part.get("is_error"):  # a refusal has a turn of its own
                 yield "← result", MUTED, say((clip(str(part["content"]), size // 2), MUTED))
             elif part.get("text"):
@@ -119,4 +148,8 @@ def _turn(turn: Turn, size: int) -> Iterator[tuple[str, str, Text]]:
 
 
 def transcript(turns: Sequence[Turn], size: int = 300) -> list[Item]:
-    return [Item(fit((who, style), 10), words) for turn in turns for who, style, words in _turn(turn, size)]
+    return [
+        Item(fit((who, style), 10), words)
+        for turn in turns
+        for who, style, words in _turn(turn, size)
+    ]

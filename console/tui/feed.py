@@ -10,7 +10,9 @@ from brain.wiki.page import BadPage
 from connectors.errors import ConnectorError
 
 EXPECTED = (HomeZeroError, DatabaseError, ConnectorError, BadPage, OSError)
-SLOW_SECONDS, MAX_REST_SECONDS, RETRY_SECONDS = 2.0, 2.0, 2.0
+SLOW_SECONDS = 2.0
+MAX_REST_SECONDS = 2.0
+RETRY_SECONDS = 2.0
 SLOW = "It is slow to answer."
 
 
@@ -18,10 +20,15 @@ class Feed:
     """Runs one read at a time. Asking while it is under way makes it run once more."""
 
     def __init__(
-        self, read: Callable[[], Awaitable[None]], changed: Callable[[], None], crash: Callable[[Exception], None]
+        self,
+        read: Callable[[], Awaitable[None]],
+        changed: Callable[[], None],
+        crash: Callable[[Exception], None],
     ) -> None:
         self.pace = 0.0  # the least seconds between two reads; the first and the last that are asked for always run
-        self._read, self._changed, self._crash = read, changed, crash
+        self._read = read
+        self._changed = changed
+        self._crash = crash
         self._task: asyncio.Task[None] | None = None
         self._retry: asyncio.TimerHandle | None = None
         self._again = False
@@ -56,8 +63,11 @@ class Feed:
 
     async def _run(self) -> None:
         while self._again:
-            self._again, began = False, time.monotonic()
-            slow = asyncio.get_running_loop().call_later(SLOW_SECONDS, lambda: self._report(self.trouble or SLOW))
+            self._again = False
+            began = time.monotonic()
+            slow = asyncio.get_running_loop().call_later(
+                SLOW_SECONDS, lambda: self._report(self.trouble or SLOW)
+            )
             try:
                 await self._read()
                 self._report(None)

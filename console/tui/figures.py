@@ -51,7 +51,9 @@ def gauge(share: float, width: int = 10, style: str = ACCENT) -> Text:
 
 
 def spark(values: Sequence[float], width: int, top: float = 1.0) -> str:
-    return "".join(_LEVELS[round(min(max(value / (top or 1), 0), 1) * 6)] for value in values[-width:])
+    return "".join(
+        _LEVELS[round(min(max(value / (top or 1), 0), 1) * 6)] for value in values[-width:]
+    )
 
 
 def arrow(change: float) -> Text:

@@ -37,7 +37,10 @@ class Jobs:
         crash: Callable[[Exception], None],
     ) -> None:
         """`tell` is given a message and whether it is a failure; `changed`, whether a job has ended."""
-        self._caller, self._tell, self._changed, self._crash = caller, tell, changed, crash
+        self._caller = caller
+        self._tell = tell
+        self._changed = changed
+        self._crash = crash
         self.running: list[Job] = []
 
     def start(
@@ -63,7 +66,11 @@ class Jobs:
             except EXPECTED as error:
                 # A database's own words can name the server's files.
                 hidden = self._caller.role is Role.BUYER and not isinstance(error, HomeZeroError)
-                why = "That did not reach your advisor. Try again in a moment." if hidden else str(error)
+                why = (
+                    "That did not reach your advisor. Try again in a moment."
+                    if hidden
+                    else str(error)
+                )
                 if not ended(why):
                     self._tell(why, True)
             except Exception as error:

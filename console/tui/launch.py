@@ -19,20 +19,33 @@ GRACE_SECONDS = 5
 @asynccontextmanager
 async def child_daemon(fleet: Fleet, replay: int | None) -> AsyncIterator[subprocess.Popen[bytes]]:
     """It stops when its stdin closes, so it cannot outlive even a console that is killed."""
-    command = [sys.executable, "-m", "console.cli.main", "daemon", "--child", "--home", str(fleet.root)]
+    command = [
+        sys.executable,
+        "-m",
+        "console.cli.main",
+        "daemon",
+        "--child",
+        "--home",
+        str(fleet.root),
+    ]
     command += ["--config", str(fleet.config_path)] if fleet.config_path else []
     command += ["--now", stamp(fleet.clock.fixed)] if fleet.clock.fixed else []
     command += [] if replay is None else [f"--replay={replay}"]
     fleet.root.mkdir(parents=True, exist_ok=True)
     with (fleet.root / "daemon.log").open("ab") as log:
-        child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True)
+        child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+        )
     try:
         yield child
     finally:
         assert child.stdin
         child.stdin.close()
         if child.poll() is None:
-            print("Stopping the console's daemon. `homezero daemon` keeps the agents running.", file=sys.stderr)
+            print(
+                "Stopping the console's daemon. `homezero daemon` keeps the agents running.",
+                file=sys.stderr,
+            )
         try:
             await asyncio.to_thread(child.wait, fleet.config.worker.drain_seconds + GRACE_SECONDS)
         except subprocess.TimeoutExpired:
@@ -42,9 +55,15 @@ async def child_daemon(fleet: Fleet, replay: int | None) -> AsyncIterator[subpro
 
 async def launch(caller: Caller, *, replay: int | None = None) -> str | None:
     """Returns "demo" if a newcomer chose the demo. `replay` is how many days of it the daemon plays; -1 is all."""
-    app = Console(caller)  # first, so that bad keys in the config are refused before anything has started
+    app = Console(
+        caller
+    )  # first, so that bad keys in the config are refused before anything has started
     async with AsyncExitStack() as stack:
-        if caller.role is Role.OPERATOR and not caller.remote and not (await runs.overview(caller)).daemons:
+        if (
+            caller.role is Role.OPERATOR
+            and not caller.remote
+            and not (await runs.overview(caller)).daemons
+        ):
             child = await stack.enter_async_context(child_daemon(caller.fleet, replay))
             app.daemon_alive = lambda: child.poll() is None
         wants = await app.run_async()

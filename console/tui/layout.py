@@ -55,13 +55,20 @@ def prose(text: str, style: str = "") -> list[Block]:
         if not style and number < len(parts) and len(part) < 40 and words.isalpha():
             blocks.append(Section(say((part, TITLE))))
             continue
-        blocks += [bullet((line[2:], style)) if line[:2] == "- " else say((line, style)) for line in part.split("\n")]
+        blocks += [
+            bullet((line[2:], style)) if line[:2] == "- " else say((line, style))
+            for line in part.split("\n")
+        ]
         blocks.append(BLANK)
     return blocks[:-1]
 
 
 def wrap(text: Text, width: int) -> list[Text]:
-    return [text] if text.cell_len <= width else list(text.wrap(_CONSOLE, max(width, 1), overflow="fold"))
+    return (
+        [text]
+        if text.cell_len <= width
+        else list(text.wrap(_CONSOLE, max(width, 1), overflow="fold"))
+    )
 
 
 def lines(block: Block, width: int) -> Iterator[Text]:
@@ -80,7 +87,10 @@ def lines(block: Block, width: int) -> Iterator[Text]:
 
 
 def _grid(grid: Grid, width: int) -> Iterator[Text]:
-    sizes = [min(max(cell.cell_len for cell in column), width) or 1 for column in zip(*grid.rows, strict=True)]
+    sizes = [
+        min(max(cell.cell_len for cell in column), width) or 1
+        for column in zip(*grid.rows, strict=True)
+    ]
     while sum(sizes) + 2 * (len(sizes) - 1) > width and max(sizes) > 4:
         sizes[sizes.index(max(sizes))] -= 1
     for number, row in enumerate(grid.rows):
@@ -90,7 +100,8 @@ def _grid(grid: Grid, width: int) -> Iterator[Text]:
             for part in parts:
                 part.rstrip()
             yield Text("  ").join(
-                fit(part, size, right=right) for part, size, right in zip(parts, sizes, grid.right, strict=True)
+                fit(part, size, right=right)
+                for part, size, right in zip(parts, sizes, grid.right, strict=True)
             )
         if number == 0:
             yield say(("  ".join("─" * size for size in sizes), FAINT))

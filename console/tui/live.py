@@ -13,7 +13,8 @@ from console.tui.feed import Feed
 
 POLL_SECONDS = 0.12
 # In polls. A brain at rest changes with the pulse; leases and "2h ago" change with nothing but time.
-BRAIN_EVERY, EVERYTHING_EVERY = 16, 128
+BRAIN_EVERY = 16
+EVERYTHING_EVERY = 128
 
 
 def in_trouble(status: Status) -> bool:
@@ -28,13 +29,16 @@ class Live:
         fleet_changed: Callable[[], None],
         brain_changed: Callable[[], None],
     ) -> None:
-        self.caller, self._fleet_changed, self._brain_changed = caller, fleet_changed, brain_changed
+        self.caller = caller
+        self._fleet_changed = fleet_changed
+        self._brain_changed = brain_changed
         self.agents: dict[str, Status] = {}
         self.overview: runs.Overview | None = None
         self.agent: str | None = caller.household  # the one on screen, by id
         self.edition: tuple[int, int, int] | None = None
         self.seq = -1
-        self.fleet_feed, self.brain_feed = feed(self._read_fleet), feed(self._read_edition)
+        self.fleet_feed = feed(self._read_fleet)
+        self.brain_feed = feed(self._read_edition)
         self._zone = zone(caller.fleet.config.schedule.timezone)
 
     @property
@@ -52,7 +56,8 @@ class Live:
             return str(at or "")
 
     def watch(self, agent: str | None) -> None:
-        self.agent, self.edition = agent, None
+        self.agent = agent
+        self.edition = None
         self.brain_feed.restart()
 
     def refresh(self) -> None:
@@ -79,6 +84,9 @@ class Live:
         self.brain_feed.ask()
 
     async def _read_edition(self) -> None:
-        if self.status and (edition := await wiki.edition(self.caller, self.status.id)) != self.edition:
+        if (
+            self.status
+            and (edition := await wiki.edition(self.caller, self.status.id)) != self.edition
+        ):
             self.edition = edition
             self._brain_changed()

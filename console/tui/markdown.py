@@ -35,21 +35,36 @@ def _wiki_rule(state: StateInline, silent: bool) -> bool:
     return True
 
 
-_PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).disable("reference")
+_PARSER = (
+    MarkdownIt("commonmark", {"html": False})
+    .enable(["table", "strikethrough"])
+    .disable("reference")
+)
 _PARSER.inline.ruler.before("link", "wiki", _wiki_rule)
 
 
 def _wiki_link(found: re.Match[str], targets: Targets | None, style: str) -> Text:
     name = links.normal(found["target"])
-    label = unescape((found["label"] or "").lstrip("\\")[1:]) or found["target"] or found["anchor"] or ""
+    label = (
+        unescape((found["label"] or "").lstrip("\\")[1:])
+        or found["target"]
+        or found["anchor"]
+        or ""
+    )
     if targets is not None and name not in targets:  # an attachment, or a place on this page
         return say((label, style))
     path = name if targets is None else targets[name]
-    return link(label, f"page:{path}", f"{style} {LINK}") if path else say((f"{label} (no such page)", BAD))
+    return (
+        link(label, f"page:{path}", f"{style} {LINK}")
+        if path
+        else say((f"{label} (no such page)", BAD))
+    )
 
 
 def _inline(token: Token, targets: Targets | None, base: str = "") -> Text:
-    line, styles, address = Text(), [base], ""
+    line = Text()
+    styles = [base]
+    address = ""
     for part in token.children or ():
         kind, _, edge = part.type.rpartition("_")
         style = " ".join(styles).strip()
@@ -58,7 +73,9 @@ def _inline(token: Token, targets: Targets | None, base: str = "") -> Text:
         elif part.type == "wiki":
             line.append_text(_wiki_link(part.meta["found"], targets, style))
         elif part.type == "citation":
-            line.append_text(link(f"[{part.meta['found'][1]}]", f"event:{part.meta['found'][1]}", DREAM))
+            line.append_text(
+                link(f"[{part.meta['found'][1]}]", f"event:{part.meta['found'][1]}", DREAM)
+            )
         elif part.type == "link_open":
             address = str(part.attrs["href"])
             styles.append("conceal" if part.markup == "autolink" else "")
@@ -87,10 +104,14 @@ def _table(tokens: Iterator[Token], targets: Targets | None) -> Grid:
 
 
 def _blocks(parsed: Sequence[Token], targets: Targets | None) -> Iterator[Block]:
-    tokens, leads, depth = iter(parsed), list[str](), 0
+    tokens = iter(parsed)
+    leads = list[str]()
+    depth = 0
     for token in tokens:
         if token.type == "heading_open":
-            title = _inline(next(tokens), targets, {"h1": f"bold {DREAM}", "h2": TITLE}.get(token.tag, "bold"))
+            title = _inline(
+                next(tokens), targets, {"h1": f"bold {DREAM}", "h2": TITLE}.get(token.tag, "bold")
+            )
             yield Section(title) if token.tag == "h2" else title
             if token.tag == "h1":
                 yield BLANK
@@ -99,7 +120,13 @@ def _blocks(parsed: Sequence[Token], targets: Targets | None) -> Iterator[Block]
             yield Item(say(("".join(leads), MUTED)), text) if leads else text
             leads = [lead if lead == "│ " else " " * len(lead) for lead in leads]
         elif token.type in ("list_item_open", "blockquote_open"):
-            leads.append("│ " if token.type == "blockquote_open" else f"{token.info}. " if token.info else "• ")
+            leads.append(
+                "│ "
+                if token.type == "blockquote_open"
+                else f"{token.info}. "
+                if token.info
+                else "• "
+            )
         elif token.type in ("list_item_close", "blockquote_close"):
             leads.pop()
         elif token.type in ("fence", "code_block"):
@@ -121,7 +148,9 @@ def render(content: str, targets: Targets | None = None) -> list[Block]:
     if notes := _FOOTNOTE.findall(body):
         blocks.append(Section(say(("Evidence", TITLE))))
         blocks += [
-            Item(say(link(f"[{event}]", f"event:{event}", DREAM), " "), say((unescape(text), MUTED)))
+            Item(
+                say(link(f"[{event}]", f"event:{event}", DREAM), " "), say((unescape(text), MUTED))
+            )
             for event, text in notes
         ]
     return blocks[:-1] if blocks and blocks[-1] is BLANK else blocks

@@ -31,7 +31,8 @@ class Navigation:
 
     async def to_tab(self, name: str) -> None:
         """From All agents, a tab that needs one agent takes the one under the cursor."""
-        deck, agent = self._deck, self._deck.live.agent
+        deck = self._deck
+        agent = self._deck.live.agent
         if not agent and name not in ("overview", "activity"):
             agent = deck.tab.pointed_at() or next(iter(deck.live.agents))
         self._trail.clear()
@@ -61,7 +62,9 @@ class Navigation:
         deck = self._deck
         kind, _, what = target.partition(":")
         if kind == "do":
-            await deck.run(next(command for command in commands.on(deck.tab.NAME) if command.name == what))
+            await deck.run(
+                next(command for command in commands.on(deck.tab.NAME) if command.name == what)
+            )
         elif kind == "tab":
             await deck.tab.follow(what)
         elif deck.is_buyer:
@@ -72,7 +75,11 @@ class Navigation:
             self._trail.append(self._here())
             self._ahead.clear()
             agent = what if kind == "agent" else deck.tab.owner
-            await self.visit(Place(agent, "overview", None) if kind == "agent" else Place(agent, _TAB_OF[kind], what))
+            await self.visit(
+                Place(agent, "overview", None)
+                if kind == "agent"
+                else Place(agent, _TAB_OF[kind], what)
+            )
 
     def _step_pane(self, step: int) -> None:
         deck = self._deck

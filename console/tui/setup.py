@@ -16,7 +16,8 @@ if TYPE_CHECKING:
 
 _FILE = Field("file", "File", "~/Downloads/redfin.csv")
 _BRIEF = Field("brief", "In their words", "a quiet street, and room for a garden")
-_BUDGET, _BEDS = Field("budget", "Budget", "450k"), Field("min_beds", "Least bedrooms", "3")
+_BUDGET = Field("budget", "Budget", "450k")
+_BEDS = Field("min_beds", "Least bedrooms", "3")
 LIMITS = (
     _BUDGET,
     _BEDS,
@@ -29,7 +30,9 @@ LIMITS = (
 def markets(deck: "Deck") -> list[str]:
     """Their names, with the one on screen first."""
     found = [status for status in deck.live.agents.values() if status.kind == "market"]
-    return [status.name for status in sorted(found, key=lambda status: status.id != deck.live.agent)]
+    return [
+        status.name for status in sorted(found, key=lambda status: status.id != deck.live.agent)
+    ]
 
 
 def _number(text: str) -> float:
@@ -44,7 +47,11 @@ def limits(answers: Answers) -> dict[str, Any]:
     given: dict[str, Any] = {}
     for name in (field.name for field in LIMITS if answers.get(field.name)):
         text = answers[name]
-        given[name] = [part.strip() for part in text.split(",")] if name in ("types", "areas") else _number(text)
+        given[name] = (
+            [part.strip() for part in text.split(",")]
+            if name in ("types", "areas")
+            else _number(text)
+        )
     return given | ({"budget": round(given["budget"])} if "budget" in given else {})
 
 
@@ -52,7 +59,9 @@ def _path(text: str) -> Path:
     if not text:
         raise BadInput("Give the path of a file.")
     try:
-        return Path(text.strip("'\"")).expanduser()  # a terminal quotes a file that is dropped on it
+        return Path(
+            text.strip("'\"")
+        ).expanduser()  # a terminal quotes a file that is dropped on it
     except RuntimeError:
         raise BadInput(f"{text[:60]!r} is in the home of a user who does not exist.") from None
 
@@ -70,7 +79,9 @@ async def _import(caller: Caller, market: str, path: Path) -> str:
 async def _add_advisor(caller: Caller, market: str, answers: Answers) -> str:
     from agents.advisor import actions
 
-    born = await actions.add_advisor(caller, answers["advisor"], market, brief=answers["brief"], **limits(answers))
+    born = await actions.add_advisor(
+        caller, answers["advisor"], market, brief=answers["brief"], **limits(answers)
+    )
     return f"{born.name} is ready. Its first cards are on its Board."
 
 
@@ -79,7 +90,9 @@ def market_form(deck: "Deck") -> Form:
         from agents.market import actions
 
         zips = answers["zips"].replace(",", " ").split()
-        born = await actions.add_market(caller, answers["market"], zips=zips, tz=answers["tz"] or None)
+        born = await actions.add_market(
+            caller, answers["market"], zips=zips, tz=answers["tz"] or None
+        )
         deck.roster.select(born.id)
         return f"{born.name} is ready. {deck.keys['import_file']} imports a file of its sales or listings."
 
@@ -102,7 +115,11 @@ def import_form(deck: "Deck") -> Form:
     async def submit(caller: Caller, answers: Answers) -> str:
         return await _import(caller, answers["market"], _path(answers["file"]))
 
-    intro = [say("A Redfin download, or any table of sales or listings. Importing a file again changes nothing.")]
+    intro = [
+        say(
+            "A Redfin download, or any table of sales or listings. Importing a file again changes nothing."
+        )
+    ]
     fields = [_FILE, Field("market", "Market", value=markets(deck)[0])]
     return Form(deck.jobs, "Import a file", intro, fields, "import", submit, stoppable=True)
 
@@ -111,8 +128,18 @@ def advisor_form(deck: "Deck") -> Form:
     async def submit(caller: Caller, answers: Answers) -> str:
         return await _add_advisor(caller, answers["market"], answers)
 
-    intro = [say("An advisor learns one household's search. ", ("Only a name and a market are needed.", MUTED))]
-    fields = [Field("advisor", "Name", "rivera"), Field("market", "Market", value=markets(deck)[0]), *LIMITS, _BRIEF]
+    intro = [
+        say(
+            "An advisor learns one household's search. ",
+            ("Only a name and a market are needed.", MUTED),
+        )
+    ]
+    fields = [
+        Field("advisor", "Name", "rivera"),
+        Field("market", "Market", value=markets(deck)[0]),
+        *LIMITS,
+        _BRIEF,
+    ]
     return Form(deck.jobs, "Add an advisor", intro, fields, "add", submit)
 
 
@@ -121,7 +148,8 @@ def first_form(deck: "Deck") -> Form:
         from agents.market import actions
 
         # Each step can be done twice, so after a refusal the form is simply sent again.
-        path, _ = _path(answers["file"]) if answers.get("file") else None, limits(answers)
+        path = _path(answers["file"]) if answers.get("file") else None
+        _ = limits(answers)
         if path and not path.is_file():
             raise BadInput(f"There is no file at {path}.")
         market = await actions.add_market(caller, answers["market"])
@@ -135,7 +163,9 @@ def first_form(deck: "Deck") -> Form:
         return "\n".join(said)
 
     intro = [
-        say("Name your market, give it a file of sales or listings, and add an advisor to search it for a household."),
+        say(
+            "Name your market, give it a file of sales or listings, and add an advisor to search it for a household."
+        ),
         say(("Only the market's name is needed now.", MUTED)),
     ]
     fields = [

@@ -23,7 +23,17 @@ from console.tui.text import BAD, GOOD, MUTED, link, say
 if TYPE_CHECKING:
     from console.tui.deck import Deck
 
-_ON_AGENTS = ("dream", "beat", "reboot", "wipe", "pause", "mark", "trouble", "next_agent", "previous_agent")
+_ON_AGENTS = (
+    "dream",
+    "beat",
+    "reboot",
+    "wipe",
+    "pause",
+    "mark",
+    "trouble",
+    "next_agent",
+    "previous_agent",
+)
 _ON_ONE = ("undo", "ask", "remove")
 MOST_NAMED = 6
 
@@ -37,16 +47,21 @@ def _whom(agents: Sequence[Status]) -> str:
     return agents[0].name if len(agents) == 1 else f"{len(agents):,} agents"
 
 
-async def _each(agents: Sequence[Status], done: str, act: Callable[[Status], Awaitable[str | None]]) -> str:
+async def _each(
+    agents: Sequence[Status], done: str, act: Callable[[Status], Awaitable[str | None]]
+) -> str:
     """One that fails does not stop the rest."""
-    said, failures = None, []
+    said = None
+    failures = []
     for agent in agents:
         try:
             said = await act(agent)
         except EXPECTED as error:
             failures.append(f"{agent.name}: {error}")
     if failures:
-        raise HomeZeroError(f"{done} {len(agents) - len(failures)} of {len(agents)}. {' '.join(failures[:3])}")
+        raise HomeZeroError(
+            f"{done} {len(agents) - len(failures)} of {len(agents)}. {' '.join(failures[:3])}"
+        )
     return f"{done} {_whom(agents)}." + (f" {said}" if said and len(agents) == 1 else "")
 
 
@@ -59,7 +74,9 @@ class Steering:
         """Those that are marked; or the one in hand; or, on All agents, all that are listed."""
         deck = self._deck
         if deck.roster.marked:
-            return [status for status in deck.live.agents.values() if status.id in deck.roster.marked]
+            return [
+                status for status in deck.live.agents.values() if status.id in deck.roster.marked
+            ]
         one = deck.live.agent or (deck.focused is not deck.roster and deck.tab.pointed_at())
         return [deck.live.agents[one]] if one in deck.live.agents else deck.roster.agents
 
@@ -89,7 +106,9 @@ class Steering:
         danger: bool = False,
     ) -> None:
         verb = title.split()[0].lower()
-        await self._deck.app.push_screen(Form(self._deck.jobs, title, intro, fields, verb, submit, danger=danger))
+        await self._deck.app.push_screen(
+            Form(self._deck.jobs, title, intro, fields, verb, submit, danger=danger)
+        )
 
     async def _start(self, agents: Sequence[Status], beat: str) -> None:
         deck = self._deck
@@ -116,14 +135,19 @@ class Steering:
         await self._start(self.targets, "dream")
 
     async def do_beat(self) -> None:
-        deck, agents = self._deck, self.targets
+        deck = self._deck
+        agents = self.targets
         # Awaited here, though it reads the fleet, so that a beat's name typed ahead lands in the picker.
         samples = {agent.kind: agent for agent in agents}
         for kind in samples:
-            deck.caller.fleet.kind(kind)  # the first import takes a while, and is not the fleet being slow
+            deck.caller.fleet.kind(
+                kind
+            )  # the first import takes a while, and is not the fleet being slow
         try:
             async with asyncio.timeout(SLOW_SECONDS):
-                beats = {kind: await runs.beats(deck.caller, agent.id) for kind, agent in samples.items()}
+                beats = {
+                    kind: await runs.beats(deck.caller, agent.id) for kind, agent in samples.items()
+                }
                 due = await runs.upcoming(deck.caller, agents[0].id) if len(agents) == 1 else {}
         except EXPECTED as error:
             deck.tell(str(error) or "The fleet is slow to answer. Try again.", True)
@@ -132,7 +156,11 @@ class Steering:
         def about(beat: str) -> str:
             whose = " and ".join(f"{kind}s" for kind in beats if beat in beats[kind])
             return (
-                f"next {until(due[beat], deck.live.now)}" if beat in due else "when needed" if due else f"for {whose}"
+                f"next {until(due[beat], deck.live.now)}"
+                if beat in due
+                else "when needed"
+                if due
+                else f"for {whose}"
             )
 
         async def chosen(beat: str) -> None:
@@ -149,18 +177,27 @@ class Steering:
         """Ask about this dream and the `later` ones after it, or about the last."""
 
         async def submit(caller: Caller, answers: Answers) -> str:
-            undone = await mind.undo(caller, agent.id, dream.commit if dream else None, answers["reason"])
+            undone = await mind.undo(
+                caller, agent.id, dream.commit if dream else None, answers["reason"]
+            )
             return f"Undid {count(len(undone), 'dream')} of {agent.name}."
 
         intro = [
             say((dream.tally if dream else agent.tally or "Its last dream", "bold")),
-            *([say((f"The {count(later, 'dream')} after it will be undone too.", BAD))] if later else []),
+            *(
+                [say((f"The {count(later, 'dream')} after it will be undone too.", BAD))]
+                if later
+                else []
+            ),
             BLANK,
             say("Pages, yearnings and tuning go back. What other runs did since stays."),
             say(("The next dream reads your reason as a correction.", MUTED)),
         ]
         await self._form(
-            f"Undo a dream of {agent.name}", intro, [Field("reason", "Reason", "they never said that")], submit
+            f"Undo a dream of {agent.name}",
+            intro,
+            [Field("reason", "Reason", "they never said that")],
+            submit,
         )
 
     async def do_reboot(self) -> None:
@@ -178,7 +215,12 @@ class Steering:
         await self._form(f"Reboot {_whom(agents)}", intro, (), submit)
 
     async def _destroy(
-        self, verb: str, done: str, goes: str, stays: str, act: Callable[[Caller, str], Awaitable[str | None]]
+        self,
+        verb: str,
+        done: str,
+        goes: str,
+        stays: str,
+        act: Callable[[Caller, str], Awaitable[str | None]],
     ) -> None:
         agents = self.targets
         word = _whom(agents)
@@ -200,12 +242,18 @@ class Steering:
     async def do_wipe(self) -> None:
         goes = "the session (its short-term context), the run in flight, and queued runs"
         await self._destroy(
-            "Wipe", "Wiped", goes, "pages, yearnings, skills, events and unanswered signals", lifecycle.wipe
+            "Wipe",
+            "Wiped",
+            goes,
+            "pages, yearnings, skills, events and unanswered signals",
+            lifecycle.wipe,
         )
 
     async def do_remove(self) -> None:
         goes = "its whole brain, for good, and all that it put on the board"
-        await self._destroy("Remove", "Removed", goes, "backups, and the audit log", lifecycle.remove)
+        await self._destroy(
+            "Remove", "Removed", goes, "backups, and the audit log", lifecycle.remove
+        )
 
     async def do_pause(self) -> None:
         agents = self.targets
@@ -222,7 +270,11 @@ class Steering:
 
     async def do_cancel(self) -> None:
         jobs = [job for job in self._deck.jobs.running if job.stoppable or job.run][-1:]
-        agents = [job.run.agent_id for job in jobs if job.run] if jobs else [a.id for a in self.targets if a.beat]
+        agents = (
+            [job.run.agent_id for job in jobs if job.run]
+            if jobs
+            else [a.id for a in self.targets if a.beat]
+        )
 
         async def work(caller: Caller) -> str:
             for task in (job.task for job in jobs if job.stoppable and job.task):
@@ -238,23 +290,36 @@ class Steering:
         self._deck.jobs.start("Cancelling", work)
 
     async def do_ask(self) -> None:
-        deck, agent = self._deck, self.targets[0]
+        deck = self._deck
+        agent = self.targets[0]
 
         async def submit(caller: Caller, answers: Answers) -> None:
             found = await wiki.ask(caller, agent.id, answers["question"])
             blocks = prose(found["answer"])
             if found["pages"] and deck.live.agent == agent.id:
-                blocks += [*section("Pages"), *(bullet(link(path, f"page:{path}")) for path in found["pages"])]
-            deck.app.call_later(deck.app.push_screen, Reader(deck.keys, answers["question"], blocks))
+                blocks += [
+                    *section("Pages"),
+                    *(bullet(link(path, f"page:{path}")) for path in found["pages"]),
+                ]
+            deck.app.call_later(
+                deck.app.push_screen, Reader(deck.keys, answers["question"], blocks)
+            )
 
-        await self._form(f"Ask {agent.name}", (), [Field("question", "Question", "what drives price here?")], submit)
+        await self._form(
+            f"Ask {agent.name}",
+            (),
+            [Field("question", "Question", "what drives price here?")],
+            submit,
+        )
 
     async def do_mark(self) -> None:
         deck = self._deck
         one = deck.live.agent or (deck.focused is not deck.roster and deck.tab.pointed_at())
         listed = {one} if one else {agent.id for agent in deck.roster.agents}
         deck.roster.marked = (
-            deck.roster.marked - listed if listed <= deck.roster.marked else deck.roster.marked | listed
+            deck.roster.marked - listed
+            if listed <= deck.roster.marked
+            else deck.roster.marked | listed
         )
         deck.roster.update()
         deck.tab.fleet_changed()

@@ -12,24 +12,38 @@ from textual.color import Color
 from textual.filter import LineFilter
 
 # ANSI names, which themes.py gives a value in each theme, so that nothing drawn needs to know the theme.
-MUTED, ACCENT, GOOD, WARN, BAD, DREAM, LINK = "bright_black", "blue", "green", "yellow", "red", "magenta", "cyan"
-FAINT, TITLE = "bright_white", "bold blue"
+MUTED = "bright_black"
+ACCENT = "blue"
+GOOD = "green"
+WARN = "yellow"
+BAD = "red"
+DREAM = "magenta"
+LINK = "cyan"
+FAINT = "bright_white"
+TITLE = "bold blue"
 
 Part = str | Text | tuple[str, str | Style]
 Cell = tuple[Part, int]
 
-_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSAFE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 
 
 def clean(text: str) -> str:
     """One line, without control characters, bidi overrides or lone surrogates."""
-    return text if text.isprintable() else _UNSAFE.sub(lambda found: " " if found[0] in "\t\n" else "\ufffd", text)
+    return (
+        text
+        if text.isprintable()
+        else _UNSAFE.sub(lambda found: " " if found[0] in "\t\n" else "\ufffd", text)
+    )
 
 
 def say(*parts: Part) -> Text:
     """One line, from plain strings, (string, style) pairs, and lines that were made here."""
     # Built in one step, since a screenful takes thousands of these and Text.append is slow.
-    plain, spans = "", list[Span]()
+    plain = ""
+    spans = list[Span]()
     for part in parts:
         if isinstance(part, Text):
             spans += [span.move(len(plain)) for span in part.spans]
@@ -37,7 +51,8 @@ def say(*parts: Part) -> Text:
         elif isinstance(part, str):
             plain += clean(part)
         elif part[0]:
-            start, plain = len(plain), plain + clean(part[0])
+            start = len(plain)
+            plain = plain + clean(part[0])
             spans += [Span(start, len(plain), part[1])] if part[1] else []
     return Text(plain, spans=spans)
 
@@ -70,7 +85,13 @@ def fit(part: Part, width: int, *, right: bool = False) -> Text:
     if (spare := width - cell_len(line.plain)) < 0:
         line.truncate(max(width, 1), overflow="ellipsis")
         spare = width - cell_len(line.plain)
-    return line if spare <= 0 else say(" " * spare, line) if right else Text(line.plain + " " * spare, spans=line.spans)
+    return (
+        line
+        if spare <= 0
+        else say(" " * spare, line)
+        if right
+        else Text(line.plain + " " * spare, spans=line.spans)
+    )
 
 
 def columns(width: int, *cells: Cell) -> Text:
@@ -84,4 +105,7 @@ class Printable(LineFilter):
     """The last defence, for text that reached a stock widget some other way, such as a paste."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
-        return [part if part.text.isprintable() else Segment(clean(part.text), part.style) for part in segments]
+        return [
+            part if part.text.isprintable() else Segment(clean(part.text), part.style)
+            for part in segments
+        ]

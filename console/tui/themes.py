@@ -5,7 +5,8 @@ from textual.color import Color
 from textual.theme import Theme
 
 # The ANSI colours that text has no use for stand for the cursor's background, in a pane with and without the focus.
-CURSOR, RESTING_CURSOR = "on white", "on black"
+CURSOR = "on white"
+RESTING_CURSOR = "on black"
 
 _COLOURS = {
     "background": ("#14161e", "#fbfaf7"),
@@ -51,5 +52,8 @@ def ansi(*, dark: bool) -> TerminalTheme:
     of = {name: Color.parse(value).rgb for name, value in _colours(dark).items()}
     hues = [of[name] for name in ("red", "green", "yellow", "blue", "magenta", "cyan")]
     return TerminalTheme(
-        of["background"], of["foreground"], [of["resting"], *hues, of["cursor"]], [of["muted"], *hues, of["faint"]]
+        of["background"],
+        of["foreground"],
+        [of["resting"], *hues, of["cursor"]],
+        [of["muted"], *hues, of["faint"]],
     )

@@ -12,11 +12,16 @@ SHIPPED = Path(__file__).parents[2] / "config.toml"
 
 
 def test_the_shipped_config_has_every_setting_at_its_default():
-    loaded, written = config.load(SHIPPED), tomllib.loads(SHIPPED.read_text())
+    loaded = config.load(SHIPPED)
+    written = tomllib.loads(SHIPPED.read_text())
     assert loaded.schedule.kinds == {name: dict(kind().schedule) for name, kind in KINDS.items()}
     assert replace(loaded, schedule=replace(loaded.schedule, kinds={})) == config.Config()
     for section in fields(config.Config):
-        names = {setting.name for setting in fields(section.type)} - {"kinds"} if is_dataclass(section.type) else set()
+        names = (
+            {setting.name for setting in fields(section.type)} - {"kinds"}
+            if is_dataclass(section.type)
+            else set()
+        )
         assert names <= written[section.name].keys(), section.name
 
 

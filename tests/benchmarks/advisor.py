@@ -25,7 +25,8 @@ from agents.market import actions as market
 from tests.benchmarks.measure import AMES, KING_COUNTY, report, rows
 from tests.harness import START, World
 
-BUYERS, FIRST_SEED = int(os.environ.get("BUYERS", 100)), 50_000
+BUYERS = int(os.environ.get("BUYERS", 100))
+FIRST_SEED = 50_000
 # Tastes that the simulated buyers do not have, and that the learner was not tuned on.
 OTHER_TASTES = (
     lambda home: home.beds or 0,
@@ -44,11 +45,14 @@ class OtherBuyer:
     seed: int
 
     def likes(self, home):
-        return (self.appeal(home) >= self.bar) != (random.Random(f"{self.seed} {home.listing}").random() < ERROR_RATE)
+        return (self.appeal(home) >= self.bar) != (
+            random.Random(f"{self.seed} {home.listing}").random() < ERROR_RATE
+        )
 
 
 def other_buyer(town, homes, seed):
-    budget, appeal = town.random_buyer(seed).budget, OTHER_TASTES[seed % len(OTHER_TASTES)]
+    budget = town.random_buyer(seed).budget
+    appeal = OTHER_TASTES[seed % len(OTHER_TASTES)]
     ranked = sorted(appeal(home) for home in homes if home.ask <= budget)
     return OtherBuyer(budget, appeal, ranked[int((1 - LIKED_SHARE) * len(ranked))], seed)
 
@@ -58,10 +62,15 @@ def fixed_rate(town, homes, buyers):
     others = [town.random_buyer(seed) for seed in range(60)]
     ranked = sorted(
         sample,
-        key=lambda home: -sum(buyer.wants(home) for buyer in others) / (1 + sum(b.budget >= home.ask for b in others)),
+        key=lambda home: (
+            -sum(buyer.wants(home) for buyer in others)
+            / (1 + sum(b.budget >= home.ask for b in others))
+        ),
     )
     return statistics.mean(
-        buyer.likes(home) for buyer in buyers for home in [h for h in ranked if h.ask <= buyer.budget][50:70]
+        buyer.likes(home)
+        for buyer in buyers
+        for home in [h for h in ranked if h.ask <= buyer.budget][50:70]
     )
 
 
@@ -70,33 +79,51 @@ async def measure(name, file, folder):
         world = World(Caller(fleet, "benchmark"), folder)
         await market.add_market(world.caller, "m")
         await world.load(
-            [{key: value for key, value in row.items() if key not in ("sale_date", "caveat")} for row in rows(file)]
+            [
+                {key: value for key, value in row.items() if key not in ("sale_date", "caveat")}
+                for row in rows(file)
+            ]
         )
-        homes = await catalogue.entries(await fleet.board(), (await registry.find(fleet, "m")).id, START.date())
-        town, seeds = Town(list(homes.values())), range(FIRST_SEED, FIRST_SEED + BUYERS)
+        homes = await catalogue.entries(
+            await fleet.board(), (await registry.find(fleet, "m")).id, START.date()
+        )
+        town = Town(list(homes.values()))
+        seeds = range(FIRST_SEED, FIRST_SEED + BUYERS)
         groups = {
             "plain": [town.random_buyer(seed) for seed in seeds],
             "particular": [town.random_buyer(seed, particular=True) for seed in seeds],
-            "other": [other_buyer(town, homes.values(), seed) for seed in seeds[: max(BUYERS // 5, 5)]],
+            "other": [
+                other_buyer(town, homes.values(), seed) for seed in seeds[: max(BUYERS // 5, 5)]
+            ],
         }
-        buyers = {f"{group}-{number}": buyer for group, found in groups.items() for number, buyer in enumerate(found)}
+        buyers = {
+            f"{group}-{number}": buyer
+            for group, found in groups.items()
+            for number, buyer in enumerate(found)
+        }
         for agent, buyer in buyers.items():
             await world.advisor(agent, budget=buyer.budget)
         thumbs = {group: [] for group in groups}
         for day in range(1, 15):
             for agent, buyer in buyers.items():
-                new = [homes[card["listing"]] for card in (await world.board(agent))["cards"] if not card["reaction"]]
+                new = [
+                    homes[card["listing"]]
+                    for card in (await world.board(agent))["cards"]
+                    if not card["reaction"]
+                ]
                 await advisor.send(
-                    world.caller, agent, [Signal("up" if buyer.likes(home) else "down", home.listing) for home in new]
+                    world.caller,
+                    agent,
+                    [Signal("up" if buyer.likes(home) else "down", home.listing) for home in new],
                 )
                 thumbs[agent.partition("-")[0]] += [buyer.likes(home) for home in new if day >= 11]
             for beat, hours in (("dream", 23), ("scout", 1)) if day < 14 else ():
                 world.later(hours=hours)
-                assert {run.outcome for run in await runs.run_beat(world.caller, "advisor/*", beat)} == {"ok"}
-    rates, fixed = (
-        {group: statistics.mean(found) for group, found in thumbs.items()},
-        fixed_rate(town, list(homes.values()), groups["plain"]),
-    )
+                assert {
+                    run.outcome for run in await runs.run_beat(world.caller, "advisor/*", beat)
+                } == {"ok"}
+    rates = {group: statistics.mean(found) for group, found in thumbs.items()}
+    fixed = fixed_rate(town, list(homes.values()), groups["plain"])
     cards = len(thumbs["plain"]) / BUYERS / 4
     report(
         f"{name}: thumbs-up on days 11–14, {cards:.1f} cards a day",

@@ -24,19 +24,28 @@ import psutil
 from tests.benchmarks.measure import KING_COUNTY, command, report, rows
 from tests.harness import PROGRAM
 
-KEYS, KEY_SECONDS, COMMITS, IDLE_SECONDS = 300, 1 / 30, 9, 20
+KEYS = 300
+KEY_SECONDS = 1 / 30
+COMMITS = 9
+IDLE_SECONDS = 20
 CURSOR = "▌"
 
 
 class Terminal:
     def __init__(self, master, process):
-        self.master, self.process = master, psutil.Process(process.pid)
+        self.master = master
+        self.process = psutil.Process(process.pid)
 
     def read(self, seconds):
-        return os.read(self.master, 1 << 16) if select.select([self.master], [], [], max(seconds, 0))[0] else b""
+        return (
+            os.read(self.master, 1 << 16)
+            if select.select([self.master], [], [], max(seconds, 0))[0]
+            else b""
+        )
 
     def until(self, text):
-        seen, deadline = b"", time.monotonic() + 60
+        seen = b""
+        deadline = time.monotonic() + 60
         while text.encode() not in seen:
             assert time.monotonic() < deadline, f"{text!r} never showed"
             seen += self.read(1)
@@ -61,9 +70,15 @@ class Terminal:
 def console(root):
     master, slave = pty.openpty()
     fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
-    env = {name: value for name, value in os.environ.items() if not name.startswith(("ANTHROPIC_", "COLUMNS", "LINES"))}
+    env = {
+        name: value
+        for name, value in os.environ.items()
+        if not name.startswith(("ANTHROPIC_", "COLUMNS", "LINES"))
+    }
     env |= {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
-    process = subprocess.Popen([*PROGRAM, "--home", root], stdin=slave, stdout=slave, stderr=slave, env=env)
+    process = subprocess.Popen(
+        [*PROGRAM, "--home", root], stdin=slave, stdout=slave, stderr=slave, env=env
+    )
     terminal = Terminal(master, process)
     try:
         yield terminal
@@ -77,7 +92,8 @@ def console(root):
 
 
 def first_frame(root, name, shows):
-    times, cpu = [], []
+    times = []
+    cpu = []
     for _ in range(3):
         began = time.perf_counter()
         with console(root) as terminal:
@@ -85,17 +101,22 @@ def first_frame(root, name, shows):
             cpu.append(terminal.cpu())
     seconds = statistics.median(times)
     report(
-        f"{name}: first frame", f"{seconds:.2f} s, of which CPU {statistics.median(cpu):.2f} s", "1.2 s", seconds <= 1.2
+        f"{name}: first frame",
+        f"{seconds:.2f} s, of which CPU {statistics.median(cpu):.2f} s",
+        "1.2 s",
+        seconds <= 1.2,
     )
 
 
 def scroll(terminal, what):
     """A held key, at a keyboard's repeat rate."""
-    times, cpu = [], terminal.cpu()
+    times = []
+    cpu = terminal.cpu()
     for _ in range(KEYS):
         times.append(terminal.press("j", CURSOR))
         terminal.idle(KEY_SECONDS - times[-1])
-    slow, each = statistics.quantiles(times, n=20)[-1] * 1000, (terminal.cpu() - cpu) / KEYS * 1000
+    slow = statistics.quantiles(times, n=20)[-1] * 1000
+    each = (terminal.cpu() - cpu) / KEYS * 1000
     usual = statistics.median(times) * 1000
     figure = f"{slow:.0f} ms at the 95th percentile, median {usual:.0f} ms, CPU {each:.0f} ms a key"
     report(f"{what}: key to frame", figure, "30 ms", slow <= 30)
@@ -103,7 +124,8 @@ def scroll(terminal, what):
 
 def commits(terminal, root, name):
     """From the moment that another process's commit can be read in the brain."""
-    (brain,), times = (root / "brains").glob("*.db"), []
+    (brain,) = (root / "brains").glob("*.db")
+    times = []
     terminal.press("3", "Why it moved")
     with closing(sqlite3.connect(brain)) as db:
         for _ in range(COMMITS):
@@ -111,7 +133,9 @@ def commits(terminal, root, name):
             words = ["yearning", "kc", "price-drivers", "--prompt", f"{key}?", "--home", root]
             with subprocess.Popen([*PROGRAM, *words], stdout=subprocess.DEVNULL) as other:
                 seen = b""
-                while not db.execute("SELECT 1 FROM yearnings WHERE prompt = ?", (f"{key}?",)).fetchall():
+                while not db.execute(
+                    "SELECT 1 FROM yearnings WHERE prompt = ?", (f"{key}?",)
+                ).fetchall():
                     assert other.poll() in (None, 0)
                     seen += terminal.read(0.005)
                 began = time.perf_counter()
@@ -124,7 +148,8 @@ def idle(terminal, name):
     terminal.idle(2)
     cpu = terminal.cpu()
     terminal.idle(IDLE_SECONDS)
-    share, megabytes = (terminal.cpu() - cpu) / IDLE_SECONDS, terminal.process.memory_info().rss / 2**20
+    share = (terminal.cpu() - cpu) / IDLE_SECONDS
+    megabytes = terminal.process.memory_info().rss / 2**20
     report(f"{name}: idle", f"{share:.1%} of a core", "2%", share < 0.02)
     report(f"{name}: memory", f"{megabytes:.0f} MB", "150 MB", megabytes < 150)
 

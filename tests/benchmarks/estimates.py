@@ -12,8 +12,14 @@ def main():
             homezero(root, "add", f"market/{name}")
             homezero(root, "import", name, file)
             found = homezero(root, "backtest", name)
-        error, held = found["median_error"], found["range_coverage"]
-        report(f"{name}, {found['sales']:,} sales: median error", f"{error:.1%}", f"{most:.1%}", error <= most)
+        error = found["median_error"]
+        held = found["range_coverage"]
+        report(
+            f"{name}, {found['sales']:,} sales: median error",
+            f"{error:.1%}",
+            f"{most:.1%}",
+            error <= most,
+        )
         report(f"{name}: the 80% range holds", f"{held:.1%}", "76–84%", 0.76 <= held <= 0.84)
 
 

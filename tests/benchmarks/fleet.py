@@ -46,11 +46,16 @@ async def _build(world: World, advisors: int) -> None:
     (row,) = await fleet.db.query("SELECT * FROM agents WHERE id = ?", (first.id,))
     items = await fleet.board_db.query("SELECT * FROM items WHERE agent = ?", (first.id,))
     await fleet.release(first)
-    copies = [row | {"id": f"{n:016x}", "name": f"a{n}", "brain": f"brains/{n:016x}.db"} for n in range(1, advisors)]
+    copies = [
+        row | {"id": f"{n:016x}", "name": f"a{n}", "brain": f"brains/{n:016x}.db"}
+        for n in range(1, advisors)
+    ]
     for copy in copies:
         shutil.copy(fleet.address(first.brain), fleet.address(copy["brain"]))
     await copying.insert(fleet.db, "agents", copies)
-    await copying.insert(fleet.board_db, "items", [item | {"agent": copy["id"]} for copy in copies for item in items])
+    await copying.insert(
+        fleet.board_db, "items", [item | {"agent": copy["id"]} for copy in copies for item in items]
+    )
     await schedule.enqueue_due(fleet)
 
 
@@ -66,7 +71,9 @@ async def _idle(daemon: psutil.Process, seconds: float) -> float:
 
 async def _signal(world: World, name: str) -> float:
     """From a buyer's word to the reply on their board."""
-    agent, board, began = await registry.find(world.fleet, name), await world.fleet.board(), time.monotonic()
+    agent = await registry.find(world.fleet, name)
+    board = await world.fleet.board()
+    began = time.monotonic()
     edition = await board.edition(agent.id, "message")
     await world.send(name, "say", text="We would like a barn.")
 
@@ -78,43 +85,67 @@ async def _signal(world: World, name: str) -> float:
 
 
 async def _night(world: World, daemon: psutil.Process, advisors: int) -> None:
-    fleet, dice, waits, files, memory = world.fleet, random.Random(1), [], 0, 0
+    fleet = world.fleet
+    dice = random.Random(1)
+    waits = []
+    files = 0
+    memory = 0
     due = "UPDATE slots SET next_at = ? WHERE beat = 'dream' AND agent IN (SELECT id FROM agents WHERE parent NOT NULL)"
     await fleet.db.query(due, (fleet.now(),))
-    began, cpu = time.time(), _cpu(daemon)
+    began = time.time()
+    cpu = _cpu(daemon)
     await schedule.enqueue_due(fleet, stagger=True)
-    while await fleet.db.query("SELECT 1 FROM runs WHERE slot NOT NULL AND ended IS NULL AND NOT failures LIMIT 1"):
+    while await fleet.db.query(
+        "SELECT 1 FROM runs WHERE slot NOT NULL AND ended IS NULL AND NOT failures LIMIT 1"
+    ):
         waits.append(await _signal(world, f"a{dice.randrange(advisors)}"))
-        files, memory = max(files, daemon.num_fds()), max(memory, daemon.memory_info().rss)
+        files = max(files, daemon.num_fds())
+        memory = max(memory, daemon.memory_info().rss)
         await asyncio.sleep(1)
-    took = (await fleet.db.query("SELECT max(ended) AS at FROM runs WHERE slot NOT NULL"))[0]["at"] - began
+    took = (await fleet.db.query("SELECT max(ended) AS at FROM runs WHERE slot NOT NULL"))[0][
+        "at"
+    ] - began
     dreams = await queue.select(fleet, "slot NOT NULL AND outcome = 'ok' AND summary LIKE '%wove%'")
-    spent, worst = _cpu(daemon) - cpu, max(waits)
+    spent = _cpu(daemon) - cpu
+    worst = max(waits)
     figure = f"{len(dreams):,} of {advisors:,} in {took:.0f} s, using {spent:.0f} s of CPU"
     report("All dream", figure, "120 s", len(dreams) == advisors and took <= 120)
     figure = f"median {statistics.median(waits):.2f} s, worst {worst:.2f} s of {len(waits)}"
     report("A buyer's signal meanwhile", figure, "2 s", worst <= 2)
-    report("Open files meanwhile", f"{files}, with {memory / 1e6:.0f} MB", f"{OPEN_FILES:,}", files < OPEN_FILES)
+    report(
+        "Open files meanwhile",
+        f"{files}, with {memory / 1e6:.0f} MB",
+        f"{OPEN_FILES:,}",
+        files < OPEN_FILES,
+    )
 
 
 async def _measure(folder: Path, advisors: int, idle_seconds: float) -> None:
-    root, line = folder / "home", json.dumps(f"0 {(real_now().hour + 12) % 24} * * *")
+    root = folder / "home"
+    line = json.dumps(f"0 {(real_now().hour + 12) % 24} * * *")
     root.mkdir()
     # Every beat keeps a slot, half a day away, so that nothing falls due but what is being measured.
-    beats = [f"schedule.{kind}.{beat} = {line}" for kind, load in KINDS.items() for beat in load().schedule]
+    beats = [
+        f"schedule.{kind}.{beat} = {line}"
+        for kind, load in KINDS.items()
+        for beat in load().schedule
+    ]
     (root / "config.toml").write_text("\n".join(["model.enabled = false", *beats]))
     async with open_fleet(root) as fleet:
         world = World(Caller(fleet, "benchmark"), folder)
         await _build(world, advisors)
         os.sync()  # or the daemon's commits would wait for the copies to reach the disk
-        with subprocess.Popen([*PROGRAM, "daemon", "--home", str(root)], stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            [*PROGRAM, "daemon", "--home", str(root)], stderr=subprocess.DEVNULL
+        ) as process:
             try:
                 resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (OPEN_FILES, OPEN_FILES))
                 daemon = psutil.Process(process.pid)
                 await until(lambda: leases.daemons(fleet))
                 await _night(world, daemon, advisors)
                 # Idle after the night's work, and not before, so that all it loaded and kept is counted.
-                share, megabytes = await _idle(daemon, idle_seconds), daemon.memory_info().rss / 1e6
+                share = await _idle(daemon, idle_seconds)
+                megabytes = daemon.memory_info().rss / 1e6
                 report("Idle CPU", f"{share:.1%} of a core", "under 2%", share < 0.02)
                 report("Idle memory", f"{megabytes:.0f} MB", "under 300 MB", megabytes < 300)
             finally:

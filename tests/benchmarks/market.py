@@ -35,7 +35,9 @@ def bare(imported, path):
         wanted = (*tables, "shelved", "files_fts", "events_fts")
         schema = [
             sql
-            for name, sql in source.execute("SELECT tbl_name, sql FROM sqlite_master WHERE type <> 'trigger'")
+            for name, sql in source.execute(
+                "SELECT tbl_name, sql FROM sqlite_master WHERE type <> 'trigger'"
+            )
             if sql and name in wanted
         ]
     began = time.perf_counter()
@@ -50,7 +52,8 @@ def bare(imported, path):
 
 
 async def inside(root, scratch):
-    dice, sales = random.Random(1), rows(KING_COUNTY)
+    dice = random.Random(1)
+    sales = rows(KING_COUNTY)
     homes = [{**sale, "id": f"new-{sale['id']}"} for sale in dice.sample(sales, 100)]
     for home in homes:
         del home["sale_date"]
@@ -58,14 +61,18 @@ async def inside(root, scratch):
         world = World(Caller(fleet, "benchmark"), Path(scratch))
         found = {"first": await timed(world.beat("m", "dream")), "changed": []}
         for cut in range(4):
-            await world.load([home | {"price": int(float(home["price"])) - 1000 * cut} for home in homes])
+            await world.load(
+                [home | {"price": int(float(home["price"])) - 1000 * cut} for home in homes]
+            )
             found["changed"].append(await timed(world.beat("m", "dream")))
         found["changed"] = statistics.median(found["changed"][1:])
         found["idle"] = await median(lambda _: world.beat("m", "dream"), range(7))
         queries = [f"{sale['zip']} {sale['year_built']}" for sale in dice.sample(sales, 100)]
         queries += [sale["id"] for sale in dice.sample(sales, 100)]
         found["search"] = await median(lambda text: wiki.search(world.caller, "m", text), queries)
-        found["common"] = await median(lambda text: wiki.search(world.caller, "m", text), ["sold"] * 9)
+        found["common"] = await median(
+            lambda text: wiki.search(world.caller, "m", text), ["sold"] * 9
+        )
         print(json.dumps(found))
 
 
@@ -74,8 +81,14 @@ def measure(folder, file, against_bare=False):
     command(folder, "add", "market/m")
     seconds, megabytes = command(folder, "import", "m", file)
     brain = next(folder.glob("brains/*.db"))
-    floor = statistics.median(bare(brain, scratch / f"bare{run}.db") for run in range(3)) if against_bare else None
-    done = subprocess.run([sys.executable, "-m", __spec__.name, folder, scratch], check=True, stdout=subprocess.PIPE)
+    floor = (
+        statistics.median(bare(brain, scratch / f"bare{run}.db") for run in range(3))
+        if against_bare
+        else None
+    )
+    done = subprocess.run(
+        [sys.executable, "-m", __spec__.name, folder, scratch], check=True, stdout=subprocess.PIPE
+    )
     return json.loads(done.stdout) | {"import": seconds, "memory": megabytes, "bare": floor}
 
 
@@ -85,13 +98,23 @@ def main():
         one = measure(folder / "one", KING_COUNTY, against_bare=True)
         floor = one["bare"]
         times = one["import"] / floor
-        report("import", f"{one['import']:.1f} s, {times:.1f}× the bare script's {floor:.2f} s", "5×", times <= 5)
+        report(
+            "import",
+            f"{one['import']:.1f} s, {times:.1f}× the bare script's {floor:.2f} s",
+            "5×",
+            times <= 5,
+        )
         report("import memory", f"{one['memory']:.0f} MB", "400 MB", one["memory"] < 400)
         print(f"first dream, which weaves every page: {one['first']:.1f} s")
         report("dream, nothing new", f"{one['idle']:.3f} s", "0.2 s", one["idle"] <= 0.2)
         report("dream, 100 changed listings", f"{one['changed']:.2f} s", "2 s", one["changed"] <= 2)
         report("search", f"{one['search'] * 1000:.1f} ms", "3 ms", one["search"] <= 0.003)
-        report("search, a word on every page", f"{one['common'] * 1000:.0f} ms", "60 ms", one["common"] <= 0.06)
+        report(
+            "search, a word on every page",
+            f"{one['common'] * 1000:.0f} ms",
+            "60 ms",
+            one["common"] <= 0.06,
+        )
         for words in (("status",), ("search", "m", "what drives price")):
             seconds = statistics.median(command(folder / "one", *words)[0] for _ in range(7))
             report(f"`{words[0]}` as a command", f"{seconds:.2f} s", "0.3 s", seconds <= 0.3)

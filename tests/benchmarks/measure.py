@@ -12,7 +12,8 @@ from tests.harness import PROGRAM
 
 ROOT = Path(__file__).parents[2]
 SHARED = ROOT.parent / "shared"
-AMES, KING_COUNTY = ROOT / "agents/demo/data/ames.csv.gz", SHARED / "data/king_county_sales.csv.gz"
+AMES = ROOT / "agents/demo/data/ames.csv.gz"
+KING_COUNTY = SHARED / "data/king_county_sales.csv.gz"
 _LAUNCHER = """
 import resource, subprocess, sys, time
 began = time.perf_counter()

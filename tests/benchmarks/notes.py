@@ -40,7 +40,10 @@ asyncio.run(main())
 async def our_search(root, queries):
     async with open_fleet(root) as fleet:
         caller = Caller(fleet, "benchmark")
-        found = [any(q["page"] in hit.path for hit in await wiki.search(caller, "m", q["q"])) for q in queries]
+        found = [
+            any(q["page"] in hit.path for hit in await wiki.search(caller, "m", q["q"]))
+            for q in queries
+        ]
         return await median(lambda query: wiki.search(caller, "m", query["q"]), queries), sum(found)
 
 
@@ -60,24 +63,42 @@ def theirs(venv, folder):
     began = time.perf_counter()
     run("basic-memory", "reindex", "--search", "--project", "bench")
     seconds = time.perf_counter() - began
-    return seconds, *json.loads(run("python", "-c", THEIR_SEARCH, folder / "queries.json").splitlines()[-1])
+    return seconds, *json.loads(
+        run("python", "-c", THEIR_SEARCH, folder / "queries.json").splitlines()[-1]
+    )
 
 
 def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        subprocess.run([sys.executable, SHARED / "tools/make-wiki", folder / "notes", str(NOTES)], check=True)
+        subprocess.run(
+            [sys.executable, SHARED / "tools/make-wiki", folder / "notes", str(NOTES)], check=True
+        )
         queries = json.loads((folder / "queries.json").read_text())
         command(folder / "home", "add", "market/m")
         imported, _ = command(folder / "home", "import", "m", folder / "notes")
         searched, found = asyncio.run(our_search(folder / "home", queries))
-        print(f"import {imported:.2f} s; search {searched * 1000:.2f} ms; {found} of {len(queries)} in the top ten")
+        print(
+            f"import {imported:.2f} s; search {searched * 1000:.2f} ms; {found} of {len(queries)} in the top ten"
+        )
         if venv := os.environ.get("BASIC_MEMORY"):
             (folder / "empty").mkdir()
             their_import, their_search, found = theirs(Path(venv), folder)
-            print(f"basic-memory: import {their_import:.0f} s; search {their_search * 1000:.0f} ms; {found} found")
-            report("import", f"{their_import / imported:.0f}× faster", "100×", their_import >= 100 * imported)
-            report("search", f"{their_search / searched:.0f}× faster", "30×", their_search >= 30 * searched)
+            print(
+                f"basic-memory: import {their_import:.0f} s; search {their_search * 1000:.0f} ms; {found} found"
+            )
+            report(
+                "import",
+                f"{their_import / imported:.0f}× faster",
+                "100×",
+                their_import >= 100 * imported,
+            )
+            report(
+                "search",
+                f"{their_search / searched:.0f}× faster",
+                "30×",
+                their_search >= 30 * searched,
+            )
 
 
 if __name__ == "__main__":

@@ -20,7 +20,10 @@ LIVE = "SELECT count(*) AS pages, sum(length(content)) AS size FROM files WHERE 
 
 
 async def measure(folder):
-    homes, dice, dreams, live = exports.for_sale(20 * 405), random.Random(1), {}, {}
+    homes = exports.for_sale(20 * 405)
+    dice = random.Random(1)
+    dreams = {}
+    live = {}
     lots = {home["id"]: home["lot_sqft"] for home in homes}
     async with open_fleet(folder / "home", clock=Clock(START.replace(year=2024))) as fleet:
         world = World(Caller(fleet, "benchmark"), folder)
@@ -29,10 +32,17 @@ async def measure(folder):
             if day % 7 == 1:
                 await world.load(homes[20 * day : 20 * (day + 40)], complete=True)
                 await world.advisor()
-            new = [card["listing"] for card in (await world.board())["cards"] if not card["reaction"]]
-            sent = [Signal("up" if (lots[key] > 33_000) != (dice.random() < 0.1) else "down", key) for key in new]
+            new = [
+                card["listing"] for card in (await world.board())["cards"] if not card["reaction"]
+            ]
+            sent = [
+                Signal("up" if (lots[key] > 33_000) != (dice.random() < 0.1) else "down", key)
+                for key in new
+            ]
             await advisor.send(
-                world.caller, "a", [*sent, *[Signal("say", text=f"A thought on day {day}.")] * (day % 7 == 0)]
+                world.caller,
+                "a",
+                [*sent, *[Signal("say", text=f"A thought on day {day}.")] * (day % 7 == 0)],
             )
             await world.beat("a", "react")
             world.later(days=1)
@@ -41,10 +51,18 @@ async def measure(folder):
             for beat in ("scout", "brief"):
                 await world.beat("a", beat)
             live[day] = (await world.sql("a", LIVE))[0]
-    early, late = (statistics.median(dreams[day] for day in days) for days in (range(26, 35), range(357, 366)))
-    report("dream on day 365", f"{late:.3f} s, {late / early:.1f}× day 30's {early:.3f} s", "2×", late <= 2 * early)
+    early, late = (
+        statistics.median(dreams[day] for day in days) for days in (range(26, 35), range(357, 366))
+    )
+    report(
+        "dream on day 365",
+        f"{late:.3f} s, {late / early:.1f}× day 30's {early:.3f} s",
+        "2×",
+        late <= 2 * early,
+    )
     sizes = ", ".join(
-        f"day {day}: {live[day]['pages']} pages, {live[day]['size'] / 1000:.0f} kB" for day in (30, 120, 240, 365)
+        f"day {day}: {live[day]['pages']} pages, {live[day]['size'] / 1000:.0f} kB"
+        for day in (30, 120, 240, 365)
     )
     report(
         "live wiki",

@@ -16,7 +16,10 @@ SAID = Event("k1", "2026-05-20T08:00:00+00:00", "say", "buyer", "We need a barn.
 async def test_a_draft_is_seen_only_by_itself_until_it_is_committed(mind):
     draft = mind.draft()
     draft.write("wiki/a/one.md", "One\n")
-    assert (await draft.read("wiki/a/one.md"), await files.read(mind.brain, "wiki/a/one.md")) == ("One\n", None)
+    assert (await draft.read("wiki/a/one.md"), await files.read(mind.brain, "wiki/a/one.md")) == (
+        "One\n",
+        None,
+    )
     await mind.committer.commit(draft)
     assert await files.read(mind.brain, "wiki/a/one.md") == "One\n"
 
@@ -83,7 +86,9 @@ async def test_an_event_with_a_known_key_counts_once(mind):
 async def test_code_dates_a_citation_by_its_event(mind):
     await events.append(mind.brain, [SAID])
     await mind.write({"wiki/a/one.md": "- Needs a barn. [^1]\n"})
-    assert (await files.read(mind.brain, "wiki/a/one.md")).endswith("[^1]: 2026-05-20 · say · buyer\n")
+    assert (await files.read(mind.brain, "wiki/a/one.md")).endswith(
+        "[^1]: 2026-05-20 · say · buyer\n"
+    )
 
 
 async def test_a_key_that_is_queued_again_during_its_delivery_stays_in_the_outbox(mind):
@@ -99,7 +104,9 @@ async def test_a_key_that_is_queued_again_during_its_delivery_stays_in_the_outbo
     assert [item.version for item in await outbox.pending(mind.brain)] == [2]
 
 
-@pytest.mark.parametrize("path", ["../x.md", "/etc/x.md", "wiki/../x.md", "wiki/x", "a\\b.md", ".git/x.md", "a//b.md"])
+@pytest.mark.parametrize(
+    "path", ["../x.md", "/etc/x.md", "wiki/../x.md", "wiki/x", "a\\b.md", ".git/x.md", "a//b.md"]
+)
 async def test_a_page_path_cannot_leave_its_folder(mind, path):
     with pytest.raises(BadPage):
         mind.draft().write(path, "text")

@@ -19,10 +19,21 @@ async def send(web, args):
 
 
 async def test_a_mutation_is_signed_retried_and_sent_without_nulls(web):
-    web.on("/api/mutation", Response(status=503, headers={"Retry-After": "0"}), {"status": "success", "value": "id1"})
-    assert await send(web, {"key": "a", "ask": None, "factors": [{"dollars": 0, "note": None}]}) == "id1"
+    web.on(
+        "/api/mutation",
+        Response(status=503, headers={"Retry-After": "0"}),
+        {"status": "success", "value": "id1"},
+    )
+    assert (
+        await send(web, {"key": "a", "ask": None, "factors": [{"dollars": 0, "note": None}]})
+        == "id1"
+    )
     sent = web.requests[1]
-    assert sent.json == {"path": "cards:upsert", "args": {"key": "a", "factors": [{"dollars": 0}]}, "format": "json"}
+    assert sent.json == {
+        "path": "cards:upsert",
+        "args": {"key": "a", "factors": [{"dollars": 0}]},
+        "format": "json",
+    }
     assert sent.headers["Authorization"] == "Convex prod:made-up|key"
 
 
@@ -36,9 +47,15 @@ async def test_without_a_key_it_calls_unsigned(web, monkeypatch):
 @pytest.mark.parametrize(
     ("answer", "message"),
     [
-        (Response({"status": "error", "errorMessage": "No such table"}), "could not run cards:upsert .No such table"),
+        (
+            Response({"status": "error", "errorMessage": "No such table"}),
+            "could not run cards:upsert .No such table",
+        ),
         (Response({"status": "error", "errorMessage": "No such table"}, 560), "No such table"),
-        (Response({"message": "prod:made-up|key is wrong"}, 401), "401 .*… is wrong.* Check its key"),
+        (
+            Response({"message": "prod:made-up|key is wrong"}, 401),
+            "401 .*… is wrong.* Check its key",
+        ),
         (Response("<p>Parked domain</p>"), "did not parse"),
     ],
 )

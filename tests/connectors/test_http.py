@@ -44,7 +44,9 @@ def waits(monkeypatch):
     monkeypatch.setattr(hosts, "_held_until", {})
     monkeypatch.setattr(hosts, "time", SimpleNamespace(monotonic=lambda: sum(taken)))
     for module in (hosts, http):
-        monkeypatch.setattr(module, "asyncio", SimpleNamespace(sleep=sleep, timeout=asyncio.timeout))
+        monkeypatch.setattr(
+            module, "asyncio", SimpleNamespace(sleep=sleep, timeout=asyncio.timeout)
+        )
     return taken
 
 
@@ -58,7 +60,10 @@ async def test_it_says_who_is_calling_and_keeps_the_address_s_own_query(web):
     reply = await get(f"{web.url}/?f=rss", {"params": {"page": 2}}, contact="ops@example.org")
     assert reply.read(list[int]) == [1]
     assert web.requests[0].query == {"f": "rss", "page": "2"}
-    assert web.requests[0].headers["User-Agent"] == "HomeZero/0.1 (real-estate research agent; ops@example.org)"
+    assert (
+        web.requests[0].headers["User-Agent"]
+        == "HomeZero/0.1 (real-estate research agent; ops@example.org)"
+    )
 
 
 async def test_temporary_trouble_is_retried_with_growing_pauses(web, waits):
@@ -76,7 +81,9 @@ async def test_it_gives_up(web, status, tries):
     assert len(web.requests) == tries
 
 
-@pytest.mark.parametrize("header", [lambda: "60", lambda: formatdate(time.time() + 60, usegmt=True)])
+@pytest.mark.parametrize(
+    "header", [lambda: "60", lambda: formatdate(time.time() + 60, usegmt=True)]
+)
 async def test_retry_after_is_obeyed(web, waits, header):
     web.on("/", Response(status=429, headers={"Retry-After": header()}), b"fine")
     await get(web.url)
@@ -84,7 +91,9 @@ async def test_retry_after_is_obeyed(web, waits, header):
 
 
 async def test_a_retry_after_that_makes_no_sense_gets_the_usual_pause(web, waits):
-    web.on("/", Response(status=429, headers={"Retry-After": "Mon, 1 Jan 99999 00:00:00 GMT"}), b"fine")
+    web.on(
+        "/", Response(status=429, headers={"Retry-After": "Mon, 1 Jan 99999 00:00:00 GMT"}), b"fine"
+    )
     await get(web.url)
     assert waits == [1]
 
@@ -208,7 +217,12 @@ async def test_gzip_is_read_and_a_cut_one_is_a_failure(web):
 
 
 async def test_the_size_limit_holds_before_a_reply_is_unpacked(web):
-    web.on("/", bytes(2**20), bytes(2**20 + 1), Response(gzip.compress(bytes(40 * 2**20), 1), headers=GZIP))
+    web.on(
+        "/",
+        bytes(2**20),
+        bytes(2**20 + 1),
+        Response(gzip.compress(bytes(40 * 2**20), 1), headers=GZIP),
+    )
     assert len((await get(web.url, max_reply_mb=1)).body) == 2**20
     tracemalloc.start()
     try:
@@ -226,14 +240,18 @@ async def test_a_proxy_carries_the_call(web, elsewhere):
     assert elsewhere.requests == []
 
 
-@pytest.mark.parametrize("setting", [{"proxy": "gopher://me:hunter2@proxy.test"}, {"contact": "José\n"}])
+@pytest.mark.parametrize(
+    "setting", [{"proxy": "gopher://me:hunter2@proxy.test"}, {"contact": "José\n"}]
+)
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(BadSetting, match=next(iter(setting))) as raised:
         Client(**setting)
     assert "hunter2" not in str(raised.value)
 
 
-@pytest.mark.parametrize(("chromium", "message"), [("", "Set `chromium`"), ("no-such-browser", "was not found")])
+@pytest.mark.parametrize(
+    ("chromium", "message"), [("", "Set `chromium`"), ("no-such-browser", "was not found")]
+)
 async def test_rendering_needs_a_browser(web, chromium, message):
     web.on("/", "<p>Hello</p>")
     async with Client(chromium=chromium) as client:
@@ -251,13 +269,22 @@ async def test_a_refusal_is_not_tried_again_in_a_browser(web):
 
 @needs_chromium
 @pytest.mark.parametrize("proxied", [False, True])
-async def test_a_browser_runs_the_page_s_own_scripts_and_reaches_nothing_else(web, elsewhere, proxied):
+async def test_a_browser_runs_the_page_s_own_scripts_and_reaches_nothing_else(
+    web, elsewhere, proxied
+):
     scripts = ("/own.js", f"{elsewhere.url}/other.js", "http://other.test/other.js")[: 2 + proxied]
     web.on("/page", "<body>" + "".join(f'<script src="{script}"></script>' for script in scripts))
-    web.on("/own.js", Response(b"document.body.append('drawn ' + 6 * 7)", headers={"Content-Type": "text/javascript"}))
+    web.on(
+        "/own.js",
+        Response(
+            b"document.body.append('drawn ' + 6 * 7)", headers={"Content-Type": "text/javascript"}
+        ),
+    )
     # Behind the proxy, which is the same server, the page's host exists nowhere else.
     site = "http://town.test" if proxied else web.url
-    async with Client(chromium="chromium", proxy=web.url if proxied else "", timeout_seconds=60) as client:
+    async with Client(
+        chromium="chromium", proxy=web.url if proxied else "", timeout_seconds=60
+    ) as client:
         _, page = await client.render(f"{site}/page")
     assert "drawn 42" in page
     assert elsewhere.requests == web.asked("/other.js") == []
@@ -266,7 +293,11 @@ async def test_a_browser_runs_the_page_s_own_scripts_and_reaches_nothing_else(we
 
 @pytest.mark.parametrize(
     ("script", "seconds", "message"),
-    [("exec yes", 30, "too large"), ("exec tail -f /dev/null", 0.5, "did not finish"), ("exit 3", 30, "status 3")],
+    [
+        ("exec yes", 30, "too large"),
+        ("exec tail -f /dev/null", 0.5, "did not finish"),
+        ("exit 3", 30, "status 3"),
+    ],
 )
 async def test_a_browser_that_misbehaves_is_stopped(web, tmp_path, script, seconds, message):
     program = tmp_path / "browser"

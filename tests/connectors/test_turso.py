@@ -10,7 +10,13 @@ import pytest
 from brain.db import connect
 from brain.db.protocol import DatabaseError
 from connectors.errors import SourceFailed
-from connectors.turso import Provisioned, create_namespace, create_turso, delete_namespace, delete_turso
+from connectors.turso import (
+    Provisioned,
+    create_namespace,
+    create_turso,
+    delete_namespace,
+    delete_turso,
+)
 from tests.fakes.proxy import Proxy
 from tests.fakes.sqld import sqld_server
 
@@ -29,13 +35,18 @@ class Platform(BaseHTTPRequestHandler):
             case "POST", ["databases"] if body["name"] in databases:
                 return 409, {"error": "already exists"}
             case "POST", ["databases"]:
-                databases[body["name"]] = {"Name": body["name"], "Hostname": f"{body['name']}-acme.example"}
+                databases[body["name"]] = {
+                    "Name": body["name"],
+                    "Hostname": f"{body['name']}-acme.example",
+                }
                 return 200, {"database": databases[body["name"]]}
             case "GET", ["databases", name] if name in databases:
                 return 200, {"database": databases[name]}
             case "DELETE", ["databases", name] if name in databases:
                 return 200, {"database": databases.pop(name)["Name"]}
-            case "POST", ["databases", name, "auth", "tokens?authorization=full-access"] if name in databases:
+            case "POST", ["databases", name, "auth", "tokens?authorization=full-access"] if (
+                name in databases
+            ):
                 return 200, {"jwt": f"jwt-for-{name}"}
         return 404, {"error": "not found"}
 
@@ -51,7 +62,8 @@ class Platform(BaseHTTPRequestHandler):
 @pytest.fixture
 def turso():
     with HTTPServer(("127.0.0.1", 0), Platform) as server:
-        server.databases, server.url = {}, f"http://127.0.0.1:{server.server_port}"
+        server.databases = {}
+        server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -100,7 +112,10 @@ async def test_an_unusable_reply(turso, status, words):
 
 
 async def test_namespaces_are_separate_and_outlive_a_second_creation(sqld):
-    one, other = [connect((await create_namespace(sqld.admin_url, sqld.url_template, name)).url) for name in "ab"]
+    one, other = [
+        connect((await create_namespace(sqld.admin_url, sqld.url_template, name)).url)
+        for name in "ab"
+    ]
     await one.query("CREATE TABLE t (v)")
     assert (await create_namespace(sqld.admin_url, sqld.url_template, "a")).url == one.address
     assert await one.query("SELECT name FROM sqlite_master") == [{"name": "t"}]
@@ -128,4 +143,6 @@ async def test_wrong_settings_for_sqld(sqld):
         await delete_namespace(sqld.url, "ames")
     with socket.socket() as deaf, pytest.raises(SourceFailed, match="did not answer"):
         deaf.bind(("127.0.0.1", 0))
-        await create_namespace(f"http://127.0.0.1:{deaf.getsockname()[1]}", sqld.url_template, "ames")
+        await create_namespace(
+            f"http://127.0.0.1:{deaf.getsockname()[1]}", sqld.url_template, "ames"
+        )

@@ -17,7 +17,12 @@ async def test_a_token_is_stored_only_as_a_hash_and_works_until_revoked(world):
     caller = (await access.authenticate(world.fleet, "token", token)).caller(world.fleet)
     assert (caller.name, caller.role, caller.remote) == ("http:grafana", Role.VIEWER, True)
     proof = (await world.fleet.db.query("SELECT proof FROM credentials"))[0]["proof"]
-    for kind, presented in [("token", proof), ("ssh", proof), ("token", made.id), ("token", token + "x")]:
+    for kind, presented in [
+        ("token", proof),
+        ("ssh", proof),
+        ("token", made.id),
+        ("token", token + "x"),
+    ]:
         assert (await access.authenticate(world.fleet, kind, presented)) is None
     await access.revoke(world.caller, "token", token)
     assert (await access.authenticate(world.fleet, "token", token)) is None
@@ -38,14 +43,21 @@ async def test_only_a_local_operator_grants_lists_or_revokes(world, change):
     ):
         with pytest.raises(Forbidden):
             await attempt
-    assert [row.allowed for row in await runs.audit(world.caller) if row.who == "other"] == [False] * 4
+    assert [row.allowed for row in await runs.audit(world.caller) if row.who == "other"] == [
+        False
+    ] * 4
     assert await access.credentials(world.caller, "token") == [made]
 
 
 async def test_a_buyer_needs_an_advisor_and_goes_with_it(world):
     await world.market(sold=0, for_sale=0)
     await world.advisor()
-    for role, agent in [(Role.BUYER, None), (Role.BUYER, "m"), (Role.BUYER, "nobody"), (Role.VIEWER, "a")]:
+    for role, agent in [
+        (Role.BUYER, None),
+        (Role.BUYER, "m"),
+        (Role.BUYER, "nobody"),
+        (Role.VIEWER, "a"),
+    ]:
         with pytest.raises(BadInput):
             await access.new_token(world.caller, role, agent)
     token, made = await access.new_token(world.caller, Role.BUYER, "a")
@@ -67,7 +79,8 @@ async def test_allowing_a_key_again_changes_nothing_unless_the_grant_differs(wor
 
 
 def test_what_is_not_one_public_key_is_refused(tmp_path):
-    key, file = asyncssh.generate_private_key("ssh-ed25519"), tmp_path / "key"
+    key = asyncssh.generate_private_key("ssh-ed25519")
+    file = tmp_path / "key"
     for content, said in [
         (key.export_private_key(), "is a private key"),
         (key.export_public_key() * 2, "several keys"),
@@ -81,13 +94,23 @@ def test_what_is_not_one_public_key_is_refused(tmp_path):
 
 
 def test_the_commands(tmp_path):
-    key, file, root = asyncssh.generate_private_key("ssh-ed25519", "ann"), tmp_path / "key.pub", tmp_path / "home"
+    key = asyncssh.generate_private_key("ssh-ed25519", "ann")
+    file = tmp_path / "key.pub"
+    root = tmp_path / "home"
     key.write_public_key(file)
     homezero(root, "ssh", "allow", file, "--role", "viewer")
     (listed,) = homezero(root, "ssh", "list")
-    assert (listed["label"], listed["role"], listed["fingerprint"]) == ("ann", "viewer", key.get_fingerprint())
+    assert (listed["label"], listed["role"], listed["fingerprint"]) == (
+        "ann",
+        "viewer",
+        key.get_fingerprint(),
+    )
     assert homezero(root, "ssh", "revoke", file) == listed
     made = homezero(root, "token", "new", "--role", "operator", "--label", "ci")
     (listed,) = homezero(root, "token", "list")
-    assert listed["id"] == made["id"] and listed["fingerprint"] is None and made["token"] not in str(listed)
+    assert (
+        listed["id"] == made["id"]
+        and listed["fingerprint"] is None
+        and made["token"] not in str(listed)
+    )
     assert homezero(root, "token", "revoke", "ci") == listed

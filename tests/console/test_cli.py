@@ -55,7 +55,10 @@ def test_every_command_gives_its_promised_fields_and_a_text_form(town):
     commit = town("dreams", "m")[0]["commit"]
     promised = {
         ("status",): "agent state brain pages unread last_dream next_beat tokens_today problems",
-        ("add", "market/m"): "agent state brain pages unread last_dream next_beat tokens_today problems",
+        (
+            "add",
+            "market/m",
+        ): "agent state brain pages unread last_dream next_beat tokens_today problems",
         ("import", "m", "sold.csv"): "format rows listings sales parcels new changed skipped",
         ("beat", "advisor/*", "brief"): "run agent beat outcome summary",
         ("runs", "m"): "run agent beat slot outcome by",
@@ -91,10 +94,21 @@ def test_every_command_gives_its_promised_fields_and_a_text_form(town):
         shown = town(*words)
         assert (shown[0] if isinstance(shown, list) else shown).keys() >= set(fields.split()), words
         assert len(town(*words, text=True)) > 15, words
-    assert card.keys() >= {"listing", "url", "body", "question", "choices", "reaction"} and dream["outcome"] == "ok"
-    assert town("board", "m")["briefings"][0].keys() >= {"listing", "verdict", "valueFactors", "deepDive"}
+    assert (
+        card.keys() >= {"listing", "url", "body", "question", "choices", "reaction"}
+        and dream["outcome"] == "ok"
+    )
+    assert town("board", "m")["briefings"][0].keys() >= {
+        "listing",
+        "verdict",
+        "valueFactors",
+        "deepDive",
+    }
     assert town("comps", "m")[0]["comps"][0].keys() >= {"listing", "adjusted_price"}
-    assert [event["event"] for event in town("events", "m", "--offset", "3", "--limit", "2")] == [4, 5]
+    assert [event["event"] for event in town("events", "m", "--offset", "3", "--limit", "2")] == [
+        4,
+        5,
+    ]
 
 
 def test_common_flags_go_before_or_after_a_commands_arguments(hz, tmp_path):
@@ -147,10 +161,15 @@ def test_a_file_of_signals_goes_in_whole_and_once(town, tmp_path):
         {"agent": "a", "type": "say", "text": "Café?", "id": "x"},
     ]
     file = tmp_path / "signals.jsonl"
-    file.write_text("\n".join(map(json.dumps, [*lines, {"agent": "a", "type": "up", "listing": "77"}])))
+    file.write_text(
+        "\n".join(map(json.dumps, [*lines, {"agent": "a", "type": "up", "listing": "77"}]))
+    )
     assert "Line 3" in town("send", "--file", file, code=2)
     for encoding, accepted in (("utf-16", 2), ("utf-8-sig", 0), ("cp1252", 0)):
-        file.write_text("\r\n\r\n".join(json.dumps(line, ensure_ascii=False) for line in [*lines, lines[0]]), encoding)
+        file.write_text(
+            "\r\n\r\n".join(json.dumps(line, ensure_ascii=False) for line in [*lines, lines[0]]),
+            encoding,
+        )
         assert town("send", "--file", file) == {"accepted": accepted}
     assert town("board", "a")["messages"][0]["text"] == "Café?"
 
@@ -179,7 +198,11 @@ def test_lint_exits_1_on_a_broken_link_that_an_operator_wrote(hz, tmp_path):
     assert hz("lint", "m") == []
     (tmp_path / "note.md").write_text("# Mine\n\nSee [[nowhere]].")
     hz("edit", "m", "wiki/notes/mine.md", "--file", "note.md")
-    assert hz("lint", "m", code=1)[0] == {"kind": "broken_link", "path": "wiki/notes/mine.md", "detail": "nowhere"}
+    assert hz("lint", "m", code=1)[0] == {
+        "kind": "broken_link",
+        "path": "wiki/notes/mine.md",
+        "detail": "nowhere",
+    }
 
 
 @pytest.mark.parametrize("words", [("status",), ("search", "m", "price")])
@@ -193,4 +216,11 @@ def test_quick_commands_import_nothing_heavy(hz, words):
         cwd=Path(__file__).parents[2],
     )
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.split("\n")}
-    assert "sqlite3" in imported and not imported & {"numpy", "httpx", "textual", "anthropic", "pydantic", "rich"}
+    assert "sqlite3" in imported and not imported & {
+        "numpy",
+        "httpx",
+        "textual",
+        "anthropic",
+        "pydantic",
+        "rich",
+    }

@@ -22,12 +22,16 @@ from tests.harness import PROGRAM, homezero, until
 
 class Daemon:
     def __init__(self, process, log):
-        self.process, self.log = process, log
+        self.process = process
+        self.log = log
 
     async def said(self, message, **about):
         def find():
             lines = [json.loads(line) for line in self.log.read_text().split("\n")[:-1]]
-            return next((line for line in lines if line.items() >= (about | {"message": message}).items()), None)
+            return next(
+                (line for line in lines if line.items() >= (about | {"message": message}).items()),
+                None,
+            )
 
         return await until(find)
 
@@ -40,7 +44,9 @@ async def daemon(world, *flags):
     log = world.scratch / "daemon.log"
     with log.open("w") as file:
         words = ["daemon", "--home", world.fleet.root, "--now", world.fleet.now(), *flags]
-        process = await asyncio.create_subprocess_exec(*PROGRAM, *words, stdin=subprocess.PIPE, stderr=file)
+        process = await asyncio.create_subprocess_exec(
+            *PROGRAM, *words, stdin=subprocess.PIPE, stderr=file
+        )
     try:
         running = Daemon(process, log)
         await running.said("daemon started")
@@ -70,11 +76,17 @@ async def react(world):
 async def test_sigterm_drains_and_the_log_is_json_without_secrets(world, gate, claude):
     token, _ = await access.new_token(world.caller, Role.BUYER, "a")
     async with daemon(world, "--http", "0", "--ssh", "0") as running:
-        ssh, http = [await running.said("listening", listener=name, host="127.0.0.1") for name in ("ssh", "http")]
+        ssh, http = [
+            await running.said("listening", listener=name, host="127.0.0.1")
+            for name in ("ssh", "http")
+        ]
         with socket.create_connection(("127.0.0.1", ssh["port"])) as connection:
             assert connection.recv(100).startswith(b"SSH-2.0-HomeZero")
-        url, headers = f"http://127.0.0.1:{http['port']}/agents/advisor/a/signals", {"Authorization": f"Bearer {token}"}
-        httpx.post(url, json={"type": "say", "text": "Room for goats"}, headers=headers, trust_env=False)
+        url = f"http://127.0.0.1:{http['port']}/agents/advisor/a/signals"
+        headers = {"Authorization": f"Bearer {token}"}
+        httpx.post(
+            url, json={"type": "say", "text": "Room for goats"}, headers=headers, trust_env=False
+        )
         await until(lambda: claude.requests)
         running.process.terminate()
         await running.said("draining", signal="SIGTERM")
@@ -84,7 +96,9 @@ async def test_sigterm_drains_and_the_log_is_json_without_secrets(world, gate, c
     await running.said("request", who="http:a", status=202)
     await running.said("run ended", agent="advisor/a", beat="react", outcome="ok")
     assert await react(world) == "ok" and not await leases.daemons(world.fleet)
-    assert not any(secret in running.log.read_text() for secret in (token, claude.key, "oats", "[secret]"))
+    assert not any(
+        secret in running.log.read_text() for secret in (token, claude.key, "oats", "[secret]")
+    )
 
 
 async def test_a_second_signal_stops_at_once_and_puts_the_run_back(world, gate, claude):
@@ -109,7 +123,10 @@ def test_a_port_in_use_is_a_sentence(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         said = homezero(tmp_path, "daemon", "--ssh", 0, "--http", port, code=1)
-    assert said.startswith(f"Cannot serve --http on 127.0.0.1:{port}: that port is in use.") and said.count("\n") == 1
+    assert (
+        said.startswith(f"Cannot serve --http on 127.0.0.1:{port}: that port is in use.")
+        and said.count("\n") == 1
+    )
 
 
 def test_the_unit_runs_this_daemon_with_these_options(tmp_path):
@@ -117,11 +134,16 @@ def test_the_unit_runs_this_daemon_with_these_options(tmp_path):
     root.mkdir()
     (root / "config.toml").write_text("[worker]\ndrain_seconds = 100")
     unit = homezero(root, "daemon", "--print-unit", "--ssh", "[::]:2222", "--http", 8080)["unit"]
-    assert f' daemon --home "{tmp_path}/100%% my $$HOME" --ssh "[::]:2222" --http 127.0.0.1:8080\n' in unit
+    assert (
+        f' daemon --home "{tmp_path}/100%% my $$HOME" --ssh "[::]:2222" --http 127.0.0.1:8080\n'
+        in unit
+    )
     assert "TimeoutStopSec=115\n" in unit and not (root / "fleet.db").exists()
     if shutil.which("systemd-analyze"):
         (file := tmp_path / "homezero.service").write_text(unit)
-        checked = subprocess.run(["systemd-analyze", "verify", file], capture_output=True, text=True)
+        checked = subprocess.run(
+            ["systemd-analyze", "verify", file], capture_output=True, text=True
+        )
         assert "homezero.service" not in checked.stderr
 
 
@@ -129,7 +151,9 @@ def test_a_log_line_has_frames_but_no_exceptions_message_or_secret(monkeypatch):
     monkeypatch.setenv("SOME_API_KEY", "dummy-secret-key")
 
     def line(name, message, *args, **extra):
-        record = logging.getLogger(name).makeRecord(name, logging.ERROR, "f.py", 1, message, args, sys.exc_info())
+        record = logging.getLogger(name).makeRecord(
+            name, logging.ERROR, "f.py", 1, message, args, sys.exc_info()
+        )
         vars(record).update(extra)
         return JsonLines().format(record)
 
@@ -139,8 +163,14 @@ def test_a_log_line_has_frames_but_no_exceptions_message_or_secret(monkeypatch):
         except ValueError as error:
             raise ExceptionGroup("buyer's words", [KeyError("buyer's words")]) from error
     except ExceptionGroup:
-        own = line("homezero", "run failed", about={"error": f"dummy-secret-key hz_{'x' * 43} https://u:pw@host/"})
-        foreign = line("asyncio", "Exception in callback %s f('buyer's words')\nfuture: buyer", "buyer's words")
+        own = line(
+            "homezero",
+            "run failed",
+            about={"error": f"dummy-secret-key hz_{'x' * 43} https://u:pw@host/"},
+        )
+        foreign = line(
+            "asyncio", "Exception in callback %s f('buyer's words')\nfuture: buyer", "buyer's words"
+        )
     assert "buyer" not in own + foreign and "\n" not in own + foreign
     assert json.loads(own)["error"] == "[secret] [secret] https://[secret]@host/"
     raised = json.loads(own)["exceptions"]

@@ -18,12 +18,17 @@ def no_keys(monkeypatch):
 
 
 async def checks(world):
-    return {check.check: check for check in await examine(world.fleet.root, None, world.fleet.clock, "tester")}
+    return {
+        check.check: check
+        for check in await examine(world.fleet.root, None, world.fleet.clock, "tester")
+    }
 
 
 async def problems(world):
     found = (await checks(world)).values()
-    return {check.check: f"{check.detail} {check.remedy}" for check in found if check.state == "problem"}
+    return {
+        check.check: f"{check.detail} {check.remedy}" for check in found if check.state == "problem"
+    }
 
 
 async def brain_file(world, name):
@@ -61,7 +66,9 @@ async def test_each_damaged_brain_is_named_and_the_rest_are_still_checked(world)
             UPDATE sqlite_master SET sql = 'CREATE INDEX torn ON files(content)' WHERE name = 'torn'""")
     found = await problems(world)
     assert list(found) == [f"brain advisor/{name}" for name in ("gone", "junk", "newer", "torn")]
-    for text, said in zip(found.values(), ("is missing", "corrupt", "Upgrade HomeZero", "is corrupt"), strict=True):
+    for text, said in zip(
+        found.values(), ("is missing", "corrupt", "Upgrade HomeZero", "is corrupt"), strict=True
+    ):
         assert said in text
     assert not (await brain_file(world, "gone")).exists()
 
@@ -94,7 +101,9 @@ async def test_no_daemon_is_a_note_until_a_dream_is_overdue(world):
 
 async def test_open_secrets_and_unusable_provisioning_are_problems(world, monkeypatch):
     monkeypatch.setenv("CENSUS_API_KEY", "dummy-census")
-    assert (await checks(world))["keys"].detail.startswith("Set: CENSUS_API_KEY. Not set: BRIGHTDATA_API_KEY")
+    assert (await checks(world))["keys"].detail.startswith(
+        "Set: CENSUS_API_KEY. Not set: BRIGHTDATA_API_KEY"
+    )
     (world.fleet.root / "keys.env").touch()
     (world.fleet.root / "keys.env").chmod(0o644)
     world.configure('[storage]\nprovision = "turso"\nturso_org = "o"')
@@ -106,13 +115,21 @@ async def test_the_anthropic_key_is_tried_with_a_free_request(world, monkeypatch
     monkeypatch.setenv("ANTHROPIC_API_KEY", "dummy-key")
     with web.serve() as service:
         monkeypatch.setenv("ANTHROPIC_BASE_URL", service.url)
-        service.on("/v1/models/", {"id": "m", "type": "model"}, web.Response({}, 401), web.Response({}, 404))
+        service.on(
+            "/v1/models/",
+            {"id": "m", "type": "model"},
+            web.Response({}, 401),
+            web.Response({}, 404),
+        )
         assert (await checks(world))["model"].state == "ok"
         assert "Check ANTHROPIC_API_KEY" in (await problems(world))["model"]
         assert "model.name" in (await problems(world))["model"]
         service.on("/v1/models/", web.HANG_UP)
         assert "could not be reached" in (await problems(world))["model"]
-    asked = {(request.method, request.path, "dummy-key" in str(request.headers)) for request in service.requests}
+    asked = {
+        (request.method, request.path, "dummy-key" in str(request.headers))
+        for request in service.requests
+    }
     assert asked == {("GET", f"/v1/models/{world.fleet.config.model.name}", True)}
 
 
@@ -121,9 +138,18 @@ async def test_a_failing_source_is_a_problem_and_one_without_its_key_is_not(worl
     with north_fork() as fake:
         lines = ["[sources]", "per_host_seconds = 0", "retries = 0"]
         for name in ("zillow", "flood", "soils"):
-            lines += [f"[markets.m.sources.{name}]", f"url = {json.dumps(fake.options[name]['url'])}"]
+            lines += [
+                f"[markets.m.sources.{name}]",
+                f"url = {json.dumps(fake.options[name]['url'])}",
+            ]
         world.configure("\n".join(lines))
         fake.fail("soils", 500)
         found = await checks(world)
-    assert [found[f"source m/{name}"].state for name in ("zillow", "flood", "soils")] == ["note", "ok", "problem"]
-    assert "[markets.m.sources.soils]" in found["source m/soils"].remedy and not fake.calls["zillow"]
+    assert [found[f"source m/{name}"].state for name in ("zillow", "flood", "soils")] == [
+        "note",
+        "ok",
+        "problem",
+    ]
+    assert (
+        "[markets.m.sources.soils]" in found["source m/soils"].remedy and not fake.calls["zillow"]
+    )

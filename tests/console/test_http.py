@@ -17,12 +17,15 @@ from console.http.app import create_app
 from console.logs import JsonLines
 from tests.harness import until
 
-SIGNALS, JSON = "/agents/advisor/a/signals", {"Content-Type": "application/json"}
+SIGNALS = "/agents/advisor/a/signals"
+JSON = {"Content-Type": "application/json"}
 
 
 class Api:
     def __init__(self, world, client, stop):
-        self.world, self.client, self.stop = world, client, stop
+        self.world = world
+        self.client = client
+        self.stop = stop
 
     async def be(self, role, agent=None):
         token, self.credential = await access.new_token(self.world.caller, role, agent)
@@ -47,8 +50,12 @@ class Api:
                     yield message | {"data": json.loads(message["data"])}
                     message = {}
 
-        async with self.client.stream("GET", f"/agents/advisor/a?live=sse{query}", headers=headers) as reply:
-            assert reply.status_code == 200 and reply.headers["content-type"].startswith("text/event-stream")
+        async with self.client.stream(
+            "GET", f"/agents/advisor/a?live=sse{query}", headers=headers
+        ) as reply:
+            assert reply.status_code == 200 and reply.headers["content-type"].startswith(
+                "text/event-stream"
+            )
             yield messages()
 
     async def raw(self, head, body=b""):
@@ -66,7 +73,10 @@ async def api(world):
     with socket.create_server(("127.0.0.1", 0)) as bound:
         url = f"http://127.0.0.1:{bound.getsockname()[1]}"
         options = {"trust_env": False, "verify": False, "timeout": 30}
-        async with server.listen(world.fleet, bound, stop), httpx.AsyncClient(base_url=url, **options) as client:
+        async with (
+            server.listen(world.fleet, bound, stop),
+            httpx.AsyncClient(base_url=url, **options) as client,
+        ):
             yield Api(world, client, stop)
 
 
@@ -112,16 +122,26 @@ async def test_a_front_end_reads_the_board_and_a_repeated_signal_counts_once(api
     save = {"type": "save", "listing": card["listing"], "id": "tap-1"}
     replies = await asyncio.gather(*(api.ask("POST", SIGNALS, 202, json=save) for _ in range(3)))
     assert {"accepted": 1} in replies
-    assert await api.ask("POST", SIGNALS, 202, json=[save, {"type": "say", "text": "Goats!"}]) == {"accepted": 1}
+    assert await api.ask("POST", SIGNALS, 202, json=[save, {"type": "say", "text": "Goats!"}]) == {
+        "accepted": 1
+    }
     assert len(await world.sql("a", "SELECT id FROM events WHERE type = 'save'")) == 1
     await world.beat("m", "drain")
     board = await api.ask("GET", f"/agents/{agent}/board", 200)
-    assert board == await world.board() and board["briefings"] and board["messages"][-1]["text"] == "Goats!"
+    assert (
+        board == await world.board()
+        and board["briefings"]
+        and board["messages"][-1]["text"] == "Goats!"
+    )
     assert (await runs.audit(world.caller))[1].who == "http:a"
     await api.be(Role.VIEWER)
-    assert await api.ask("GET", "/agents/market/m/board", 200) == await market.market_board(world.caller, "m")
+    assert await api.ask("GET", "/agents/market/m/board", 200) == await market.market_board(
+        world.caller, "m"
+    )
     asking = {"Origin": "https://front.example", "Access-Control-Request-Method": "POST"}
-    reply = await api.client.options(SIGNALS, headers=asking | {"Access-Control-Request-Headers": "authorization"})
+    reply = await api.client.options(
+        SIGNALS, headers=asking | {"Access-Control-Request-Headers": "authorization"}
+    )
     assert reply.headers["access-control-allow-origin"] == "*" and reply.is_success
 
 
@@ -150,7 +170,9 @@ async def test_bad_requests_get_a_sentence_and_change_nothing(api, world, househ
     assert "/docs" in await api.ask("GET", SIGNALS, 405)
 
 
-async def test_a_body_past_the_limits_is_refused_before_it_has_all_come(api, world, household, monkeypatch):
+async def test_a_body_past_the_limits_is_refused_before_it_has_all_come(
+    api, world, household, monkeypatch
+):
     await api.be(Role.OPERATOR)
     for depth in (b"[" * 200_000, b'{"a":' * 17 + b"1" + b"}" * 17):
         assert "nest" in await api.ask("POST", SIGNALS, 413, content=depth, headers=JSON)
@@ -167,7 +189,9 @@ async def test_a_body_past_the_limits_is_refused_before_it_has_all_come(api, wor
     assert (await api.raw("Content-Length: 10", b"[")).startswith("HTTP/1.1 408")
 
 
-async def test_events_come_by_the_page_or_live_and_resume_where_they_left_off(api, world, household):
+async def test_events_come_by_the_page_or_live_and_resume_where_they_left_off(
+    api, world, household
+):
     await api.be(Role.VIEWER)
     for number in range(3):
         await world.send("a", "say", text=f"line {number}\n\ndata: no")
@@ -185,7 +209,9 @@ async def test_events_come_by_the_page_or_live_and_resume_where_they_left_off(ap
         assert (await anext(live))["data"]["text"] == "missed"
         await access.revoke(world.caller, "token", api.credential.id)
         await world.send("a", "say", text="too late")
-        assert [message async for message in live] == [{"event": "end", "data": {"error": "This token was revoked."}}]
+        assert [message async for message in live] == [
+            {"event": "end", "data": {"error": "This token was revoked."}}
+        ]
 
 
 async def test_streams_are_capped_and_end_with_their_client_their_agent_or_the_daemon(
@@ -219,38 +245,55 @@ async def test_an_operator_steers_and_is_audited(api, world, household):
     assert samples["homezero_runs_queued",] == 1
     assert samples["homezero_http_requests_total", "/agents/{kind}/{name}/beats/{beat}", "202"] == 1
     assert (await api.ask("POST", "/agents/advisor/a/wipe", 200))["summary"]
-    outcomes = {run["run"]: run["outcome"] for run in await api.ask("GET", "/agents/advisor/a/runs", 200)}
+    outcomes = {
+        run["run"]: run["outcome"] for run in await api.ask("GET", "/agents/advisor/a/runs", 200)
+    }
     assert outcomes[queued["run"]] == "stopped"
     dream = await api.ask("POST", "/agents/advisor/a/beats/dream?wait=true", 200)
-    assert dream["outcome"] == "ok" and "[dream]" in (await api.ask("GET", "/agents/advisor/a/status", 200))["tally"]
+    assert (
+        dream["outcome"] == "ok"
+        and "[dream]" in (await api.ask("GET", "/agents/advisor/a/status", 200))["tally"]
+    )
     await api.ask("POST", "/agents/market/m/reboot", 200)
-    done = [(row.action, row.agent) for row in await runs.audit(world.caller) if row.who == "http:operator"]
+    done = [
+        (row.action, row.agent)
+        for row in await runs.audit(world.caller)
+        if row.who == "http:operator"
+    ]
     assert done[::-1] == [
         *((name, "advisor/a") for name in ("start_beat", "wipe", "start_beat")),
         ("reboot", "market/m"),
     ]
 
 
-async def test_a_failure_is_logged_and_tells_a_buyer_nothing_of_the_server(api, world, household, caplog, monkeypatch):
+async def test_a_failure_is_logged_and_tells_a_buyer_nothing_of_the_server(
+    api, world, household, caplog, monkeypatch
+):
     caplog.set_level(logging.INFO, "homezero")
     caplog.handler.setFormatter(JsonLines())
     agent = await registry.find(world.fleet, "a")
     await world.fleet.release(agent)
     (world.fleet.root / agent.brain).unlink()
     await api.be(Role.BUYER, "a")
-    assert agent.brain not in await api.ask("POST", SIGNALS, 503, json={"type": "say", "text": "our secret"})
+    assert agent.brain not in await api.ask(
+        "POST", SIGNALS, 503, json={"type": "say", "text": "our secret"}
+    )
     await api.be(Role.OPERATOR)
     assert agent.brain in await api.ask("GET", "/agents/advisor/a/board", 503)
     monkeypatch.setattr(runs, "status", lambda caller: int("our secret"))
     assert "internal error" in await api.ask("GET", "/agents?note=our+secret", 500)
     await until(lambda: '"status": 500' in caplog.text)
-    assert agent.brain in caplog.text and "ValueError" in caplog.text and "secret" not in caplog.text
+    assert (
+        agent.brain in caplog.text and "ValueError" in caplog.text and "secret" not in caplog.text
+    )
 
 
 async def test_the_openapi_page_types_every_body(api):
     assert "/openapi.json" in (await api.client.get("/docs")).text
     schema = await api.ask("GET", "/openapi.json", 200)
-    assert "Signal" in json.dumps(schema["paths"]["/agents/advisor/{name}/signals"]["post"]["requestBody"])
+    assert "Signal" in json.dumps(
+        schema["paths"]["/agents/advisor/{name}/signals"]["post"]["requestBody"]
+    )
     for path, methods in schema["paths"].items():
         for operation in methods.values():
             assert ("security" in operation) == (path != "/healthz")

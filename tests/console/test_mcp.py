@@ -11,7 +11,9 @@ from tests.harness import PROGRAM
 
 def program(world, *flags):
     arguments = [*PROGRAM[1:], "mcp", "--home", str(world.fleet.root), *flags]
-    return Client(stdio_client(StdioServerParameters(command=PROGRAM[0], args=arguments), sys.__stderr__))
+    return Client(
+        stdio_client(StdioServerParameters(command=PROGRAM[0], args=arguments), sys.__stderr__)
+    )
 
 
 async def call(client, tool, **arguments):
@@ -34,15 +36,31 @@ async def test_a_client_reads_wikis_yearnings_and_dreams_and_changes_nothing(wor
     before = await runs.runs(world.caller)
     async with program(world) as client:
         assert all(tool.annotations.read_only_hint for tool in (await client.list_tools()).tools)
-        assert [row["agent"] for row in (await call(client, "agents"))["items"]] == ["market/m", "advisor/a"]
-        path = (await call(client, "search", agent="a", text="what about goats?"))["items"][0]["path"]
+        assert [row["agent"] for row in (await call(client, "agents"))["items"]] == [
+            "market/m",
+            "advisor/a",
+        ]
+        path = (await call(client, "search", agent="a", text="what about goats?"))["items"][0][
+            "path"
+        ]
         (event,) = (await call(client, "search", agent="a", text="goats", within="events"))["items"]
-        assert f"[^{event['id']}]" in (await call(client, "read_page", agent="a", path=path))["content"]
-        assert "goats" in (await call(client, "events", agent="a", ids=[event["id"]]))["items"][0]["text"]
-        assert "timeline" in [row["key"] for row in (await call(client, "yearnings", agent="a"))["items"]]
+        assert (
+            f"[^{event['id']}]"
+            in (await call(client, "read_page", agent="a", path=path))["content"]
+        )
+        assert (
+            "goats"
+            in (await call(client, "events", agent="a", ids=[event["id"]]))["items"][0]["text"]
+        )
+        assert "timeline" in [
+            row["key"] for row in (await call(client, "yearnings", agent="a"))["items"]
+        ]
         commit = (await call(client, "dreams", agent="a"))["items"][0]["commit"]
         assert path in (await call(client, "read_dream", agent="a", commit=commit))["pages"]
-        assert "goats" in (await call(client, "read_dream", agent="a", commit=commit, path=path))["diff"]
+        assert (
+            "goats"
+            in (await call(client, "read_dream", agent="a", commit=commit, path=path))["diff"]
+        )
         assert "Those that exist: market/m" in await refusal(client, "yearnings", agent="nobody")
         assert "start_beat" in await refusal(client, "start_beat", agent="a", beat="dream")
     assert await runs.runs(world.caller) == before
@@ -59,18 +77,24 @@ async def test_with_operator_it_runs_a_beat(world):
 
 async def test_long_results_come_in_bounded_parts_that_lose_nothing(world):
     await world.market(sold=0, for_sale=120)
-    await wiki.edit(world.caller, "m", "wiki/note/long.md", "# Long\n\n" + "A line of notes.\n" * 1500)
+    await wiki.edit(
+        world.caller, "m", "wiki/note/long.md", "# Long\n\n" + "A line of notes.\n" * 1500
+    )
     async with Client(create_server(replace(world.caller, role=Role.VIEWER))) as client:
 
         async def parts(tool, field, **arguments):
-            found, offset = [], 0
+            found = []
+            offset = 0
             while offset is not None:
                 reply = await call(client, tool, agent="m", offset=offset, **arguments)
-                found, offset = [*found, reply[field]], reply["next_offset"]
+                found = [*found, reply[field]]
+                offset = reply["next_offset"]
             return found
 
         text = await parts("read_page", "content", path="wiki/note/long.md")
-        assert len(text[0]) == MAX_TEXT_CHARS and "".join(text) == await world.page("m", "wiki/note/long.md")
+        assert len(text[0]) == MAX_TEXT_CHARS and "".join(text) == await world.page(
+            "m", "wiki/note/long.md"
+        )
         lists = await parts("list_pages", "items", limit=100)
         paths = [page.path for page in await wiki.pages(world.caller, "m")]
         assert len(lists) > 1 and [item["path"] for items in lists for item in items] == paths

@@ -19,7 +19,9 @@ from console import daemon
 from console.ssh import keys
 from tests.harness import until
 
-needs_openssh = pytest.mark.skipif(not shutil.which("ssh"), reason="the OpenSSH client is not installed")
+needs_openssh = pytest.mark.skipif(
+    not shutil.which("ssh"), reason="the OpenSSH client is not installed"
+)
 ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]")
 MAIN_SCREEN = "\x1b[?1049l"
 
@@ -28,7 +30,8 @@ class Screen:
     """All that a client has been sent."""
 
     def __init__(self, process):
-        self.process, self.received = process, bytearray()
+        self.process = process
+        self.received = bytearray()
 
     @property
     def raw(self):
@@ -47,7 +50,9 @@ class Screen:
 
 class Server:
     def __init__(self, world, port, stop):
-        self.world, self.port, self.stop = world, port, stop
+        self.world = world
+        self.port = port
+        self.stop = stop
         self.known_hosts = world.scratch / "known_hosts"
         host_key = keys.host_key(world.fleet.root).export_public_key().decode()
         self.known_hosts.write_text(f"[127.0.0.1]:{port} {host_key}")
@@ -58,8 +63,15 @@ class Server:
         return key
 
     def connect(self, *client_keys, **options):
-        alone = {"config": None, "agent_path": None, "known_hosts": str(self.known_hosts), "username": "anyone"}
-        return asyncssh.connect("127.0.0.1", self.port, client_keys=list(client_keys) or None, **alone | options)
+        alone = {
+            "config": None,
+            "agent_path": None,
+            "known_hosts": str(self.known_hosts),
+            "username": "anyone",
+        }
+        return asyncssh.connect(
+            "127.0.0.1", self.port, client_keys=list(client_keys) or None, **alone | options
+        )
 
     @asynccontextmanager
     async def console(self, key, **options):
@@ -81,17 +93,32 @@ class Server:
         file = self.world.scratch / key.get_fingerprint("md5").replace(":", "")
         file.touch(mode=0o600)
         key.write_private_key(file)
-        options = [f"UserKnownHostsFile={self.known_hosts}", "GlobalKnownHostsFile=/dev/null", "BatchMode=yes"]
+        options = [
+            f"UserKnownHostsFile={self.known_hosts}",
+            "GlobalKnownHostsFile=/dev/null",
+            "BatchMode=yes",
+        ]
         options += ["StrictHostKeyChecking=yes", "IdentitiesOnly=yes", "IdentityAgent=none"]
         master, slave = os.openpty()
         termios.tcsetwinsize(slave, (40, 140))
         process = await asyncio.create_subprocess_exec(
-            *("ssh", "-F", "/dev/null", "-i", file, "-p", str(self.port), *(f"-o{o}" for o in options), "127.0.0.1"),
+            *(
+                "ssh",
+                "-F",
+                "/dev/null",
+                "-i",
+                file,
+                "-p",
+                str(self.port),
+                *(f"-o{o}" for o in options),
+                "127.0.0.1",
+            ),
             **dict.fromkeys(("stdin", "stdout", "stderr"), slave),
             env={"PATH": os.environ["PATH"], "TERM": "xterm-256color"},
             start_new_session=True,
         )
-        screen, loop = Screen(process), asyncio.get_running_loop()
+        screen = Screen(process)
+        loop = asyncio.get_running_loop()
         screen.press = lambda keys: os.write(master, keys)
         loop.add_reader(master, lambda: screen.received.extend(os.read(master, 65536)))
         try:
@@ -122,8 +149,12 @@ def serving(world, caplog):
         stop = asyncio.Event()
         running = asyncio.create_task(daemon.serve(world.fleet, stop, ssh=("127.0.0.1", 0)))
         try:
-            await until(lambda: "daemon started" in caplog.messages or (running.done() and running.result()))
-            yield Server(world, next(r.about["port"] for r in caplog.records if r.msg == "listening"), stop)
+            await until(
+                lambda: "daemon started" in caplog.messages or (running.done() and running.result())
+            )
+            yield Server(
+                world, next(r.about["port"] for r in caplog.records if r.msg == "listening"), stop
+            )
         finally:
             stop.set()
             await running
@@ -134,13 +165,16 @@ def serving(world, caplog):
 
 
 @needs_openssh
-async def test_an_operator_on_openssh_presses_d_and_a_viewer_watches_the_tally_arrive(world, serving):
+async def test_an_operator_on_openssh_presses_d_and_a_viewer_watches_the_tally_arrive(
+    world, serving
+):
     async def tally():
         return (await world.status("m")).tally
 
     await world.market(sold=0, for_sale=8)
     async with serving() as server:
-        ann, vic = await server.allow("ann", Role.OPERATOR), await server.allow("vic", Role.VIEWER)
+        ann = await server.allow("ann", Role.OPERATOR)
+        vic = await server.allow("vic", Role.VIEWER)
         async with server.openssh(ann) as operator, server.openssh(vic) as viewer:
             for screen in (operator, viewer):
                 await screen.shows("market/m")
@@ -155,20 +189,31 @@ async def test_an_operator_on_openssh_presses_d_and_a_viewer_watches_the_tally_a
             await viewer.shows("The HomeZero daemon is stopping.")
             assert await viewer.process.wait() == 1 and MAIN_SCREEN in viewer.raw
     assert [run.by for run in await runs.runs(world.caller) if run.beat == "dream"] == ["ssh:ann"]
-    assert [(row.who, row.action) for row in await runs.audit(world.caller, 1)] == [("ssh:ann", "start_beat")]
+    assert [(row.who, row.action) for row in await runs.audit(world.caller, 1)] == [
+        ("ssh:ann", "start_beat")
+    ]
 
 
-async def test_a_console_has_colour_mouse_and_resize_but_no_keys_and_ends_when_revoked(world, serving, monkeypatch):
+async def test_a_console_has_colour_mouse_and_resize_but_no_keys_and_ends_when_revoked(
+    world, serving, monkeypatch
+):
     await world.market(sold=0, for_sale=8)
     world.configure("[model]\nenabled = false")
     for name in ("ANTHROPIC_API_KEY", "BRIGHTDATA_API_KEY", "LIBSQL_AUTH_TOKEN", "EDITOR"):
         monkeypatch.setenv(name, "dummy")
     asked = {"COLORTERM": "truecolor", "TEXTUAL_LOG": "dummy", "PYTHONPATH": "dummy"}
-    async with serving() as server, server.console(await server.allow("ann", Role.OPERATOR), env=asked) as screen:
+    async with (
+        serving() as server,
+        server.console(await server.allow("ann", Role.OPERATOR), env=asked) as screen,
+    ):
         await screen.shows("market/m")
-        assert [name for name, value in consoles()[0].environ().items() if value == "dummy"] == ["LIBSQL_AUTH_TOKEN"]
+        assert [name for name, value in consoles()[0].environ().items() if value == "dummy"] == [
+            "LIBSQL_AUTH_TOKEN"
+        ]
         assert "38;2;" in screen.raw
-        column = next(line for line in re.split(r"\x1b\[\d+;1H|\n", screen.raw) if "Yearnings" in line)
+        column = next(
+            line for line in re.split(r"\x1b\[\d+;1H|\n", screen.raw) if "Yearnings" in line
+        )
         column = ESCAPE.sub("", column).index("Yearnings") + 2
         assert "reword" not in screen.text
         screen.process.stdin.write(f"\x1b[<0;{column};2M\x1b[<0;{column};2m".encode())
@@ -181,11 +226,16 @@ async def test_a_console_has_colour_mouse_and_resize_but_no_keys_and_ends_when_r
         assert MAIN_SCREEN in screen.raw and not consoles()
 
 
-async def test_a_buyer_gets_their_own_board_and_a_killed_console_gives_the_terminal_back(world, serving):
+async def test_a_buyer_gets_their_own_board_and_a_killed_console_gives_the_terminal_back(
+    world, serving
+):
     await world.market(sold=0, for_sale=8)
     await world.advisor("ames")
     await world.advisor("neighbours")
-    async with serving() as server, server.console(await server.allow("bea", Role.BUYER, "ames")) as screen:
+    async with (
+        serving() as server,
+        server.console(await server.allow("bea", Role.BUYER, "ames")) as screen,
+    ):
         await screen.shows("Your home search")
         await screen.shows((await world.board("ames"))["cards"][0]["title"][:10])
         assert "neighbours" not in screen.text and MAIN_SCREEN not in screen.raw
@@ -194,13 +244,20 @@ async def test_a_buyer_gets_their_own_board_and_a_killed_console_gives_the_termi
         assert (await screen.process.wait()).exit_status == 1
 
 
-async def test_only_an_allowed_key_gets_in_and_it_gets_nothing_but_the_console(world, serving, caplog):
+async def test_only_an_allowed_key_gets_in_and_it_gets_nothing_but_the_console(
+    world, serving, caplog
+):
     async with serving() as server:
-        key, stranger = await server.allow("ann", Role.OPERATOR), asyncssh.generate_private_key("ssh-ed25519")
+        key = await server.allow("ann", Role.OPERATOR)
+        stranger = asyncssh.generate_private_key("ssh-ed25519")
         for attempt in (server.connect(stranger), server.connect(password="anything")):
             with pytest.raises(asyncssh.PermissionDenied):
                 await attempt
-        await until(lambda: stranger.get_fingerprint() in str([getattr(r, "about", "") for r in caplog.records]))
+        await until(
+            lambda: (
+                stranger.get_fingerprint() in str([getattr(r, "about", "") for r in caplog.records])
+            )
+        )
         async with server.connect(stranger, key) as connection:
             marker = world.scratch / "ran"
             for options, said in [
@@ -219,7 +276,8 @@ async def test_only_an_allowed_key_gets_in_and_it_gets_nothing_but_the_console(w
                     connection.forward_remote_path(str(marker), str(world.scratch / "other")),
                 ):
                     with pytest.raises(
-                        (asyncssh.ChannelOpenError, asyncssh.ChannelListenError), match=r"(?i)refused|fail"
+                        (asyncssh.ChannelOpenError, asyncssh.ChannelListenError),
+                        match=r"(?i)refused|fail",
                     ):
                         await request
             with pytest.raises(asyncssh.ChannelOpenError):
@@ -236,7 +294,9 @@ async def test_connections_are_capped_and_a_place_is_freed_when_one_goes(world, 
             with pytest.raises(asyncssh.Error):
                 async with server.connect(key) as second:
                     await second.run("anything")
-            assert [record.about["why"] for record in caplog.records if record.msg == "ssh refused"] == ["full"]
+            assert [
+                record.about["why"] for record in caplog.records if record.msg == "ssh refused"
+            ] == ["full"]
         await until(lambda: "ssh disconnected" in caplog.messages and not consoles())
         async with server.connect(key) as idle:
             assert (await idle.run("anything")).exit_status == 1
@@ -247,14 +307,18 @@ async def test_connections_are_capped_and_a_place_is_freed_when_one_goes(world, 
 @needs_openssh
 async def test_a_dead_client_is_dropped_and_its_console_reaped_even_if_stuck(world, serving):
     world.configure("[ssh]\nkeepalive_seconds = 0.3")
-    async with serving() as server, server.openssh(await server.allow("ann", Role.VIEWER)) as screen:
+    async with (
+        serving() as server,
+        server.openssh(await server.allow("ann", Role.VIEWER)) as screen,
+    ):
         (await until(consoles))[0].suspend()
         screen.process.send_signal(signal.SIGSTOP)
         await until(lambda: not consoles())
 
 
 def test_the_host_key_is_made_once_and_kept_private(tmp_path):
-    first, file = keys.host_key(tmp_path), tmp_path / keys.HOST_KEY
+    first = keys.host_key(tmp_path)
+    file = tmp_path / keys.HOST_KEY
     assert keys.host_key(tmp_path).get_fingerprint() == first.get_fingerprint()
     assert list(tmp_path.iterdir()) == [file] and file.stat().st_mode & 0o777 == 0o600
     file.write_text("damaged")

@@ -40,11 +40,16 @@ def call(tool_name: str, /, **input: Any) -> Reply:
 
 
 def calls(*uses: tuple[str, Json]) -> Reply:
-    return Reply(tuple({"type": "tool_use", "name": name, "input": input} for name, input in uses), "tool_use")
+    return Reply(
+        tuple({"type": "tool_use", "name": name, "input": input} for name, input in uses),
+        "tool_use",
+    )
 
 
 def thinking(reply: Reply) -> Reply:
-    return replace(reply, blocks=({"type": "thinking", "thinking": "Let me work this out."}, *reply.blocks))
+    return replace(
+        reply, blocks=({"type": "thinking", "thinking": "Let me work this out."}, *reply.blocks)
+    )
 
 
 def status(code: int, retry_after: float | None = None) -> Reply:
@@ -57,7 +62,9 @@ def error_midstream() -> Reply:
 
 def cut_short(reply: Reply | None = None) -> Reply:
     """The stream closes cleanly, halfway through the last tool input."""
-    return replace(reply or call("write", path="wiki/cut.md", content="Never finished. " * 8), stop_reason=None)
+    return replace(
+        reply or call("write", path="wiki/cut.md", content="Never finished. " * 8), stop_reason=None
+    )
 
 
 def stop(reason: str, reply: Reply | None = None) -> Reply:
@@ -83,7 +90,9 @@ class FakeClaude:
         self.respond: Callable[[Json], Reply] = lambda body: say("Done.")
         self._queue: deque[Reply] = deque()
         self._ids = itertools.count(1)
-        self._thoughts: dict[str, set[str]] = {}  # a turn without its thinking → each whole turn that was sent
+        self._thoughts: dict[
+            str, set[str]
+        ] = {}  # a turn without its thinking → each whole turn that was sent
         self._paused: set[str] = set()
         self._cached: set[str] = set()
         self._crashes: list[Exception] = []
@@ -111,8 +120,12 @@ class FakeClaude:
     def _answer(self, key: str, body: Json) -> Reply:
         with self._lock:
             self.requests.append(body)
-            refusals = itertools.chain(_bad_options(body), _bad_history(body), self._bad_replay(body))
-            code, reason = (401, "invalid API key") if key != self.key else (400, next(refusals, ""))
+            refusals = itertools.chain(
+                _bad_options(body), _bad_history(body), self._bad_replay(body)
+            )
+            code, reason = (
+                (401, "invalid API key") if key != self.key else (400, next(refusals, ""))
+            )
             if reason:
                 self.refused.append(reason)
                 return Reply(status=code, error=reason)
@@ -137,13 +150,17 @@ class FakeClaude:
             if (sent or _of_type(message, "thinking")) and _digest(body, at, blocks) not in sent:
                 yield f"messages.{at}: a thinking block, or something before it, was changed or dropped"
         last = messages[-1]
-        if last["role"] != "user" and _digest(body, len(messages) - 1, _blocks(last["content"])) not in self._paused:
+        if (
+            last["role"] != "user"
+            and _digest(body, len(messages) - 1, _blocks(last["content"])) not in self._paused
+        ):
             yield "the conversation must end with a user message"
         if _tokens(_prompt(body)) > self.window:
             yield f"prompt is too long: {_tokens(_prompt(body))} tokens > {self.window} maximum"
 
     def _message(self, body: Json, reply: Reply) -> Json:
-        at, blocks = len(body["messages"]), [dict(block) for block in reply.blocks]
+        at = len(body["messages"])
+        blocks = [dict(block) for block in reply.blocks]
         with self._lock:
             for block in blocks:
                 if block["type"] == "tool_use":
@@ -151,19 +168,32 @@ class FakeClaude:
                 elif block["type"] == "thinking":
                     block["signature"] = _digest(body, at, [block])
             if (bare := _unthinking(blocks)) != blocks or _digest(body, at, bare) in self._thoughts:
-                self._thoughts.setdefault(_digest(body, at, bare), set()).add(_digest(body, at, blocks))
+                self._thoughts.setdefault(_digest(body, at, bare), set()).add(
+                    _digest(body, at, blocks)
+                )
             if reply.stop_reason == "pause_turn":
                 self._paused.add(_digest(body, at, blocks))
             usage = self._input_usage(body) | {"output_tokens": max(1, _tokens(blocks))}
             self.tokens += sum(usage.values())
-        head = {"id": f"msg_{next(self._ids):06}", "type": "message", "role": "assistant", "model": body["model"]}
-        return head | {"content": blocks, "stop_reason": reply.stop_reason, "stop_sequence": None, "usage": usage}
+        head = {
+            "id": f"msg_{next(self._ids):06}",
+            "type": "message",
+            "role": "assistant",
+            "model": body["model"],
+        }
+        return head | {
+            "content": blocks,
+            "stop_reason": reply.stop_reason,
+            "stop_sequence": None,
+            "usage": usage,
+        }
 
     def _input_usage(self, body: Json) -> Json:
         parts = _prompt(body)
         marks = [at + 1 for at, part in enumerate(parts) if part.get("cache_control")]
         marks += [len(parts)] * bool(body.get("cache_control"))
-        running, prefixes = hashlib.sha256(), [""]
+        running = hashlib.sha256()
+        prefixes = [""]
         for part in parts:
             running.update(json.dumps(_plain(part), sort_keys=True).encode())
             prefixes.append(running.hexdigest())
@@ -178,15 +208,23 @@ class FakeClaude:
 
 
 def _bad_options(body: Json) -> Iterator[str]:
-    yield from (f"{name}: field required" for name in ("model", "max_tokens", "messages") if not body.get(name))
-    yield from (f"{name} is not supported" for name in ("temperature", "top_p", "top_k") if name in body)
+    yield from (
+        f"{name}: field required"
+        for name in ("model", "max_tokens", "messages")
+        if not body.get(name)
+    )
+    yield from (
+        f"{name} is not supported" for name in ("temperature", "top_p", "top_k") if name in body
+    )
     if (body.get("tool_choice") or {}).get("type") in ("any", "tool"):
         yield "a forced tool_choice is not supported"
     if sum(bool(part.get("cache_control")) for part in [body, *_prompt(body)]) > 4:
         yield "at most 4 blocks may have cache_control"
     for tool in body.get("tools", ()):
         objects = (node for node in _walk(tool.get("input_schema")) if _is_object(node))
-        if tool.get("strict") and any(node.get("additionalProperties") is not False for node in objects):
+        if tool.get("strict") and any(
+            node.get("additionalProperties") is not False for node in objects
+        ):
             yield f"tool {tool['name']}: each object in a strict schema must set additionalProperties to false"
 
 
@@ -194,12 +232,23 @@ def _bad_history(body: Json) -> Iterator[str]:
     if re.search("[\ud800-\udfff]", json.dumps(body, ensure_ascii=False)):
         yield "the request body is not valid JSON: lone surrogate"
     messages = body["messages"]
-    yield from (f"messages.{at}: empty content" for at, message in enumerate(messages) if not message["content"])
+    yield from (
+        f"messages.{at}: empty content"
+        for at, message in enumerate(messages)
+        if not message["content"]
+    )
     parts = _prompt(body)
-    nested = [block for part in parts if isinstance(part.get("content"), list) for block in part["content"]]
+    nested = [
+        block
+        for part in parts
+        if isinstance(part.get("content"), list)
+        for block in part["content"]
+    ]
     if any(block.get("type") == "text" and not block["text"].strip() for block in parts + nested):
         yield "text blocks must not be blank"
-    for tool_id, count in Counter(use["id"] for message in messages for use in _of_type(message, "tool_use")).items():
+    for tool_id, count in Counter(
+        use["id"] for message in messages for use in _of_type(message, "tool_use")
+    ).items():
         if count > 1:
             yield f"tool_use ids must be unique: {tool_id}"
         if not re.fullmatch("[a-zA-Z0-9_-]+", tool_id):
@@ -212,7 +261,10 @@ def _bad_history(body: Json) -> Iterator[str]:
             yield f"messages.{at - 1}: a tool_use has no tool_result in the next message"
         if answered - asked:
             yield f"messages.{at}: a tool_result has no tool_use in the previous message"
-        if any(block["type"] != "tool_result" for block in _blocks(after["content"])[: answered.total()]):
+        if any(
+            block["type"] != "tool_result"
+            for block in _blocks(after["content"])[: answered.total()]
+        ):
             yield f"messages.{at}: tool_result blocks must come first"
 
 
@@ -235,7 +287,9 @@ def _prompt(body: Json, turns: int | None = None) -> list[Json]:
 
 def _plain(part: Json) -> Json:
     """Moving a cache mark, or spelling out a null, does not change what the model reads."""
-    return {name: value for name, value in part.items() if name != "cache_control" and value is not None}
+    return {
+        name: value for name, value in part.items() if name != "cache_control" and value is not None
+    }
 
 
 def _digest(body: Json, turns: int, blocks: list[Json]) -> str:
@@ -249,7 +303,9 @@ def _tokens(parts: list[Json]) -> int:
 
 def _walk(node: Any) -> Iterator[Any]:
     yield node
-    for child in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+    for child in (
+        node.values() if isinstance(node, dict) else node if isinstance(node, list) else ()
+    ):
         yield from _walk(child)
 
 
@@ -264,15 +320,23 @@ def _error(code: int, message: str | None) -> Json:
 
 def _events(message: Json, error: str | None) -> Iterator[Json]:
     usage = message["usage"]
-    opening: Json = message | {"content": [], "stop_reason": None, "usage": usage | {"output_tokens": 1}}
+    opening: Json = message | {
+        "content": [],
+        "stop_reason": None,
+        "usage": usage | {"output_tokens": 1},
+    }
     yield {"type": "message_start", "message": opening}
     yield {"type": "ping"}
     for index, block in enumerate(message["content"]):
         if block["type"] == "tool_use":
-            empty, kind, field, text = block | {"input": {}}, "input_json", "partial_json", json.dumps(block["input"])
+            empty = block | {"input": {}}
+            kind = "input_json"
+            field = "partial_json"
+            text = json.dumps(block["input"])
         else:
             kind = field = block["type"]
-            empty, text = dict.fromkeys(block, "") | {"type": kind}, block[kind]
+            empty = dict.fromkeys(block, "") | {"type": kind}
+            text = block[kind]
         yield {"type": "content_block_start", "index": index, "content_block": empty}
         delta = {"type": "content_block_delta", "index": index}
         yield delta | {"delta": {"type": f"{kind}_delta", field: text[: len(text) // 2]}}
@@ -284,7 +348,11 @@ def _events(message: Json, error: str | None) -> Iterator[Json]:
             yield delta | {"delta": {"type": "signature_delta", "signature": block["signature"]}}
         yield {"type": "content_block_stop", "index": index}
     ending = {"stop_reason": message["stop_reason"], "stop_sequence": None}
-    yield {"type": "message_delta", "delta": ending, "usage": {"output_tokens": usage["output_tokens"]}}
+    yield {
+        "type": "message_delta",
+        "delta": ending,
+        "usage": {"output_tokens": usage["output_tokens"]},
+    }
     yield {"type": "message_stop"}
 
 
@@ -300,8 +368,11 @@ class _Handler(BaseHTTPRequestHandler):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         if self.path.partition("?")[0] != "/v1/messages":
             return self._send(404, "application/json", json.dumps(_error(404, "Not found")))
-        body, fake = json.loads(raw), self.server.fake
-        key = self.headers["x-api-key"] or self.headers.get("Authorization", "").removeprefix("Bearer ")
+        body = json.loads(raw)
+        fake = self.server.fake
+        key = self.headers["x-api-key"] or self.headers.get("Authorization", "").removeprefix(
+            "Bearer "
+        )
         reply = fake._answer(key, body)
         if reply.status != 200:
             text = json.dumps(_error(reply.status, reply.error))
@@ -309,10 +380,15 @@ class _Handler(BaseHTTPRequestHandler):
         message = fake._message(body, reply)
         if not body.get("stream"):
             return self._send(200, "application/json", json.dumps(message))
-        events = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in _events(message, reply.error))
+        events = (
+            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+            for event in _events(message, reply.error)
+        )
         return self._send(200, "text/event-stream", "".join(events))
 
-    def _send(self, code: int, content_type: str, text: str, retry_after: float | None = None) -> None:
+    def _send(
+        self, code: int, content_type: str, text: str, retry_after: float | None = None
+    ) -> None:
         try:
             self.send_response(code)
             self.send_header("Content-Type", content_type)

@@ -17,8 +17,15 @@ def homes(count, seed=1, prefix="h"):
     dice = random.Random(seed)
     for number in range(1, count + 1):
         area = dice.choice(list(AREAS))
-        sqft, lot, built = dice.randrange(900, 3200, 10), dice.randrange(4000, 40000, 100), dice.randrange(1920, 2020)
-        worth = 300_000 * (sqft / 1800) ** 0.7 * (lot / 12000) ** 0.1 * math.exp(AREAS[area] + (built - 1970) / 500)
+        sqft = dice.randrange(900, 3200, 10)
+        lot = dice.randrange(4000, 40000, 100)
+        built = dice.randrange(1920, 2020)
+        worth = (
+            300_000
+            * (sqft / 1800) ** 0.7
+            * (lot / 12000) ** 0.1
+            * math.exp(AREAS[area] + (built - 1970) / 500)
+        )
         yield {
             "id": f"{prefix}{number}",
             "address": f"{number} {prefix.upper()}{seed} Orchard Rd",
@@ -38,7 +45,10 @@ def homes(count, seed=1, prefix="h"):
 
 def sold(count, until=date(2026, 5, 20), seed=1):
     dice = random.Random(seed)
-    return [home | {"sale_date": until - timedelta(dice.randrange(360))} for home in homes(count, seed, "s")]
+    return [
+        home | {"sale_date": until - timedelta(dice.randrange(360))}
+        for home in homes(count, seed, "s")
+    ]
 
 
 def for_sale(count, seed=2):
@@ -64,6 +74,28 @@ def write_redfin(path, rows):
             url = f"https://www.redfin.example/CO/Paonia/x/home/{9000 + int(row['id'][1:])}"
             head = ["PAST SALE", f"{day:%B}-{day.day}-{day.year}"] if day else ["MLS Listing", ""]
             place = ["Single Family Residential", row["address"], "Paonia", "CO", row["zip"]]
-            facts = [row[name] for name in ("price", "beds", "baths", "neighborhood", "sqft", "lot_sqft", "year_built")]
-            writer.writerow([*head, *place, *facts, "", "Sold" if day else "Active", url, row["lat"], row["lon"]])
+            facts = [
+                row[name]
+                for name in (
+                    "price",
+                    "beds",
+                    "baths",
+                    "neighborhood",
+                    "sqft",
+                    "lot_sqft",
+                    "year_built",
+                )
+            ]
+            writer.writerow(
+                [
+                    *head,
+                    *place,
+                    *facts,
+                    "",
+                    "Sold" if day else "Active",
+                    url,
+                    row["lat"],
+                    row["lon"],
+                ]
+            )
     return path

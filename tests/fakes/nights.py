@@ -34,7 +34,10 @@ async def play(world, claude, *uses, agent="m", beat="dream"):
     claude.script(calls(*uses), say("Done."))
     await world.beat(agent, beat)
     assert not claude.refused
-    return ["!" * result["is_error"] + result["content"] for result in results(claude.requests[before + 1])]
+    return [
+        "!" * result["is_error"] + result["content"]
+        for result in results(claude.requests[before + 1])
+    ]
 
 
 async def night(world, claude, *uses, agent="m"):

@@ -13,7 +13,10 @@ from tests.fakes.web import Request
 
 PERSON = "Quillfeather"
 HEADLINES = (
-    ("Paonia lifts its water tap moratorium", "Trustees voted to sell new taps once the tank is relined."),
+    (
+        "Paonia lifts its water tap moratorium",
+        "Trustees voted to sell new taps once the tank is relined.",
+    ),
     ("Cedar Lane culvert to be replaced", "County crews will close the road for a week."),
     ("Hospital plans a clinic and forty jobs", "Construction would begin in spring."),
     ("Orchards expect a heavy peach crop", "A mild April spared the blossom."),
@@ -22,7 +25,8 @@ _STREETS = ("Orchard Ave", "Mesa Rd", "Lamborn Dr", "Ditch Bank Ln", "Coal Creek
 
 
 def listing(n: int, zips: Sequence[str]) -> dict[str, Any]:
-    code, sqft = zips[n % len(zips)], 900 + n * 37 % 2200
+    code = zips[n % len(zips)]
+    sqft = 900 + n * 37 % 2200
     return {
         "zpid": 900_000_000 + n,
         "homeStatus": "FOR_SALE",
@@ -47,8 +51,15 @@ def listing(n: int, zips: Sequence[str]) -> dict[str, Any]:
 
 
 def parcel(n: int, home: dict[str, Any]) -> dict[str, Any]:
-    x, y, half = home["longitude"], home["latitude"], 0.0003
-    corners = [[x - half, y - half], [x - half, y + half], [x + half, y + half], [x + half, y - half]]
+    x = home["longitude"]
+    y = home["latitude"]
+    half = 0.0003
+    corners = [
+        [x - half, y - half],
+        [x - half, y + half],
+        [x + half, y + half],
+        [x + half, y - half],
+    ]
     attributes = {
         "OBJECTID": n + 1,
         "parcel_id": home["parcelId"],
@@ -64,7 +75,10 @@ def parcel(n: int, home: dict[str, Any]) -> dict[str, Any]:
 
 
 def features(*rows: dict[str, Any], more: bool = False) -> dict[str, Any]:
-    return {"features": [{"attributes": row} for row in rows], **({"exceededTransferLimit": True} if more else {})}
+    return {
+        "features": [{"attributes": row} for row in rows],
+        **({"exceededTransferLimit": True} if more else {}),
+    }
 
 
 def feed(*items: tuple[str, str, date, str]) -> bytes:
@@ -82,9 +96,13 @@ def pdf(*lines: str) -> bytes:
     def entries(**values: Any) -> DictionaryObject:
         return DictionaryObject({NameObject(f"/{name}"): value for name, value in values.items()})
 
-    writer, content, file = PdfWriter(), DecodedStreamObject(), io.BytesIO()
+    writer = PdfWriter()
+    content = DecodedStreamObject()
+    file = io.BytesIO()
     page = writer.add_blank_page(612, 792)
-    font = entries(Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica"))
+    font = entries(
+        Type=NameObject("/Font"), Subtype=NameObject("/Type1"), BaseFont=NameObject("/Helvetica")
+    )
     page[NameObject("/Resources")] = entries(Font=entries(F1=font))
     shown = "".join(f"<{line.encode().hex()}> Tj 0 -14 Td " for line in lines)
     content.set_data(f"BT /F1 12 Tf 72 720 Td {shown}ET".encode())
@@ -125,7 +143,10 @@ def acs(request: Request, **changed: str | None) -> list[list[str | None]]:
         **changed,
     }
     names = request.query["get"].split(",")
-    return [[*names, "state", kind], [*(values.get(name, "-555555555") for name in names), "08", code]]
+    return [
+        [*names, "state", kind],
+        [*(values.get(name, "-555555555") for name in names), "08", code],
+    ]
 
 
 def permit_file(path: str) -> bytes:
@@ -134,7 +155,8 @@ def permit_file(path: str) -> bytes:
     if "Place" in path:
         towns = {"57300": "Paonia town", "37545": "Hotchkiss town", "17925": "Crawford town"}
         rows = [
-            f"{year},08,1,029,1,{code} ,0,1,999,99999, , ,81428,4,8,12,{name}" + ",4,4,1,0,0,0,0,0,0,0,0,0" * 2
+            f"{year},08,1,029,1,{code} ,0,1,999,99999, , ,81428,4,8,12,{name}"
+            + ",4,4,1,0,0,0,0,0,0,0,0,0" * 2
             for code, name in towns.items()
         ]
     return "\n".join(["Survey,FIPS", "Date,State", " ", *rows]).encode()
@@ -187,7 +209,15 @@ TAXES = """<table id="TaxAccountDetail"><tr><th>Tax Year</th><th>Type</th><th>Da
 SOIL = {
     "Table": [
         ["mukey", "muname", "farmlndcl", "niccdcd", "iccdcd", "engstafdcd", "drclassdcd"],
-        ["1", "Madeup loam, 3 to 6 percent slopes", "Prime farmland if irrigated", "6", "3", "Very limited", None],
+        [
+            "1",
+            "Madeup loam, 3 to 6 percent slopes",
+            "Prime farmland if irrigated",
+            "6",
+            "3",
+            "Very limited",
+            None,
+        ],
     ]
 }
 
@@ -213,10 +243,25 @@ def right(lat: float, lon: float, **changed: Any) -> dict[str, Any]:
 
 
 def ditch(lat: float, lon: float) -> dict[str, Any]:
-    named = {"wdid": "4099901", "structureName": "ORCHARD MESA DITCH", "structureType": "Ditch", "ciuCode": "A"}
+    named = {
+        "wdid": "4099901",
+        "structureName": "ORCHARD MESA DITCH",
+        "structureType": "Ditch",
+        "ciuCode": "A",
+    }
     return {**named, "associatedContacts": PERSON, "latdecdeg": lat + 0.003, "longdecdeg": lon}
 
 
 def well(lat: float, lon: float) -> dict[str, Any]:
-    permit = {"receipt": "900 1", "permitCurrentStatusDescr": "Well Constructed", "contactName": PERSON}
-    return {**permit, "depthTotal": 140, "pumpTestYield": 12.0, "latitude": lat, "longitude": lon + 0.002}
+    permit = {
+        "receipt": "900 1",
+        "permitCurrentStatusDescr": "Well Constructed",
+        "contactName": PERSON,
+    }
+    return {
+        **permit,
+        "depthTotal": 140,
+        "pumpTestYield": 12.0,
+        "latitude": lat,
+        "longitude": lon + 0.002,
+    }

@@ -55,7 +55,9 @@ class Proxy:
     def count(self) -> int:
         return len(self.bodies)
 
-    def delay(self, wait: float | threading.Event, *, times: int | None = 1, when: When = None) -> None:
+    def delay(
+        self, wait: float | threading.Event, *, times: int | None = 1, when: When = None
+    ) -> None:
         """Hold a request back for some seconds, or until an event is set."""
         self._faults.append(_Fault(times, when, delay=wait))
 
@@ -64,7 +66,13 @@ class Proxy:
         self._faults.append(_Fault(times, when, drop=True))
 
     def answer(
-        self, status: int, text: str = "", *, forward: bool = False, times: int | None = 1, when: When = None
+        self,
+        status: int,
+        text: str = "",
+        *,
+        forward: bool = False,
+        times: int | None = 1,
+        when: When = None,
     ) -> None:
         """Answer in the upstream's place; with `forward`, after it has done the work."""
         self._faults.append(_Fault(times, when, forward=forward, status=status, text=text))
@@ -86,7 +94,11 @@ class Proxy:
     def _admit(self, body: str) -> _Fault:
         with self._lock:
             self.bodies.append(body)
-            due = (fault for fault in self._faults if fault.times != 0 and (not fault.when or fault.when(body)))
+            due = (
+                fault
+                for fault in self._faults
+                if fault.times != 0 and (not fault.when or fault.when(body))
+            )
             fault = next(due, _Fault())
             if fault.times:
                 fault.times -= 1
@@ -110,18 +122,27 @@ class _Handler(BaseHTTPRequestHandler):
         proxy = self.server.proxy
         body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         fault = proxy._admit(body.decode(errors="replace"))
-        headers = {name.title(): value for name, value in self.headers.items()} | {"Host": proxy._upstream.netloc}
-        status, reply = 502, b""
+        headers = {name.title(): value for name, value in self.headers.items()} | {
+            "Host": proxy._upstream.netloc
+        }
+        status = 502
+        reply = b""
         with contextlib.suppress(OSError):
             if fault.forward and "Upgrade" in headers:
                 return self._tunnel(headers)
             if fault.forward:
-                with contextlib.closing(HTTPConnection("127.0.0.1", proxy._upstream.port)) as upstream:
-                    upstream.request(self.command, self.path, body, headers | {"Accept-Encoding": "identity"})
+                with contextlib.closing(
+                    HTTPConnection("127.0.0.1", proxy._upstream.port)
+                ) as upstream:
+                    upstream.request(
+                        self.command, self.path, body, headers | {"Accept-Encoding": "identity"}
+                    )
                     response = upstream.getresponse()
-                    status, reply = response.status, response.read()
+                    status = response.status
+                    reply = response.read()
         if fault.status:
-            status, reply = fault.status, fault.text.encode()
+            status = fault.status
+            reply = fault.text.encode()
         if not fault.drop:
             with contextlib.suppress(OSError):  # the client may have given up
                 self.send_response(status)
@@ -134,9 +155,13 @@ class _Handler(BaseHTTPRequestHandler):
     do_GET = do_POST = do_DELETE = _relay
 
     def _tunnel(self, headers: dict[str, str]) -> None:
-        proxy, client = self.server.proxy, self.connection
+        proxy = self.server.proxy
+        client = self.connection
         lines = [self.requestline, *(f"{name}: {value}" for name, value in headers.items()), "", ""]
-        with socket.create_connection(("127.0.0.1", proxy._upstream.port)) as upstream, contextlib.suppress(OSError):
+        with (
+            socket.create_connection(("127.0.0.1", proxy._upstream.port)) as upstream,
+            contextlib.suppress(OSError),
+        ):
             with proxy._lock:
                 proxy._tunnels[client] = True
             upstream.sendall("\r\n".join(lines).encode())

@@ -19,8 +19,12 @@ START_SECONDS = 30
 
 class Sqld:
     def __init__(self, namespaces: bool) -> None:
-        with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as other:
-            self.port, self.admin_port = one.getsockname()[1], other.getsockname()[1]
+        with (
+            socket.create_server(("127.0.0.1", 0)) as one,
+            socket.create_server(("127.0.0.1", 0)) as other,
+        ):
+            self.port = one.getsockname()[1]
+            self.admin_port = other.getsockname()[1]
         self.url = f"http://127.0.0.1:{self.port}"
         self.admin_url = f"http://127.0.0.1:{self.admin_port}"
         self.url_template = f"http://{{name}}.localhost:{self.port}"
@@ -51,20 +55,28 @@ class Sqld:
 
 
 @contextmanager
-def sqld_server(folder: Path, namespaces: bool = True, *, options: Sequence[str] = ()) -> Iterator[Sqld]:
+def sqld_server(
+    folder: Path, namespaces: bool = True, *, options: Sequence[str] = ()
+) -> Iterator[Sqld]:
     binary = os.environ.get("SQLD_BIN") or shutil.which("sqld")
     if not binary:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no sqld: set SQLD_BIN, or put sqld on the PATH")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "no sqld: set SQLD_BIN, or put sqld on the PATH"
+        )
     folder.mkdir(parents=True, exist_ok=True)
     log = folder / "sqld.log"
-    for _ in range(3):  # another process can take a port between our choosing it and sqld binding it
+    for _ in range(
+        3
+    ):  # another process can take a port between our choosing it and sqld binding it
         server = Sqld(namespaces)
         command = [str(binary), "-d", str(folder / "data"), "--no-welcome", *options]
         command += ["--http-listen-addr", f"127.0.0.1:{server.port}"]
         command += ["--admin-listen-addr", f"127.0.0.1:{server.admin_port}"]
         command += ["--enable-namespaces"] * namespaces
         with log.open("wb") as output:
-            process = subprocess.Popen(command, env={}, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+            process = subprocess.Popen(
+                command, env={}, stdin=subprocess.DEVNULL, stdout=output, stderr=output
+            )
         try:
             if server._wait(process):
                 yield server

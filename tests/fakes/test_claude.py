@@ -40,7 +40,9 @@ def client(claude):
 
 
 def ask(client, messages=(HELLO,), **options):
-    with client.messages.stream(model="claude-sonnet-5-5", max_tokens=99, messages=list(messages), **options) as stream:
+    with client.messages.stream(
+        model="claude-sonnet-5-5", max_tokens=99, messages=list(messages), **options
+    ) as stream:
         return stream.get_final_message()
 
 
@@ -69,13 +71,19 @@ def stored(message):
 
 
 def test_a_tool_loop_with_thinking_runs_to_its_end(claude, client):
-    claude.script(thinking(calls(("read", {"path": "é.md"}), ("grep", {"name": "goats"}))), say("Both read."))
+    claude.script(
+        thinking(calls(("read", {"path": "é.md"}), ("grep", {"name": "goats"}))), say("Both read.")
+    )
     first = ask(client, tools=[TOOL])
     assert first.stop_reason == "tool_use"
     assert [block.input for block in first.content[1:]] == [{"path": "é.md"}, {"name": "goats"}]
 
     answers = [result(block.id) for block in first.content[1:]]
-    second = ask(client, [user(text("Hello") | MARK), assistant(*stored(first)), user(*answers)], tools=[TOOL])
+    second = ask(
+        client,
+        [user(text("Hello") | MARK), assistant(*stored(first)), user(*answers)],
+        tools=[TOOL],
+    )
     assert (second.stop_reason, second.content[0].text) == ("end_turn", "Both read.")
     assert results(claude.requests[1]) == answers
     assert claude.refused == []
@@ -85,7 +93,9 @@ def test_respond_answers_once_the_script_is_spent(claude, client):
     claude.script(call("read", name="x"))
     claude.respond = lambda body: say(body["messages"][0]["content"].upper())
     assert ask(client).content[0].input == {"name": "x"}
-    assert client.messages.create(model="m", max_tokens=9, messages=[HELLO]).content[0].text == "HELLO"
+    assert (
+        client.messages.create(model="m", max_tokens=9, messages=[HELLO]).content[0].text == "HELLO"
+    )
 
 
 def test_a_broken_respond_fails_the_test():
@@ -112,7 +122,10 @@ REFUSALS = [
     *((name, {"extra_body": {name: 1}}) for name in ("temperature", "top_p", "top_k")),
     ("cache_control", {"tools": [TOOL | MARK], "system": [text("Be brief") | MARK] * 3, **MARK}),
     ("additionalProperties", {"tools": [TOOL | {"input_schema": {"type": "object"}}]}),
-    ("additionalProperties", {"tools": [TOOL | {"input_schema": CLOSED | {"properties": {"a": {"type": "object"}}}}]}),
+    (
+        "additionalProperties",
+        {"tools": [TOOL | {"input_schema": CLOSED | {"properties": {"a": {"type": "object"}}}}]},
+    ),
 ]
 
 
@@ -133,16 +146,28 @@ def test_a_lone_surrogate_is_refused(claude, client):
     assert ask(client, [user(text("whole 🐐"))]).stop_reason == "end_turn"
 
 
-@pytest.mark.parametrize("change", ["edited", "reordered", "dropped", "system", "tools", "messages"])
+@pytest.mark.parametrize(
+    "change", ["edited", "reordered", "dropped", "system", "tools", "messages"]
+)
 def test_thinking_must_come_back_as_it_was_sent(claude, client, change):
     claude.script(thinking(call("read")))
     options = {"system": "Be brief", "tools": [TOOL]}
     thought, used = stored(ask(client, **options))
-    turn = {"edited": [thought | {"thinking": "Other"}, used], "reordered": [used, thought], "dropped": [used]}
-    options |= {"system": {"system": "Be long"}, "tools": {"tools": [TOOL | {"name": "grep"}]}}.get(change, {})
+    turn = {
+        "edited": [thought | {"thinking": "Other"}, used],
+        "reordered": [used, thought],
+        "dropped": [used],
+    }
+    options |= {"system": {"system": "Be long"}, "tools": {"tools": [TOOL | {"name": "grep"}]}}.get(
+        change, {}
+    )
     opening = user(text("Goodbye")) if change == "messages" else HELLO
     with pytest.raises(anthropic.BadRequestError, match="thinking"):
-        ask(client, [opening, assistant(*turn.get(change, [thought, used])), user(result(used["id"]))], **options)
+        ask(
+            client,
+            [opening, assistant(*turn.get(change, [thought, used])), user(result(used["id"]))],
+            **options,
+        )
 
 
 def test_a_paused_turn_may_be_resent(claude, client):
@@ -178,14 +203,19 @@ def test_usage_follows_size_and_the_cache(claude, client):
     claude.script(say("y" * 400))
     first, second = (ask(client, system=[text("x" * 4000) | MARK]).usage for _ in range(2))
     assert first.output_tokens == pytest.approx(100, abs=10)
-    assert first.cache_creation_input_tokens == second.cache_read_input_tokens == pytest.approx(1000, abs=10)
+    assert (
+        first.cache_creation_input_tokens
+        == second.cache_read_input_tokens
+        == pytest.approx(1000, abs=10)
+    )
     assert first.cache_read_input_tokens == second.cache_creation_input_tokens == 0
     assert 0 < first.input_tokens == second.input_tokens < 20
 
 
 @pytest.mark.parametrize("release", ["gate", "shutdown"])
 def test_a_held_reply_waits_for_its_gate_or_for_shutdown(release):
-    gate, arrived = threading.Event(), threading.Event()
+    gate = threading.Event()
+    arrived = threading.Event()
     with ThreadPoolExecutor() as pool:
         with FakeClaude() as fake:
             client = anthropic.Anthropic(base_url=fake.url, api_key=fake.key, max_retries=0)

@@ -60,7 +60,11 @@ class Web:
     def answer(self, request: Request) -> Response:
         with self._lock:
             self.requests.append(request)
-            prefix = max((prefix for prefix in self._routes if request.path.startswith(prefix)), key=len, default=None)
+            prefix = max(
+                (prefix for prefix in self._routes if request.path.startswith(prefix)),
+                key=len,
+                default=None,
+            )
             answers = [Response(b"no such route", 404)] if prefix is None else self._routes[prefix]
             answer = answers.pop(0) if len(answers) > 1 else answers[0]
         answer = answer(request) if callable(answer) else answer
@@ -77,14 +81,21 @@ def _handler(answer: Callable[[Request], Response]) -> type[BaseHTTPRequestHandl
             if response is HANG_UP:
                 return
             if isinstance(response.body, bytes):
-                kind, body = "application/octet-stream", response.body
+                kind = "application/octet-stream"
+                body = response.body
             elif isinstance(response.body, str):
-                kind, body = "text/html; charset=utf-8", response.body.encode()
+                kind = "text/html; charset=utf-8"
+                body = response.body.encode()
             else:
-                kind, body = "application/json", json.dumps(response.body).encode()
+                kind = "application/json"
+                body = json.dumps(response.body).encode()
             with suppress(ConnectionError):  # a client may leave early, at its size or time limit
                 self.send_response(response.status)
-                for name, value in {"Content-Type": kind, "Content-Length": str(len(body)), **response.headers}.items():
+                for name, value in {
+                    "Content-Type": kind,
+                    "Content-Length": str(len(body)),
+                    **response.headers,
+                }.items():
                     self.send_header(name, value)
                 self.end_headers()
                 self.wfile.write(body)

@@ -8,8 +8,12 @@ With SQLD_BIN set, brains also move to a real sqld and back, and work there mean
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before numpy loads: a process that forks must have no threads
-for name in [name for name in os.environ if name.startswith(("ANTHROPIC_", "HOMEZERO_", "LIBSQL_", "TURSO_"))]:
+os.environ["OPENBLAS_NUM_THREADS"] = (
+    "1"  # before numpy loads: a process that forks must have no threads
+)
+for name in [
+    name for name in os.environ if name.startswith(("ANTHROPIC_", "HOMEZERO_", "LIBSQL_", "TURSO_"))
+]:
     del os.environ[name]
 
 import argparse  # noqa: E402
@@ -26,9 +30,13 @@ from tests.faults.sender import Sender  # noqa: E402
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m tests.faults", description=__doc__.partition("\n")[0])
+    parser = argparse.ArgumentParser(
+        prog="python -m tests.faults", description=__doc__.partition("\n")[0]
+    )
     parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--seed", type=int, default=1, help="chooses the data, and where each kill falls")
+    parser.add_argument(
+        "--seed", type=int, default=1, help="chooses the data, and where each kill falls"
+    )
     args = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="homezero-faults-"))
     print(f"Working in {folder}, which is kept if anything is wrong.", flush=True)
@@ -42,7 +50,10 @@ def main() -> None:
     kinds = ", ".join(f"{count} in {kind}" for kind, count in sorted(life.kills.items()))
     print(f"{life.kills.total()} kills ({kinds}); {life.mid_run} left a run in flight.")
     print(f"{sum(map(len, accepted.values()))} signals accepted meanwhile.")
-    print("\n".join(problems) or "No signal lost or doubled; integrity_check and lint clean; same result as unbroken.")
+    print(
+        "\n".join(problems)
+        or "No signal lost or doubled; integrity_check and lint clean; same result as unbroken."
+    )
     if problems:
         sys.exit(1)
     shutil.rmtree(folder)

@@ -19,7 +19,12 @@ from console.cli import main as program
 
 COMMAND_SECONDS = 60
 # Forked with all of this loaded, a child spends its life on the work and none of it starting Python.
-for module in ("console.cli.fleet", "console.cli.market", "console.cli.advisor", "agents.advisor.preferences"):
+for module in (
+    "console.cli.fleet",
+    "console.cli.market",
+    "console.cli.advisor",
+    "agents.advisor.preferences",
+):
     import_module(module)
 SCHEDULES = {name: load().schedule for name, load in KINDS.items()}
 
@@ -27,7 +32,9 @@ SCHEDULES = {name: load().schedule for name, load in KINDS.items()}
 @dataclass(frozen=True)
 class Kill:
     call: int  # the database call that lights the fuse
-    seconds: float  # the fuse, so that it can fall inside that call, a later one, or the work between
+    seconds: (
+        float  # the fuse, so that it can fall inside that call, a later one, or the work between
+    )
 
 
 @dataclass(frozen=True)
@@ -41,11 +48,14 @@ class Home:
         self.root = root
         root.mkdir()
         # With no schedule, a tick only finishes what was begun.
-        lines = [f'schedule.{kind}.{beat} = ""' for kind, beats in SCHEDULES.items() for beat in beats]
+        lines = [
+            f'schedule.{kind}.{beat} = ""' for kind, beats in SCHEDULES.items() for beat in beats
+        ]
         (root / "config.toml").write_text("\n".join(lines))
 
     def run(self, words: list, now: str, kill: Kill | None = None) -> Ended:
-        argv, calls = [*map(str, words), "--home", str(self.root), "--now", now], RawValue("i")
+        argv = [*map(str, words), "--home", str(self.root), "--now", now]
+        calls = RawValue("i")
         log = self.root / "last.log"
         sys.stdout.flush()
         if not (pid := os.fork()):
@@ -53,7 +63,9 @@ class Home:
             try:
                 signal.alarm(COMMAND_SECONDS)
                 for stream in (1, 2):
-                    os.dup2(os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND), stream)
+                    os.dup2(
+                        os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND), stream
+                    )
                 _count(calls, kill)
                 code = program.run(argv)
             except BaseException:
@@ -62,7 +74,9 @@ class Home:
                 sys.stdout.flush()
                 os._exit(code)
         code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        assert code == 0 or (kill and code == -signal.SIGKILL), f"{argv} ended with {code}:\n{log.read_text()}"
+        assert code == 0 or (kill and code == -signal.SIGKILL), (
+            f"{argv} ended with {code}:\n{log.read_text()}"
+        )
         return Ended(code != 0, calls.value)
 
     def rows(self, sql: str, args: tuple = (), database: str = "fleet.db") -> list[tuple]:
@@ -80,4 +94,5 @@ def _count(calls, kill: Kill | None) -> None:
 
         return call
 
-    LocalDatabase._run, HttpDatabase._send = counted(LocalDatabase._run), counted(HttpDatabase._send)
+    LocalDatabase._run = counted(LocalDatabase._run)
+    HttpDatabase._send = counted(HttpDatabase._send)

@@ -24,10 +24,16 @@ STEPS_A_DAY = 11
 
 class Life:
     def __init__(self, folder: Path, seed: int, kills: int, sqld: Sqld | None) -> None:
-        self.unbroken, self.broken = Home(folder / "unbroken"), Home(folder / "broken")
-        self.kills, self.mid_run = Counter(), 0
-        self._folder, self._seed, self._wanted, self._sqld = folder, seed, kills, sqld
-        self._moment, self._urls = START, {}
+        self.unbroken = Home(folder / "unbroken")
+        self.broken = Home(folder / "broken")
+        self.kills = Counter()
+        self.mid_run = 0
+        self._folder = folder
+        self._seed = seed
+        self._wanted = kills
+        self._sqld = sqld
+        self._moment = START
+        self._urls = {}
         self._both("add", "market/m")
 
     def live(self, sender: Sender) -> None:
@@ -44,18 +50,51 @@ class Life:
         self._both("beat", "advisor/*", "dream")
 
     def _day(self, day: int, sender: Sender) -> None:
-        dice, quiet, busy = random.Random(f"{self._seed} data {day}"), f"quiet{day}", f"busy{day}"
+        dice = random.Random(f"{self._seed} data {day}")
+        quiet = f"quiet{day}"
+        busy = f"busy{day}"
         self._moment = START + timedelta(day)
         sold = exports.sold(60 + 15 * day, seed=self._seed)
         listed = exports.for_sale(20 + 4 * day, seed=self._seed + 1)[2 * day :]
         listed = [home | {"price": home["price"] - dice.choice((0, 0, 5000))} for home in listed]
-        self._step("birth", busy, "add", f"advisor/{busy}", "--market", "m", "--budget", "900k", before=sender.aim)
+        self._step(
+            "birth",
+            busy,
+            "add",
+            f"advisor/{busy}",
+            "--market",
+            "m",
+            "--budget",
+            "900k",
+            before=sender.aim,
+        )
         self._step("import", "m", "import", "m", exports.write(self._folder / "sold.csv", sold))
-        self._step("import", "m", "import", "m", exports.write(self._folder / "listed.csv", listed), "--complete")
+        self._step(
+            "import",
+            "m",
+            "import",
+            "m",
+            exports.write(self._folder / "listed.csv", listed),
+            "--complete",
+        )
         self._step("dream", "m", "beat", "m", "dream")
-        self._step("birth", quiet, "add", f"advisor/{quiet}", "--market", "m", "--brief", "We want room for goats.")
+        self._step(
+            "birth",
+            quiet,
+            "add",
+            f"advisor/{quiet}",
+            "--market",
+            "m",
+            "--brief",
+            "We want room for goats.",
+        )
         signals = [
-            {"agent": quiet, "type": dice.choice(("up", "down")), "listing": home["id"], "id": home["id"]}
+            {
+                "agent": quiet,
+                "type": dice.choice(("up", "down")),
+                "listing": home["id"],
+                "id": home["id"],
+            }
             for home in dice.sample(listed, 12)
         ]
         (self._folder / "signals").write_text("\n".join(map(json.dumps, signals)))
@@ -90,21 +129,26 @@ class Life:
 
     def _step(self, beat: str, name: str, *words, before=lambda name: None) -> None:
         """Do as an operator would after a crash: tick if the run was queued, and otherwise ask again."""
-        now, home = self._now(), self.broken
-        dice, calls = (
-            random.Random(f"{self._seed} {now}"),
-            self.unbroken.run(self._words(self.unbroken, words), now).calls,
-        )
-        command, ((last,),) = self._words(home, words), home.rows("SELECT max(id) FROM runs")
+        now = self._now()
+        home = self.broken
+        dice = random.Random(f"{self._seed} {now}")
+        calls = self.unbroken.run(self._words(self.unbroken, words), now).calls
+        command = self._words(home, words)
+        ((last,),) = home.rows("SELECT max(id) FROM runs")
         mine = "SELECT outcome FROM runs JOIN agents ON agents.id = agent WHERE name = ? AND beat = ? AND runs.id > ?"
-        lives, found = min(1 if self._wanted <= STEPS_A_DAY else 2, self._wanted - self.kills.total()), []
+        lives = min(1 if self._wanted <= STEPS_A_DAY else 2, self._wanted - self.kills.total())
+        found = []
         before(name)
         deadline = time.monotonic() + 120
         while found != [("ok",)]:
-            assert found in ([], [("queued",)], [("running",)]), f"the {beat} of {name} ended as {found}"
+            assert found in ([], [("queued",)], [("running",)]), (
+                f"the {beat} of {name} ended as {found}"
+            )
             assert time.monotonic() < deadline, f"the {beat} of {name} never finished"
             kill = (
-                Kill(dice.randint(1, calls // 2 if found else calls), dice.uniform(0, FUSE_SECONDS)) if lives else None
+                Kill(dice.randint(1, calls // 2 if found else calls), dice.uniform(0, FUSE_SECONDS))
+                if lives
+                else None
             )
             killed = home.run(["tick"] if found else command, now, kill).killed
             found = home.rows(mine, (name, beat, last))

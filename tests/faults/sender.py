@@ -20,8 +20,10 @@ PAUSE_SECONDS = 0.08
 class Sender:
     def __init__(self, root: Path) -> None:
         forking = multiprocessing.get_context("fork")
-        self._root, self._log = root, root.parent / "accepted.log"
-        self._whom, self._stop = forking.Array("c", 40), forking.Event()
+        self._root = root
+        self._log = root.parent / "accepted.log"
+        self._whom = forking.Array("c", 40)
+        self._stop = forking.Event()
         self._process = forking.Process(target=lambda: asyncio.run(self._talk()), daemon=True)
 
     def __enter__(self) -> "Sender":
@@ -44,13 +46,20 @@ class Sender:
         return found
 
     def errors(self) -> list[str]:
-        return [] if self._process.exitcode == 0 else ["A signal was turned away: see the traceback above."]
+        return (
+            []
+            if self._process.exitcode == 0
+            else ["A signal was turned away: see the traceback above."]
+        )
 
     async def _talk(self) -> None:
         async with open_fleet(self._root, clock=Clock(START)) as fleet:
             with self._log.open("w", buffering=1) as log:
-                for number in itertools.takewhile(lambda _: not self._stop.is_set(), itertools.count()):
-                    name, text = self._whom.value.decode(), f"word{number:06}"
+                for number in itertools.takewhile(
+                    lambda _: not self._stop.is_set(), itertools.count()
+                ):
+                    name = self._whom.value.decode()
+                    text = f"word{number:06}"
                     try:
                         await actions.send(Caller(fleet, "buyer"), name, [Signal("say", text=text)])
                         print(name, text, file=log)

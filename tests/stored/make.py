@@ -26,11 +26,25 @@ async def reading(world):
     for agent in ("m", "a"):
         seen[agent] = {
             "pages": await world.files(agent),
-            "events": [[e.id, e.at, e.type, e.text] for e in await mind.events(world.caller, agent, 0, 10_000)],
-            "yearnings": [[y.key, y.prompt, y.confidence, y.status] for y in await mind.yearnings(world.caller, agent)],
-            "skills": [[view.skill, view.params, view.playbook] for view in await mind.skills(world.caller, agent)],
-            "dreams": [[dream.commit, dream.tally, dream.undone] for dream in await mind.dreams(world.caller, agent)],
-            "runs": [[run.run, run.beat, run.outcome] for run in await runs.runs(world.caller, agent)],
+            "events": [
+                [e.id, e.at, e.type, e.text]
+                for e in await mind.events(world.caller, agent, 0, 10_000)
+            ],
+            "yearnings": [
+                [y.key, y.prompt, y.confidence, y.status]
+                for y in await mind.yearnings(world.caller, agent)
+            ],
+            "skills": [
+                [view.skill, view.params, view.playbook]
+                for view in await mind.skills(world.caller, agent)
+            ],
+            "dreams": [
+                [dream.commit, dream.tally, dream.undone]
+                for dream in await mind.dreams(world.caller, agent)
+            ],
+            "runs": [
+                [run.run, run.beat, run.outcome] for run in await runs.runs(world.caller, agent)
+            ],
         }
     board = await world.board()
     seen["cards"] = [[card["listing"], card["body"], card["reaction"]] for card in board["cards"]]
@@ -52,7 +66,12 @@ async def live(folder):
         for type, listing in (("up", first), ("zero", first), ("down", second)):
             await world.send("a", type, listing)
         await world.send("a", "answer", text="More land", yearning="town-vs-land")
-        await wiki.edit(world.caller, "m", "wiki/notes/ditch.md", "# Ditch\n\nAn operator's note on [[price-drivers]].")
+        await wiki.edit(
+            world.caller,
+            "m",
+            "wiki/notes/ditch.md",
+            "# Ditch\n\nAn operator's note on [[price-drivers]].",
+        )
         world.later(hours=6)
         await runs.tick(world.caller)
         return await reading(world)
@@ -61,7 +80,9 @@ async def live(folder):
 def main():
     with (
         tempfile.TemporaryDirectory() as name,
-        zipfile.ZipFile(Path(__file__).with_name(f"format-{FORMAT}.zip"), "w", zipfile.ZIP_DEFLATED) as archive,
+        zipfile.ZipFile(
+            Path(__file__).with_name(f"format-{FORMAT}.zip"), "w", zipfile.ZIP_DEFLATED
+        ) as archive,
     ):
         archive.writestr("expected.json", json.dumps(asyncio.run(live(Path(name)))))
         for file in sorted(Path(name, "home").rglob("*.db")):

@@ -28,5 +28,7 @@ async def test_a_home_of_every_format_opens_whole_and_goes_on_working(format, tm
         assert (await world.load(exports.for_sale(14)))["new"] == 2
         await world.send("a", "say", text="Still there?")
         ran = await runs.tick(world.caller)
-        assert {run.outcome for run in ran} == {"ok"} and {"dream", "react", "scout"} <= {run.beat for run in ran}
+        assert {run.outcome for run in ran} == {"ok"} and {"dream", "react", "scout"} <= {
+            run.beat for run in ran
+        }
         assert await world.lint_errors("m") == await world.lint_errors("a") == []

@@ -5,9 +5,9 @@ from datetime import timedelta
 
 from agents.advisor import cards, pages, projections, signals
 from agents.advisor.tables import CARDS
-from agents.board.words import money
+from agents.board.phrases import money
 from agents.clock import stamp
-from agents.runtime import guard, model, quoting
+from agents.runtime import guard, model, prompting
 from agents.runtime.context import Context
 from agents.runtime.toolbox import Toolbox
 from brain import events
@@ -21,19 +21,33 @@ MAX_CHARS = 1200
 
 
 async def brief(ctx: Context) -> AsyncIterator[Draft]:
-    draft, since = ctx.draft(), stamp(ctx.now - timedelta(hours=23))
-    most, marks = int((await ctx.params("brief"))["homes"]), await signals.marks(ctx.brain)
+    draft = ctx.draft()
+    since = stamp(ctx.now - timedelta(hours=23))
+    most = int((await ctx.params("brief"))["homes"])
+    marks = await signals.marks(ctx.brain)
     on_board = await cards.live(draft)
-    waiting = [card for card in on_board if card["listing"] not in marks or marks[card["listing"]].liked is None]
-    new = sorted((card for card in waiting if card["brought_at"] >= since), key=lambda card: -card["chance"])
+    waiting = [
+        card
+        for card in on_board
+        if card["listing"] not in marks or marks[card["listing"]].liked is None
+    ]
+    new = sorted(
+        (card for card in waiting if card["brought_at"] >= since), key=lambda card: -card["chance"]
+    )
     kept = [card for card in on_board if card["listing"] in marks and marks[card["listing"]].liked]
-    lost = await CARDS.where(ctx.brain.db, "state = 'retired' AND brought_at NOT NULL AND ended_at >= ?", (since,))
+    lost = await CARDS.where(
+        ctx.brain.db, "state = 'retired' AND brought_at NOT NULL AND ended_at >= ?", (since,)
+    )
 
     def named(card: dict[str, str]) -> str:
         home = pages.entry_of(card)
         return link(card["page"], home.title) + (f" at {money(home.ask)}" if home.ask else "")
 
-    learnt = (await draft.pages([pages.PROFILE]))[pages.PROFILE].facts.get("learnt", "").split("\n- ")[1:2]
+    learnt = (
+        (await draft.pages([pages.PROFILE]))[pages.PROFILE]
+        .facts.get("learnt", "")
+        .split("\n- ")[1:2]
+    )
     sections = [
         f"{ctx.today}: {count(len(new), 'new home')}, and {len(waiting):,} in all waiting for your thumb.",
         pages.bullets("Start with", map(named, new[:most])),
@@ -47,35 +61,52 @@ async def brief(ctx: Context) -> AsyncIterator[Draft]:
         ),
         pages.bullets(
             "Gone, of those you liked",
-            [f"{named(c)}: {c['why']}" for c in lost if c["listing"] in marks and marks[c["listing"]].liked][:most],
+            [
+                f"{named(c)}: {c['why']}"
+                for c in lost
+                if c["listing"] in marks and marks[c["listing"]].liked
+            ][:most],
         ),
         pages.bullets("What I am surest of", learnt),
     ]
     text = "\n\n".join(section for section in sections if section)
     ctx.no_model = model.absent(ctx.config)
-    written = None if ctx.no_model or not any(sections[1:4]) else await _by_model(ctx, as_text(text))
-    page = await draft.page(projections.BRIEF_PAGE) or Page.new("The morning brief", "profile", "maintained")
+    written = (
+        None if ctx.no_model or not any(sections[1:4]) else await _by_model(ctx, as_text(text))
+    )
+    page = await draft.page(projections.BRIEF_PAGE) or Page.new(
+        "The morning brief", "profile", "maintained"
+    )
     draft.write(
         projections.BRIEF_PAGE,
         page.with_facts(brief=text, written=written and f"{escape(written)} (Written by a model.)"),
     )
     if await draft.changes():
-        draft.log(Event(f"brief:{ctx.today}", ctx.at, "brief", events.OWN, written or as_text(text)))
+        draft.log(
+            Event(f"brief:{ctx.today}", ctx.at, "brief", events.OWN, written or as_text(text))
+        )
         draft.publish(projections.BRIEF)
     ctx.summary = f"briefed on {count(len(new), 'new home')}"
     yield draft
 
 
 async def _by_model(ctx: Context, facts: str) -> str | None:
-    given, written = f"{quoting.data('today', facts)}\n\n{await quoting.pages(ctx, [pages.PROFILE])}", []
+    given = f"{prompting.data('today', facts)}\n\n{await prompting.pages(ctx, [pages.PROFILE])}"
+    written = []
 
     async def write_brief(text: str) -> str:
         """Write this morning's brief to the buyer, in plain text."""
-        if not text.strip() or not quoting.is_grounded(text, given) or len(text) > MAX_CHARS:
-            raise guard.Refused([f"A brief has 1 to {MAX_CHARS} characters, and only numbers that you were given."])
+        if not text.strip() or not prompting.is_grounded(text, given) or len(text) > MAX_CHARS:
+            raise guard.Refused(
+                [f"A brief has 1 to {MAX_CHARS} characters, and only numbers that you were given."]
+            )
         written.append(clip(text.strip(), MAX_CHARS))
         return "Written."
 
-    system = await quoting.system(ctx, "Write this morning's brief with `write_brief`, then end your turn.", "brief")
-    done = await model.attempt(ctx, system, given, Toolbox(ctx, ctx.draft("model", ()), "writing", write_brief))
+    system = await prompting.system(
+        ctx, "Write this morning's brief with `write_brief`, then end your turn.", "brief"
+    )
+    done = await model.attempt(
+        ctx, system, given, Toolbox(ctx, ctx.draft("model", ()), "writing", write_brief)
+    )
     return written[-1] if written and done is not None else None

@@ -10,15 +10,18 @@ from agents.advisor.beats import react
 from agents.advisor.tables import CARDS
 from agents.clock import stamp
 from agents.runtime import dream as phases
-from agents.runtime import quoting, tuning
+from agents.runtime import prompting, tuning
 from agents.runtime.context import Context
 from agents.runtime.toolbox import Tool
 from agents.runtime.tuning import Outcome
 from brain import events
 from brain.draft import Draft
 
-ARCHIVE_DAYS, WORDS_DAYS = 14, 90
-FEW_LEANINGS = 2  # with fewer, the wiki shows early signs too, so that it explains what the scout is doing
+ARCHIVE_DAYS = 14
+WORDS_DAYS = 90
+FEW_LEANINGS = (
+    2  # with fewer, the wiki shows early signs too, so that it explains what the scout is doing
+)
 
 
 async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
@@ -41,12 +44,20 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
 
 async def outcomes(ctx: Context) -> Mapping[str, Sequence[Outcome]]:
     """Only what the buyer did counts. A card that they never saw, or a beat that failed, is no outcome at all."""
-    marks, db = await signals.marks(ctx.brain), ctx.brain.db
-    answered = {row["subject"] for row in await db.query("SELECT DISTINCT subject FROM events WHERE type = 'answer'")}
-    brought = await db.query("SELECT listing, brought_at, chance FROM cards WHERE brought_at NOT NULL ORDER BY rowid")
+    marks = await signals.marks(ctx.brain)
+    db = ctx.brain.db
+    answered = {
+        row["subject"]
+        for row in await db.query("SELECT DISTINCT subject FROM events WHERE type = 'answer'")
+    }
+    brought = await db.query(
+        "SELECT listing, brought_at, chance FROM cards WHERE brought_at NOT NULL ORDER BY rowid"
+    )
     seen = [card for card in brought if card["listing"] in marks or card["listing"] in answered]
     judged = [
-        (card, liked) for card in seen if (mark := marks.get(card["listing"])) and (liked := mark.liked) is not None
+        (card, liked)
+        for card in seen
+        if (mark := marks.get(card["listing"])) and (liked := mark.liked) is not None
     ]
     visits = sorted(mark.at for mark in marks.values() if mark.at)
     briefs = [event.at for event in await events.latest(ctx.brain, 200, ["brief"])]
@@ -57,7 +68,9 @@ async def outcomes(ctx: Context) -> Mapping[str, Sequence[Outcome]]:
 
     return {
         "scout": [Outcome(card["brought_at"], liked) for card, liked in judged],
-        "reactions": [Outcome(card["brought_at"], liked == (card["chance"] >= 0.5)) for card, liked in judged],
+        "reactions": [
+            Outcome(card["brought_at"], liked == (card["chance"] >= 0.5)) for card, liked in judged
+        ],
         "board": [Outcome(card["brought_at"], card["listing"] in answered) for card in seen],
         "brief": [Outcome(at, came_back(at)) for at in briefs if visits and at < visits[-1]],
     }
@@ -69,10 +82,14 @@ async def hygiene(ctx: Context) -> AsyncIterator[Draft]:
         yield draft
     draft = ctx.draft()
     ended = await CARDS.where(
-        ctx.brain.db, "state = 'retired' AND ended_at < ?", (stamp(ctx.now - timedelta(ARCHIVE_DAYS)),)
+        ctx.brain.db,
+        "state = 'retired' AND ended_at < ?",
+        (stamp(ctx.now - timedelta(ARCHIVE_DAYS)),),
     )
     sql = "SELECT path FROM files WHERE shelf = 'words/' AND path < ?"
-    old_words = await ctx.brain.db.query(sql, (f"wiki/words/{ctx.today - timedelta(WORDS_DAYS):%Y-%m}",))
+    old_words = await ctx.brain.db.query(
+        sql, (f"wiki/words/{ctx.today - timedelta(WORDS_DAYS):%Y-%m}",)
+    )
     for card in ended:
         draft.put(CARDS, card | {"state": "archived"})
     for path, page in (
@@ -85,20 +102,29 @@ async def hygiene(ctx: Context) -> AsyncIterator[Draft]:
 async def project(ctx: Context) -> AsyncIterator[Draft]:
     draft = ctx.draft()
     await learning.write_questions(draft)
-    if await ctx.brain.db.query("SELECT 1 FROM commits WHERE run = ? AND author = 'model'", (ctx.run,)):
-        await cards.tend(ctx, draft, await mind.load(ctx, draft))  # the model may have heard a new limit
+    if await ctx.brain.db.query(
+        "SELECT 1 FROM commits WHERE run = ? AND author = 'model'", (ctx.run,)
+    ):
+        await cards.tend(
+            ctx, draft, await mind.load(ctx, draft)
+        )  # the model may have heard a new limit
         draft.publish(projections.READ)
         draft.publish(projections.LEARNING)
     yield draft
 
 
 def _tools(ctx: Context, draft: Draft) -> Sequence[Tool]:
-    from agents.advisor.tools import Hands
+    from agents.advisor.tools import AdvisorTools
 
-    hands = Hands(ctx, draft)
-    return hands.read_reactions, hands.set_limit
+    advisor_tools = AdvisorTools(ctx, draft)
+    return advisor_tools.read_reactions, advisor_tools.set_limit
 
 
 dream = phases.dream(
-    consolidate, hygiene, project, guidance=quoting.prompt("agents.advisor", "dream"), pruned={}, tools=_tools
+    consolidate,
+    hygiene,
+    project,
+    guidance=prompting.prompt("agents.advisor", "dream"),
+    pruned={},
+    tools=_tools,
 )

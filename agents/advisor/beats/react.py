@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Sequence
 from agents.advisor import cards, limits, mind, pages, projections, signals
 from agents.advisor.signals import REACT_CURSOR
 from agents.board import attention
-from agents.runtime import model, quoting
+from agents.runtime import model, prompting
 from agents.runtime.context import Context
 from agents.runtime.toolbox import Toolbox
 from brain import events, sessions
@@ -18,15 +18,22 @@ from brain.wiki.page import INDEX, Page
 from brain.wiki.text import clip, count, escape
 
 HEARD = frozenset({*signals.TYPES, limits.EVENT})
-SIGNALS_PER_COMMIT, WORDS_PER_REPLY, WORDS_PAGE_CHARS = 500, 20, 50_000
+SIGNALS_PER_COMMIT = 500
+WORDS_PER_REPLY = 20
+WORDS_PAGE_CHARS = 50_000
 
 
 async def react(ctx: Context) -> AsyncIterator[Draft]:
     assert ctx.agent.parent
-    done, replies = 0, 0
-    while batch := await events.after(ctx.brain, await ctx.brain.state(REACT_CURSOR, 0), SIGNALS_PER_COMMIT, HEARD):
+    done = 0
+    replies = 0
+    while batch := await events.after(
+        ctx.brain, await ctx.brain.state(REACT_CURSOR, 0), SIGNALS_PER_COMMIT, HEARD
+    ):
         await attention.give(
-            ctx.board, ctx.agent.parent, {e.subject: e.day for e in batch if e.subject and e.type in signals.ATTENTION}
+            ctx.board,
+            ctx.agent.parent,
+            {e.subject: e.day for e in batch if e.subject and e.type in signals.ATTENTION},
         )
         spoken = [event for event in batch if is_free_text(event)]
         draft, reply = await _answer(ctx, spoken) if spoken else (ctx.draft(), None)
@@ -48,9 +55,11 @@ async def react(ctx: Context) -> AsyncIterator[Draft]:
         yield draft
         if reply:
             await ctx.record(
-                *((sessions.HEARD, event.text) for event in spoken[-WORDS_PER_REPLY:]), (sessions.SAID, reply)
+                *((sessions.HEARD, event.text) for event in spoken[-WORDS_PER_REPLY:]),
+                (sessions.SAID, reply),
             )
-        done, replies = done + len(batch), replies + bool(reply)
+        done = done + len(batch)
+        replies = replies + bool(reply)
         if len(batch) < SIGNALS_PER_COMMIT:
             break  # what came meanwhile is the next run's, or a buyer who never paused would keep this one for ever
     ctx.summary = f"took in {count(done, 'signal')}, sent {count(replies, 'reply', 'replies')}"
@@ -64,26 +73,32 @@ def is_free_text(event: Event) -> bool:
 async def file_words(draft: Draft, spoken: Sequence[Event]) -> None:
     """Verbatim, on a page for the month. Filing the same event again changes nothing."""
     for event in spoken:
-        part, month = 1, f"wiki/words/{event.day[:7]}"
+        part = 1
+        month = f"wiki/words/{event.day[:7]}"
         while True:
             path = f"{month}.md" if part == 1 else f"{month}-part-{part}.md"
             page = await draft.page(path) or Page.new(
-                f"In their words, {event.day[:7]}" + f", part {part}" * (part > 1), "words", "maintained"
+                f"In their words, {event.day[:7]}" + f", part {part}" * (part > 1),
+                "words",
+                "maintained",
             )
             text = page.facts.get(
-                "words", f"All that they wrote, exactly. What it means is on {link(pages.PROFILE, 'the profile')}.\n"
+                "words",
+                f"All that they wrote, exactly. What it means is on {link(pages.PROFILE, 'the profile')}.\n",
             )
             if cite([event.id]) in text or len(text) < WORDS_PAGE_CHARS:
                 break
             part += 1
         if cite([event.id]) not in text:
             draft.write(
-                path, page.with_facts(words=f"{text}\n- {event.day}: “{escape(event.text)}” {cite([event.id])}")
+                path,
+                page.with_facts(
+                    words=f"{text}\n- {event.day}: “{escape(event.text)}” {cite([event.id])}"
+                ),
             )
             profile = (await draft.pages([pages.PROFILE]))[pages.PROFILE]
-            latest = (
-                f"## Last heard\n\n- {event.day}: “{escape(clip(event.text, 200))}” ({link(path, 'all their words')})"
-            )
+            quote = escape(clip(event.text, 200))
+            latest = f"## Last heard\n\n- {event.day}: “{quote}” ({link(path, 'all their words')})"
             draft.write(pages.PROFILE, profile.with_facts(words=latest))
 
 
@@ -100,26 +115,31 @@ async def _answer(ctx: Context, spoken: Sequence[Event]) -> tuple[Draft, str]:
     )
     if "?" in spoken[-1].text:
         hits = await search.pages(ctx.brain, spoken[-1].text, 8, history=False)
-        near = [hit for hit in hits if hit.path.startswith(("wiki/home/", "wiki/neighborhood/", "wiki/theme/"))][:2]
+        near = [
+            hit
+            for hit in hits
+            if hit.path.startswith(("wiki/home/", "wiki/neighborhood/", "wiki/theme/"))
+        ][:2]
         reply += "".join(f"\nFrom my notes on {hit.title}: {hit.snippet}" for hit in near)
     return ctx.draft(), reply
 
 
 async def _by_model(ctx: Context, spoken: Sequence[Event]) -> tuple[Draft, str | None]:
-    from agents.advisor.tools import Hands
+    from agents.advisor.tools import AdvisorTools
     from agents.runtime import tools
 
     draft = ctx.draft("model")
-    own, shared = Hands(ctx, draft), tools.Hands(draft, "onboarding" if ctx.beat == "birth" else "observed")
+    own = AdvisorTools(ctx, draft)
+    shared = tools.WikiTools(draft, "onboarding" if ctx.beat == "birth" else "observed")
     about = [event.data["page"] for event in spoken if "page" in event.data]
     parts = [
-        await quoting.pages(ctx, [INDEX, pages.PROFILE, *about[-3:]]),
-        await quoting.session(ctx),
+        await prompting.pages(ctx, [INDEX, pages.PROFILE, *about[-3:]]),
+        await prompting.session(ctx),
         "The buyer has just written:",
     ]
-    prompt = "\n\n".join([*filter(None, parts), *map(quoting.event, spoken)])
-    system = await quoting.system(
-        ctx, quoting.prompt("agents.advisor", "react"), "reactions", "scout", "board", "brain"
+    prompt = "\n\n".join([*filter(None, parts), *map(prompting.event, spoken)])
+    system = await prompting.system(
+        ctx, prompting.prompt("agents.advisor", "react"), "reactions", "scout", "board", "brain"
     )
     toolbox = Toolbox(
         ctx,

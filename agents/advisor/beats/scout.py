@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 
 from agents.advisor import cards, mind, pages, projections
 from agents.advisor.tables import CARDS
-from agents.runtime import model, quoting
+from agents.runtime import model, prompting
 from agents.runtime.context import Context
 from agents.runtime.toolbox import Toolbox
 from brain.draft import Draft
@@ -27,23 +27,39 @@ async def scout(ctx: Context) -> AsyncIterator[Draft]:
     ctx.summary = f"brought {count(len(draft.staged(CARDS)), 'home')}"
     if not picks:
         empty = "its market has no home confirmed for sale; import a recent file"
-        ctx.summary += f": {'no new home is within the limits' if len(known.taste.space) else empty}"
+        ctx.summary += (
+            f": {'no new home is within the limits' if len(known.taste.space) else empty}"
+        )
     draft.resume = ctx.summary
     yield draft
 
 
 async def _by_model(ctx: Context) -> Draft | None:
-    from agents.advisor.tools import Hands
+    from agents.advisor.tools import AdvisorTools
     from agents.runtime import tools
 
     draft = ctx.draft("model")
-    hands = Hands(ctx, draft)
-    prompt = "\n\n".join([await quoting.pages(ctx, [pages.PROFILE]), "The shortlist:", await hands.scout()])
-    system = await quoting.system(ctx, quoting.prompt("agents.advisor", "scouting"), "scout", "board", "reactions")
-    toolbox = Toolbox(
-        ctx, draft, "scouting", *tools.Hands(draft).reading, hands.scout, hands.author_card, hands.read_reactions
+    advisor_tools = AdvisorTools(ctx, draft)
+    prompt = "\n\n".join(
+        [await prompting.pages(ctx, [pages.PROFILE]), "The shortlist:", await advisor_tools.scout()]
     )
-    return draft if await model.attempt(ctx, system, prompt, toolbox) is not None and draft.staged(CARDS) else None
+    system = await prompting.system(
+        ctx, prompting.prompt("agents.advisor", "scouting"), "scout", "board", "reactions"
+    )
+    toolbox = Toolbox(
+        ctx,
+        draft,
+        "scouting",
+        *tools.WikiTools(draft).reading,
+        advisor_tools.scout,
+        advisor_tools.author_card,
+        advisor_tools.read_reactions,
+    )
+    return (
+        draft
+        if await model.attempt(ctx, system, prompt, toolbox) is not None and draft.staged(CARDS)
+        else None
+    )
 
 
 async def tend(ctx: Context) -> AsyncIterator[Draft]:

@@ -6,7 +6,9 @@ import numpy as np
 
 from agents.advisor.preferences.space import Floats, Rows
 
-SLIP = 0.1  # the share of verdicts taken to be accidents, so that one stray thumb cannot undo a taste
+SLIP = (
+    0.1  # the share of verdicts taken to be accidents, so that one stray thumb cannot undo a taste
+)
 STEPS = 25
 
 
@@ -35,12 +37,18 @@ class Belief:
 
     def chances(self, design: Floats) -> Floats:
         variance = ((design @ self.covariance) * design).sum(axis=1)
-        return SLIP + (1 - 2 * SLIP) * _logistic(design @ self.mean / np.sqrt(1 + np.pi * variance / 8))
+        return SLIP + (1 - 2 * SLIP) * _logistic(
+            design @ self.mean / np.sqrt(1 + np.pi * variance / 8)
+        )
 
 
-def believe(verdicts: Verdicts, centre: Floats, spread: Floats, start: Floats | None = None) -> Belief:
+def believe(
+    verdicts: Verdicts, centre: Floats, spread: Floats, start: Floats | None = None
+) -> Belief:
     """The posterior, given an independent normal prior on each column."""
-    design, liked, weights = verdicts.design, verdicts.liked, verdicts.weights
+    design = verdicts.design
+    liked = verdicts.liked
+    weights = verdicts.weights
     precision = spread**-2.0
 
     def fitness(mean: Floats) -> float:
@@ -52,13 +60,18 @@ def believe(verdicts: Verdicts, centre: Floats, spread: Floats, start: Floats | 
     # Fisher scoring: slips make the true Hessian indefinite, while the expected one can always be inverted.
     for _ in range(STEPS):
         pure = _logistic(design @ mean)
-        chance, slope = SLIP + (1 - 2 * SLIP) * pure, (1 - 2 * SLIP) * pure * (1 - pure)
+        chance = SLIP + (1 - 2 * SLIP) * pure
+        slope = (1 - 2 * SLIP) * pure * (1 - pure)
         gain = weights * slope / (chance * (1 - chance))
         information = (design.T * (gain * slope)) @ design + np.diag(precision)
-        step = np.linalg.solve(information, design.T @ (gain * (liked - chance)) - precision * (mean - centre))
+        step = np.linalg.solve(
+            information, design.T @ (gain * (liked - chance)) - precision * (mean - centre)
+        )
         while (reached := fitness(mean + step)) < best and np.abs(step).max() > 1e-4:
             step /= 2
-        mean, gained, best = mean + step, reached - best, reached
+        mean = mean + step
+        gained = reached - best
+        best = reached
         if gained < 0.005:
             break
     narrowing = np.linalg.slogdet(information)[1] - np.log(precision).sum()

@@ -19,6 +19,10 @@ def standing(reactions: Sequence[Reaction]) -> list[Reaction]:
     for reaction in reactions:
         if reaction.weight > 0:
             earlier = verdicts.pop(reaction.entry.listing, reaction)
-            weight = max(earlier.weight, reaction.weight) if earlier.liked == reaction.liked else reaction.weight
+            weight = (
+                max(earlier.weight, reaction.weight)
+                if earlier.liked == reaction.liked
+                else reaction.weight
+            )
             verdicts[reaction.entry.listing] = replace(reaction, weight=weight)
     return list(verdicts.values())

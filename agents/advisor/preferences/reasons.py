@@ -9,7 +9,9 @@ from agents.advisor.preferences.space import Space
 from agents.advisor.preferences.traits import MEASURES, TYPE_NAMES
 from agents.board.entry import Entry
 
-Weights = Mapping[str, tuple[float, float]]  # for each column, its weight and the doubt about that weight
+Weights = Mapping[
+    str, tuple[float, float]
+]  # for each column, its weight and the doubt about that weight
 
 MOST = 3
 SURE = 0.8  # standard errors
@@ -27,11 +29,15 @@ def find_reasons(
 ) -> tuple[list[Reason], list[Reason]]:
     sure = {name: mean for name, (mean, spread) in weights.items() if abs(mean) >= SURE * spread}
     effects = {reason.trait: (effect, reason) for effect, reason in _by_measure(space, entry, sure)}
-    sizes = [reaction.entry.sqft for reaction in reactions if reaction.liked and reaction.entry.sqft]
+    sizes = [
+        reaction.entry.sqft for reaction in reactions if reaction.liked and reaction.entry.sqft
+    ]
     # Only where the best size is one that homes come in; a peak far off is just a leaning.
     if len(sizes) >= 3 and abs(weights["size"][0]) < -3 * sure.get("peak:size", 0):
         effects.pop("size", None)
-        for effect, reason in _by_ideal_size(entry, statistics.median(sizes), max(-sure["peak:size"], NOTABLE)):
+        for effect, reason in _by_ideal_size(
+            entry, statistics.median(sizes), max(-sure["peak:size"], NOTABLE)
+        ):
             effects["size"] = effect, reason
     if (name := f"area:{entry.area}") in sure:
         effects[name] = sure[name], Reason(name, f"in {entry.area}")
@@ -43,10 +49,13 @@ def find_reasons(
     return fits[:MOST], misfits[:MOST]
 
 
-def _by_measure(space: Space, entry: Entry, sure: Mapping[str, float]) -> Iterator[tuple[float, Reason]]:
+def _by_measure(
+    space: Space, entry: Entry, sure: Mapping[str, float]
+) -> Iterator[tuple[float, Reason]]:
     home = space.place([entry])
     for column, (name, trait) in enumerate(MEASURES.items()):
-        measure, score = float(home.measures[0, column]), float(home.matrix[0, column])
+        measure = float(home.measures[0, column])
+        score = float(home.matrix[0, column])
         # The weight works from the mean and the words from the median, so a home between the two gets no reason.
         if name in sure and (measure - space.medians[column]) * score * trait.sign > 0:
             text = trait.described[score * trait.sign > 0].format(trait.show(measure))

@@ -12,7 +12,11 @@ from agents.board.entry import Entry
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
 
-COLUMNS = (*MEASURES, *(f"peak:{name}" for name in PEAKED), *(f"type:{name}" for name in TYPE_NAMES))
+COLUMNS = (
+    *MEASURES,
+    *(f"peak:{name}" for name in PEAKED),
+    *(f"type:{name}" for name in TYPE_NAMES),
+)
 MILES_A_DEGREE = 69.05
 LIMIT = 4.0  # standard deviations; one ranch among town lots must not decide a taste
 _LOGGED = np.array([trait.log for trait in MEASURES.values()])
@@ -46,7 +50,9 @@ class Space:
 
     def __init__(self, catalogue: Sequence[Entry]) -> None:
         self.entries = tuple(catalogue)
-        places = np.array([(entry.lat, entry.lon) for entry in self.entries], dtype=float).reshape(-1, 2)
+        places = np.array([(entry.lat, entry.lon) for entry in self.entries], dtype=float).reshape(
+            -1, 2
+        )
         places = places[np.isfinite(places).all(axis=1) & places.any(axis=1)]
         self._centre = np.median(places, axis=0) if len(places) else np.full(2, np.nan)
         measures = self._measure(self.entries)
@@ -55,11 +61,16 @@ class Space:
             if (known := ~np.isnan(raw)).any():
                 self.medians[column] = np.median(raw[known])
                 trimmed = np.clip(scaled[known], *np.quantile(scaled[known], [0.002, 0.998]))
-                self._means[column], spreads[column] = trimmed.mean(), trimmed.std()
+                self._means[column] = trimmed.mean()
+                spreads[column] = trimmed.std()
         self._spreads = np.fmax(spreads, _GRAINS)
         self.homes = self._standardise(self.entries, measures)
         self._areas, self._area_rows = np.unique(self.homes.areas, return_inverse=True)
-        self.varied = {name for name, column in zip(COLUMNS, self.homes.matrix.T, strict=True) if _varies(column)}
+        self.varied = {
+            name
+            for name, column in zip(COLUMNS, self.homes.matrix.T, strict=True)
+            if _varies(column)
+        }
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -80,7 +91,8 @@ class Space:
         def feature(name: str) -> Floats:
             return np.array([entry.features.get(name, np.nan) for entry in entries], dtype=float)
 
-        lat, lon = field("lat"), field("lon")
+        lat = field("lat")
+        lon = field("lon")
         lat[(lat == 0) & (lon == 0)] = np.nan  # how some files say that they do not know
         north = (lat - self._centre[0]) * MILES_A_DEGREE
         east = (lon - self._centre[1]) * MILES_A_DEGREE * np.cos(np.radians(lat))
@@ -100,13 +112,17 @@ class Space:
             "north": north,
             "east": east,
         }
-        measures = np.column_stack([columns[name] if name in columns else feature(name) for name in MEASURES])
+        measures = np.column_stack(
+            [columns[name] if name in columns else feature(name) for name in MEASURES]
+        )
         return np.where(np.isinf(measures) | (_LOGGED & (measures <= 0)), np.nan, measures)
 
     def _standardise(self, entries: Sequence[Entry], measures: Floats) -> Homes:
         scores = LIMIT * np.tanh(_SIGNS * (_scaled(measures) - self._means) / self._spreads / LIMIT)
         peaks = scores[:, [COLUMNS.index(name) for name in PEAKED]] ** 2 - 1
-        types = np.array([entry.type or "" for entry in entries], dtype=np.str_)[:, None] == np.array([*TYPE_NAMES])
+        types = np.array([entry.type or "" for entry in entries], dtype=np.str_)[
+            :, None
+        ] == np.array([*TYPE_NAMES])
         areas = np.array([entry.area or "" for entry in entries], dtype=np.str_)
         return Homes(measures, np.nan_to_num(np.hstack([scores, peaks, types])), areas)
 

@@ -19,14 +19,27 @@ from agents.board.entry import Entry
 SPREAD = 0.8
 AREA_SWAY = 1.0
 TYPE_SWAY = 1.0
-BASE_ODDS, BASE_SPREAD = -1.5, 1.5  # an average home is usually passed over
+BASE_ODDS = -1.5  # an average home is usually passed over
+BASE_SPREAD = 1.5
 HINT = 1.5  # for a leaning stated as strongly as can be
 REFITS = 2
 TAIL = 1.5  # how firmly a refit holds to the first prior
 
 MEMORY = 400  # reactions
 HALF_LIFE = 200
-TURNS = (7, 10, 15, 22, 33, 50, 75, 110, 160, 240, 340)  # how many reactions ago a change of mind is looked for
+TURNS = (
+    7,
+    10,
+    15,
+    22,
+    33,
+    50,
+    75,
+    110,
+    160,
+    240,
+    340,
+)  # how many reactions ago a change of mind is looked for
 TURN_EVIDENCE = 4.0  # a log Bayes factor; a run of bad luck must not cost all that was learnt
 
 SHORTLIST = 300
@@ -36,7 +49,9 @@ ORDINARY = 1.5  # standard deviations
 FIRST_IMPRESSION = 5  # reactions
 LESSON = 0.25  # the information in one thumb
 
-_PLAIN = [1 + COLUMNS.index(name) for name in ("price", "lot", "size", "beds", "baths", "condition")]
+_PLAIN = [
+    1 + COLUMNS.index(name) for name in ("price", "lot", "size", "beds", "baths", "condition")
+]
 _PEAKS = np.array([1 + COLUMNS.index(f"peak:{name}") for name in PEAKED])
 
 
@@ -52,9 +67,14 @@ class Taste:
 
     def chances(self, entries: Sequence[Entry]) -> list[float]:
         """For each home, the chance of a thumbs-up."""
-        return [float(chance) for chance in self._belief.chances(self.space.place(entries).design(self._areas))]
+        return [
+            float(chance)
+            for chance in self._belief.chances(self.space.place(entries).design(self._areas))
+        ]
 
-    def pick(self, allowed: Sequence[int], count: int, *, explore: float, seed: int) -> list[tuple[Entry, float]]:
+    def pick(
+        self, allowed: Sequence[int], count: int, *, explore: float, seed: int
+    ) -> list[tuple[Entry, float]]:
         """Up to `count` homes from these rows of the space, best first. At `explore=0` it takes the likeliest."""
         random = np.random.default_rng(seed % 2**64)
         rows = random.permutation(np.unique(np.asarray(allowed, dtype=np.intp)))
@@ -82,13 +102,16 @@ class Taste:
             # The verdict on this home will speak for those like it, which leaves less to learn from them.
             overlap = shared @ design[best]
             lesson = overlap / (overlap[best] + 1 / LESSON)
-            shared, variance = shared - np.outer(lesson, shared[best]), variance - lesson * overlap
+            shared = shared - np.outer(lesson, shared[best])
+            variance = variance - lesson * overlap
         chosen.sort(key=lambda row: -chances[row])
         return [(self.space.entries[rows[row]], float(chances[row])) for row in chosen]
 
     def explain(self, entry: Entry) -> tuple[list[Reason], list[Reason]]:
         """What about this home fits, and what does not, weightiest first. Both are empty while nothing is known."""
-        weights = dict(zip(self._names, zip(self._belief.mean, self._belief.spread, strict=True), strict=True))
+        weights = dict(
+            zip(self._names, zip(self._belief.mean, self._belief.spread, strict=True), strict=True)
+        )
         return find_reasons(self.space, entry, weights, self.reactions)
 
     def leanings(self) -> list[Leaning]:
@@ -98,8 +121,12 @@ class Taste:
     def hunches(self, known: Sequence[Leaning]) -> list[Leaning]:
         """Early signs, on traits that no leaning in `known` covers."""
         scores = dict(zip(self._names, self._belief.mean / self._belief.spread, strict=True))
-        open_traits = [name for name in MEASURES if name not in {leaning.trait for leaning in known}]
-        return find_hunches(self.space, self.reactions, {name: float(scores[name]) for name in open_traits})
+        open_traits = [
+            name for name in MEASURES if name not in {leaning.trait for leaning in known}
+        ]
+        return find_hunches(
+            self.space, self.reactions, {name: float(scores[name]) for name in open_traits}
+        )
 
     def doubt(self, trait: str) -> float:
         """1 while nothing is known; 0 once it is settled, or if no home on the market differs from another in it."""
@@ -110,11 +137,16 @@ class Taste:
         if trait in COLUMNS and trait not in self.space.varied:
             return 0.0
         column = self._names.index(trait)
-        mean, spread = self._belief.mean[column], self._belief.spread[column]
-        return min(1.0, float(spread / self._unhinted_spread[column])) * math.exp(-((mean / spread) ** 2) / 4)
+        mean = self._belief.mean[column]
+        spread = self._belief.spread[column]
+        return min(1.0, float(spread / self._unhinted_spread[column])) * math.exp(
+            -((mean / spread) ** 2) / 4
+        )
 
 
-def fit(space: Space, reactions: Sequence[Reaction], hints: Mapping[str, float], *, caution: float = 1.0) -> Taste:
+def fit(
+    space: Space, reactions: Sequence[Reaction], hints: Mapping[str, float], *, caution: float = 1.0
+) -> Taste:
     """`reactions` come oldest first. `hints` run from -1 to 1, as TRAITS says. More `caution` is slower to conclude."""
     if unknown := sorted(set(hints) - set(MEASURES)):
         raise ValueError(f"There is no trait {unknown[0]!r}. Choose from {', '.join(MEASURES)}.")
@@ -125,15 +157,25 @@ def fit(space: Space, reactions: Sequence[Reaction], hints: Mapping[str, float],
     homes = space.place([reaction.entry for reaction in recent])
     areas = homes.areas_with(1)
     names = ["base", *COLUMNS, *(f"area:{area}" for area in areas)]
-    liked, weights = np.array([(reaction.liked, reaction.weight) for reaction in recent], float).reshape(-1, 2).T
+    liked, weights = (
+        np.array([(reaction.liked, reaction.weight) for reaction in recent], float).reshape(-1, 2).T
+    )
     verdicts = Verdicts(homes.design(areas), liked, weights)
 
-    sways = [*(trait.sway for trait in MEASURES.values()), *PEAKED.values(), *[TYPE_SWAY] * len(TYPE_NAMES)]
-    unhinted = np.array([BASE_SPREAD, *SPREAD / math.sqrt(caution) * np.array(sways + [AREA_SWAY] * len(areas))])
-    centre, spread = np.zeros(len(names)), unhinted.copy()
+    sways = [
+        *(trait.sway for trait in MEASURES.values()),
+        *PEAKED.values(),
+        *[TYPE_SWAY] * len(TYPE_NAMES),
+    ]
+    unhinted = np.array(
+        [BASE_SPREAD, *SPREAD / math.sqrt(caution) * np.array(sways + [AREA_SWAY] * len(areas))]
+    )
+    centre = np.zeros(len(names))
+    spread = unhinted.copy()
     centre[0] = BASE_ODDS
     for trait, hint in hints.items():
-        hint, column = min(max(hint, -1), 1), names.index(trait)
+        hint = min(max(hint, -1), 1)
+        column = names.index(trait)
         centre[column] = HINT * hint
         spread[column] *= 0.6 + 0.4 * abs(hint)
 
@@ -143,7 +185,9 @@ def fit(space: Space, reactions: Sequence[Reaction], hints: Mapping[str, float],
         start += turn
     fading = 0.5 ** (np.arange(len(recent))[::-1] / HALF_LIFE)
     belief = _sharpen(Verdicts(verdicts.design, liked, weights * fading)[start:], centre, spread)
-    return Taste(space, recent[start:], len(recent) - start < len(everything), names, areas, belief, unhinted)
+    return Taste(
+        space, recent[start:], len(recent) - start < len(everything), names, areas, belief, unhinted
+    )
 
 
 def _turn(verdicts: Verdicts, centre: Floats, spread: Floats) -> int:
@@ -156,12 +200,20 @@ def _turn(verdicts: Verdicts, centre: Floats, spread: Floats) -> int:
 
     @functools.cache
     def gain(split: int) -> float:
-        return sum(believe(part, centre, spread).evidence for part in (verdicts[:split], verdicts[split:])) - whole
+        return (
+            sum(
+                believe(part, centre, spread).evidence
+                for part in (verdicts[:split], verdicts[split:])
+            )
+            - whole
+        )
 
     turn = max((total - ago for ago in TURNS if total - ago in possible), key=gain)
     step = (total - turn) // 4
     while step and gain(turn) > 0:
-        turn = max((split for split in (turn, turn - step, turn + step) if split in possible), key=gain)
+        turn = max(
+            (split for split in (turn, turn - step, turn + step) if split in possible), key=gain
+        )
         step //= 2
     return turn if gain(turn) > TURN_EVIDENCE else 0
 

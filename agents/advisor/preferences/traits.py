@@ -36,7 +36,9 @@ class Trait:
     log: bool = False
     sign: int = 1  # -1 where more of the trait is less of its measure
     sway: float = 1.0  # how much it is expected to matter, before any reaction
-    cuts: tuple[float, ...] = ()  # round measures to count by; without them, rounded ones of the homes themselves
+    cuts: tuple[
+        float, ...
+    ] = ()  # round measures to count by; without them, rounded ones of the homes themselves
     digits: int = 2
 
 
@@ -49,7 +51,9 @@ def _feet(sqft: float) -> str:
 
 
 def _land(sqft: float) -> str:
-    return ACRE_PARTS.get(sqft) or (_feet(sqft) if sqft < ACRE / 2 else _counting("acre")(round(sqft / ACRE, 2)))
+    return ACRE_PARTS.get(sqft) or (
+        _feet(sqft) if sqft < ACRE / 2 else _counting("acre")(round(sqft / ACRE, 2))
+    )
 
 
 def _miles(miles: float) -> str:
@@ -81,7 +85,12 @@ def _rating(noun: str, prefers: tuple[str, str], sway: float = 1.0) -> Trait:
 def _amenity(noun: str, sway: float) -> Trait:
     prefers = (f"homes with no {noun}", f"homes with a {noun}")
     return Trait(
-        prefers, (f"have no {noun}", f"have a {noun}"), (f"no {noun}", f"has a {noun}"), _plain, 0.3, sway=sway
+        prefers,
+        (f"have no {noun}", f"have a {noun}"),
+        (f"no {noun}", f"has a {noun}"),
+        _plain,
+        0.3,
+        sway=sway,
     )
 
 
@@ -113,7 +122,13 @@ MEASURES: Mapping[str, Trait] = {
         _land,
         grain=0.2,
         log=True,
-        cuts=(1000, 2000, 3000, *ACRE_PARTS, *(ACRE * acres for acres in (2, 3, 5, 10, 20, 40, 80, 160))),
+        cuts=(
+            1000,
+            2000,
+            3000,
+            *ACRE_PARTS,
+            *(ACRE * acres for acres in (2, 3, 5, 10, 20, 40, 80, 160)),
+        ),
     ),
     "size": Trait(
         ("smaller homes", "larger homes"),
@@ -138,7 +153,10 @@ MEASURES: Mapping[str, Trait] = {
     "centre": Trait(
         ("homes near the centre", "homes further out"),
         ("are within {} of the market's centre", "are {} or more from the market's centre"),
-        ("{} from the market's centre, closer than most", "{} from the market's centre, further out than most"),
+        (
+            "{} from the market's centre, closer than most",
+            "{} from the market's centre, further out than most",
+        ),
         _miles,
         grain=0.3,
         sign=-1,
@@ -167,4 +185,6 @@ MEASURES: Mapping[str, Trait] = {
 PEAKED: Mapping[str, float] = {"size": 0.5, "beds": 0.2, "price": 0.15, "age": 0.15, "lot": 0.15}
 
 # What a hint of +1 asks for. A hint of -1 asks for the opposite, and 0 says that the trait does not matter.
-TRAITS: Mapping[str, str] = {name: trait.prefers[trait.sign > 0] for name, trait in MEASURES.items()}
+TRAITS: Mapping[str, str] = {
+    name: trait.prefers[trait.sign > 0] for name, trait in MEASURES.items()
+}

@@ -44,12 +44,16 @@ async def _where(fleet: Fleet, condition: str, args: Args = ()) -> list[Credenti
     sql = f"""SELECT c.id, c.kind, label, role, a.kind || '/' || a.name AS agent, c.agent AS household,
         iif(c.kind = 'ssh', proof, NULL) AS fingerprint, c.created_at
         FROM credentials c LEFT JOIN agents a ON a.id = c.agent WHERE {condition} ORDER BY c.rowid"""
-    return [Credential(role=Role(row.pop("role")), **row) for row in await fleet.db.query(sql, args)]
+    return [
+        Credential(role=Role(row.pop("role")), **row) for row in await fleet.db.query(sql, args)
+    ]
 
 
 async def authenticate(fleet: Fleet, kind: Kind, presented: str) -> Credential | None:
     """By a token, or by the fingerprint of a key that the client has shown it holds."""
-    return next(iter(await _where(fleet, "c.kind = ? AND proof = ?", (kind, _proof(kind, presented)))), None)
+    return next(
+        iter(await _where(fleet, "c.kind = ? AND proof = ?", (kind, _proof(kind, presented)))), None
+    )
 
 
 async def by_id(fleet: Fleet, id: str) -> Credential | None:
@@ -58,7 +62,13 @@ async def by_id(fleet: Fleet, id: str) -> Credential | None:
 
 
 async def _grant(
-    fleet: Fleet, kind: Kind, presented: str, role: Role, agent: str | None, label: str | None, default_label: str
+    fleet: Fleet,
+    kind: Kind,
+    presented: str,
+    role: Role,
+    agent: str | None,
+    label: str | None,
+    default_label: str,
 ) -> Credential:
     if role is Role.BUYER and not agent:
         raise BadInput("A buyer has one household. Name its advisor with --agent.")
@@ -68,14 +78,22 @@ async def _grant(
         raise BadInput(f"A label has 1 to {MAX_LABEL_CHARS} characters.")
     household = (await registry.find(fleet, agent, "advisor")).id if agent else None
     before = await authenticate(fleet, kind, presented)
-    if before and (before.role, before.household, before.label) == (role, household, label or before.label):
+    if before and (before.role, before.household, before.label) == (
+        role,
+        household,
+        label or before.label,
+    ):
         return before
     # The audit log knows a caller by label alone, so no two share one.
     taken = {other.label for other in await _where(fleet, "c.kind = ?", (kind,)) if other != before}
     if label in taken:
-        raise BadInput(f"The label {label!r} is in use. Give another, or revoke the one that has it.")
+        raise BadInput(
+            f"The label {label!r} is in use. Give another, or revoke the one that has it."
+        )
     id = secrets.token_hex(4)
-    label = label or (before.label if before else one_line(default_label)[: MAX_LABEL_CHARS - len(id) - 1] or role)
+    label = label or (
+        before.label if before else one_line(default_label)[: MAX_LABEL_CHARS - len(id) - 1] or role
+    )
     label = f"{label}-{id}" if label in taken else label
     # A changed grant has a new id, which ends the connections that were made under the old one.
     await fleet.db.query(
@@ -87,7 +105,12 @@ async def _grant(
 
 @fleet_action(Role.OPERATOR, local=True)
 async def allow_key(
-    caller: Caller, fingerprint: str, role: Role, agent: str | None = None, label: str | None = None, comment: str = ""
+    caller: Caller,
+    fingerprint: str,
+    role: Role,
+    agent: str | None = None,
+    label: str | None = None,
+    comment: str = "",
 ) -> Credential:
     """A key that is allowed already takes the new role. Without a label, the key's comment serves."""
     return await _grant(caller.fleet, "ssh", fingerprint, role, agent, label, comment)
@@ -99,7 +122,9 @@ async def new_token(
 ) -> tuple[str, Credential]:
     """The token itself is kept nowhere, so this is the only sight of it."""
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
-    return token, await _grant(caller.fleet, "token", token, role, agent, label, (agent or "").rpartition("/")[2])
+    return token, await _grant(
+        caller.fleet, "token", token, role, agent, label, (agent or "").rpartition("/")[2]
+    )
 
 
 @fleet_action(Role.OPERATOR, local=True)
@@ -116,4 +141,6 @@ async def revoke(caller: Caller, kind: Kind, name: str) -> Credential:
             await caller.fleet.db.query("DELETE FROM credentials WHERE id = ?", (found.id,))
             return found
     # The name is not repeated: it may be a mistyped token.
-    raise NotFound(f"There is no such {'key' if kind == 'ssh' else 'token'}. `homezero {kind} list` shows them.")
+    raise NotFound(
+        f"There is no such {'key' if kind == 'ssh' else 'token'}. `homezero {kind} list` shows them."
+    )

@@ -44,7 +44,10 @@ async def bear(
         agent = await registry.find(fleet, agent.ref)
     if not (await fleet.db.query("SELECT born FROM agents WHERE id = ?", (agent.id,)))[0]["born"]:
         await fleet.db.query(*queue.rebirth(agent.id))
-        await submit.result(caller, (await queue.select(fleet, "agent = ? AND beat = ?", (agent.id, queue.BIRTH)))[0])
+        await submit.result(
+            caller,
+            (await queue.select(fleet, "agent = ? AND beat = ?", (agent.id, queue.BIRTH)))[0],
+        )
     return (await status.read(fleet, agent.id))[0]
 
 
@@ -54,14 +57,24 @@ async def _register(
     from agents.fleet import schedule
     from agents.runtime import adoption
 
-    fleet, key, at = caller.fleet, queue.new_key(), await submit.moment(caller.fleet)
+    fleet = caller.fleet
+    key = queue.new_key()
+    at = await submit.moment(caller.fleet)
     await provision.clear_stillborn(fleet)
     adopted = await adoption.read(provision.check_address(adopt)) if adopt else None
     agent, provider = (
-        (replace(agent, brain=provision.check_address(brain)), None) if brain else await provision.create(fleet, agent)
+        (replace(agent, brain=provision.check_address(brain)), None)
+        if brain
+        else await provision.create(fleet, agent)
     )
-    promoted = await fleet.db.query("SELECT skill, text FROM playbooks WHERE kind = ?", (agent.kind,))
-    args = {**args, "playbooks": {row["skill"]: row["text"] for row in promoted}, "adopted": bool(adopted)}
+    promoted = await fleet.db.query(
+        "SELECT skill, text FROM playbooks WHERE kind = ?", (agent.kind,)
+    )
+    args = {
+        **args,
+        "playbooks": {row["skill"]: row["text"] for row in promoted},
+        "adopted": bool(adopted),
+    }
     try:
         async with _new_brain(fleet, agent) as mind:
             await requests.make(mind, key, fleet.now(), args)
@@ -116,7 +129,9 @@ async def _new_brain(fleet: Fleet, agent: Agent) -> AsyncIterator[Brain]:
             mind = await Brain.open(db, fleet.kind(agent.kind).migrations, create=True)
         except DatabaseError as error:
             if "fts5" in str(error).lower():
-                raise BadInput(f"{db.address} has no FTS5, which search needs. Use a libSQL database.") from None
+                raise BadInput(
+                    f"{db.address} has no FTS5, which search needs. Use a libSQL database."
+                ) from None
             raise
         await db.query("INSERT OR REPLACE INTO state VALUES ('agent', ?)", (json.dumps(agent.id),))
         yield mind
@@ -124,7 +139,9 @@ async def _new_brain(fleet: Fleet, agent: Agent) -> AsyncIterator[Brain]:
         await db.close()
 
 
-async def halt(fleet: Fleet, agent: Agent, why: str, condition: str = "outcome = 'running'") -> None:
+async def halt(
+    fleet: Fleet, agent: Agent, why: str, condition: str = "outcome = 'running'"
+) -> None:
     """Replace the brain's token at once, so that the run in flight can land nothing more, then mark it stopped."""
     sql = "UPDATE agents SET token = max(token + 1, ?) WHERE id = ? RETURNING token"
     if not (rows := await fleet.db.query(sql, (queue.token_floor(), agent.id))):
@@ -136,7 +153,9 @@ async def halt(fleet: Fleet, agent: Agent, why: str, condition: str = "outcome =
                 await brain.take(token)
     finally:
         await fleet.db.query(
-            *queue.stop(f"agent = ? AND coalesce(token, 0) < ? AND ({condition})", (agent.id, token), why)
+            *queue.stop(
+                f"agent = ? AND coalesce(token, 0) < ? AND ({condition})", (agent.id, token), why
+            )
         )
 
 
@@ -179,21 +198,31 @@ async def remove(caller: Caller, agent: Agent) -> None:
     """Destroy its brain, and purge it from the board and the fleet."""
     fleet = caller.fleet
     if children := await registry.where(fleet, "parent = ?", (agent.id,)):
-        raise BadInput(f"{', '.join(child.ref for child in children[:5])} depend on {agent.ref}. Remove them first.")
+        raise BadInput(
+            f"{', '.join(child.ref for child in children[:5])} depend on {agent.ref}. Remove them first."
+        )
     await fleet.db.query("UPDATE agents SET paused = 1 WHERE id = ?", (agent.id,))
     with suppress(DatabaseError):  # a corrupt or missing brain can still be removed
         await halt(fleet, agent, "removed", "outcome IN ('running', 'queued')")
-    provider = (await fleet.db.query("SELECT provider FROM agents WHERE id = ?", (agent.id,)))[0]["provider"]
+    provider = (await fleet.db.query("SELECT provider FROM agents WHERE id = ?", (agent.id,)))[0][
+        "provider"
+    ]
     await provision.destroy(fleet, agent, provider)
     await provision.clear_stillborn(fleet)
     await (await fleet.board()).purge(agent.id)
     purges = [f"DELETE FROM {table} WHERE agent = ?" for table in ("runs", "slots", "credentials")]
-    await fleet.db.batch([(sql, (agent.id,)) for sql in (*purges, "DELETE FROM agents WHERE id = ?")])
+    await fleet.db.batch(
+        [(sql, (agent.id,)) for sql in (*purges, "DELETE FROM agents WHERE id = ?")]
+    )
 
 
 @action(Role.OPERATOR, local=True)
 async def move(caller: Caller, agent: Agent, to: str) -> str:
-    return str((await submit.do(caller, agent, "move", {"to": provision.check_address(to)}, local=True))["summary"])
+    return str(
+        (await submit.do(caller, agent, "move", {"to": provision.check_address(to)}, local=True))[
+            "summary"
+        ]
+    )
 
 
 @fleet_action(Role.OPERATOR, local=True)

@@ -71,8 +71,14 @@ async def set_yearning(
         raise BadInput("A yearning's key is up to 40 letters, digits and dashes, like school-run.")
     if prompt is not None and not 0 < len(prompt := one_line(prompt)) <= 400:
         raise BadInput("A yearning's question has 1 to 400 characters.")
-    if status not in (None, "open", "resolved") or not 0 <= (confidence or 0) <= 1 or not 0 <= (weight or 0) <= 10:
-        raise BadInput("A yearning is open or resolved, with a confidence from 0 to 1 and a weight from 0 to 10.")
+    if (
+        status not in (None, "open", "resolved")
+        or not 0 <= (confidence or 0) <= 1
+        or not 0 <= (weight or 0) <= 10
+    ):
+        raise BadInput(
+            "A yearning is open or resolved, with a confidence from 0 to 1 and a weight from 0 to 10."
+        )
     given = {"prompt": prompt, "status": status, "confidence": confidence, "weight": weight}
     await submit.do(caller, agent, "yearning", {"key": key, "set": given})
 
@@ -88,7 +94,9 @@ async def _run_of(caller: Caller, agent: Agent, commit: int) -> str:
     async with caller.fleet.brain(agent) as brain:
         found = await history.run_of(brain, min(max(commit, 0), 2**62))
     if found is None:
-        raise NotFound(f"{agent.ref} has no commit {commit}. `homezero dreams` lists those of its dreams.")
+        raise NotFound(
+            f"{agent.ref} has no commit {commit}. `homezero dreams` lists those of its dreams."
+        )
     if found["expired"]:
         raise NotFound(f"The before-images of commit {commit} have expired (storage.keep_days).")
     return str(found["run"])
@@ -98,45 +106,61 @@ async def _run_of(caller: Caller, agent: Agent, commit: int) -> str:
 async def dream(caller: Caller, agent: Agent, commit: int) -> DreamView:
     run = await _run_of(caller, agent, commit)
     async with caller.fleet.brain(agent) as brain:
-        pages, refused = await history.changed_pages(brain, run), await sessions.refusals(brain, run)
+        pages = await history.changed_pages(brain, run)
+        refused = await sessions.refusals(brain, run)
         return DreamView(pages, refused, await stored_yearnings.moves(brain, run=run))
 
 
 @action(Role.VIEWER)
-async def diff(caller: Caller, agent: Agent, commit: int, paths: list[str] | None = None) -> list[Diff]:
+async def diff(
+    caller: Caller, agent: Agent, commit: int, paths: list[str] | None = None
+) -> list[Diff]:
     """What the whole run that made this commit did to these pages, or to all."""
     run = await _run_of(caller, agent, commit)
     async with caller.fleet.brain(agent) as brain:
-        return await history.diffs(brain, run, await history.changed_pages(brain, run) if paths is None else paths)
+        return await history.diffs(
+            brain, run, await history.changed_pages(brain, run) if paths is None else paths
+        )
 
 
 @action(Role.OPERATOR)
-async def undo(caller: Caller, agent: Agent, commit: int | None = None, reason: str | None = None) -> list[int]:
+async def undo(
+    caller: Caller, agent: Agent, commit: int | None = None, reason: str | None = None
+) -> list[int]:
     """Take back the last dream, or every dream back to this commit. Returns their commits."""
     if len(reason or "") > MAX_TEXT_CHARS:
         raise BadInput(f"A reason has {MAX_TEXT_CHARS:,} characters at most.")
     if commit is not None:
         await _run_of(caller, agent, commit)
-    return list(await submit.do(caller, agent, "undo", {"commit": commit, "reason": one_line(reason or "")}))
+    return list(
+        await submit.do(caller, agent, "undo", {"commit": commit, "reason": one_line(reason or "")})
+    )
 
 
 @action(Role.VIEWER)
 async def skills(caller: Caller, agent: Agent) -> list[SkillView]:
     async with caller.fleet.brain(agent) as brain:
-        names = [page.path.split("/")[1] for page in await files.matching(brain, stored_skills.skill_path("*"))]
+        names = [
+            page.path.split("/")[1]
+            for page in await files.matching(brain, stored_skills.skill_path("*"))
+        ]
         playbooks = await files.pages(brain, map(stored_skills.playbook_path, names))
-        metrics, params = await stored_skills.METRICS.where(brain.db), await stored_skills.PARAMS.where(brain.db)
-        changes, trends = await stored_skills.changes(brain), await stored_skills.trends(brain)
+        metrics = await stored_skills.METRICS.where(brain.db)
+        params = await stored_skills.PARAMS.where(brain.db)
+        changes = await stored_skills.changes(brain)
+        trends = await stored_skills.trends(brain)
     views = []
     for name in names:
-        own, playbook = (
-            [c for c in changes if c.skill == name],
-            playbooks.get(stored_skills.playbook_path(name), Page()),
-        )
+        own = [c for c in changes if c.skill == name]
+        playbook = playbooks.get(stored_skills.playbook_path(name), Page())
         views.append(
             SkillView(
                 name,
-                metrics=[{key: row[key] for key in row if key != "skill"} for row in metrics if row["skill"] == name],
+                metrics=[
+                    {key: row[key] for key in row if key != "skill"}
+                    for row in metrics
+                    if row["skill"] == name
+                ],
                 params={row["param_key"]: row["value"] for row in params if row["skill"] == name},
                 probation=next((change for change in own if change.state == "probation"), None),
                 pinned=playbook.pinned,
@@ -153,7 +177,9 @@ async def _skill(caller: Caller, agent: Agent, name: str) -> SkillView:
     for view in known:
         if view.skill == name:
             return view
-    raise NotFound(f"{agent.ref} has no skill {name[:40]!r}. Its skills: {', '.join(view.skill for view in known)}.")
+    raise NotFound(
+        f"{agent.ref} has no skill {name[:40]!r}. Its skills: {', '.join(view.skill for view in known)}."
+    )
 
 
 @action(Role.OPERATOR)
@@ -172,18 +198,28 @@ async def revert_skill(caller: Caller, agent: Agent, skill: str) -> None:
 async def promote_skill(caller: Caller, agent: Agent, skill: str) -> None:
     """Make this agent's playbook the one that newborns of its kind start from."""
     view = await _skill(caller, agent, skill)
-    await caller.fleet.db.query("INSERT OR REPLACE INTO playbooks VALUES (?, ?, ?)", (agent.kind, skill, view.playbook))
+    await caller.fleet.db.query(
+        "INSERT OR REPLACE INTO playbooks VALUES (?, ?, ?)", (agent.kind, skill, view.playbook)
+    )
 
 
 @action(Role.VIEWER)
-async def events(caller: Caller, agent: Agent, offset: int | None = 0, limit: int = 200) -> list[Event]:
+async def events(
+    caller: Caller, agent: Agent, offset: int | None = 0, limit: int = 200
+) -> list[Event]:
     """Oldest first: those after the event `offset`, or with no offset the latest."""
     async with caller.fleet.brain(agent) as brain:
-        return await (event_log.latest(brain, limit) if offset is None else event_log.after(brain, offset, limit))
+        return await (
+            event_log.latest(brain, limit)
+            if offset is None
+            else event_log.after(brain, offset, limit)
+        )
 
 
 @action(Role.VIEWER)
-async def transcript(caller: Caller, agent: Agent, run: str | None = None, limit: int = 200) -> list[Turn]:
+async def transcript(
+    caller: Caller, agent: Agent, run: str | None = None, limit: int = 200
+) -> list[Turn]:
     """The latest turns, oldest first, of one run (by its key) or of all."""
     async with caller.fleet.brain(agent) as brain:
         return await sessions.transcript(brain, run, limit)

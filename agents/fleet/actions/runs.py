@@ -44,30 +44,47 @@ class Audited:
 
 @fleet_action(Role.VIEWER)
 async def status(caller: Caller, agent: str | None = None) -> list[Status]:
-    return await statuses.read(caller.fleet, (await registry.find(caller.fleet, agent)).id if agent else None)
+    return await statuses.read(
+        caller.fleet, (await registry.find(caller.fleet, agent)).id if agent else None
+    )
 
 
 @fleet_action(Role.VIEWER)
 async def overview(caller: Caller) -> Overview:
     fleet = caller.fleet
     alive = await leases.daemons(fleet)
-    today = next((day for day in await spend.by_day(fleet, days=1) if day.day == spend.today()), spend.Day("", 0, None))
+    today = next(
+        (day for day in await spend.by_day(fleet, days=1) if day.day == spend.today()),
+        spend.Day("", 0, None),
+    )
     model = next((lease.model for lease in alive if lease.model), None)
     budget = fleet.config.budget.fleet_daily_tokens
-    return Overview(fleet.now(), bool(fleet.clock.simulated), len(alive), model, today.tokens, budget, today.dollars)
+    return Overview(
+        fleet.now(),
+        bool(fleet.clock.simulated),
+        len(alive),
+        model,
+        today.tokens,
+        budget,
+        today.dollars,
+    )
 
 
 @fleet_action(Role.VIEWER)
 async def runs(caller: Caller, agent: str | None = None, limit: int = 200) -> list[Run]:
     """Newest first."""
     if agent:
-        return await queue.select(caller.fleet, "agent = ?", ((await registry.find(caller.fleet, agent)).id,), limit)
+        return await queue.select(
+            caller.fleet, "agent = ?", ((await registry.find(caller.fleet, agent)).id,), limit
+        )
     return await queue.select(caller.fleet, limit=limit)
 
 
 @fleet_action(Role.VIEWER)
 async def spending(caller: Caller, agent: str | None = None) -> list[spend.Day]:
-    return await spend.by_day(caller.fleet, (await registry.find(caller.fleet, agent)).id if agent else None)
+    return await spend.by_day(
+        caller.fleet, (await registry.find(caller.fleet, agent)).id if agent else None
+    )
 
 
 @fleet_action(Role.VIEWER)
@@ -110,8 +127,12 @@ async def run_beat(caller: Caller, agents: str, beat: str) -> list[Run]:
     # `'*'` with a beat that only one kind has means the agents of that kind.
     found = [agent for agent in found if beat in caller.fleet.kind(agent.kind).beats] or found
     here = "id = ?1 AND coalesce(place, ?2) IS ?2"
-    if len(found) == 1 and await registry.where(caller.fleet, here, (found[0].id, caller.fleet.place)):
-        async with caller.fleet.brain(found[0]):  # so that a brain which cannot be opened is an error, not a failed run
+    if len(found) == 1 and await registry.where(
+        caller.fleet, here, (found[0].id, caller.fleet.place)
+    ):
+        async with caller.fleet.brain(
+            found[0]
+        ):  # so that a brain which cannot be opened is an error, not a failed run
             pass
     ended = []
     for wave in ([a for a in found if not a.parent], [a for a in found if a.parent]):
@@ -126,7 +147,9 @@ async def wait(caller: Caller, started: Sequence[Run]) -> list[Run]:
     for number, run in enumerate(ended):
         if run.outcome == "refused":
             with suppress(DatabaseError):  # its brain may be a file on another machine
-                async with caller.fleet.brain(await registry.find(caller.fleet, run.agent_id)) as brain:
+                async with caller.fleet.brain(
+                    await registry.find(caller.fleet, run.agent_id)
+                ) as brain:
                     ended[number] = replace(run, summary=(await requests.get(brain, run.key)).error)
         elif not run.ended:
             ended[number] = replace(run, outcome="failed")
@@ -138,7 +161,8 @@ async def tick(caller: Caller) -> list[Run]:
     """Run whatever is due, and whatever that makes due."""
     from agents.fleet import schedule
 
-    fleet, at = caller.fleet, await submit.moment(caller.fleet)
+    fleet = caller.fleet
+    at = await submit.moment(caller.fleet)
     await leases.reap(fleet)
     await schedule.enqueue_due(fleet)
     await schedule.expire(fleet)
@@ -150,7 +174,11 @@ async def tick(caller: Caller) -> list[Run]:
             SELECT agent FROM runs WHERE beat = '{queue.BIRTH}' AND outcome = 'queued'))"""
     ended: dict[int, Run] = {}
     for _ in range(TICK_ROUNDS):
-        fresh = [run for run in await queue.select(fleet, due, (time.time(), fleet.place)) if run.run not in ended]
+        fresh = [
+            run
+            for run in await queue.select(fleet, due, (time.time(), fleet.place))
+            if run.run not in ended
+        ]
         if not fresh:
             break
         if at:  # only on what runs now: a run that is left for later would by then be refused
@@ -172,10 +200,13 @@ async def cancel(caller: Caller, agent: Agent, run: int) -> None:
     """What it has already committed stays."""
     from agents.fleet.actions.lifecycle import halt
 
-    found, why = await _find(caller, agent, run), f"cancelled by {caller.name}"
+    found = await _find(caller, agent, run)
+    why = f"cancelled by {caller.name}"
     if found.ended or found.beat == queue.BIRTH:
         raise BadInput(
-            f"Run {run} has already ended." if found.ended else "A birth is not cancelled. Remove the agent."
+            f"Run {run} has already ended."
+            if found.ended
+            else "A birth is not cancelled. Remove the agent."
         )
     await caller.fleet.db.query(*queue.stop("id = ? AND outcome = 'queued'", (run,), why))
     if (await _find(caller, agent, run)).outcome == "running":

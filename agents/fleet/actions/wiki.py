@@ -35,7 +35,9 @@ class PageView:
     content: str
     links: list[str]
     backlinks: list[str]
-    targets: dict[str, str | None]  # each link's target, as brain.wiki.links.normal spells it, and its page
+    targets: dict[
+        str, str | None
+    ]  # each link's target, as brain.wiki.links.normal spells it, and its page
     titles: dict[str, str]  # of the links and backlinks
     citations: list[int]
     problems: list[Problem]
@@ -83,11 +85,14 @@ async def edition(caller: Caller, agent: Agent) -> tuple[int, int, int]:
 async def page(caller: Caller, agent: Agent, path: str) -> PageView:
     async with caller.fleet.brain(agent) as brain:
         path, content = await _locate(brain, agent, path)
-        found, back = await files.resolve(brain, links.targets(content)), await files.backlinks(brain, path)
-    parsed, linked = Page.parse(content), {info.path: info for info in found.values() if info}
+        found = await files.resolve(brain, links.targets(content))
+        back = await files.backlinks(brain, path)
+    parsed = Page.parse(content)
+    linked = {info.path: info for info in found.values() if info}
     problems = [Problem("broken_link", path, name) for name, info in found.items() if not info]
     problems += lint.within(
-        {"path": path, "content": content, "updated_at": caller.fleet.now()}, caller.fleet.clock.now().date()
+        {"path": path, "content": content, "updated_at": caller.fleet.now()},
+        caller.fleet.clock.now().date(),
     )
     return PageView(
         path,
@@ -108,19 +113,29 @@ async def page(caller: Caller, agent: Agent, path: str) -> PageView:
 async def page_history(caller: Caller, agent: Agent, path: str) -> PageHistory:
     async with caller.fleet.brain(agent) as brain:
         path, content = await _locate(brain, agent, path)
-        return PageHistory(await history.revisions(brain, path, content), await retired.of_page(brain, path))
+        return PageHistory(
+            await history.revisions(brain, path, content), await retired.of_page(brain, path)
+        )
 
 
 @action(Role.VIEWER)
-async def why(caller: Caller, agent: Agent, cited: Sequence[int], path: str | None = None) -> list[Provenance]:
+async def why(
+    caller: Caller, agent: Agent, cited: Sequence[int], path: str | None = None
+) -> list[Provenance]:
     """These events, each with the commit that brought it to this page."""
     async with caller.fleet.brain(agent) as brain:
         found = await events.by_id(brain, cited)
-        revisions = await history.revisions(brain, *await _locate(brain, agent, path)) if path else []
+        revisions = (
+            await history.revisions(brain, *await _locate(brain, agent, path)) if path else []
+        )
 
     def brought(id: int) -> Revision | None:
         return next(
-            (r for r in revisions if f"[^{id}]" in (r.diff.after or "") and f"[^{id}]" not in (r.diff.before or "")),
+            (
+                r
+                for r in revisions
+                if f"[^{id}]" in (r.diff.after or "") and f"[^{id}]" not in (r.diff.before or "")
+            ),
             None,
         )
 
@@ -128,7 +143,9 @@ async def why(caller: Caller, agent: Agent, cited: Sequence[int], path: str | No
 
 
 @action(Role.VIEWER)
-async def search(caller: Caller, agent: Agent, text: str, limit: int = 10, *, as_you_type: bool = False) -> list[Hit]:
+async def search(
+    caller: Caller, agent: Agent, text: str, limit: int = 10, *, as_you_type: bool = False
+) -> list[Hit]:
     async with caller.fleet.brain(agent) as brain:
         if as_you_type:
             return await words.pages(brain, text, limit, prefix=True)
@@ -157,7 +174,9 @@ async def ask(caller: Caller, agent: Agent, question: str) -> dict[str, Any]:
 
 
 @action(Role.OPERATOR)
-async def edit(caller: Caller, agent: Agent, path: str, content: str, base: str | None = None) -> dict[str, Any]:
+async def edit(
+    caller: Caller, agent: Agent, path: str, content: str, base: str | None = None
+) -> dict[str, Any]:
     """Save a page. With `base`, the text as it was opened, what a beat wrote since is kept too.
 
     `clean` is false if both changed one line, in which case the page has both versions.
@@ -168,7 +187,11 @@ async def edit(caller: Caller, agent: Agent, path: str, content: str, base: str 
         raise BadInput(str(error)) from None
     if len(content) > MAX_PAGE_CHARS:
         raise BadInput(f"A page holds {MAX_PAGE_CHARS:,} characters at most. Split it.")
-    return dict(await submit.do(caller, agent, "edit", {"path": path, "content": printable(content), "base": base}))
+    return dict(
+        await submit.do(
+            caller, agent, "edit", {"path": path, "content": printable(content), "base": base}
+        )
+    )
 
 
 @action(Role.OPERATOR)
@@ -190,11 +213,15 @@ async def export(caller: Caller, agent: Agent, folder: Path, *, force: bool = Fa
 
 
 @action(Role.OPERATOR, local=True)
-async def import_notes(caller: Caller, agent: Agent, folder: Path, *, dry_run: bool = False) -> dict[str, Any]:
+async def import_notes(
+    caller: Caller, agent: Agent, folder: Path, *, dry_run: bool = False
+) -> dict[str, Any]:
     """`pages`, and the files that were `skipped`."""
     from agents.runtime import vault
 
     if dry_run:
         notes = await asyncio.to_thread(vault.read, folder)
         return {"pages": len(notes.pages), "skipped": notes.skipped}
-    return dict(await submit.do(caller, agent, "notes", {"folder": str(folder.absolute())}, local=True))
+    return dict(
+        await submit.do(caller, agent, "notes", {"folder": str(folder.absolute())}, local=True)
+    )

@@ -9,10 +9,18 @@ from typing import TYPE_CHECKING
 
 from agents.board import attention
 from agents.board.board import Board
-from agents.market import ingest, pages, senses
+from agents.market import fetching, ingest, pages
+from agents.market.estimating import Estimator
 from agents.market.ingest import BRIEFING, Intake
-from agents.market.tables import BRIEFED, FETCHES, LISTINGS, PARCEL_LISTINGS, PARCELS, SOURCES, STORIES
-from agents.market.weaving import Loom
+from agents.market.tables import (
+    BRIEFED,
+    FETCHES,
+    LISTINGS,
+    PARCEL_LISTINGS,
+    PARCELS,
+    SOURCES,
+    STORIES,
+)
 from agents.runtime.context import Context
 from brain.brain import Brain
 from brain.db.protocol import Row
@@ -24,7 +32,9 @@ from connectors.source import Source, Target
 if TYPE_CHECKING:
     from connectors.http import Client
 
-REFRESH_DAYS, RETRY_MINUTES, MAX_TRIES = 30, 15, 6
+REFRESH_DAYS = 30
+RETRY_MINUTES = 15
+MAX_TRIES = 6
 
 
 @dataclass(frozen=True)
@@ -34,11 +44,16 @@ class Waiting:
     is_first: bool
 
 
-async def waiting(brain: Brain, board: Board, market: str, sources: Sequence[str], now: datetime) -> list[Waiting]:
+async def waiting(
+    brain: Brain, board: Board, market: str, sources: Sequence[str], now: datetime
+) -> list[Waiting]:
     """Homes with attention and no briefing come first, then those with a source to try again."""
     looked_at = await attention.of_market(board, market)
-    rows, briefed = await LISTINGS.load(brain.db, looked_at), await BRIEFED.load(brain.db, looked_at)
-    fetches = await FETCHES.load(brain.db, (f"{listing}/{source}" for listing in rows for source in sources))
+    rows = await LISTINGS.load(brain.db, looked_at)
+    briefed = await BRIEFED.load(brain.db, looked_at)
+    fetches = await FETCHES.load(
+        brain.db, (f"{listing}/{source}" for listing in rows for source in sources)
+    )
 
     def is_due(fetch: Row | None, day: str) -> bool:
         if fetch is None:
@@ -61,14 +76,20 @@ async def waiting(brain: Brain, board: Board, market: str, sources: Sequence[str
 
 
 async def drain(ctx: Context) -> AsyncIterator[Draft]:
-    sources = {source.name: source for source in senses.build(ctx.config, ctx.agent, tier=2) if not source.needs()}
+    sources = {
+        source.name: source
+        for source in fetching.build(ctx.config, ctx.agent, tier=2)
+        if not source.needs()
+    }
     states = await SOURCES.load(ctx.brain.db, sources)
-    awake = [name for name in sources if not senses.is_resting(ctx, states.get(name))]
+    awake = [name for name in sources if not fetching.is_resting(ctx, states.get(name))]
     homes = await waiting(ctx.brain, ctx.board, ctx.agent.id, awake, ctx.now)
-    taken, loom, failed = homes[: ctx.config.sources.homes_per_drain], Loom(ctx.brain, ctx.today), 0
+    taken = homes[: ctx.config.sources.homes_per_drain]
+    estimator = Estimator(ctx.brain, ctx.today)
+    failed = 0
     async with AsyncExitStack() as stack:
         web = (
-            await stack.enter_async_context(senses.client(ctx.config, ctx))
+            await stack.enter_async_context(fetching.client(ctx.config, ctx))
             if any(home.sources for home in taken)
             else None
         )
@@ -76,13 +97,15 @@ async def drain(ctx: Context) -> AsyncIterator[Draft]:
             target = await _target(ctx, home.row) if home.sources else None
             for name in home.sources:
                 state = (await SOURCES.load(ctx.brain.db, [name])).get(name)
-                if web and target and not senses.is_resting(ctx, state):
-                    await ctx.host.progress("enriching", f"{home.row['title']}: {name}", number / len(taken))
+                if web and target and not fetching.is_resting(ctx, state):
+                    await ctx.host.progress(
+                        "enriching", f"{home.row['title']}: {name}", number / len(taken)
+                    )
                     draft, worked = await _enrich(ctx, web, sources[name], target, home.row)
                     failed += not worked
                     yield draft
             draft = ctx.draft()
-            await loom.appraise(draft, [home.row])
+            await estimator.appraise(draft, [home.row])
             path = home.row["page"]
             draft.write(path, (await draft.pages([path]))[path].at_least("enriched"))
             draft.put(BRIEFED, {"listing": home.row["listing"], "day": ctx.today.isoformat()})
@@ -93,28 +116,45 @@ async def drain(ctx: Context) -> AsyncIterator[Draft]:
 
 
 async def _target(ctx: Context, row: Row) -> Target:
-    known = {field.name: row[field.name] for field in fields(Listing) if row.get(field.name) is not None}
+    known = {
+        field.name: row[field.name] for field in fields(Listing) if row.get(field.name) is not None
+    }
     known |= {"features": json.loads(row["features"] or "{}"), "listed_on": None}
     parcel = None
     for link in (await PARCEL_LISTINGS.load(ctx.brain.db, [row["listing"]])).values():
         found = (await PARCELS.load(ctx.brain.db, [link["parcel"]]))[link["parcel"]]
-        parcel = Parcel(found["parcel"], **{field.name: found[field.name] for field in fields(Parcel)[1:]})
-    stories = tuple(senses.story(story) for story in await STORIES.where(ctx.brain.db))
-    return Target(ctx.today, senses.zips(ctx.agent), Listing(row["listing"], **known), parcel, stories)
+        parcel = Parcel(
+            found["parcel"], **{field.name: found[field.name] for field in fields(Parcel)[1:]}
+        )
+    stories = tuple(fetching.story(story) for story in await STORIES.where(ctx.brain.db))
+    return Target(
+        ctx.today, fetching.zips(ctx.agent), Listing(row["listing"], **known), parcel, stories
+    )
 
 
-async def _enrich(ctx: Context, web: "Client", source: Source, target: Target, row: Row) -> tuple[Draft, bool]:
+async def _enrich(
+    ctx: Context, web: "Client", source: Source, target: Target, row: Row
+) -> tuple[Draft, bool]:
     """Each source is a commit of its own, so one that fails is tried again without the rest."""
-    attempt, draft = await senses.fetch(web, source, target), ctx.draft()
-    listing, path, block = row["listing"], row["page"], f"source-{source.name}"
+    attempt = await fetching.fetch(web, source, target)
+    draft = ctx.draft()
+    listing = row["listing"]
+    path = row["page"]
+    block = f"source-{source.name}"
     harvest = attempt.harvest
     if harvest and harvest.sales and target.home:
         # The county's past sales are history, not a new sighting of the home.
-        past = replace(target.home, status="sold", observed_on=date.fromisoformat(row["last_seen_at"]))
+        past = replace(
+            target.home, status="sold", observed_on=date.fromisoformat(row["last_seen_at"])
+        )
         await ingest.stage(draft, [(past, harvest.sales)], Intake(ctx.today, row["source"]))
     page = (await draft.pages([path]))[path]
     if harvest:
-        text = pages.sourced(await senses.store_facts(draft, source, listing, path, f"{row['title']}. ", harvest.facts))
+        text = pages.sourced(
+            await fetching.store_facts(
+                draft, source, listing, path, f"{row['title']}. ", harvest.facts
+            )
+        )
     else:
         text = (
             page.facts.get(block)
@@ -125,7 +165,15 @@ async def _enrich(ctx: Context, web: "Client", source: Source, target: Target, r
     key = f"{listing}/{source.name}"
     tries = ((await draft.row(FETCHES, key) or {}).get("tries", 0) + 1) if error else 0
     draft.put(
-        FETCHES, {"key": key, "listing": listing, "source": source.name, "at": ctx.at, "error": error, "tries": tries}
+        FETCHES,
+        {
+            "key": key,
+            "listing": listing,
+            "source": source.name,
+            "at": ctx.at,
+            "error": error,
+            "tries": tries,
+        },
     )
-    await senses.record(draft, attempt)
+    await fetching.record(draft, attempt)
     return draft, harvest is not None

@@ -8,13 +8,13 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
-from agents.market import pages, stock
+from agents.market import pages, queries
 from agents.market.beats import metrics
+from agents.market.estimating import Estimator, appraise_all
 from agents.market.ingest import BRIEFING, HOMES_PER_COMMIT
 from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS, PENDING, STORIES
-from agents.market.weaving import Loom, appraise_all
 from agents.runtime import dream as phases
-from agents.runtime import quoting
+from agents.runtime import prompting
 from agents.runtime.context import Context
 from brain import events, yearnings
 from brain.db.tables import scan
@@ -44,9 +44,11 @@ _NEED_LISTINGS = ("moving-areas", "honest-vs-over", "supply-trajectory")
 
 
 async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
-    loom = Loom(ctx.brain, ctx.today)
+    estimator = Estimator(ctx.brain, ctx.today)
     async for draft, batch in phases.backlog(ctx):
-        await loom.link_sales(draft, (event.subject for event in batch if event.subject and event.type != "story"))
+        await estimator.link_sales(
+            draft, (event.subject for event in batch if event.subject and event.type != "story")
+        )
         yield draft
     # Findings change with the data, and when homes go unconfirmed. Otherwise there is nothing to work out again.
     sql = "SELECT count(*) AS n FROM listings WHERE status = 'for_sale' AND status_on < ?"
@@ -55,27 +57,32 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
     if basis == await ctx.brain.state(_REFLECTED, [0, 0]):
         return
     await ctx.host.progress("consolidate", "comps and findings")
-    async for draft in appraise_all(ctx, loom):
+    async for draft in appraise_all(ctx, estimator):
         yield draft
-    async for draft in _reflect(ctx, loom, basis):
+    async for draft in _reflect(ctx, estimator, basis):
         yield draft
 
 
-async def _reflect(ctx: Context, loom: Loom, basis: list[int]) -> AsyncIterator[Draft]:
+async def _reflect(ctx: Context, estimator: Estimator, basis: list[int]) -> AsyncIterator[Draft]:
     from agents.market import findings
     from agents.market.findings.changes import whats_changing
 
-    sales, listings = await loom.sales(), await stock.homes(await stock.on_market(ctx.brain), ctx.today)
+    sales = await estimator.sales()
+    listings = await queries.homes(await queries.on_market(ctx.brain), ctx.today)
     evidence = [] if ctx.agent.settings.get("simulated") else listings
     found = await asyncio.to_thread(findings.answers, sales, evidence, ctx.today)
     if ctx.agent.settings.get("simulated"):
-        found |= {key: _not_from_simulation(found[key]) for key in _NEED_LISTINGS if found[key].lacks}
+        found |= {
+            key: _not_from_simulation(found[key]) for key in _NEED_LISTINGS if found[key].lacks
+        }
     found["whats-changing"] = whats_changing(await STORIES.where(ctx.brain.db), ctx.today)
     areas = await asyncio.to_thread(findings.neighborhoods, sales, evidence)
 
     draft = ctx.draft()
     measured = {
-        key: _measurement(ctx, key, finding) for key, finding in found.items() if finding.confidence is not None
+        key: _measurement(ctx, key, finding)
+        for key, finding in found.items()
+        if finding.confidence is not None
     }
     logged = await events.by_key(ctx.brain, (event.key for event in measured.values()))
     draft.events += [event for event in measured.values() if event.key not in logged]
@@ -94,40 +101,58 @@ async def _reflect(ctx: Context, loom: Loom, basis: list[int]) -> AsyncIterator[
 
 def _not_from_simulation(finding: "Finding") -> "Finding":
     why = "This market's listings, asks and list dates are simulated, so they are not counted as evidence."
-    return replace(finding, summary=why, markdown=f"*{why}*\n\n{finding.markdown}", lacks="no real listings")
+    return replace(
+        finding, summary=why, markdown=f"*{why}*\n\n{finding.markdown}", lacks="no real listings"
+    )
 
 
 def _measurement(ctx: Context, key: str, finding: "Finding") -> Event:
     digest = hashlib.sha256(finding.summary.encode()).hexdigest()[:16]
     return Event(
-        f"measured:{key}:{digest}", ctx.at, "measured", "code", finding.summary, data={"page": pages.theme(key)}
+        f"measured:{key}:{digest}",
+        ctx.at,
+        "measured",
+        "code",
+        finding.summary,
+        data={"page": pages.theme(key)},
     )
 
 
-async def _answer(draft: Draft, found: Mapping[str, "Finding"], evidence: Mapping[str, int]) -> None:
+async def _answer(
+    draft: Draft, found: Mapping[str, "Finding"], evidence: Mapping[str, int]
+) -> None:
     """Each finding goes on its theme page, and its yearning moves toward the confidence that the data supports."""
-    known, starts = await yearnings.current(draft), await yearnings.day_starts(draft.brain, draft.at)
+    known = await yearnings.current(draft)
+    starts = await yearnings.day_starts(draft.brain, draft.at)
     written = await draft.pages(map(pages.theme, found))
     for key, finding in found.items():
-        path, yearning = pages.theme(key), known[key]
+        path = pages.theme(key)
+        yearning = known[key]
         page = written.get(path) or Page.new(TITLES[key], "theme")
         others = f"Part of {link(pages.READ, 'the market read')}."
-        draft.write(path, page.with_facts(answer=f"{finding.markdown}\n\n{others}").at_least("maintained"))
+        draft.write(
+            path, page.with_facts(answer=f"{finding.markdown}\n\n{others}").at_least("maintained")
+        )
         yearning = replace(yearning, answer=finding.summary, lacks=finding.lacks, page=path)
         yearning = replace(yearning, ceiling=round(finding.confidence or yearnings.START, 2))
         if finding.confidence is None or yearning.status == "resolved":
             yearnings.put(draft, yearning)
         else:
             to = yearnings.within_reach(round(finding.confidence, 2), key, starts)
-            await yearnings.move(draft, yearning, to, f"the data supports {finding.confidence:.2f}", [evidence[key]])
+            await yearnings.move(
+                draft, yearning, to, f"the data supports {finding.confidence:.2f}", [evidence[key]]
+            )
 
 
 async def hygiene(ctx: Context) -> AsyncIterator[Draft]:
     """Fixed SQL. It never removes a sale, a home for sale, or a home that a live card points at."""
-    before, last, carded = (ctx.today - timedelta(STALE_DAYS)).isoformat(), "", None
+    before = (ctx.today - timedelta(STALE_DAYS)).isoformat()
+    last = ""
+    carded = None
     while rows := await ctx.brain.db.query(STALE_LISTINGS, (before, last)):
         carded = await ctx.board.carded(ctx.agent.id) if carded is None else carded
-        draft, last = ctx.draft(), rows[-1]["listing"]
+        draft = ctx.draft()
+        last = rows[-1]["listing"]
         stale = {row["listing"]: row["page"] for row in rows if row["listing"] not in carded}
         written = await draft.pages(stale.values())
         for listing, row in (await draft.rows(LISTINGS, stale)).items():
@@ -138,7 +163,9 @@ async def hygiene(ctx: Context) -> AsyncIterator[Draft]:
                 draft.publish(catalogue.TOPIC, listing)
                 draft.publish(BRIEFING, listing)
         yield draft
-    async for rows in scan(ctx.brain.db, PENDING.name, "listing", RESOLVED_PENDING, size=HOMES_PER_COMMIT):
+    async for rows in scan(
+        ctx.brain.db, PENDING.name, "listing", RESOLVED_PENDING, size=HOMES_PER_COMMIT
+    ):
         draft = ctx.draft()
         for row in rows:
             draft.drop(PENDING, row["listing"])
@@ -157,6 +184,6 @@ dream = phases.dream(
     consolidate,
     hygiene,
     project,
-    guidance=quoting.prompt("agents.market", "dream"),
+    guidance=prompting.prompt("agents.market", "dream"),
     pruned={LISTINGS.name: "stale", PENDING.name: "resolved-pending"},
 )

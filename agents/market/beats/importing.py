@@ -12,9 +12,9 @@ from typing import Any
 from agents.clock import FIRST_YEAR
 from agents.errors import BadInput
 from agents.market import ingest
+from agents.market.estimating import Estimator, appraise_all
 from agents.market.ingest import Intake
 from agents.market.tables import ALIASES, IMPORTS
-from agents.market.weaving import Loom, appraise_all
 from agents.runtime.context import Context
 from brain.brain import Brain
 from brain.draft import Draft
@@ -40,13 +40,18 @@ def parse(path: Path, mapping: Mapping[str, str]) -> Parsed:
     return Parsed(export, digest.hexdigest())
 
 
-async def plan(brain: Brain, parsed: Parsed, given: date | None, complete: bool, today: date) -> tuple[Intake, bool]:
+async def plan(
+    brain: Brain, parsed: Parsed, given: date | None, complete: bool, today: date
+) -> tuple[Intake, bool]:
     """How a file would go in, and whether it already has."""
-    export, earlier = parsed.export, (await IMPORTS.load(brain.db, [parsed.digest])).get(parsed.digest)
+    export = parsed.export
+    earlier = (await IMPORTS.load(brain.db, [parsed.digest])).get(parsed.digest)
     # The same bytes are not a new observation just because they are imported on a later day.
     as_of = given or export.as_of or (date.fromisoformat(earlier["as_of"]) if earlier else today)
     if (as_of - today).days > 1:  # a file made east of here can be dated tomorrow
-        raise BadInput(f"The file's date, {as_of}, is in the future. Give the day it was downloaded, with --as-of.")
+        raise BadInput(
+            f"The file's date, {as_of}, is in the future. Give the day it was downloaded, with --as-of."
+        )
     if as_of.year < FIRST_YEAR:
         raise BadInput(
             f"The file's date, {as_of}, is before {FIRST_YEAR}. Give the day it was downloaded, with --as-of."
@@ -55,8 +60,12 @@ async def plan(brain: Brain, parsed: Parsed, given: date | None, complete: bool,
         raise BadInput(
             "--complete takes every other home off the market, but this file has no home for sale. Leave it out."
         )
-    repeated = bool(earlier and earlier["as_of"] == as_of.isoformat() and earlier["complete"] >= complete)
-    return Intake(as_of, export.format.lower().replace("_", " ").replace("-", " ").split()[0]), repeated
+    repeated = bool(
+        earlier and earlier["as_of"] == as_of.isoformat() and earlier["complete"] >= complete
+    )
+    return Intake(
+        as_of, export.format.lower().replace("_", " ").replace("-", " ").split()[0]
+    ), repeated
 
 
 def report(export: Export, intake: Intake) -> dict[str, Any]:
@@ -78,29 +87,47 @@ def report(export: Export, intake: Intake) -> dict[str, Any]:
 async def import_file(ctx: Context) -> AsyncIterator[Draft]:
     args = ctx.args
     await ctx.host.progress("reading")
-    parsed = checked.get(args["digest"]) or await asyncio.to_thread(parse, Path(args["path"]), args["mapping"])
+    parsed = checked.get(args["digest"]) or await asyncio.to_thread(
+        parse, Path(args["path"]), args["mapping"]
+    )
     given = date.fromisoformat(args["as_of"]) if args["as_of"] else None
     intake, repeated = await plan(ctx.brain, parsed, given, args["complete"], ctx.today)
     intake.simulated = bool(ctx.agent.settings.get("simulated"))
-    intake.new, intake.changed = ctx.resume or (0, 0)  # what landed before it was cut short is no longer new
+    intake.new, intake.changed = ctx.resume or (
+        0,
+        0,
+    )  # what landed before it was cut short is no longer new
     if not repeated:
         async for draft in ingest.ingest(ctx, parsed.export.harvest, intake):
             draft.resume = intake.new, intake.changed
             yield draft
         if args["complete"]:
             # A row that could not be read is still in the file.
-            unread = {skipped.listing for skipped in parsed.export.harvest.skipped if skipped.listing}
-            aliases = await ALIASES.load(ctx.brain.db, (f"id:{intake.source}:{key}" for key in unread))
+            unread = {
+                skipped.listing for skipped in parsed.export.harvest.skipped if skipped.listing
+            }
+            aliases = await ALIASES.load(
+                ctx.brain.db, (f"id:{intake.source}:{key}" for key in unread)
+            )
             intake.seen |= unread | {alias["listing"] for alias in aliases.values()}
             async for draft in ingest.retire_absent(ctx, intake):
                 yield draft
         await ctx.host.progress("indexing")
-        async for draft in appraise_all(ctx, Loom(ctx.brain, ctx.today), sorted(intake.on_market)):
+        async for draft in appraise_all(
+            ctx, Estimator(ctx.brain, ctx.today), sorted(intake.on_market)
+        ):
             yield draft
         draft = ctx.draft()
         draft.put(
-            IMPORTS, {"digest": parsed.digest, "as_of": intake.as_of.isoformat(), "complete": int(args["complete"])}
+            IMPORTS,
+            {
+                "digest": parsed.digest,
+                "as_of": intake.as_of.isoformat(),
+                "complete": int(args["complete"]),
+            },
         )
         yield draft
     ctx.result = report(parsed.export, intake)
-    ctx.summary = f"{count(parsed.export.rows, 'row')}: {intake.new:,} new, {intake.changed:,} changed"
+    ctx.summary = (
+        f"{count(parsed.export.rows, 'row')}: {intake.new:,} new, {intake.changed:,} changed"
+    )

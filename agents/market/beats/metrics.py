@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
-from agents.board.words import money
-from agents.market import pages, stock
-from agents.runtime import model, quoting
+from agents.board.phrases import money
+from agents.market import pages, queries
+from agents.runtime import model, prompting
 from agents.runtime.context import Context
 from brain import yearnings
 from brain.draft import Draft
@@ -14,7 +14,8 @@ from brain.wiki.links import link
 from brain.wiki.page import Page
 from brain.wiki.text import clip, count, escape, plain
 
-TILES, READ = "tiles", "read"
+TILES = "tiles"
+READ = "read"
 
 
 def _figures(tiles: Mapping[str, Any], simulated: bool) -> str:
@@ -25,13 +26,16 @@ def _figures(tiles: Mapping[str, Any], simulated: bool) -> str:
             f"{count(tiles['for_sale'], 'home is', 'homes are')} for sale{' (simulated)' * simulated}{asking}."
         )
     if tiles["sales"]:
-        recent, change = tiles["recent"], tiles["change"]
-        latest = "The latest " if tiles["sales"] >= stock.RECENT_SALES else ""
+        recent = tiles["recent"]
+        change = tiles["change"]
+        latest = "The latest " if tiles["sales"] >= queries.RECENT_SALES else ""
         lines.append(
             f"{latest}{count(tiles['sales'], 'open-market sale')} on record, "
             f"from {tiles['first_sale']} to {tiles['last_sale']}."
         )
-        by_area = f", or {money(recent['median_per_sqft'])} a sq ft" if recent["median_per_sqft"] else ""
+        by_area = (
+            f", or {money(recent['median_per_sqft'])} a sq ft" if recent["median_per_sqft"] else ""
+        )
         lines.append(
             f"In the last 90 days of that record, {recent['count']:,} sold "
             f"at a median of {money(recent['median_price'])}{by_area}."
@@ -44,13 +48,20 @@ def _figures(tiles: Mapping[str, Any], simulated: bool) -> str:
 async def write_read(ctx: Context, draft: Draft) -> Page:
     """The read's page, from the tiles and the yearnings as the draft has them."""
     known = [y for y in (await yearnings.current(draft)).values() if y.page and y.answer]
-    titles = {path: page.title(path) for path, page in (await draft.pages(y.page or "" for y in known)).items()}
+    titles = {
+        path: page.title(path)
+        for path, page in (await draft.pages(y.page or "" for y in known)).items()
+    }
     answered = [
         f"- {link(y.page, titles[y.page])} (confidence {y.confidence:.2f}): {escape(y.answer or '')}"
         for y in known
         if y.page in titles and not y.lacks
     ]
-    lacking = [f"- {link(y.page, titles[y.page])}: {escape(y.lacks)}" for y in known if y.page in titles and y.lacks]
+    lacking = [
+        f"- {link(y.page, titles[y.page])}: {escape(y.lacks)}"
+        for y in known
+        if y.page in titles and y.lacks
+    ]
     parts = [_figures(await draft.state(TILES), bool(ctx.agent.settings.get("simulated")))]
     parts += ["## What the data shows", "\n".join(answered)] if answered else []
     parts += ["## Still open", "\n".join(lacking)] if lacking else []
@@ -66,11 +77,10 @@ async def write_read(ctx: Context, draft: Draft) -> Page:
 async def metrics(ctx: Context) -> AsyncIterator[Draft]:
     from agents.market import findings
 
-    sales, listings = (
-        await stock.sales(ctx.brain, ctx.today),
-        await stock.homes(await stock.on_market(ctx.brain), ctx.today),
-    )
-    draft, tiles = ctx.draft(), await asyncio.to_thread(findings.tiles, sales, listings)
+    sales = await queries.sales(ctx.brain, ctx.today)
+    listings = await queries.homes(await queries.on_market(ctx.brain), ctx.today)
+    draft = ctx.draft()
+    tiles = await asyncio.to_thread(findings.tiles, sales, listings)
     draft.set_state(TILES, tiles)
     if await draft.changes():
         draft.publish(READ)
@@ -83,11 +93,16 @@ async def metrics(ctx: Context) -> AsyncIterator[Draft]:
         return
     given = plain(page.facts["read"])
     take = await model.attempt(
-        ctx, quoting.prompt("agents.market", "read"), quoting.data("page", given, path=pages.READ)
+        ctx,
+        prompting.prompt("agents.market", "read"),
+        prompting.data("page", given, path=pages.READ),
     )
-    if take and quoting.is_grounded(take, given):
+    if take and prompting.is_grounded(take, given):
         draft = ctx.draft()
-        draft.write(pages.READ, page.with_facts(take=f"## In short, as a model reads it\n\n{escape(clip(take, 1500))}"))
+        draft.write(
+            pages.READ,
+            page.with_facts(take=f"## In short, as a model reads it\n\n{escape(clip(take, 1500))}"),
+        )
         draft.publish(READ)
         yield draft
     elif take:

@@ -4,10 +4,10 @@ from collections.abc import AsyncIterator
 from datetime import timedelta
 
 from agents.clock import stamp
-from agents.market import ingest, pages, senses
+from agents.market import fetching, ingest, pages
+from agents.market.estimating import Estimator, appraise_all
 from agents.market.ingest import Intake
 from agents.market.tables import SOURCES
-from agents.market.weaving import Loom, appraise_all
 from agents.runtime.context import Context
 from brain.db.protocol import Row
 from brain.db.tables import scan
@@ -19,7 +19,7 @@ from connectors.source import Source, Target
 
 
 def _is_due(ctx: Context, source: Source, state: Row | None) -> bool:
-    if source.needs() or senses.is_resting(ctx, state):
+    if source.needs() or fetching.is_resting(ctx, state):
         return False
     # A daily source is fetched by every sweep, so that the schedule alone decides how often.
     rested = stamp(ctx.now - timedelta(source.every_days) + timedelta(hours=1))
@@ -27,9 +27,10 @@ def _is_due(ctx: Context, source: Source, state: Row | None) -> bool:
 
 
 async def sweep(ctx: Context) -> AsyncIterator[Draft]:
-    built, draft = senses.build(ctx.config, ctx.agent), ctx.draft()
-    if (lacking := senses.lacking(built)) != await draft.state(senses.LACKING, {}):
-        draft.set_state(senses.LACKING, lacking)
+    built = fetching.build(ctx.config, ctx.agent)
+    draft = ctx.draft()
+    if (lacking := fetching.lacking(built)) != await draft.state(fetching.LACKING, {}):
+        draft.set_state(fetching.LACKING, lacking)
         yield draft
     switched_on = [source for source in built if source.tier == 1]
     states = await SOURCES.load(ctx.brain.db, (source.name for source in switched_on))
@@ -37,35 +38,45 @@ async def sweep(ctx: Context) -> AsyncIterator[Draft]:
     if not due:
         ctx.summary = "no source is due" if switched_on else "no source is switched on"
         return
-    known = frozenset([row["key"] async for rows in scan(ctx.brain.db, "stories", "key") for row in rows])
-    target, results = Target(ctx.today, senses.zips(ctx.agent), known=known), []
-    async with senses.client(ctx.config, ctx) as web:
+    known = frozenset(
+        [row["key"] async for rows in scan(ctx.brain.db, "stories", "key") for row in rows]
+    )
+    target = Target(ctx.today, fetching.zips(ctx.agent), known=known)
+    results = []
+    async with fetching.client(ctx.config, ctx) as web:
         for source in due:
             await ctx.host.progress("fetching", source.name)
-            attempt, intake = await senses.fetch(web, source, target), Intake(ctx.today, source.name)
+            attempt = await fetching.fetch(web, source, target)
+            intake = Intake(ctx.today, source.name)
             if attempt.harvest:
                 async for draft in _file(ctx, source, attempt.harvest, intake):
                     yield draft
             draft = ctx.draft()
-            await senses.record(draft, attempt, brought_news=bool(intake.new or intake.changed))
+            await fetching.record(draft, attempt, brought_news=bool(intake.new or intake.changed))
             yield draft
-            results.append(f"{source.name} ✓ {intake.new:,} new" if attempt.harvest else f"{source.name} ✕")
+            results.append(
+                f"{source.name} ✓ {intake.new:,} new" if attempt.harvest else f"{source.name} ✕"
+            )
     ctx.summary = ", ".join(results)
 
 
-async def _file(ctx: Context, source: Source, harvest: Harvest, intake: Intake) -> AsyncIterator[Draft]:
+async def _file(
+    ctx: Context, source: Source, harvest: Harvest, intake: Intake
+) -> AsyncIterator[Draft]:
     async for draft in ingest.ingest(ctx, harvest, intake):
         yield draft
     if harvest.complete:
-        async for draft in ingest.retire_absent(ctx, intake, senses.zips(ctx.agent)):
+        async for draft in ingest.retire_absent(ctx, intake, fetching.zips(ctx.agent)):
             yield draft
-    async for draft in appraise_all(ctx, Loom(ctx.brain, ctx.today), sorted(intake.on_market)):
+    async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today), sorted(intake.on_market)):
         yield draft
     draft = ctx.draft()
-    intake.new += await senses.store_stories(draft, harvest.stories)
+    intake.new += await fetching.store_stories(draft, harvest.stories)
     if source.kind == "facts":
         path = pages.theme(source.name)
-        facts = pages.sourced(await senses.store_facts(draft, source, "", path, "", harvest.facts))
+        facts = pages.sourced(
+            await fetching.store_facts(draft, source, "", path, "", harvest.facts)
+        )
         page = await draft.page(path) or Page.new(source.name.capitalize(), "theme", "enriched")
         text = facts or "The source lists nothing for this place."
         text += f"\n\nSee also {link(pages.theme('whats-changing'), 'what is changing')}."

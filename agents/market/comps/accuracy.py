@@ -28,13 +28,18 @@ def backtest(sales: Sequence[Home]) -> Backtest:
     days = np.array([home.sold_on.toordinal() for home in tested if home.sold_on], dtype=int)
     distinct = np.unique(days)
     appraiser = Appraiser(ordered)
-    errors, held = [], 0
+    errors = []
+    held = 0
     for round_days in np.array_split(distinct, min(_REFITS, len(distinct))) if tested else []:
         homes = [tested[row] for row in np.flatnonzero(np.isin(days, round_days))]
-        for home, estimate in zip(homes, appraiser.estimate(homes, date.fromordinal(round_days[0] - 1)), strict=True):
+        for home, estimate in zip(
+            homes, appraiser.estimate(homes, date.fromordinal(round_days[0] - 1)), strict=True
+        ):
             if home.price and estimate.value and estimate.low is not None and estimate.high:
                 errors.append(abs(estimate.value / home.price - 1))
                 held += estimate.low <= home.price <= estimate.high
     if not errors:
         return Backtest(0, None, None, len(tested))
-    return Backtest(len(errors), float(np.median(errors)), held / len(errors), len(tested) - len(errors))
+    return Backtest(
+        len(errors), float(np.median(errors)), held / len(errors), len(tested) - len(errors)
+    )

@@ -15,7 +15,8 @@ from agents.market.homes import Home
 from brain.wiki.text import count
 
 FEWEST_SALES = 15
-_FITTED_DAYS, _FITTED_SALES = 6 * 365, 40_000
+_FITTED_DAYS = 6 * 365
+_FITTED_SALES = 40_000
 _BATCH = 500
 
 
@@ -38,7 +39,11 @@ class Appraiser:
                 estimates |= dict.fromkeys(rows.tolist(), _refusal(valuation))
                 continue
             for batch in np.array_split(rows, ceil(len(rows) / _BATCH)):
-                estimates |= zip(batch.tolist(), _estimates(valuation, subjects[batch], on.toordinal()), strict=True)
+                estimates |= zip(
+                    batch.tolist(),
+                    _estimates(valuation, subjects[batch], on.toordinal()),
+                    strict=True,
+                )
         return [estimates[row] for row in range(len(homes))]
 
     def _valuation(self, land: bool, day: int) -> Valuation | str:
@@ -71,13 +76,16 @@ def _estimates(valuation: Valuation, homes: Columns, day: int) -> Iterator[Estim
     reckoning = valuation.reckon(comparison)
     lacking = valuation.terms.lacking(homes)
     for row in range(len(homes)):
-        home, weights = homes[row : row + 1], reckoning.weights[row]
+        home = homes[row : row + 1]
+        weights = reckoning.weights[row]
         used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         if len(used) < FEWEST_COMPS:
             yield _refusal(_why_no_comps(home, len(used), valuation.reach))
             continue
-        sales, weights = valuation.pool[comparison.sale[row, used]], weights[used]
-        adjusted, miles = reckoning.adjusted[row, used], comparison.miles[row, used]
+        sales = valuation.pool[comparison.sale[row, used]]
+        weights = weights[used]
+        adjusted = reckoning.adjusted[row, used]
+        miles = comparison.miles[row, used]
         comps = tuple(
             Comp(sale, round(price), None if np.isnan(far) else round(far, 2), round(weight, 6))
             for sale, price, far, weight in zip(
@@ -93,7 +101,12 @@ def _estimates(valuation: Valuation, homes: Columns, day: int) -> Iterator[Estim
             high=_rounded(value * margin),
             reason=_basis(sales, miles),
             comps=comps,
-            factors=factors(home, sales, weights, dict(zip(valuation.terms.groups, dollars.tolist(), strict=True))),
+            factors=factors(
+                home,
+                sales,
+                weights,
+                dict(zip(valuation.terms.groups, dollars.tolist(), strict=True)),
+            ),
         )
 
 
@@ -105,9 +118,15 @@ def _in_dollars(steps: Floats, prices: Floats) -> Floats:
 
 
 def _basis(sales: Columns, miles: Floats) -> str:
-    first, last = (f"{date.fromordinal(int(day)):%b %Y}" for day in (sales.day.min(), sales.day.max()))
+    first, last = (
+        f"{date.fromordinal(int(day)):%b %Y}" for day in (sales.day.min(), sales.day.max())
+    )
     when = f"in {first}" if first == last else f"from {first} to {last}"
-    where = "in the same area" if np.isnan(miles).any() else f"within {max(ceil(miles.max() * 10), 1) / 10:.1f} miles"
+    where = (
+        "in the same area"
+        if np.isnan(miles).any()
+        else f"within {max(ceil(miles.max() * 10), 1) / 10:.1f} miles"
+    )
     return f"Based on {len(sales)} similar sales {where}, {when}, each adjusted for its differences and its date."
 
 

@@ -14,7 +14,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
-LOWEST_PRICE, HIGHEST_PRICE = 1_000, 2_000_000_000
+LOWEST_PRICE = 1_000
+HIGHEST_PRICE = 2_000_000_000
 _PLAUSIBLE = {
     "sqft": (150, 40_000),
     "lot_sqft": (200, 5e9),
@@ -22,7 +23,12 @@ _PLAUSIBLE = {
     "baths": (0.25, 20),
     "year_built": (1600, 2200),
 }
-_PLAUSIBLE_FEATURES = {"year_remodeled": (1600, 2200), "floors": (0.5, 6), "garage": (0, 12), "fireplaces": (0, 12)}
+_PLAUSIBLE_FEATURES = {
+    "year_remodeled": (1600, 2200),
+    "floors": (0.5, 6),
+    "garage": (0, 12),
+    "fireplaces": (0, 12),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +42,9 @@ class Columns:
     lat: Floats
     lon: Floats
     size: Floats  # square feet: of the lot for land, and of the floor for anything else
-    traits: Mapping[str, Floats]  # `_PLAUSIBLE` and FEATURES, and `remodeled_after`, in years from its building
+    traits: Mapping[
+        str, Floats
+    ]  # `_PLAUSIBLE` and FEATURES, and `remodeled_after`, in years from its building
 
     def __len__(self) -> int:
         return len(self.homes)
@@ -66,16 +74,27 @@ class Columns:
 
 def in_order(sales: Iterable[Home]) -> list[Home]:
     """The dated, priced sales, oldest first, in an order that does not depend on the one given."""
-    usable = [home for home in sales if home.sold_on and LOWEST_PRICE <= (home.price or 0) <= HIGHEST_PRICE]
+    usable = [
+        home
+        for home in sales
+        if home.sold_on and LOWEST_PRICE <= (home.price or 0) <= HIGHEST_PRICE
+    ]
     return sorted(usable, key=attrgetter("sold_on", "key", "price"))
 
 
 def columns(homes: Sequence[Home]) -> Columns:
-    traits = {name: within(list(map(attrgetter(name), homes)), *limits) for name, limits in _PLAUSIBLE.items()}
+    traits = {
+        name: within(list(map(attrgetter(name), homes)), *limits)
+        for name, limits in _PLAUSIBLE.items()
+    }
     features = [home.features for home in homes]
     present = set[str]().union(*features)
     for name in FEATURES:
-        values = [of_home.get(name) for of_home in features] if name in present else np.full(len(homes), np.nan)
+        values = (
+            [of_home.get(name) for of_home in features]
+            if name in present
+            else np.full(len(homes), np.nan)
+        )
         traits[name] = within(values, *_PLAUSIBLE_FEATURES.get(name, (0, 20_000)))
     # In a file that describes its homes closely, a blank remodel year means never. In a bare one it means nothing.
     described = np.array([bool(of_home) for of_home in features], dtype=bool)
@@ -86,14 +105,18 @@ def columns(homes: Sequence[Home]) -> Columns:
     lon = within([home.lon for home in homes], -180, 180)
     nowhere = np.isnan(lat + lon) | ((lat == 0) & (lon == 0))
     lat[nowhere] = lon[nowhere] = np.nan
-    types = np.array([home.type if home.type and home.type != "other" else "" for home in homes], dtype=str)
+    types = np.array(
+        [home.type if home.type and home.type != "other" else "" for home in homes], dtype=str
+    )
     return Columns(
         homes=np.fromiter(homes, dtype=object, count=len(homes)),
         key=np.array([hash(home.key) for home in homes], dtype=np.int64),
         area=np.array([home.area or "" for home in homes], dtype=object),
         type=types,
         price=within([home.price for home in homes], LOWEST_PRICE, HIGHEST_PRICE),
-        day=np.array([home.sold_on.toordinal() if home.sold_on else np.nan for home in homes], dtype=float),
+        day=np.array(
+            [home.sold_on.toordinal() if home.sold_on else np.nan for home in homes], dtype=float
+        ),
         lat=lat,
         lon=lon,
         size=np.where(types == "land", traits["lot_sqft"], traits["sqft"]),

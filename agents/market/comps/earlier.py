@@ -31,7 +31,10 @@ class Earlier:
         # A few spare, since one home may have sold twice.
         found = self._nearby.search(homes, homes.day - 1, LINKS + 2)
         kept = np.isfinite(found.cost) & ~(found.miles > _MAX_MILES)
-        return [_distinct(comps[keep]) for comps, keep in zip(self._pool.homes[found.sale], kept, strict=True)]
+        return [
+            _distinct(comps[keep])
+            for comps, keep in zip(self._pool.homes[found.sale], kept, strict=True)
+        ]
 
 
 def _distinct(comps: Sequence[Home]) -> tuple[Home, ...]:

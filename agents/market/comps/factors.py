@@ -27,10 +27,13 @@ _WORDS = {
 }
 
 
-def factors(home: Columns, comps: Columns, weights: Floats, dollars: Mapping[str, float]) -> tuple[Factor, ...]:
+def factors(
+    home: Columns, comps: Columns, weights: Floats, dollars: Mapping[str, float]
+) -> tuple[Factor, ...]:
     """The largest first. Those too small to matter, or that make sense only beside another, are added together."""
     smallest = _SMALLEST * float(weights @ comps.price)
-    named, rest = [], 0.0
+    named = []
+    rest = 0.0
     for group, amount in dollars.items():
         label = _label(group, amount, home, comps, weights) if abs(amount) >= smallest else None
         if label:
@@ -43,7 +46,9 @@ def factors(home: Columns, comps: Columns, weights: Floats, dollars: Mapping[str
     return tuple(named)
 
 
-def _label(group: str, dollars: float, home: Columns, comps: Columns, weights: Floats) -> str | None:
+def _label(
+    group: str, dollars: float, home: Columns, comps: Columns, weights: Floats
+) -> str | None:
     if group == "time":
         return f"prices have {'risen' if dollars > 0 else 'fallen'} since its comps sold"
     if group == "place":
@@ -64,6 +69,10 @@ def _label(group: str, dollars: float, home: Columns, comps: Columns, weights: F
     if group == "sqft" and abs(gap) > 5:
         return f"{round(abs(gap), -1):,.0f} sq ft {larger} than its comps"
     if group == "lot_sqft" and abs(gap) > 50:
-        amount = f"{abs(gap) / ACRE:,.1f} acres" if abs(gap) > ACRE / 2 else f"{round(abs(gap), -2):,.0f} sq ft"
+        amount = (
+            f"{abs(gap) / ACRE:,.1f} acres"
+            if abs(gap) > ACRE / 2
+            else f"{round(abs(gap), -2):,.0f} sq ft"
+        )
         return f"a lot {amount} {larger} than its comps’"
     return f"{_WORDS[group][gap < 0]} its comps" if group in _WORDS else None

@@ -17,11 +17,21 @@ _MILES = 0.2
 _DAYS = 700
 _LOG_SIZE = 0.2
 _LOG_LOT = 0.7
-_TRAITS = {"year_built": 25, "baths": 2.0, "condition": 3.0, "quality": 1.5, "view": 2.0, "waterfront": 0.3}
-_OTHER_AREA, _OTHER_TYPE, _UNKNOWN_MILES = 0.5, 4.0, 2.0
+_TRAITS = {
+    "year_built": 25,
+    "baths": 2.0,
+    "condition": 3.0,
+    "quality": 1.5,
+    "view": 2.0,
+    "waterfront": 0.3,
+}
+_OTHER_AREA = 0.5
+_OTHER_TYPE = 4.0
+_UNKNOWN_MILES = 2.0
 
 _KIN = {"house": ("townhouse",), "townhouse": ("house", "condo"), "condo": ("townhouse",)}
-_CELL, _CELLS_SEARCHED = 96, 8
+_CELL = 96
+_CELLS_SEARCHED = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +44,8 @@ class Matches:
 
 
 def miles_between(lat: Floats, lon: Floats, other_lat: Floats, other_lon: Floats) -> Floats:
-    north, east = lat - other_lat, (lon - other_lon) * np.cos(np.radians(lat))
+    north = lat - other_lat
+    east = (lon - other_lon) * np.cos(np.radians(lat))
     return np.asarray(MILES_PER_DEGREE * np.sqrt(north * north + east * east))
 
 
@@ -45,7 +56,8 @@ def on_map(homes: Columns, latitude: float) -> Floats:
 
 def cells(points: Floats, size: int) -> list[Ints]:
     """The points, halved along their longer side until no cell holds more than `size`."""
-    done, waiting = [], [np.arange(len(points))]
+    done = []
+    waiting = [np.arange(len(points))]
     while waiting:
         rows = waiting.pop()
         if len(rows) <= size:
@@ -75,11 +87,15 @@ class _Grid:
         if not self._cells or not len(homes):
             return
         batches = np.array_split(homes, len(homes) // 256 + 1)
-        home_cell = np.concatenate([squared_distances(points[rows], self._centres).argmin(axis=1) for rows in batches])
+        home_cell = np.concatenate(
+            [squared_distances(points[rows], self._centres).argmin(axis=1) for rows in batches]
+        )
         order = np.argsort(home_cell, kind="stable")
         used, starts = np.unique(home_cell[order], return_index=True)
         for cell, rows in zip(used, np.split(homes[order], starts[1:]), strict=True):
-            around = np.argsort(squared_distances(self._centres[[cell]], self._centres)[0], kind="stable")
+            around = np.argsort(
+                squared_distances(self._centres[[cell]], self._centres)[0], kind="stable"
+            )
             sales = np.concatenate([self._cells[other] for other in around[:_CELLS_SEARCHED]])
             for start in range(0, len(rows), 256):
                 yield rows[start : start + 256], sales
@@ -101,25 +117,31 @@ class Nearby:
     def search(self, homes: Columns, until: Floats, count: int) -> Matches:
         """Up to `count` sales for each home, none later than its day in `until`, and none of them its own."""
         shape = (len(homes), count)
-        found = Matches(np.zeros(shape, dtype=np.intp), np.full(shape, np.inf), np.full(shape, np.nan))
-        profile, area, sized = _profile(homes), self._codes(homes), np.isfinite(homes.size)
+        found = Matches(
+            np.zeros(shape, dtype=np.intp), np.full(shape, np.inf), np.full(shape, np.nan)
+        )
+        profile = _profile(homes)
+        area = self._codes(homes)
+        sized = np.isfinite(homes.size)
 
         def compare(rows: Ints, sales: Ints) -> None:
             cost, miles = self._costs(homes[rows], profile[rows], area[rows], until[rows], sales)
             best = _lowest(cost, count)
-            cost, miles = np.take_along_axis(cost, best, 1), np.take_along_axis(miles, best, 1)
+            cost = np.take_along_axis(cost, best, 1)
+            miles = np.take_along_axis(miles, best, 1)
             better = np.isfinite(cost).sum(axis=1) > np.isfinite(found.cost[rows]).sum(axis=1)
             places = (rows[better], slice(best.shape[1]))
-            found.sale[places], found.cost[places], found.miles[places] = (
-                sales[best][better],
-                cost[better],
-                miles[better],
-            )
+            found.sale[places] = sales[best][better]
+            found.cost[places] = cost[better]
+            found.miles[places] = miles[better]
 
-        points, shapes = on_map(homes, self._latitude), _shapes(homes)
+        points = on_map(homes, self._latitude)
+        shapes = _shapes(homes)
         for kind in np.unique(homes.type).tolist():
             wanted = sized & (homes.type == kind)
-            for block in self._grid(kind, None).blocks(np.flatnonzero(wanted & homes.located), points):
+            for block in self._grid(kind, None).blocks(
+                np.flatnonzero(wanted & homes.located), points
+            ):
                 compare(*block)
             short = np.flatnonzero(wanted & np.isinf(found.cost[:, -1]) & (area >= 0))
             for name, rows in groups(homes.area[short]).items():
@@ -148,24 +170,37 @@ class Nearby:
             self._grids[kind, area] = _Grid(rows, self._map if area is None else self._shapes)
         return self._grids[kind, area]
 
-    def _costs(self, homes: Columns, profile: Floats, area: Ints, until: Floats, rows: Ints) -> tuple[Floats, Floats]:
-        sales, theirs = self._sales, self._profile[rows]
-        miles = miles_between(homes.lat[:, None], homes.lon[:, None], sales.lat[rows], sales.lon[rows])
+    def _costs(
+        self, homes: Columns, profile: Floats, area: Ints, until: Floats, rows: Ints
+    ) -> tuple[Floats, Floats]:
+        sales = self._sales
+        theirs = self._profile[rows]
+        miles = miles_between(
+            homes.lat[:, None], homes.lon[:, None], sales.lat[rows], sales.lon[rows]
+        )
         age = until[:, None] - sales.day[rows]
         same_area = (area[:, None] == self._area[rows]) & (area[:, None] >= 0)
 
         # Squared differences over the traits that both homes have, as one matrix product.
-        has, they_have = np.isfinite(profile), np.isfinite(theirs)
-        mine, others = np.where(has, profile, 0), np.where(they_have, theirs, 0)
+        has = np.isfinite(profile)
+        they_have = np.isfinite(theirs)
+        mine = np.where(has, profile, 0)
+        others = np.where(they_have, theirs, 0)
         cost = np.hstack([mine**2, -2 * mine, has]) @ np.hstack([they_have, others, others**2]).T
-        cost += np.where(np.isnan(miles), _UNKNOWN_MILES, miles / _MILES) + age / _DAYS + _OTHER_AREA * ~same_area
+        cost += (
+            np.where(np.isnan(miles), _UNKNOWN_MILES, miles / _MILES)
+            + age / _DAYS
+            + _OTHER_AREA * ~same_area
+        )
         if kind := homes.type[0]:
             cost += _OTHER_TYPE * (sales.type[rows] != kind)
 
         ratio = 4.0 if kind == "land" else 2.0
         allowed = (miles <= MAX_MILES) | (np.isnan(miles) & same_area)
         allowed &= (age >= 0) & (age <= MAX_DAYS) & (homes.key[:, None] != sales.key[rows])
-        allowed &= (sales.size[rows] <= homes.size[:, None] * ratio) & (sales.size[rows] >= homes.size[:, None] / ratio)
+        allowed &= (sales.size[rows] <= homes.size[:, None] * ratio) & (
+            sales.size[rows] >= homes.size[:, None] / ratio
+        )
         # Rounded, so that the last bits of a matrix product cannot reorder equal sales.
         return np.where(allowed, cost.round(6), np.inf), miles
 
@@ -174,7 +209,9 @@ def _lowest(cost: Floats, count: int) -> Ints:
     if cost.shape[1] <= count:
         return np.argsort(cost, axis=1, kind="stable")
     best = np.sort(np.argpartition(cost, count - 1, axis=1)[:, :count], axis=1)
-    return np.take_along_axis(best, np.argsort(np.take_along_axis(cost, best, 1), axis=1, kind="stable"), 1)
+    return np.take_along_axis(
+        best, np.argsort(np.take_along_axis(cost, best, 1), axis=1, kind="stable"), 1
+    )
 
 
 def _profile(homes: Columns) -> Floats:

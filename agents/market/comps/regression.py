@@ -5,7 +5,8 @@ import numpy as np
 from agents.market.comps.columns import Floats, Ints, spread
 
 _NOISE = 0.13  # the usual scatter of log prices about a good fit; it sets how much the priors count
-_HUBER, _JUNK = 1.5, 6.0  # residuals, in deviations, past which a row counts for less, and then for nothing
+_HUBER = 1.5  # residuals, in deviations, past which a row counts for less, and then for nothing
+_JUNK = 6.0
 _LEAST_DEVIATION = 0.04
 
 
@@ -32,12 +33,17 @@ class Regression:
         """For each set of rows, the coefficients of the same fit with those rows left out."""
         rows = np.concatenate(omitted)
         root = np.sqrt(self.weights[rows])
-        x, residuals = self.x[rows] * root[:, None], self._residuals[rows] * root
+        x = self.x[rows] * root[:, None]
+        residuals = self._residuals[rows] * root
         pull = x @ self._inverse
         result = np.tile(self.coefficients, (len(omitted), 1))
         end = 0
         for coefficients, some in zip(result, omitted, strict=True):
-            own, end = slice(end, end + len(some)), end + len(some)
+            own = slice(end, end + len(some))
+            end = end + len(some)
             if len(some):
-                coefficients -= np.linalg.solve(np.eye(len(some)) - pull[own] @ x[own].T, residuals[own]) @ pull[own]
+                coefficients -= (
+                    np.linalg.solve(np.eye(len(some)) - pull[own] @ x[own].T, residuals[own])
+                    @ pull[own]
+                )
         return result

@@ -10,10 +10,19 @@ from agents.market.comps.nearby import cells, on_map, squared_distances
 
 # How large each kind of coefficient is expected to be, in log price. Thin data stays near a straight line and the
 # market's average; plentiful data overrules these.
-_SLOPE, _SIZE_SLOPE, _BEND, _REGIONAL = 0.05, 0.3, 0.04, 0.03
-_AREA, _PLACE, _TYPE, _MONTH = 0.08, 0.1, 0.15, 0.012
+_SLOPE = 0.05
+_SIZE_SLOPE = 0.3
+_BEND = 0.04
+_REGIONAL = 0.03
+_AREA = 0.08
+_PLACE = 0.1
+_TYPE = 0.15
+_MONTH = 0.012
 
-_MAX_AREAS, _MAX_PLACES, _MAX_REGIONS, _MAX_PERIODS = 100, 128, 16, 24
+_MAX_AREAS = 100
+_MAX_PLACES = 128
+_MAX_REGIONS = 16
+_MAX_PERIODS = 24
 _REGIONAL_TRAITS = ("size", "lot_sqft", "year_built")
 
 
@@ -34,7 +43,11 @@ class _Curve:
     def columns(self, values: Floats) -> list[Floats]:
         line = self.line(values)
         gaps = [np.isnan(values).astype(float)] if self.has_gaps else []
-        return [line, *(np.maximum((line - knot) * (1 if knot > 0 else -1), 0) for knot in self.knots), *gaps]
+        return [
+            line,
+            *(np.maximum((line - knot) * (1 if knot > 0 else -1), 0) for knot in self.knots),
+            *gaps,
+        ]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +73,18 @@ class _Bumps:
 
 class Terms:
     def __init__(self, sales: Columns) -> None:
-        self._curves = {name: curve for name, values in _traits(sales).items() if (curve := _curve(values))}
+        self._curves = {
+            name: curve for name, values in _traits(sales).items() if (curve := _curve(values))
+        }
         self._types = sorted(set(sales.type.tolist()))
         common = sorted(Counter(sales.area.tolist()).items(), key=lambda item: (-item[1], item[0]))
-        self._areas = {area: code for code, area in enumerate([a for a, _ in common if a][:_MAX_AREAS])}
+        self._areas = {
+            area: code for code, area in enumerate([a for a, _ in common if a][:_MAX_AREAS])
+        }
         self._latitude = float(np.median(sales.lat[sales.located])) if sales.located.any() else 0.0
         points = on_map(sales[sales.located], self._latitude)
-        self._places, self._regions = _bumps(points, _MAX_PLACES, 40), _bumps(points, _MAX_REGIONS, 400)
+        self._places = _bumps(points, _MAX_PLACES, 40)
+        self._regions = _bumps(points, _MAX_REGIONS, 400)
         span = max(float(np.ptp(sales.day)), 1)
         periods = int(np.clip(span // 30, 1, _MAX_PERIODS))
         self._period = span / periods
@@ -82,7 +100,8 @@ class Terms:
 
     def matrix(self, homes: Columns, day: Floats) -> Floats:
         """A row for each home, as if it sold on that day. The market stands still after the last sale."""
-        traits, points = _traits(homes), on_map(homes, self._latitude)
+        traits = _traits(homes)
+        points = on_map(homes, self._latitude)
         regions = self._regions.shares(points)
         rows: list[Floats] = []
         for name, curve in self._curves.items():
@@ -91,7 +110,11 @@ class Terms:
                 rows += list(regions * curve.line(traits[name]))
         rows += [homes.type == kind for kind in self._types]
         area = np.array([self._areas.get(name, -1) for name in homes.area])
-        rows += [np.ones(len(homes)), *(area == np.arange(len(self._areas))[:, None]), *self._places.shares(points)]
+        rows += [
+            np.ones(len(homes)),
+            *(area == np.arange(len(self._areas))[:, None]),
+            *self._places.shares(points),
+        ]
         elapsed = np.clip((day - self._starts[:, None]) / self._period, 0, 1)
         rows += [elapsed.mean(axis=0), *elapsed]
         return np.array(rows, dtype=float).T
@@ -112,7 +135,11 @@ class Terms:
 
 
 def _traits(homes: Columns) -> dict[str, Floats]:
-    traits = {name: values for name, values in homes.traits.items() if name not in ("sqft", "year_remodeled")}
+    traits = {
+        name: values
+        for name, values in homes.traits.items()
+        if name not in ("sqft", "year_remodeled")
+    }
     traits["lot_sqft"] = np.where(homes.land, np.nan, np.log(traits["lot_sqft"]))
     return {"size": np.log(homes.size), **traits}
 
@@ -125,10 +152,13 @@ def _curve(values: Floats) -> _Curve | None:
     present = np.clip(present, low, high)
     if low == high:
         return None
-    mean, deviation = float(present.mean()), float(present.std())
+    mean = float(present.mean())
+    deviation = float(present.std())
     knots = np.unique(np.quantile(present, [0.04, 0.2, 0.4, 0.6, 0.8, 0.96], method="nearest"))
     knots = knots[(knots > low) & (knots < high)]
-    return _Curve(low, high, mean, deviation, (knots - mean) / deviation, len(present) < len(values))
+    return _Curve(
+        low, high, mean, deviation, (knots - mean) / deviation, len(present) < len(values)
+    )
 
 
 def _bumps(points: Floats, most: int, sales_each: int) -> _Bumps:
@@ -137,5 +167,7 @@ def _bumps(points: Floats, most: int, sales_each: int) -> _Bumps:
         return _Bumps(np.zeros((0, 2)), np.zeros(0))
     parts = [points[rows] for rows in cells(points, size)]
     centres = np.array([np.median(part, axis=0) for part in parts])
-    radii = [np.median(np.hypot(*(part - centre).T)) for part, centre in zip(parts, centres, strict=True)]
+    radii = [
+        np.median(np.hypot(*(part - centre).T)) for part, centre in zip(parts, centres, strict=True)
+    ]
     return _Bumps(centres, 2 * np.maximum(radii, 0.05))

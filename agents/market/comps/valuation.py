@@ -10,10 +10,12 @@ from agents.market.comps.nearby import MAX_MILES, Nearby
 from agents.market.comps.regression import Regression
 from agents.market.comps.terms import Terms
 
-COMPS, FEWEST_COMPS = 8, 3
+COMPS = 8
+FEWEST_COMPS = 3
 COVERAGE = 0.8
 FEWEST_TRIALS = 10
-_TRIALS, _AMPLE_TRIALS = 600, 200
+_TRIALS = 600
+_AMPLE_TRIALS = 200
 _YEARLY_DRIFT = 0.06  # how far prices may have moved, unseen, in each year since the last sale
 _SOFTNESS = 3.0  # added to each comp's cost, so that the best one cannot take all the weight
 _ODD = 2.0  # a comp this many deviations from the others has its weight halved
@@ -41,7 +43,9 @@ class Reckoning:
 class Valuation:
     def __init__(self, sales: Columns) -> None:
         self.terms = Terms(sales)
-        self._fit = Regression(self.terms.matrix(sales, sales.day), np.log(sales.price), self.terms.priors)
+        self._fit = Regression(
+            self.terms.matrix(sales, sales.day), np.log(sales.price), self.terms.priors
+        )
         self._by_key = np.argsort(sales.key, kind="stable")
         self._keys = sales.key[self._by_key]
         self._last_day = float(sales.day[-1])
@@ -72,8 +76,11 @@ class Valuation:
         usable = np.isfinite(found.cost) & ~(found.miles > self.reach)
         cost = np.where(usable, found.cost, 1e9)
         closeness = usable / (_SOFTNESS + cost) ** 2
-        starts, ends = np.searchsorted(self._keys, homes.key), np.searchsorted(self._keys, homes.key, side="right")
-        coefficients = self._fit.without([self._by_key[start:end] for start, end in zip(starts, ends, strict=True)])
+        starts = np.searchsorted(self._keys, homes.key)
+        ends = np.searchsorted(self._keys, homes.key, side="right")
+        coefficients = self._fit.without(
+            [self._by_key[start:end] for start, end in zip(starts, ends, strict=True)]
+        )
         gaps = self.terms.matrix(homes, day)[:, None, :] - self._fit.x[self._pool_rows[found.sale]]
         steps = np.add.reduceat(gaps * coefficients[:, None, :], self.terms.starts, axis=2)
         # What a record does not say is taken to be as in its comps.
@@ -87,7 +94,9 @@ class Valuation:
         for _ in range(2):
             # A comp that disagrees with the others probably had something that the records do not show.
             off = logs - (weights * logs).sum(axis=1, keepdims=True)
-            weights = _shares(comparison.closeness / (1 + (off / (_ODD * self._fit.deviation)) ** 2))
+            weights = _shares(
+                comparison.closeness / (1 + (off / (_ODD * self._fit.deviation)) ** 2)
+            )
         scatter = (_shares(comparison.closeness) * off**2).sum(axis=1)
         adjusted = np.exp(logs)
         doubt = np.sqrt(2 * scatter + self._fit.deviation**2)
@@ -99,8 +108,12 @@ class Valuation:
             trials = self.reckon(self._trials, ignoring=lacking)
             errors = np.abs(np.log(trials.value[self._valued] / self._prices[self._valued]))
             ranked = np.sort(errors / trials.doubt[self._valued])
-            self._multiples[pattern] = float(ranked[min(ceil(COVERAGE * (len(ranked) + 1)), len(ranked)) - 1])
-        return float(np.hypot(self._multiples[pattern] * doubt, _YEARLY_DRIFT * (day - self._last_day) / 365))
+            self._multiples[pattern] = float(
+                ranked[min(ceil(COVERAGE * (len(ranked) + 1)), len(ranked)) - 1]
+            )
+        return float(
+            np.hypot(self._multiples[pattern] * doubt, _YEARLY_DRIFT * (day - self._last_day) / 365)
+        )
 
 
 def _shares(weights: Floats) -> Floats:

@@ -20,13 +20,15 @@ from agents.market.findings.wording import (
 )
 from brain.wiki.text import count
 
-_FEWEST, _FEWEST_IN_GROUP = 20, 5
+_FEWEST = 20
+_FEWEST_IN_GROUP = 5
 _OVER = 0.03  # an ask was too high if the home sold for more than this below it
 _WAITS = (0, 30, 60, 90, 180, np.inf)
 
 
 def honest_vs_over(evidence: Evidence) -> Finding:
-    sales, asks = evidence.sales, evidence.sold_asks
+    sales = evidence.sales
+    asks = evidence.sold_asks
     gap = sales.price / asks.first - 1
     # Anything further out is a typo, or an ask from another sale.
     usable = evidence.latest(3 * YEAR) & (gap > -0.5) & (gap < 1)
@@ -34,8 +36,10 @@ def honest_vs_over(evidence: Evidence) -> Finding:
     if n < _FEWEST or not gap[usable].any():
         return _unanswered(evidence, n)
 
-    over, honest = usable & (gap < -_OVER), usable & (gap >= -_OVER)
-    share, waits = over.sum() / n, evidence.days_to_sell
+    over = usable & (gap < -_OVER)
+    honest = usable & (gap >= -_OVER)
+    share = over.sum() / n
+    waits = evidence.days_to_sell
     sample = f"{count(n, 'sale')} {period(*sales.day[usable][[0, -1]])}"
     ask = "first ask" if asks.has_history[usable].mean() >= 0.5 else "last known ask"
     summary = (
@@ -44,8 +48,11 @@ def honest_vs_over(evidence: Evidence) -> Finding:
     )
     outcome = summary + f" {(gap[usable] > 0).mean():.0%} sold above it."
     if min(len(known(waits[over])), len(known(waits[honest]))) >= _FEWEST_IN_GROUP:
-        slow, quick = np.median(known(waits[over])), np.median(known(waits[honest]))
-        summary += f" Those took a median {slow:.0f} days to sell, against {quick:.0f} for the rest."
+        slow = np.median(known(waits[over]))
+        quick = np.median(known(waits[honest]))
+        summary += (
+            f" Those took a median {slow:.0f} days to sell, against {quick:.0f} for the rest."
+        )
     page = blocks(
         section("Asks against prices", outcome),
         _comparison(evidence, gap, honest, over),
@@ -56,19 +63,31 @@ def honest_vs_over(evidence: Evidence) -> Finding:
     )
     earlier, later = np.array_split(over[usable], 2)
     stability = 1 - abs(earlier.mean() - later.mean()) / 0.25
-    return Finding(summary, page, confidence(n, 2000, stability, cap=0.9 if len(known(waits[usable])) else 0.6))
+    return Finding(
+        summary, page, confidence(n, 2000, stability, cap=0.9 if len(known(waits[usable])) else 0.6)
+    )
 
 
 def _comparison(evidence: Evidence, gap: Floats, honest: Mask, over: Mask) -> str:
     asks = evidence.sold_asks
     above_peers = np.full(len(gap), np.nan)
     if fit := evidence.fit:
-        above_peers[fit.rows] = asks.first[fit.rows] / evidence.sales.price[fit.rows] * np.exp(fit.residuals) - 1
+        above_peers[fit.rows] = (
+            asks.first[fit.rows] / evidence.sales.price[fit.rows] * np.exp(fit.residuals) - 1
+        )
     cut = np.where(asks.has_history, asks.last < asks.first, np.nan)
     measures: tuple[tuple[str, Floats, Callable[[Floats], str]], ...] = (
         ("Price against the ask", gap, lambda values: signed_percent(np.median(values))),
-        ("Ask against like homes' prices", above_peers, lambda values: signed_percent(np.median(values))),
-        ("Days from listing to sale", evidence.days_to_sell, lambda values: f"{np.median(values):.0f}"),
+        (
+            "Ask against like homes' prices",
+            above_peers,
+            lambda values: signed_percent(np.median(values)),
+        ),
+        (
+            "Days from listing to sale",
+            evidence.days_to_sell,
+            lambda values: f"{np.median(values):.0f}",
+        ),
         ("Share that cut the ask", cut, lambda values: f"{values.mean():.0%}"),
     )
     rows = [
@@ -81,7 +100,9 @@ def _comparison(evidence: Evidence, gap: Floats, honest: Mask, over: Mask) -> st
     return section(
         "Honest and too high",
         f"An ask counts as too high here if the home sold more than {_OVER:.0%} below it. Figures are medians.",
-        table(["", "Honest", "Too high"], [["Sales", f"{honest.sum():,}", f"{over.sum():,}"], *rows]),
+        table(
+            ["", "Honest", "Too high"], [["Sales", f"{honest.sum():,}", f"{over.sum():,}"], *rows]
+        ),
     )
 
 
@@ -91,34 +112,59 @@ def _by_wait(gap: Floats, usable: Mask, waits: Floats) -> str:
         gaps = gap[usable & in_band(waits, (low, high))]
         if len(gaps) >= _FEWEST_IN_GROUP:
             label = f"{low}–{high - 1}" if np.isfinite(high) else f"{low} or more"
-            rows.append([label, signed_percent(np.median(gaps)), f"{(gaps < -_OVER).mean():.0%}", f"{len(gaps):,}"])
+            rows.append(
+                [
+                    label,
+                    signed_percent(np.median(gaps)),
+                    f"{(gaps < -_OVER).mean():.0%}",
+                    f"{len(gaps):,}",
+                ]
+            )
     header = ["Days to sell", "Price against ask", "Too high", "Sales"]
-    return section("What time on the market tells you", table(header, rows) if len(rows) > 1 else "")
+    return section(
+        "What time on the market tells you", table(header, rows) if len(rows) > 1 else ""
+    )
 
 
 def _where(evidence: Evidence, usable: Mask, over: Mask) -> str:
     # Banded by ask, since that is what a buyer sees.
-    asks, high, usual = evidence.sold_asks.first[usable], over[usable], over[usable].mean()
-    places = {f"Asks {label[0].lower()}{label[1:]}": high[in_band(asks, b)] for label, b in price_bands(asks).items()}
-    places |= {evidence.link(page): high[rows] for page, rows in groups(evidence.sales.area[usable]).items()}
+    asks = evidence.sold_asks.first[usable]
+    high = over[usable]
+    usual = over[usable].mean()
+    places = {
+        f"Asks {label[0].lower()}{label[1:]}": high[in_band(asks, b)]
+        for label, b in price_bands(asks).items()
+    }
+    places |= {
+        evidence.link(page): high[rows]
+        for page, rows in groups(evidence.sales.area[usable]).items()
+    }
     unusual = [
         (label, flags)
         for label, flags in places.items()
-        if len(flags) >= 15 and abs(flags.mean() - usual) > 2.5 * np.sqrt(usual * (1 - usual) / len(flags))
+        if len(flags) >= 15
+        and abs(flags.mean() - usual) > 2.5 * np.sqrt(usual * (1 - usual) / len(flags))
     ]
     unusual = sorted(unusual, key=lambda item: -abs(item[1].mean() - usual))[:8]
     return section(
         "Where asks run high or low",
-        f"The share that were too high, where it clearly differs from the market's {usual:.0%}:" if unusual else "",
+        f"The share that were too high, where it clearly differs from the market's {usual:.0%}:"
+        if unusual
+        else "",
         bullets(f"{label}: {flags.mean():.0%} of {len(flags):,}" for label, flags in unusual),
     )
 
 
 def _now(evidence: Evidence) -> str:
-    asks, recent = evidence.live_asks, evidence.sales[evidence.latest(YEAR)]
-    asked, paid, lines = known(asks.last / evidence.for_sale.size), known(recent.price / recent.size), []
+    asks = evidence.live_asks
+    recent = evidence.sales[evidence.latest(YEAR)]
+    asked = known(asks.last / evidence.for_sale.size)
+    paid = known(recent.price / recent.size)
+    lines = []
     if len(asked) >= _FEWEST_IN_GROUP:
-        lines.append(f"{len(asked):,} homes for sale ask a median {money(np.median(asked))} per sq ft.")
+        lines.append(
+            f"{len(asked):,} homes for sale ask a median {money(np.median(asked))} per sq ft."
+        )
         if len(paid) >= _FEWEST_IN_GROUP:
             lines.append(
                 f"The latest year's {len(paid):,} sales fetched {money(np.median(paid))}, but they may be different "
@@ -134,11 +180,14 @@ def _now(evidence: Evidence) -> str:
 
 def _unanswered(evidence: Evidence, n: int) -> Finding:
     if n >= _FEWEST:
-        lacks, has = "asks only repeat prices", "every ask in this market only repeats its sale price"
+        lacks = "asks only repeat prices"
+        has = "every ask in this market only repeats its sale price"
     elif n:
-        lacks, has = "too few sales with asks", f"this market has {n}"
+        lacks = "too few sales with asks"
+        has = f"this market has {n}"
     else:
-        lacks, has = "no sales with asks" if len(known(evidence.live_asks.last)) else "no asks", "this market has none"
+        lacks = "no sales with asks" if len(known(evidence.live_asks.last)) else "no asks"
+        has = "this market has none"
     why = f"Judging asks takes {_FEWEST} sales with both an ask and a price, and {has}."
     remedy = (
         "Import an MLS export with list and close prices, or import homes for sale every week and then the sold "

@@ -50,8 +50,14 @@ class Evidence:
         self.all_sales = ordered
         self.listings = sorted(listings, key=attrgetter("key"))
         self.sales = _by_page([home for home in ordered if home.type != "land"])
-        self.for_sale = _by_page([home for home in self.listings if home.status == "for_sale" and home.type != "land"])
-        self.names = {home.area_page: home.area or "Unnamed" for home in ordered + self.listings if home.area_page}
+        self.for_sale = _by_page(
+            [home for home in self.listings if home.status == "for_sale" and home.type != "land"]
+        )
+        self.names = {
+            home.area_page: home.area or "Unnamed"
+            for home in ordered + self.listings
+            if home.area_page
+        }
 
     @cached_property
     def sold_asks(self) -> Asks:
@@ -59,7 +65,9 @@ class Evidence:
         waited = self.sales.day - asks.listed
         if self.by_month:
             waited += 30
-        return replace(asks, listed=np.where((waited >= 0) & (waited <= _LONGEST_LISTING), asks.listed, np.nan))
+        return replace(
+            asks, listed=np.where((waited >= 0) & (waited <= _LONGEST_LISTING), asks.listed, np.nan)
+        )
 
     @cached_property
     def live_asks(self) -> Asks:
@@ -68,7 +76,9 @@ class Evidence:
     @cached_property
     def by_month(self) -> bool:
         """Whether sales are dated by month only."""
-        return len(self.sales) >= 5 and all(home.sold_on.day == 1 for home in self.sales.homes[-200:])
+        return len(self.sales) >= 5 and all(
+            home.sold_on.day == 1 for home in self.sales.homes[-200:]
+        )
 
     @cached_property
     def closed(self) -> Floats:
@@ -105,19 +115,30 @@ class Evidence:
         return np.asarray(self.sales.day > self.sales.day[-1:].sum() - days)
 
     def link(self, page: str, *, in_table: bool = False) -> str:
-        return link(page, clip(self.names[page], 24) if in_table else self.names[page], in_table=in_table)
+        return link(
+            page, clip(self.names[page], 24) if in_table else self.names[page], in_table=in_table
+        )
 
 
 def asks_of(homes: Sequence[Home]) -> Asks:
     last = within([home.ask for home in homes], LOWEST_PRICE, HIGHEST_PRICE)
     original = within([home.original_ask for home in homes], LOWEST_PRICE, HIGHEST_PRICE)
-    listed = np.array([home.listed_on.toordinal() if home.listed_on else np.nan for home in homes], dtype=float)
-    return Asks(np.where(np.isnan(original), last, original), last, np.isfinite(original + last), listed)
+    listed = np.array(
+        [home.listed_on.toordinal() if home.listed_on else np.nan for home in homes], dtype=float
+    )
+    return Asks(
+        np.where(np.isnan(original), last, original), last, np.isfinite(original + last), listed
+    )
 
 
 def month_numbers(days: Floats) -> Ints:
     """Months since January 1970."""
-    return (days - date(1970, 1, 1).toordinal()).astype("datetime64[D]").astype("datetime64[M]").astype(np.intp)
+    return (
+        (days - date(1970, 1, 1).toordinal())
+        .astype("datetime64[D]")
+        .astype("datetime64[M]")
+        .astype(np.intp)
+    )
 
 
 def first_day(month: int) -> int:
@@ -142,4 +163,6 @@ def median(values: Floats) -> float | None:
 
 
 def _by_page(homes: Sequence[Home]) -> Columns:
-    return replace(columns(homes), area=np.array([home.area_page or "" for home in homes], dtype=object))
+    return replace(
+        columns(homes), area=np.array([home.area_page or "" for home in homes], dtype=object)
+    )

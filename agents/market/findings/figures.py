@@ -10,7 +10,8 @@ from typing import Any
 from agents.market.comps.columns import LOWEST_PRICE, in_order
 from agents.market.homes import Home
 
-_RECENT_DAYS, _FEWEST = 90, 20
+_RECENT_DAYS = 90
+_FEWEST = 20
 
 
 def tiles(sales: Sequence[Home], listings: Sequence[Home]) -> dict[str, Any]:
@@ -27,23 +28,41 @@ def tiles(sales: Sequence[Home], listings: Sequence[Home]) -> dict[str, Any]:
         last = dates[-1].toordinal()
 
         def window(end: int) -> dict[str, Any]:
-            first, stop = (bisect_right(dates, day, key=date.toordinal) for day in (end - _RECENT_DAYS, end))
+            first, stop = (
+                bisect_right(dates, day, key=date.toordinal) for day in (end - _RECENT_DAYS, end)
+            )
             return _figures(sold[first:stop])
 
-        recent, before = window(last), window(last - 365)
+        recent = window(last)
+        before = window(last - 365)
         covered = dates[0].toordinal() <= last - 365 - _RECENT_DAYS + 30
-        if covered and recent["count"] >= _FEWEST and before["count"] >= max(_FEWEST, recent["count"] / 4):
+        if (
+            covered
+            and recent["count"] >= _FEWEST
+            and before["count"] >= max(_FEWEST, recent["count"] / 4)
+        ):
             # Not the count, which an incomplete last month would turn into a slump.
-            pairs = {name: (recent[name], before[name]) for name in ("median_price", "median_per_sqft")}
-            change = {name: round(now / was - 1, 4) if now and was else None for name, (now, was) in pairs.items()}
+            pairs = {
+                name: (recent[name], before[name]) for name in ("median_price", "median_per_sqft")
+            }
+            change = {
+                name: round(now / was - 1, 4) if now and was else None
+                for name, (now, was) in pairs.items()
+            }
     months = []
-    for (year, month), rows in groupby(range(len(sold)), key=lambda row: (dates[row].year, dates[row].month)):
+    for (year, month), rows in groupby(
+        range(len(sold)), key=lambda row: (dates[row].year, dates[row].month)
+    ):
         homes = [sold[row] for row in rows]
         price = _median([home.price for home in _built(homes) if home.price])
-        months.append({"month": f"{year:04d}-{month:02d}", "sales": len(homes), "median_price": price})
+        months.append(
+            {"month": f"{year:04d}-{month:02d}", "sales": len(homes), "median_price": price}
+        )
     return {
         "for_sale": len(for_sale),
-        "median_ask": _median([home.ask for home in _built(for_sale) if home.ask and home.ask >= LOWEST_PRICE]),
+        "median_ask": _median(
+            [home.ask for home in _built(for_sale) if home.ask and home.ask >= LOWEST_PRICE]
+        ),
         "sales": len(sold),
         "first_sale": dates[0].isoformat() if sold else None,
         "last_sale": dates[-1].isoformat() if sold else None,
@@ -58,7 +77,9 @@ def _figures(sales: list[Home]) -> dict[str, Any]:
     return {
         "count": len(sales),
         "median_price": _median([home.price for home in homes if home.price]),
-        "median_per_sqft": _median([h.price / h.sqft for h in homes if h.price and h.sqft and h.type != "land"]),
+        "median_per_sqft": _median(
+            [h.price / h.sqft for h in homes if h.price and h.sqft and h.type != "land"]
+        ),
     }
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from agents.market.comps.columns import Floats
 from agents.market.findings.wording import blocks
 
-LEAST, MOST = 0.25, 0.95
+LEAST = 0.25
+MOST = 0.95
 
 
 @dataclass(frozen=True, slots=True)

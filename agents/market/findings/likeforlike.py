@@ -10,8 +10,11 @@ from agents.market.comps.columns import Columns, Floats, Ints, Mask, credible, g
 from agents.market.findings.wording import TYPES, lot
 
 FEWEST_SALES = 30
-_DAYS, _MOST_SALES = 5 * 365, 60_000
-_SALES_A_TERM, _FEWEST_UNUSUAL, _FEWEST_IN_AREA = 8, 8, 3
+_DAYS = 5 * 365
+_MOST_SALES = 60_000
+_SALES_A_TERM = 8
+_FEWEST_UNUSUAL = 8
+_FEWEST_IN_AREA = 3
 _CLEAR = 2.5  # standard errors; stricter than 95% because some twenty traits are tried at once
 _TANGLED = 10  # a variance inflation factor
 
@@ -28,7 +31,11 @@ _STEPS = (
     ("beds", "bedrooms", "One more bedroom", 1),
     ("floors", "the number of floors", "One more floor", 1),
 )
-_AMENITIES = {"waterfront": "waterfront", "irrigation_rights": "irrigation rights", "pool": "a pool"}
+_AMENITIES = {
+    "waterfront": "waterfront",
+    "irrigation_rights": "irrigation rights",
+    "pool": "a pool",
+}
 _ERAS = (1600, 1940, 1960, 1980, 2000, 2015, 2201)
 
 
@@ -52,7 +59,9 @@ class Effect:
 
     @property
     def clear(self) -> bool:
-        return abs(self.size) > max(_CLEAR * self.error, 0.001) and self.halves[0] * self.halves[1] > 0
+        return (
+            abs(self.size) > max(_CLEAR * self.error, 0.001) and self.halves[0] * self.halves[1] > 0
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +81,9 @@ class LikeForLike:
     effects: list[Effect]
     premiums: dict[str, Premium]
     residuals: Floats  # log price, less what traits, area and date account for
-    level: Floats  # log price, less what traits and area account for: the market's movement, and noise
+    level: (
+        Floats  # log price, less what traits and area account for: the market's movement, and noise
+    )
     explained: float
     era: str  # the one that the others are compared with
 
@@ -86,12 +97,18 @@ def like_for_like(sales: Columns) -> LikeForLike | None:
         return None
     fit = _fit(sales[rows], rows)
     usual = np.abs(fit.residuals) < max(6 * spread(fit.residuals), 0.3)
-    return fit if usual.all() or usual.sum() < FEWEST_SALES else _fit(sales[rows[usual]], rows[usual])
+    return (
+        fit if usual.all() or usual.sum() < FEWEST_SALES else _fit(sales[rows[usual]], rows[usual])
+    )
 
 
 def _fit(sales: Columns, rows: Ints) -> LikeForLike:
     n = len(sales)
-    areas = {area: members for area, members in groups(sales.area).items() if len(members) >= _FEWEST_IN_AREA}
+    areas = {
+        area: members
+        for area, members in groups(sales.area).items()
+        if len(members) >= _FEWEST_IN_AREA
+    }
     code = np.zeros(n, dtype=np.intp)  # 0 gathers the homes of unknown and tiny areas
     for number, members in enumerate(areas.values(), 1):
         code[members] = number
@@ -107,7 +124,8 @@ def _fit(sales: Columns, rows: Ints) -> LikeForLike:
     # Comparing each home only with its own area's does the work of a column for every area.
     means = np.array([np.bincount(code, column) / counts for column in table])
     inside = table - means[:, code]
-    x, y = inside[:-1], inside[-1]
+    x = inside[:-1]
+    y = inside[-1]
 
     ridge = 1e-6 * np.eye(len(x))
     gram = x @ x.T
@@ -120,23 +138,35 @@ def _fit(sales: Columns, rows: Ints) -> LikeForLike:
     robust = (((inverse[: len(terms)] @ x) * residuals) ** 2).sum(axis=1) * n / freedom
     errors = np.sqrt(np.maximum(robust, variance * inverse.diagonal()[: len(terms)]))
     half = np.ascontiguousarray(x[:, ::2])
-    half_gram, half_moment = half @ half.T, half @ y[::2]
+    half_gram = half @ half.T
+    half_moment = half @ y[::2]
     first = np.linalg.solve(half_gram + ridge, half_moment)
     second = np.linalg.solve(gram - half_gram + ridge, x @ y - half_moment)
     inflation = (gram.diagonal() + 1e-3) * inverse.diagonal()
     effects = [
-        Effect(term, sizes[i], errors[i], (first[i], second[i]), inflation[i] > _TANGLED, swing(sizes[i] * filled[i]))
+        Effect(
+            term,
+            sizes[i],
+            errors[i],
+            (first[i], second[i]),
+            inflation[i] > _TANGLED,
+            swing(sizes[i] * filled[i]),
+        )
         for i, term in enumerate(terms)
     ]
 
     premium = means[-1] - sizes @ means[:-1]
     doubt = np.sqrt(variance * (1 / counts + ((inverse @ means[:-1]) * means[:-1]).sum(axis=0)))
-    premiums = {area: Premium(premium[i], doubt[i], int(counts[i])) for i, area in enumerate(areas, 1)}
+    premiums = {
+        area: Premium(premium[i], doubt[i], int(counts[i])) for i, area in enumerate(areas, 1)
+    }
     timed = slice(len(x) - len(dates), len(x))
     total = float(table[-1] @ table[-1])
     explained = 1 - variance * (n - 1) / total if total > 1e-9 else 0.0
     level = residuals + sizes[timed] @ table[timed]
-    return LikeForLike(rows, effects, premiums if len(areas) > 1 else {}, residuals, level, max(explained, 0), era)
+    return LikeForLike(
+        rows, effects, premiums if len(areas) > 1 else {}, residuals, level, max(explained, 0), era
+    )
 
 
 def swing(logs: Floats) -> float:
@@ -153,7 +183,8 @@ def _dates(days: Floats) -> list[Floats]:
 
 def _terms(sales: Columns) -> tuple[str, list[Term]]:
     """The traits that vary enough to be priced, in the order in which a small sample should spend itself on them."""
-    traits, terms = sales.traits, []
+    traits = sales.traits
+    terms = []
 
     def amount(trait: str, name: str, change: str, values: Floats, given: int = 0) -> None:
         present = known(values)
@@ -163,11 +194,18 @@ def _terms(sales: Columns) -> tuple[str, list[Term]]:
 
     def amenity(trait: str, name: str, has: Mask, change: str = "") -> None:
         if _FEWEST_UNUSUAL <= has.sum() <= len(has) - _FEWEST_UNUSUAL:
-            terms.append(Term(trait, name, change or name.capitalize(), has.astype(float), int(has.sum())))
+            terms.append(
+                Term(trait, name, change or name.capitalize(), has.astype(float), int(has.sum()))
+            )
 
     typical = float(np.median(sales.size))
     more = max(round(typical / 1000) * 100, 100)
-    amount("sqft", "floor area", f"{more:,} sq ft more floor area", np.log(sales.size) / np.log1p(more / typical))
+    amount(
+        "sqft",
+        "floor area",
+        f"{more:,} sq ft more floor area",
+        np.log(sales.size) / np.log1p(more / typical),
+    )
     types = Counter(sales.type.tolist())
     usual = max(TYPES, key=lambda kind: types[kind])
     for kind in [kind for kind in TYPES if kind != usual]:
@@ -179,10 +217,17 @@ def _terms(sales: Columns) -> tuple[str, list[Term]]:
         usual_lot = float(np.median(lots))
         doublings = np.log2(np.where(sales.type == "condo", usual_lot, traits["lot_sqft"]))
         amount("lot_sqft", "lot size", f"Twice the lot of {lot(usual_lot)}", doublings, len(lots))
-    era, years = "", traits["year_built"]
+    era = ""
+    years = traits["year_built"]
     for start, end in pairwise(_ERAS) if len(known(years)) else ():
         last = min(end - 1, known(years).max())
-        label = f"before {end}" if start == _ERAS[0] else f"{start}–{last:.0f}" if last > start else f"in {start}"
+        label = (
+            f"before {end}"
+            if start == _ERAS[0]
+            else f"{start}–{last:.0f}"
+            if last > start
+            else f"in {start}"
+        )
         if start <= np.median(known(years)) < end:
             era = label
         else:
@@ -191,6 +236,8 @@ def _terms(sales: Columns) -> tuple[str, list[Term]]:
         amenity(trait, name, traits[trait] > 0)
     for trait, name, change, step in _STEPS:
         amount(trait, name, change, traits[trait] / step)
-    lately = (traits["remodeled_after"] > 1) & (sales.day / 365.25 + 1 - traits["year_remodeled"] <= 20)
+    lately = (traits["remodeled_after"] > 1) & (
+        sales.day / 365.25 + 1 - traits["year_remodeled"] <= 20
+    )
     amenity("year_remodeled", "a recent remodel", lately, "Remodeled in the last 20 years")
     return era, terms

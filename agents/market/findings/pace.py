@@ -15,10 +15,13 @@ _JUST_LISTED = 3  # days
 def moving_areas(evidence: Evidence) -> Finding:
     waits = np.where(evidence.latest(YEAR), evidence.days_to_sell, np.nan)
     ages = evidence.as_of - evidence.live_asks.listed
-    sold, unsold = _by_area(evidence.sales.area.tolist(), waits), _by_area(evidence.for_sale.area.tolist(), ages)
+    sold = _by_area(evidence.sales.area.tolist(), waits)
+    unsold = _by_area(evidence.for_sale.area.tolist(), ages)
     sitting = section(
         "Still for sale",
-        f"Days on the market so far, as of the newest record ({month(evidence.as_of)})." if len(unsold) > 1 else "",
+        f"Days on the market so far, as of the newest record ({month(evidence.as_of)})."
+        if len(unsold) > 1
+        else "",
         _table(evidence, unsold, ages) if len(unsold) > 1 else "",
     )
     if len(sold) > 1:
@@ -30,12 +33,18 @@ def moving_areas(evidence: Evidence) -> Finding:
             f"The median home took **{np.median(known(waits)):.0f} days** from listing to sale, in {sample}. That "
             "includes the weeks between contract and closing, and leaves out homes that never sold."
         )
-        note += " Sales are dated by month, so each wait may be two weeks out." if evidence.by_month else ""
+        note += (
+            " Sales are dated by month, so each wait may be two weeks out."
+            if evidence.by_month
+            else ""
+        )
         page = blocks(section("Time to sell", note, _table(evidence, sold, waits)), sitting)
         return Finding(summary, page, confidence(len(days), 2000, _stability(sold, waits)))
     if len(unsold) > 1 and np.median(known(ages)) <= _JUST_LISTED:
         why = f"Most of the homes for sale were listed in the last {_JUST_LISTED} days, so they show nothing of pace."
-        remedy = "A capped download keeps only the newest listings: import smaller areas, each in full."
+        remedy = (
+            "A capped download keeps only the newest listings: import smaller areas, each in full."
+        )
         return unanswered("only new listings", why, remedy, _volume(evidence))
     if len(unsold) > 1:
         sample = count(len(known(ages)), "home")
@@ -45,7 +54,11 @@ def moving_areas(evidence: Evidence) -> Finding:
             "Import sold homes with their list dates to tell which."
         )
         trust = confidence(len(known(ages)), 1000, _stability(unsold, ages), cap=0.55)
-        return Finding(f"{summary} {_contrast(evidence, unsold, ages)}", blocks(summary, caution, sitting), trust)
+        return Finding(
+            f"{summary} {_contrast(evidence, unsold, ages)}",
+            blocks(summary, caution, sitting),
+            trust,
+        )
 
     dated = len(known(waits)) + len(known(ages))
     why = (
@@ -53,8 +66,12 @@ def moving_areas(evidence: Evidence) -> Finding:
         if dated
         else "How fast homes sell cannot be told without list dates, and this market has none."
     )
-    remedy = "Import homes with their list dates or days on market, such as a weekly Redfin download."
-    return unanswered("too few list dates" if dated else "no list dates", why, remedy, _volume(evidence))
+    remedy = (
+        "Import homes with their list dates or days on market, such as a weekly Redfin download."
+    )
+    return unanswered(
+        "too few list dates" if dated else "no list dates", why, remedy, _volume(evidence)
+    )
 
 
 def _by_area(areas: list[str], days: Floats) -> dict[str, Ints]:
@@ -62,12 +79,16 @@ def _by_area(areas: list[str], days: Floats) -> dict[str, Ints]:
     dated = np.flatnonzero(np.isfinite(days))
     found = {page: dated[rows] for page, rows in groups(areas[row] for row in dated).items()}
     enough = [page for page, rows in found.items() if len(rows) >= _FEWEST_IN_AREA]
-    return {page: found[page] for page in sorted(enough, key=lambda page: float(np.median(days[found[page]])))}
+    return {
+        page: found[page]
+        for page in sorted(enough, key=lambda page: float(np.median(days[found[page]])))
+    }
 
 
 def _leanings(areas: dict[str, Ints], days: Floats) -> dict[str, int]:
     """−1 for an area that is quicker than the market by more than chance, and 1 for one that is slower."""
-    middle, leanings = np.median(known(days)), {}
+    middle = np.median(known(days))
+    leanings = {}
     for page, rows in areas.items():
         lean = np.sign(days[rows] - middle).sum() / np.sqrt(len(rows))
         matters = abs(np.median(days[rows]) - middle) >= max(0.15 * middle, 3)
@@ -76,12 +97,17 @@ def _leanings(areas: dict[str, Ints], days: Floats) -> dict[str, int]:
 
 
 def _table(evidence: Evidence, areas: dict[str, Ints], days: Floats) -> str:
-    leanings, rows = _leanings(areas, days), []
+    leanings = _leanings(areas, days)
+    rows = []
     for page in ends(list(areas), 8):
         low, middle, high = np.quantile(days[areas[page]], [0.25, 0.5, 0.75])
         figures = [f"{middle:.0f}", f"{low:.0f}–{high:.0f}", f"{len(areas[page]):,}"]
-        rows.append([evidence.link(page, in_table=True), *figures, ("—", "slow", "fast")[leanings[page]]])
-    which = f"These are the 8 quickest and 8 slowest of {len(areas)} areas. " if len(areas) > 16 else ""
+        rows.append(
+            [evidence.link(page, in_table=True), *figures, ("—", "slow", "fast")[leanings[page]]]
+        )
+    which = (
+        f"These are the 8 quickest and 8 slowest of {len(areas)} areas. " if len(areas) > 16 else ""
+    )
     return blocks(
         table(["Area", "Days", "Middle half", "Homes", "Pace"], rows, text=(0, 4)),
         f"{which}A dash means that the gap from the market is small, or could be chance.",
@@ -102,7 +128,9 @@ def _contrast(evidence: Evidence, areas: dict[str, Ints], days: Floats) -> str:
 def _stability(areas: dict[str, Ints], days: Floats) -> float:
     if len(areas) == 2:
         return 0.6 * any(_leanings(areas, days).values())
-    first, second = (np.array([np.median(days[rows[half::2]]) for rows in areas.values()]) for half in (0, 1))
+    first, second = (
+        np.array([np.median(days[rows[half::2]]) for rows in areas.values()]) for half in (0, 1)
+    )
     return agreement(np.log1p(first), np.log1p(second))
 
 
@@ -113,7 +141,11 @@ def _volume(evidence: Evidence) -> str:
         return ""
     busiest = sorted(areas, key=lambda page: -len(areas[page]))[:8]
     rows = [
-        [evidence.link(page, in_table=True), f"{len(areas[page]):,}", f"{len(areas[page]) / len(recent):.1%}"]
+        [
+            evidence.link(page, in_table=True),
+            f"{len(areas[page]):,}",
+            f"{len(areas[page]) / len(recent):.1%}",
+        ]
         for page in busiest
     ]
     return section(

@@ -11,7 +11,8 @@ from agents.market.findings.finding import MOST, Finding, agreement, confidence,
 from agents.market.findings.wording import bar, blocks, month, percent, period, section, table
 from brain.wiki.text import count
 
-_FEWEST_A_YEAR, _MOST_YEARS = 60, 10
+_FEWEST_A_YEAR = 60
+_MOST_YEARS = 10
 _UNEVEN = 24.7  # chi-squared with 11 degrees of freedom, passed by chance one time in a hundred
 _CAPS = {1: 0.45, 2: 0.7, 3: 0.85}  # by years: one alone cannot tell a season from a trend
 
@@ -26,7 +27,8 @@ def seasonality(evidence: Evidence) -> Finding:
     totals = counts.sum(axis=0)
     used = np.isin(evidence.months, [start + step for start in starts for step in range(12)])
     sample = f"{count(int(used.sum()), 'sale')} {period(first_day(starts[0]), first_day(starts[-1] + 11))}"
-    busy, quiet = int(_quarters(shares).argmax()), int(_quarters(shares).argmin())
+    busy = int(_quarters(shares).argmax())
+    quiet = int(_quarters(shares).argmin())
 
     if seasonal := _uneven(totals):
         summary = (
@@ -38,14 +40,19 @@ def seasonality(evidence: Evidence) -> Finding:
     if len(years) > 1:
         stability = float(np.mean([agreement(year, totals - year) for year in counts]))
         alike = sum((int(_quarters(year).argmax()) - busy) % 12 in (11, 0, 1) for year in counts)
-        repeats = f"The peak came within a month of that in {alike} of {len(years)} years." if seasonal else ""
+        repeats = (
+            f"The peak came within a month of that in {alike} of {len(years)} years."
+            if seasonal
+            else ""
+        )
     else:
         odd = np.bincount(evidence.months[used][::2] % 12, minlength=12).astype(float)
         stability = agreement(odd, totals - odd)
         repeats = "This is a single year, so a passing surge or slump would look like a season."
 
     rows = [
-        [month_abbr[i + 1], f"{totals[i]:,.0f}", f"{shares[i]:.1%}", bar(shares[i], shares.max())] for i in range(12)
+        [month_abbr[i + 1], f"{totals[i]:,.0f}", f"{shares[i]:.1%}", bar(shares[i], shares.max())]
+        for i in range(12)
     ]
     page = blocks(
         section(
@@ -55,7 +62,9 @@ def seasonality(evidence: Evidence) -> Finding:
             "These are closing dates. Offers are usually made a month or two earlier.",
         ),
         section("When homes are listed", _listing_season(known(evidence.sold_asks.listed[used]))),
-        section("Prices through the year", _price_season(evidence, starts, busy) if seasonal else ""),
+        section(
+            "Prices through the year", _price_season(evidence, starts, busy) if seasonal else ""
+        ),
     )
     trust = confidence(int(used.sum()), 2000, stability, cap=_CAPS.get(len(years), MOST))
     return Finding(f"{summary} {repeats}".strip(), page, trust)
@@ -63,7 +72,8 @@ def seasonality(evidence: Evidence) -> Finding:
 
 def _years(evidence: Evidence) -> dict[int, Floats]:
     """By its first month, each well-covered run of twelve whole months, as sales by calendar month."""
-    whole, years = evidence.whole_months, {}
+    whole = evidence.whole_months
+    years = {}
     for start in range(whole.stop - 12, whole.start - 1, -12)[:_MOST_YEARS]:
         months = evidence.months[(evidence.months >= start) & (evidence.months < start + 12)]
         counts = np.bincount(months % 12, minlength=12).astype(float)
@@ -90,10 +100,16 @@ def _uneven(totals: Floats) -> bool:
 
 def _listing_season(listed: Floats) -> str:
     if len(listed) < _FEWEST_A_YEAR:
-        return "Too few of these sales have a list date to tell." if len(listed) else "These sales have no list dates."
+        return (
+            "Too few of these sales have a list date to tell."
+            if len(listed)
+            else "These sales have no list dates."
+        )
     totals = np.bincount(month_numbers(listed) % 12, minlength=12).astype(float)
     if not _uneven(totals):
-        return f"The {len(listed):,} sales with a list date were listed about evenly through the year."
+        return (
+            f"The {len(listed):,} sales with a list date were listed about evenly through the year."
+        )
     shares = _quarters(totals) / len(listed)
     return (
         f"Of {len(listed):,} sales with a list date, {shares.max():.0%} were listed in "
@@ -103,7 +119,9 @@ def _listing_season(listed: Floats) -> str:
 
 def _price_season(evidence: Evidence, starts: list[int], busy: int) -> str:
     if len(starts) < 2:
-        return "It takes two years of sales to tell a seasonal price from a rising or falling market."
+        return (
+            "It takes two years of sales to tell a seasonal price from a rising or falling market."
+        )
     if (fit := evidence.fit) is None:
         return ""
     months = evidence.months[fit.rows]
@@ -130,18 +148,31 @@ def _price_season(evidence: Evidence, starts: list[int], busy: int) -> str:
 
 def _too_short(evidence: Evidence) -> Finding:
     sales = evidence.sales
-    has = f"{count(len(sales), 'sale')} {period(sales.day[0], sales.day[-1])}" if len(sales) else "no sales"
+    has = (
+        f"{count(len(sales), 'sale')} {period(sales.day[0], sales.day[-1])}"
+        if len(sales)
+        else "no sales"
+    )
     why = (
         f"Seeing the seasons takes twelve whole months, evenly covered by at least {_FEWEST_A_YEAR} sales, and this "
         f"market has {has}."
     )
     months, counts = (values[-12:] for values in np.unique(evidence.months, return_counts=True))
-    rows = [[month(first_day(m)), f"{n:,}", bar(n, counts.max())] for m, n in zip(months, counts, strict=True)]
+    rows = [
+        [month(first_day(m)), f"{n:,}", bar(n, counts.max())]
+        for m, n in zip(months, counts, strict=True)
+    ]
     partial = section(
         "So far",
         table(["Month", "Sales", ""], rows, text=(0, 2)),
         "These count what was imported, and a month may be incomplete." if rows else "",
     )
-    lacks = "no sales" if not len(sales) else "under a year of sales" if len(evidence.whole_months) < 12 else ""
+    lacks = (
+        "no sales"
+        if not len(sales)
+        else "under a year of sales"
+        if len(evidence.whole_months) < 12
+        else ""
+    )
     remedy = "Import every sale of a full year; two or three years are better."
     return unanswered(lacks or "no full year of sales", why, remedy, partial)

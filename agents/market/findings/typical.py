@@ -13,13 +13,22 @@ def typical_home(homes: Columns) -> str:
 
     def middle(trait: str) -> float | None:
         values = known(homes.traits[trait])
-        return float(np.quantile(values, 0.5, method="nearest")) if 2 * len(values) > len(homes) else None
+        return (
+            float(np.quantile(values, 0.5, method="nearest"))
+            if 2 * len(values) > len(homes)
+            else None
+        )
 
     sqft, beds, baths, land, year = map(middle, ("sqft", "beds", "baths", "lot_sqft", "year_built"))
     rooms = [f"{round(sqft, -1):,.0f} sq ft"] if sqft else []
-    rooms += [f"{n:g} {room}{'' if n == 1 else 's'}" for n, room in ((beds, "bed"), (baths, "bath")) if n]
+    rooms += [
+        f"{n:g} {room}{'' if n == 1 else 's'}" for n, room in ((beds, "bed"), (baths, "bath")) if n
+    ]
     on_a_lot = land and 2 * (homes.type == "condo").sum() < len(homes)
-    rest = [f"on a lot of {lot(land)}" if land and on_a_lot else "", f"built in {year:.0f}" if year else ""]
+    rest = [
+        f"on a lot of {lot(land)}" if land and on_a_lot else "",
+        f"built in {year:.0f}" if year else "",
+    ]
     return ", ".join(filter(None, [series(rooms), *rest]))
 
 
@@ -31,4 +40,6 @@ def type_mix(homes: Columns) -> str:
         return ""
     if len(types) == 1:
         return f"all {TYPES[next(iter(types))]}s"
-    return series([f"{n / total:.0%} {TYPES[kind]}s" for kind, n in types.most_common() if n >= 0.03 * total])
+    return series(
+        [f"{n / total:.0%} {TYPES[kind]}s" for kind, n in types.most_common() if n >= 0.03 * total]
+    )

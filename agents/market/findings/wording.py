@@ -28,7 +28,9 @@ def signed_money(dollars: float) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{abs(share):.0%}" if abs(share) >= 0.0995 or abs(share) < 0.0005 else f"{abs(share):.1%}"
+    return (
+        f"{abs(share):.0%}" if abs(share) >= 0.0995 or abs(share) < 0.0005 else f"{abs(share):.1%}"
+    )
 
 
 def signed_percent(share: float) -> str:
@@ -44,7 +46,11 @@ def month(day: float) -> str:
 
 
 def period(first: float, last: float) -> str:
-    return f"in {month(first)}" if month(first) == month(last) else f"from {month(first)} to {month(last)}"
+    return (
+        f"in {month(first)}"
+        if month(first) == month(last)
+        else f"from {month(first)} to {month(last)}"
+    )
 
 
 def series(items: Sequence[str], joint: str = "and") -> str:
@@ -55,7 +61,9 @@ def bar(value: float, longest: float) -> str:
     return "█" * round(16 * value / longest)
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[str]], *, text: Sequence[int] = (0,)) -> str:
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], *, text: Sequence[int] = (0,)
+) -> str:
     """Nothing, if there are no rows. Columns are set to the right, except those in `text`."""
     body = list(rows)
     rule = ["---" if column in text else "--:" for column in range(len(header))]

@@ -16,7 +16,9 @@ from console.tui.text import BAD, MUTED, WARN, say
 class Editor(Dialog):
     def __init__(self, jobs: Jobs, agent: str, page: wiki.PageView) -> None:
         super().__init__(f"Edit {page.path}")
-        self._jobs, self._agent, self._page = jobs, agent, page
+        self._jobs = jobs
+        self._agent = agent
+        self._page = page
         self.area = TextArea(page.content, show_line_numbers=True, compact=True)
         self._note: Text | None = None
         self._saving = self._warned = False
@@ -26,7 +28,8 @@ class Editor(Dialog):
 
     def hint(self) -> Text:
         usual = say(
-            hints(("ctrl+s", "save"), ("esc", "cancel")), ("   Code rewrites what is inside facts marks.", MUTED)
+            hints(("ctrl+s", "save"), ("esc", "cancel")),
+            ("   Code rewrites what is inside facts marks.", MUTED),
         )
         return self._note or usual
 
@@ -35,7 +38,9 @@ class Editor(Dialog):
         self.foot.update()
 
     def press(self, key: str, command: str | None) -> bool:
-        changed, warned, self._warned = self.area.text != self._page.content, self._warned, False
+        changed = self.area.text != self._page.content
+        warned = self._warned
+        self._warned = False
         if self._saving and key != "escape":
             return True  # what was typed now would not be in what is being saved
         self._tell(None)
@@ -45,7 +50,9 @@ class Editor(Dialog):
             self._jobs.start("Saving", self._save, ended=self._ended)
         elif key == "escape" and changed and not (warned or self._saving):
             self._warned = True
-            self._tell(say(("Not saved. Esc again discards your changes; ctrl+s saves them.", WARN)))
+            self._tell(
+                say(("Not saved. Esc again discards your changes; ctrl+s saves them.", WARN))
+            )
         elif key in ("escape", "ctrl+s"):
             self.close()
         else:
@@ -53,8 +60,14 @@ class Editor(Dialog):
         return True
 
     async def _save(self, caller: Caller) -> str:
-        saved = await wiki.edit(caller, self._agent, self._page.path, self.area.text, base=self._page.content)
-        return "Saved." if saved["clean"] else "Saved. A beat changed the same lines meanwhile, so the page has both."
+        saved = await wiki.edit(
+            caller, self._agent, self._page.path, self.area.text, base=self._page.content
+        )
+        return (
+            "Saved."
+            if saved["clean"]
+            else "Saved. A beat changed the same lines meanwhile, so the page has both."
+        )
 
     def _ended(self, error: str | None) -> bool:
         self._saving = False

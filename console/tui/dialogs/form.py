@@ -44,13 +44,23 @@ class Form(Dialog):
     ) -> None:
         super().__init__(title)
         self.set_class(danger, "danger")
-        self._jobs, self._fields, self._verb, self._submit, self._stoppable = jobs, fields, verb, submit, stoppable
-        self.intro, self._error = Sheet(None, "intro"), Label(id="error")
+        self._jobs = jobs
+        self._fields = fields
+        self._verb = verb
+        self._submit = submit
+        self._stoppable = stoppable
+        self.intro = Sheet(None, "intro")
+        self._error = Label(id="error")
         self.intro.show(intro)
-        self.intro.can_focus, self.intro.display, self._error.display = False, bool(intro), False
+        self.intro.can_focus = False
+        self.intro.display = bool(intro)
+        self._error.display = False
         self.inputs = {
             field.name: Input(
-                clean(field.value), field.example and f"e.g. {field.example}", compact=True, select_on_focus=False
+                clean(field.value),
+                field.example and f"e.g. {field.example}",
+                compact=True,
+                select_on_focus=False,
             )
             for field in fields
         }
@@ -68,7 +78,11 @@ class Form(Dialog):
     def hint(self) -> Text:
         if self._job:
             return Text("  ").join([self._job.progress(), hints(("esc", "hide"))])
-        return hints(("enter", self._verb), *[("tab", "next field")] * (len(self.inputs) > 1), ("esc", "cancel"))
+        return hints(
+            ("enter", self._verb),
+            *[("tab", "next field")] * (len(self.inputs) > 1),
+            ("esc", "cancel"),
+        )
 
     def press(self, key: str, command: str | None) -> bool:
         if key in ("down", "tab", "up", "shift+tab"):
@@ -95,7 +109,8 @@ class Form(Dialog):
     def _ended(self, error: str | None) -> bool:
         if not self.is_active:
             return False
-        self._job, self.error = None, error or ""
+        self._job = None
+        self.error = error or ""
         if error:
             self._error.update(Content(clean(error)))
             self._error.display = True

@@ -33,12 +33,17 @@ class Picker(Dialog):
         own_words: bool = False,
     ) -> None:
         super().__init__(title)
-        self._choices, self._chosen, self._own_words = choices, chosen, own_words
+        self._choices = choices
+        self._chosen = chosen
+        self._own_words = own_words
         self._name_width = min(max((len(choice.name) for choice in choices), default=1), 28)
         self.rows = Rows[Choice](None, self._draw, lambda choice: choice.value, opened=self._pick)
         self.rows.can_focus = False
         self.rows.styles.height = min(max(len(choices), 2), 14)
-        self._input = Input(placeholder="Pick one, or type your own" if own_words else "Type to narrow", compact=True)
+        self._input = Input(
+            placeholder="Pick one, or type your own" if own_words else "Type to narrow",
+            compact=True,
+        )
         self._offer("")
 
     def body(self) -> Iterable[Widget]:
@@ -55,9 +60,16 @@ class Picker(Dialog):
         return columns(width, (name, self._name_width + 1), (about, 0), ((choice.key, TITLE), -5))
 
     def _offer(self, text: str) -> None:
-        self._typed, typed = text, text.casefold().strip()
-        found = [c for c in self._choices if all(word in f"{c.name} {c.about}".casefold() for word in typed.split())]
-        found.sort(key=lambda c: (c.name.casefold() != typed, not c.name.casefold().startswith(typed)))
+        self._typed = text
+        typed = text.casefold().strip()
+        found = [
+            c
+            for c in self._choices
+            if all(word in f"{c.name} {c.about}".casefold() for word in typed.split())
+        ]
+        found.sort(
+            key=lambda c: (c.name.casefold() != typed, not c.name.casefold().startswith(typed))
+        )
         if self._own_words and typed:
             found.insert(0, Choice(text, f"“{text}”"))
         self.rows.show(found, "Nothing matches.")
@@ -73,6 +85,12 @@ class Picker(Dialog):
             self.app.call_later(self._chosen, choice.value)
 
     def press(self, key: str, command: str | None) -> bool:
-        moves = {"down": "down", "up": "up", "pagedown": "page_down", "pageup": "page_up", "enter": "open"}
+        moves = {
+            "down": "down",
+            "up": "up",
+            "pagedown": "page_down",
+            "pageup": "page_up",
+            "enter": "open",
+        }
         self.on_input_changed()
         return self.rows.press(moves[key]) if key in moves else super().press(key, command)

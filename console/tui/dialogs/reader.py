@@ -14,7 +14,8 @@ from console.tui.widgets.sheet import Sheet
 class Reader(Dialog):
     def __init__(self, keys: Keymap, title: str, blocks: Sequence[Block]) -> None:
         super().__init__(title)
-        self._keys, self.sheet = keys, Sheet(None).add_class("first")
+        self._keys = keys
+        self.sheet = Sheet(None).add_class("first")
         self.sheet.show(blocks)
 
     def body(self) -> Iterable[Widget]:
@@ -23,13 +24,20 @@ class Reader(Dialog):
     def hint(self) -> Text:
         keys = self._keys
         scroll = f"{keys['down']}/{keys['up']}"
-        return hints((scroll, "scroll"), (keys["next_link"], "next link"), (keys["open"], "follow"), ("esc", "close"))
+        return hints(
+            (scroll, "scroll"),
+            (keys["next_link"], "next link"),
+            (keys["open"], "follow"),
+            ("esc", "close"),
+        )
 
     def press(self, key: str, command: str | None) -> bool:
         if key == "escape" or command in ("back", "quit", "help"):
             self.close()
         else:
             self.sheet.press(
-                {"next_pane": "next_link", "previous_pane": "previous_link"}.get(command or "") or command or ""
+                {"next_pane": "next_link", "previous_pane": "previous_link"}.get(command or "")
+                or command
+                or ""
             )
         return True

@@ -29,19 +29,29 @@ MOST = 500
 
 
 class Activity(Tab):
-    NAME, ON_PULSE = "activity", True
+    NAME = "activity"
+    ON_PULSE = True
     HINTS: ClassVar[Mapping[str, str]] = {"view": "view", "cancel": "cancel"}
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
         self.runs = Rows[Run](
-            "Runs", self._draw_run, lambda run: run.key, moved=lambda: self._detail.ask(), opened=self._open_run
+            "Runs",
+            self._draw_run,
+            lambda run: run.key,
+            moved=lambda: self._detail.ask(),
+            opened=self._open_run,
         )
         self.events = Rows[Event](
-            "Events", self._draw_event, lambda event: event.id, moved=self._show_event, opened=lambda _: "do:next_pane"
+            "Events",
+            self._draw_event,
+            lambda event: event.id,
+            moved=self._show_event,
+            opened=lambda _: "do:next_pane",
         )
         self.audit = Rows[Audited]("Audit log", self._draw_audited, lambda entry: entry.id)
-        self.run, self.event = Sheet("Run").add_class("detail"), Sheet("Event").add_class("detail")
+        self.run = Sheet("Run").add_class("detail")
+        self.event = Sheet("Event").add_class("detail")
         self.transcript = Sheet("Transcript", tail=True)
         self._detail = self.feed(self._load_run)
 
@@ -63,33 +73,49 @@ class Activity(Tab):
         return columns(width, (at, 12), (sign, 1), *whose, ((run.beat, "bold"), 8), (words, 0))
 
     def _draw_event(self, event: Event, width: int) -> Text:
-        at, id = (self.live.when(event.at), MUTED), (str(event.id), DREAM)
+        at = (self.live.when(event.at), MUTED)
+        id = (str(event.id), DREAM)
         return columns(width, (at, 12), (id, -6), ((event.type, "bold"), 9), (event.text[:400], 0))
 
     def _draw_audited(self, entry: Audited, width: int) -> Text:
-        at, sign = (self.live.when(entry.at), MUTED), ("✓", GOOD) if entry.allowed else ("✕", BAD)
+        at = (self.live.when(entry.at), MUTED)
+        sign = ("✓", GOOD) if entry.allowed else ("✕", BAD)
         what = say(
-            (entry.action.replace("_", " "), "bold"), f" {entry.agent or ''}", (" refused" * (not entry.allowed), BAD)
+            (entry.action.replace("_", " "), "bold"),
+            f" {entry.agent or ''}",
+            (" refused" * (not entry.allowed), BAD),
         )
-        return columns(width, (at, 12), (sign, 1), (entry.who, 14), ((entry.role, MUTED), 8), (what, 0))
+        return columns(
+            width, (at, 12), (sign, 1), (entry.who, 14), ((entry.role, MUTED), 8), (what, 0)
+        )
 
     def _open_run(self, run: Run) -> str:
         return f"dream:{run.key}" if run.beat == "dream" and self.agent else "do:next_pane"
 
     async def load(self) -> None:
-        caller, agent = self.caller, self.agent
+        caller = self.caller
+        agent = self.agent
         if self.view == "runs":
-            self.runs.show(await runs.runs(caller, agent, MOST), f"Nothing has run. {self.keys['beat']} runs a beat.")
+            self.runs.show(
+                await runs.runs(caller, agent, MOST),
+                f"Nothing has run. {self.keys['beat']} runs a beat.",
+            )
             self._detail.ask()
         elif self.view == "events":
-            self.events.show((await mind.events(caller, self.id_of_agent, None, MOST))[::-1], "No events yet.")
+            self.events.show(
+                (await mind.events(caller, self.id_of_agent, None, MOST))[::-1], "No events yet."
+            )
             self._show_event()
         elif self.view == "transcript":
             turns = evidence.transcript(await mind.transcript(caller, self.id_of_agent), 900)
-            self.transcript.show(turns, agent, "No model has run for this agent. With one, its turns stream here.")
+            self.transcript.show(
+                turns, agent, "No model has run for this agent. With one, its turns stream here."
+            )
         else:
             ref = self.live.status.agent if self.live.status else None
-            self.audit.show(await runs.audit(caller, MOST, ref), "Nobody has changed anything lately.")
+            self.audit.show(
+                await runs.audit(caller, MOST, ref), "Nobody has changed anything lately."
+            )
 
     async def _load_run(self) -> None:
         if not (run := self.runs.current):
@@ -101,12 +127,18 @@ class Activity(Tab):
         blocks: list[Block] = [
             field_line("Outcome", (f"{sign[0]} {run.outcome}", sign[1]), share),
             field_line("Agent", link(run.agent, f"agent:{run.agent_id}")),
-            field_line("Started by", run.by, (f", after {run.failures} failed tries" if run.failures else "", BAD)),
+            field_line(
+                "Started by",
+                run.by,
+                (f", after {run.failures} failed tries" if run.failures else "", BAD),
+            ),
             *([field_line("Says", words)] if words else []),
         ]
         self.run.label(f"Run {run.run} · {run.beat}")
         try:
-            if turns := evidence.transcript(await mind.transcript(self.caller, run.agent_id, run.key)):
+            if turns := evidence.transcript(
+                await mind.transcript(self.caller, run.agent_id, run.key)
+            ):
                 blocks += [*section("Transcript"), *turns]
         finally:  # why a run failed matters most when its brain cannot be read
             if run == self.runs.current:
@@ -118,8 +150,12 @@ class Activity(Tab):
             return
         blocks = evidence.event(self.live, event)
         for name, value in event.data.items():
-            words = clip(value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 600)
-            blocks.append(field_line(name, link(words, f"page:{words}") if name == "page" else (words, MUTED)))
+            words = clip(
+                value if isinstance(value, str) else json.dumps(value, ensure_ascii=False), 600
+            )
+            blocks.append(
+                field_line(name, link(words, f"page:{words}") if name == "page" else (words, MUTED))
+            )
         self.event.show(blocks, (self.agent, event.id))
 
     def pointed_at(self) -> str | None:

@@ -9,7 +9,7 @@ from textual.containers import Horizontal, Vertical
 from agents.advisor import actions as advisor
 from agents.advisor.pages import PROFILE
 from agents.advisor.signals import Signal
-from agents.board.words import home_slug
+from agents.board.phrases import home_slug
 from agents.fleet.action import RULES, Caller
 from agents.fleet.actions import wiki
 from brain.wiki.claims import claims_in
@@ -31,7 +31,8 @@ _ON_A_HOUSEHOLD = (*_ON_A_CARD[:5], "chat", "limits")
 
 
 class Board(Tab):
-    NAME, ON_PULSE = "board", True
+    NAME = "board"
+    ON_PULSE = True
     HINTS: ClassVar[Mapping[str, str]] = {"view": "view"}
 
     def __init__(self, deck: "Deck") -> None:
@@ -44,8 +45,11 @@ class Board(Tab):
             moved=self._show_card,
             opened=self._open,
         )
-        self.card, self.chat = Sheet("Card"), Sheet("Chat", tail=True)
-        self.read, self.brief, self.learning = Sheet(""), Sheet("Morning brief"), Sheet("What I'm learning about you")
+        self.card = Sheet("Card")
+        self.chat = Sheet("Chat", tail=True)
+        self.read = Sheet("")
+        self.brief = Sheet("Morning brief")
+        self.learning = Sheet("What I'm learning about you")
         self._briefings: dict[str, Body] = {}
         self._viewed: set[str] = set()
         self._unsent = ""
@@ -54,7 +58,9 @@ class Board(Tab):
         yield self.switcher
         yield Horizontal(self.rows, self.card, id="cards", classes="view")
         yield Vertical(self.chat, id="chat", classes="view")
-        yield Horizontal(self.read, Vertical(self.brief, self.learning, id="aside"), id="summary", classes="view")
+        yield Horizontal(
+            self.read, Vertical(self.brief, self.learning, id="aside"), id="summary", classes="view"
+        )
 
     @property
     def _is_household(self) -> bool:
@@ -64,16 +70,26 @@ class Board(Tab):
         self.views = ("cards", "chat", "summary") if self._is_household else ("cards", "summary")
         self.query_one("#aside").display = self._is_household
         self.read.label("Your search" if self._is_household else "The market read")
-        self._briefings, self._unsent = {}, ""
+        self._briefings = {}
+        self._unsent = ""
 
     async def load(self) -> None:
-        agent, keys = self.id_of_agent, self.keys
+        agent = self.id_of_agent
+        keys = self.keys
         if self._is_household:
             board = await advisor.advisor_board(self.caller, agent)
             empty = f"No homes yet. The advisor brings new ones each day; {keys['limits']} widens your limits."
-            talk = cards.chat(self.live, board["messages"], "You" if self.deck.is_buyer else "Buyer")
-            self.chat.show(talk, agent, f"Nothing has been said yet. {keys['chat']} writes to the advisor.")
-            self.brief.show(prose(board["brief"]) if board["brief"] else (), agent, "The first comes in the morning.")
+            talk = cards.chat(
+                self.live, board["messages"], "You" if self.deck.is_buyer else "Buyer"
+            )
+            self.chat.show(
+                talk, agent, f"Nothing has been said yet. {keys['chat']} writes to the advisor."
+            )
+            self.brief.show(
+                prose(board["brief"]) if board["brief"] else (),
+                agent,
+                "The first comes in the morning.",
+            )
             self.learning.show(cards.learning(board["learning"]), agent, "Nothing yet.")
         else:
             from agents.market import actions as market
@@ -83,7 +99,9 @@ class Board(Tab):
         self._briefings = {found["listing"]: found for found in board["briefings"]}
         self.rows.show(board["cards"], empty)
         self.rows.label(f"Homes · {len(board['cards']):,}")
-        self.read.show(prose(board["read"]) if board["read"] else (), agent, "Nothing has been published yet.")
+        self.read.show(
+            prose(board["read"]) if board["read"] else (), agent, "Nothing has been published yet."
+        )
         self._show_card()
 
     def _show_card(self) -> None:
@@ -98,7 +116,9 @@ class Board(Tab):
         self.card.show(blocks, (self.agent, card["listing"]))
 
     def _page_of(self, card: Body) -> str:
-        return card.get("page") or f"wiki/listing/{home_slug(card['listing'], card.get('address'))}.md"
+        return (
+            card.get("page") or f"wiki/listing/{home_slug(card['listing'], card.get('address'))}.md"
+        )
 
     def _open(self, card: Body) -> None:
         self.deck.focus_on(self.card)
@@ -110,7 +130,11 @@ class Board(Tab):
 
     def _count_view(self) -> None:
         """Only a buyer's look is attention, which the market spends its fetches on."""
-        if self.deck.is_buyer and (card := self.rows.current) and card["listing"] not in self._viewed:
+        if (
+            self.deck.is_buyer
+            and (card := self.rows.current)
+            and card["listing"] not in self._viewed
+        ):
             self._viewed.add(card["listing"])
             self._send(Signal("view", card["listing"]))
 
@@ -155,13 +179,19 @@ class Board(Tab):
         self._send(Signal("save", self._selected["listing"]))
 
     async def do_zero(self) -> None:
-        self._send(Signal("zero", self._selected["listing"]), "Asked. The briefing will show at the foot of the card.")
+        self._send(
+            Signal("zero", self._selected["listing"]),
+            "Asked. The briefing will show at the foot of the card.",
+        )
 
     async def do_answer(self) -> None:
         card = self._selected
 
         async def chosen(text: str) -> None:
-            self._send(Signal("answer", card["listing"], text, card["yearning"]), "Thank you. That is noted.")
+            self._send(
+                Signal("answer", card["listing"], text, card["yearning"]),
+                "Thank you. That is noted.",
+            )
 
         choices = [Choice(choice, choice) for choice in card["choices"]]
         await self.app.push_screen(Picker(card["question"], choices, chosen, own_words=True))
@@ -183,17 +213,22 @@ class Board(Tab):
             return await advisor.set_limits(caller, agent, **given)
 
         intro = [say("Fill in those to change. ", ("0, or “any”, lifts a limit.", MUTED))]
-        await self.app.push_screen(Form(self.deck.jobs, "Limits", intro, setup.LIMITS, "save", submit))
+        await self.app.push_screen(
+            Form(self.deck.jobs, "Limits", intro, setup.LIMITS, "save", submit)
+        )
 
     async def do_copy_link(self) -> None:
         self.app.copy_to_clipboard(web(self._selected["url"]).plain)
         self.deck.tell("The link was sent to your terminal's clipboard.")
 
-    def explain(self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()) -> None:
+    def explain(
+        self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()
+    ) -> None:
         super().explain(cited, PROFILE if self._is_household else None, lead)
 
     async def do_why(self) -> None:
-        agent, card = self.id_of_agent, self._selected
+        agent = self.id_of_agent
+        card = self._selected
         path = self._page_of(card)
 
         async def fetch(caller: Caller) -> Sequence[Block]:
@@ -201,13 +236,28 @@ class Board(Tab):
             history = await wiki.page_history(caller, agent, page.path)
             blocks: list[Block] = [field_line("Page", link(page.title, f"page:{page.path}"))]
             if "chance" in card:
-                blocks.append(field_line("Brought", f"at a {card['chance']:.0%} chance of a thumbs-up"))
-                blocks.append(field_line("Ranked by", link("the household's profile", f"page:{PROFILE}")))
-                blocks.append(field_line("Asks about", link(card["yearning"], f"yearning:{card['yearning']}")))
-            blocks += [field_line("Written by", evidence.author(self.live, r)) for r in history.revisions[:3]]
+                blocks.append(
+                    field_line("Brought", f"at a {card['chance']:.0%} chance of a thumbs-up")
+                )
+                blocks.append(
+                    field_line("Ranked by", link("the household's profile", f"page:{PROFILE}"))
+                )
+                blocks.append(
+                    field_line("Asks about", link(card["yearning"], f"yearning:{card['yearning']}"))
+                )
+            blocks += [
+                field_line("Written by", evidence.author(self.live, r))
+                for r in history.revisions[:3]
+            ]
             found = await wiki.why(caller, agent, page.citations, page.path)
-            blocks += [BLANK, *evidence.provenance(self.live, found, page.path, page.content)] if found else []
-            if "chance" in card and (cited := claims_in((await wiki.page(caller, agent, PROFILE)).content)):
+            blocks += (
+                [BLANK, *evidence.provenance(self.live, found, page.path, page.content)]
+                if found
+                else []
+            )
+            if "chance" in card and (
+                cited := claims_in((await wiki.page(caller, agent, PROFILE)).content)
+            ):
                 blocks += [*section("What it knows of them"), *markdown.render("\n".join(cited))]
             return blocks
 

@@ -23,7 +23,8 @@ from console.tui.widgets.sheet import Sheet
 if TYPE_CHECKING:
     from console.tui.deck import Deck
 
-SUMMARY, MOST_PLOTTED = "Summary", 30
+SUMMARY = "Summary"
+MOST_PLOTTED = 30
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,8 @@ class Night:
 
 
 class Dreams(Tab):
-    NAME, ON_PULSE = "dreams", True
+    NAME = "dreams"
+    ON_PULSE = True
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
@@ -46,10 +48,13 @@ class Dreams(Tab):
             moved=self._moved,
             opened=lambda _: "do:next_pane",
         )
-        self.woven, self.cost = Plot("Pages woven"), Plot("Tokens")
+        self.woven = Plot("Pages woven")
+        self.cost = Plot("Tokens")
         self.pages = Rows[str](
             "Changes",
-            lambda path, width: fit((path, "bold") if path == SUMMARY else path.removeprefix("wiki/")[:-3], width),
+            lambda path, width: fit(
+                (path, "bold") if path == SUMMARY else path.removeprefix("wiki/")[:-3], width
+            ),
             str,
             id="changes",
             words=str,
@@ -61,32 +66,50 @@ class Dreams(Tab):
         self._seen: tuple[Night, mind.DreamView] | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.rows, Horizontal(self.woven, self.cost, id="plots"), Horizontal(self.pages, self.sheet))
+        yield from (
+            self.rows,
+            Horizontal(self.woven, self.cost, id="plots"),
+            Horizontal(self.pages, self.sheet),
+        )
 
     def _draw(self, night: Night, width: int) -> Text:
         if run := night.run:
-            words = evidence.phases(run.phase) if run.outcome == "running" else say(("queued", MUTED))
+            words = (
+                evidence.phases(run.phase) if run.outcome == "running" else say(("queued", MUTED))
+            )
             return columns(width, (("now", DREAM), 16), (evidence.outcome(run), 1), (words, 0))
         dream = night.dream
         assert dream
         glyph = ("↶", WARN) if dream.undone else ("✓", GOOD) if dream.notes else ("■", WARN)
-        tally = (tally_words(dream.tally), "" if dream.notes.get("counts") and not dream.undone else MUTED)
+        tally = (
+            tally_words(dream.tally),
+            "" if dream.notes.get("counts") and not dream.undone else MUTED,
+        )
         at = (self.live.when(dream.at, "%Y-%m-%d %H:%M"), MUTED)
-        return columns(width, (at, 16), (glyph, 1), (say(("undone: " * dream.undone, WARN), tally), 0))
+        return columns(
+            width, (at, 16), (glyph, 1), (say(("undone: " * dream.undone, WARN), tally), 0)
+        )
 
     def _moved(self) -> None:
         self.pages.move_to(0)
         self._detail.ask()
 
     async def load(self) -> None:
-        caller, agent = self.caller, self.id_of_agent
+        caller = self.caller
+        agent = self.id_of_agent
         under_way = {
-            run.key: run for run in await runs.runs(caller, agent, 20) if run.beat == "dream" and not run.ended
+            run.key: run
+            for run in await runs.runs(caller, agent, 20)
+            if run.beat == "dream" and not run.ended
         }
         dreams = {dream.run: dream for dream in await mind.dreams(caller, agent)}
-        nights = [Night(key, dreams.get(key), under_way.get(key)) for key in {**under_way, **dreams}]
+        nights = [
+            Night(key, dreams.get(key), under_way.get(key)) for key in {**under_way, **dreams}
+        ]
         self.rows.show(nights, f"It has not dreamt yet. {self.keys['dream']} dreams now.")
-        standing = [dream for dream in dreams.values() if dream.notes and not dream.undone][:MOST_PLOTTED][::-1]
+        standing = [dream for dream in dreams.values() if dream.notes and not dream.undone][
+            :MOST_PLOTTED
+        ][::-1]
         days = [self.live.when(dream.at, "%b %d") for dream in standing]
         woven = [dream.notes.get("counts", {}).get("pages", 0) for dream in standing]
         tokens = [dream.notes.get("tokens") or 0 for dream in standing]
@@ -96,14 +119,21 @@ class Dreams(Tab):
         self._detail.ask()
 
     async def _load_detail(self) -> None:
-        caller, agent, night = self.caller, self.id_of_agent, self.rows.current
+        caller = self.caller
+        agent = self.id_of_agent
+        night = self.rows.current
         if not night:
             self.pages.clear("")
             self.sheet.clear("A dream's phases, cost and changes show here.")
             return
         dream = night.dream if not night.run and night.dream and not night.dream.expired else None
         if not self._seen or self._seen[0] != night:
-            self._seen = (night, await mind.dream(caller, agent, dream.commit) if dream else mind.DreamView([], [], []))
+            self._seen = (
+                night,
+                await mind.dream(caller, agent, dream.commit)
+                if dream
+                else mind.DreamView([], [], []),
+            )
         view = self._seen[1]
         self.pages.show([SUMMARY, *view.pages])
         self.pages.label(f"Changes · {len(view.pages):,}")
@@ -113,30 +143,49 @@ class Dreams(Tab):
             blocks = [block for change in changes for block in evidence.diff(change)]
         else:
             turns = evidence.transcript(await mind.transcript(caller, agent, night.key))
-            blocks = self._streaming(night.run, turns) if night.run else self._summary(night, view, turns)
+            blocks = (
+                self._streaming(night.run, turns)
+                if night.run
+                else self._summary(night, view, turns)
+            )
         self.sheet.show(blocks, (night.key, path), "No visible change.")
-        self.sheet.label(path, "" if path == SUMMARY else f"{self.pages.cursor:,} of {len(view.pages):,}")
+        self.sheet.label(
+            path, "" if path == SUMMARY else f"{self.pages.cursor:,} of {len(view.pages):,}"
+        )
 
     def _streaming(self, run: Run, turns: list[Item]) -> list[Block]:
         """The newest turn is on top, where it shows without the pane having to scroll."""
         detail = run.detail or ("Waiting for its turn." if run.outcome == "queued" else "")
-        return [evidence.phases(run.phase, fraction=run.fraction), say((detail, MUTED)), *reversed(turns)]
+        return [
+            evidence.phases(run.phase, fraction=run.fraction),
+            say((detail, MUTED)),
+            *reversed(turns),
+        ]
 
     def _summary(self, night: Night, view: mind.DreamView, turns: list[Item]) -> list[Block]:
         dream = night.dream
         assert dream
         notes = dream.notes
-        blocks: list[Block] = [evidence.phases(None, done=bool(notes)), BLANK, say((tally_words(dream.tally), "bold"))]
+        blocks: list[Block] = [
+            evidence.phases(None, done=bool(notes)),
+            BLANK,
+            say((tally_words(dream.tally), "bold")),
+        ]
         if notes:
             cost = spent(notes.get("tokens") or 0, notes.get("dollars"))
-            blocks += [BLANK, field_line("Cost", f"{notes.get('seconds', 0):g} s, {cost}", width=10)]
+            blocks += [
+                BLANK,
+                field_line("Cost", f"{notes.get('seconds', 0):g} s, {cost}", width=10),
+            ]
         if notes.get("no_model"):
             blocks.append(field_line("No model", (notes["no_model"], MUTED), width=10))
         if lint := notes.get("lint"):
             found = ", ".join(f"{number} {kind.replace('_', ' ')}" for kind, number in lint.items())
             blocks.append(field_line("Lint", (found, WARN), width=10))
         if dream.expired:
-            blocks.append(field_line("Expired", "Its changes are too old to be shown or undone.", width=10))
+            blocks.append(
+                field_line("Expired", "Its changes are too old to be shown or undone.", width=10)
+            )
         if view.refused:
             blocks += section(f"The guard refused {count(len(view.refused), 'write')}")
             blocks += [Item(say(("✕ ", BAD)), say(refusal)) for refusal in view.refused]
@@ -144,7 +193,9 @@ class Dreams(Tab):
         for move in view.moves:
             name = link(move.yearning, f"yearning:{move.yearning}")
             lead = say(arrow(move.now - move.was), " ")
-            blocks.append(Item(lead, say(name, f" {move.was:.2f} → {move.now:.2f}  ", (move.reason, MUTED))))
+            blocks.append(
+                Item(lead, say(name, f" {move.was:.2f} → {move.now:.2f}  ", (move.reason, MUTED)))
+            )
         return [*blocks, *section("What the model did"), *turns] if turns else blocks
 
     def spot(self) -> str | None:
@@ -164,8 +215,13 @@ class Dreams(Tab):
         return "That dream is too old to be undone." if night.dream.expired else None
 
     async def do_undo(self) -> None:
-        night, status = self.rows.current, self.live.status
+        night = self.rows.current
+        status = self.live.status
         assert night and night.dream and status
         self.rows.narrow_to("")  # so that the later dreams that are counted are all of them
-        later = [other for other in self.rows.shown[: self.rows.cursor] if other.dream and not other.dream.undone]
+        later = [
+            other
+            for other in self.rows.shown[: self.rows.cursor]
+            if other.dream and not other.dream.undone
+        ]
         await self.deck.steering.undo(status, night.dream, len(later))

@@ -7,7 +7,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from agents.board.words import against_comps, outline
+from agents.board.phrases import against_comps, outline
 from agents.fleet.action import Caller
 from agents.fleet.actions import views, wiki
 from agents.market import actions as market
@@ -27,7 +27,12 @@ from console.tui.widgets.sheet import Sheet
 if TYPE_CHECKING:
     from console.tui.deck import Deck
 
-_HEALTH = {"working": ("●", GOOD), "failing": ("✕", BAD), "blocked": ("✕", BAD), "needs a key": ("▲", WARN)}
+_HEALTH = {
+    "working": ("●", GOOD),
+    "failing": ("✕", BAD),
+    "blocked": ("✕", BAD),
+    "needs a key": ("▲", WARN),
+}
 _ON_MARKET = ("for_sale", "pending", "unconfirmed")
 
 
@@ -36,14 +41,22 @@ def _dollars(amount: float) -> str:
 
 
 def _points(rows: Sequence[Row]) -> list[Point]:
-    return [(row["lat"], row["lon"]) for row in rows if row["lat"] is not None and row["lon"] is not None]
+    return [
+        (row["lat"], row["lon"])
+        for row in rows
+        if row["lat"] is not None and row["lon"] is not None
+    ]
 
 
 def _draw_home(home: Row, width: int) -> Text:
-    listed, amount = home["status"] in _ON_MARKET, home["sold_price"] or home["ask"]
+    listed = home["status"] in _ON_MARKET
+    amount = home["sold_price"] or home["ask"]
     sign = ("●", ACCENT) if listed else ("·", MUTED)
     return columns(
-        width, (sign, 1), (home["title"], 0), ((_dollars(amount) if amount else "", "" if listed else MUTED), -6)
+        width,
+        (sign, 1),
+        (home["title"], 0),
+        ((_dollars(amount) if amount else "", "" if listed else MUTED), -6),
     )
 
 
@@ -53,31 +66,48 @@ def _source_row(width: int, name: Part, tier: Part, state: Part, calls: Part, er
 
 def _draw_source(source: SourceState, width: int) -> Text:
     glyph, colour = _HEALTH.get(source.state, ("·", MUTED))
-    state, error = (f"{glyph} {source.state}", colour), (source.last_error or "", colour)
+    state = (f"{glyph} {source.state}", colour)
+    error = (source.last_error or "", colour)
     return _source_row(width, source.source, str(source.tier), state, f"{source.calls:,}", error)
 
 
 def _tiles(tiles: Mapping[str, Any]) -> list[Block]:
-    recent, change = tiles["recent"], (tiles["change"] or {}).get("median_price")
+    recent = tiles["recent"]
+    change = (tiles["change"] or {}).get("median_price")
     asking = f" at a median ask of {price(tiles['median_ask'])}" if tiles["median_ask"] else ""
-    blocks: list[Block] = [field_line("For sale", (f"{tiles['for_sale']:,}", "bold"), asking, width=14)]
+    blocks: list[Block] = [
+        field_line("For sale", (f"{tiles['for_sale']:,}", "bold"), asking, width=14)
+    ]
     if tiles["sales"]:
         span = f" from {tiles['first_sale']} to {tiles['last_sale']}"
         area = f", {price(recent['median_per_sqft'])} a sq ft" if recent["median_per_sqft"] else ""
-        year = say(", ", (f"{change:+.1%}", GOOD if change >= 0 else BAD), " on a year") if change is not None else ""
+        year = (
+            say(", ", (f"{change:+.1%}", GOOD if change >= 0 else BAD), " on a year")
+            if change is not None
+            else ""
+        )
         median = f" at a median of {price(recent['median_price'])}{area}"
         blocks.append(field_line("Sold", (f"{tiles['sales']:,}", "bold"), span, width=14))
-        blocks.append(field_line("Last 90 days", (f"{recent['count']:,}", "bold"), median, year, width=14))
+        blocks.append(
+            field_line("Last 90 days", (f"{recent['count']:,}", "bold"), median, year, width=14)
+        )
     return blocks
 
 
 def _comps(home: Row, found: Row) -> list[Block]:
-    blocks: list[Block] = [link(home["title"], f"page:{home['page']}", f"bold {DREAM}"), say(outline(home))]
+    blocks: list[Block] = [
+        link(home["title"], f"page:{home['page']}", f"bold {DREAM}"),
+        say(outline(home)),
+    ]
     blocks += [web(home["url"])] if home["url"] else []
     if found["estimate"]:
         blocks += [
             BLANK,
-            say(against_comps(home["ask"], found["estimate"], found["low"], found["high"], len(found["comps"]))),
+            say(
+                against_comps(
+                    home["ask"], found["estimate"], found["low"], found["high"], len(found["comps"])
+                )
+            ),
         ]
     blocks += [*section("Comps"), say((found["reason"], MUTED))]
     rows = [
@@ -91,17 +121,22 @@ def _comps(home: Row, found: Row) -> list[Block]:
         for comp in found["comps"]
     ]
     head = [say((name, MUTED)) for name in ("Home", "Sold", "Miles", "Price", "Adjusted")]
-    return [*blocks, BLANK, Grid([head, *rows], (False, False, True, True, True))] if rows else blocks
+    return (
+        [*blocks, BLANK, Grid([head, *rows], (False, False, True, True, True))] if rows else blocks
+    )
 
 
 class Market(Tab):
-    NAME, ON_PULSE = "market", True
+    NAME = "market"
+    ON_PULSE = True
     HINTS: ClassVar[Mapping[str, str]] = {"view": "view", "import_file": "import"}
     views = ("prices", "homes", "sources")
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
-        self.tiles, self.prices, self.volume = Sheet("", "tiles"), Plot("Median price by month"), Plot("Sales by month")
+        self.tiles = Sheet("", "tiles")
+        self.prices = Plot("Median price by month")
+        self.volume = Plot("Sales by month")
         self.homes = Rows[Row](
             "Homes",
             _draw_home,
@@ -110,7 +145,8 @@ class Market(Tab):
             moved=lambda: self._previewing.ask(),
             opened=self._open,
         )
-        self.chart, self.sheet = Chart("Map"), Sheet("")
+        self.chart = Chart("Map")
+        self.sheet = Sheet("")
         self.sources = Rows[SourceState](
             "Sources",
             _draw_source,
@@ -145,20 +181,31 @@ class Market(Tab):
         return self._market
 
     async def load(self) -> None:
-        self._market = self._market or await views.parent(self.caller, self.id_of_agent) or self.id_of_agent
-        await {"prices": self._load_prices, "homes": self._load_homes, "sources": self._load_sources}[self.view]()
+        self._market = (
+            self._market or await views.parent(self.caller, self.id_of_agent) or self.id_of_agent
+        )
+        await {
+            "prices": self._load_prices,
+            "homes": self._load_homes,
+            "sources": self._load_sources,
+        }[self.view]()
 
     async def _load_prices(self) -> None:
         tiles = (await market.market_board(self.caller, self._market))["tiles"]
         empty = f"No figures yet. {self.keys['import_file']} imports a file; the next dream or metrics beat reads it."
         self.tiles.show(_tiles(tiles) if tiles else (), empty=empty)
-        self.tiles.label(self.live.agents[self._market].name if self._market in self.live.agents else "")
+        self.tiles.label(
+            self.live.agents[self._market].name if self._market in self.live.agents else ""
+        )
         months = tiles["months"] if tiles else []
         priced = [month for month in months if month["median_price"]]
-        medians = Series([m["month"] for m in priced], [m["median_price"] for m in priced], GOOD, unit=_dollars)
+        medians = Series(
+            [m["month"] for m in priced], [m["median_price"] for m in priced], GOOD, unit=_dollars
+        )
         self.prices.show(medians, "This needs sales in two months or more.")
         self.volume.show(
-            Series([m["month"] for m in months], [m["sales"] for m in months], bars=True), "No sales in the last read."
+            Series([m["month"] for m in months], [m["sales"] for m in months], bars=True),
+            "No sales in the last read.",
         )
 
     async def _load_homes(self) -> None:
@@ -167,9 +214,14 @@ class Market(Tab):
         sales = await market.listings(self.caller, self._market, sold=True)
         listings = await market.listings(self.caller, self._market)
         listed = [home for home in listings if home["status"] in _ON_MARKET]
-        self._by_page = {home["page"]: home for home in (*sorted(sales, key=lambda h: h["sold_on"] or ""), *listed)}
+        self._by_page = {
+            home["page"]: home
+            for home in (*sorted(sales, key=lambda h: h["sold_on"] or ""), *listed)
+        }
         sold = [home for home in reversed(self._by_page.values()) if home["status"] == "sold"]
-        self.homes.show([*listed, *sold], f"No homes yet. {self.keys['import_file']} imports a file.")
+        self.homes.show(
+            [*listed, *sold], f"No homes yet. {self.keys['import_file']} imports a file."
+        )
         self.homes.label(f"{len(listed):,} for sale, {len(sold):,} sold")
         self.chart.label(note=f"{self.keys['open']} zooms")
         self.chart.show(_points(sold), _points(listed))
@@ -194,7 +246,9 @@ class Market(Tab):
             note=f"{count(sum(s.state != 'off' for s in found), 'is', 'are')} switched on, in config.toml"
         )
         waiting = await market.tier_two_queue(self.caller, self._market)
-        self.queue.show(waiting, "Nothing is waiting. A home joins when a buyer opens, saves or digs into it.")
+        self.queue.show(
+            waiting, "Nothing is waiting. A home joins when a buyer opens, saves or digs into it."
+        )
 
     def _open(self, home: Row) -> None:
         agent = self._market
@@ -205,13 +259,19 @@ class Market(Tab):
             briefings = (await market.market_board(caller, agent))["briefings"]
             if brief := next((b for b in briefings if b["listing"] == home["listing"]), None):
                 return [*_comps(home, found), *cards.briefing(brief)]
-            against = [*section("Against its comps"), *cards.factors(found["factors"])] if found["factors"] else []
+            against = (
+                [*section("Against its comps"), *cards.factors(found["factors"])]
+                if found["factors"]
+                else []
+            )
             return [*_comps(home, found), *against]
 
         self.deck.read("Comps and briefing", fetch)
 
     def spot(self) -> str | None:
-        return self.homes.current["listing"] if self.homes.current and self.view == "homes" else None
+        return (
+            self.homes.current["listing"] if self.homes.current and self.view == "homes" else None
+        )
 
     def reveal(self, spot: str) -> None:
         self.homes.select(spot)

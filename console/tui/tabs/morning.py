@@ -26,20 +26,29 @@ MOST_PROBLEMS = 50
 
 
 def _row(width: int, name: Part, dreamt: Part, tally: Part, unread: Part, tokens: Part) -> Text:
-    return columns(width, (name, 18 if width > 70 else 14), (dreamt, 8), (tally, 0), (unread, -6), (tokens, -6))
+    return columns(
+        width, (name, 18 if width > 70 else 14), (dreamt, 8), (tally, 0), (unread, -6), (tokens, -6)
+    )
 
 
 def _brief(tally: str | None) -> str:
     words = tally_words(tally).replace("; reweighted 0 yearnings", "").replace(", +0 backlinks", "")
-    return words.replace("wove ", "").replace("reweighted ", "").replace("backlink", "link").replace(";", ",")
+    return (
+        words.replace("wove ", "")
+        .replace("reweighted ", "")
+        .replace("backlink", "link")
+        .replace(";", ",")
+    )
 
 
 class Morning(Tab):
-    NAME, ON_PULSE = "overview", True
+    NAME = "overview"
+    ON_PULSE = True
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
-        self.summary, self.problems = Sheet("This morning", "morning"), Sheet("Needs attention", "problems", colour=BAD)
+        self.summary = Sheet("This morning", "morning")
+        self.problems = Sheet("Needs attention", "problems", colour=BAD)
         self.summary.can_focus = False
         self.table = Rows[Status](
             "Last night",
@@ -65,17 +74,24 @@ class Morning(Tab):
         mark = ("✓", f"bold {WARN}") if status.id in self.deck.roster.marked else (glyph, colour)
         tally: Part = _brief(status.tally) or ("has not dreamt yet", MUTED)
         if status.state != "ready":
-            tally = say((f"{status.state} · ", colour), (status.phase if status.beat else None) or tally)
+            tally = say(
+                (f"{status.state} · ", colour), (status.phase if status.beat else None) or tally
+            )
         dreamt = (ago(status.last_dream, self.live.now), MUTED if status.healthy else BAD)
-        unread, tokens = (short(n) if n else ("·", MUTED) for n in (status.unread, status.tokens_today))
+        unread, tokens = (
+            short(n) if n else ("·", MUTED) for n in (status.unread, status.tokens_today)
+        )
         return _row(width, say(mark, " ", status.name), dreamt, tally, unread, tokens)
 
     async def load(self) -> None:
-        agents, roster = list(self.live.agents.values()), self.deck.roster
+        agents = list(self.live.agents.values())
+        roster = self.deck.roster
         listed = [status for status in agents if in_trouble(status) or not roster.only_trouble]
         self.table.show(listed, f"No agent is in trouble. {self.keys['trouble']} shows them all.")
         problems = [
-            Item(say(look(status), " "), say(link(status.name, f"agent:{status.id}"), ": ", problem))
+            Item(
+                say(look(status), " "), say(link(status.name, f"agent:{status.id}"), ": ", problem)
+            )
             for status in agents
             for problem in status.problems
         ]
@@ -86,9 +102,11 @@ class Morning(Tab):
         self.summary.show(self._summarise(agents, [day.tokens for day in days]))
 
     def _summarise(self, agents: list[Status], tokens: list[int]) -> list[Block]:
-        since, seen = stamp(self.live.now - timedelta(hours=25)), self.live.overview
+        since = stamp(self.live.now - timedelta(hours=25))
+        seen = self.live.overview
         dreamt = sum((status.last_dream or "") >= since for status in agents)
-        troubled, waiting = sum(map(in_trouble, agents)), sum(status.waiting_for_model for status in agents)
+        troubled = sum(map(in_trouble, agents))
+        waiting = sum(status.waiting_for_model for status in agents)
         spend: list[Part] = [("No tokens yet.", MUTED)]
         if seen and any(tokens):
             today = f"{spent(seen.tokens_today, seen.dollars_today)} today, of {short(seen.token_budget)}  "
@@ -96,9 +114,14 @@ class Morning(Tab):
         return [
             field_line(
                 "Dreams",
-                (f"{dreamt:,} of {len(agents):,}", f"bold {GOOD if dreamt == len(agents) else WARN}"),
+                (
+                    f"{dreamt:,} of {len(agents):,}",
+                    f"bold {GOOD if dreamt == len(agents) else WARN}",
+                ),
                 " dreamt in the last day. ",
-                (f"{count(troubled, 'needs', 'need')} attention.", BAD) if troubled else "Nothing is wrong.",
+                (f"{count(troubled, 'needs', 'need')} attention.", BAD)
+                if troubled
+                else "Nothing is wrong.",
             ),
             field_line(
                 "Backlog",

@@ -38,35 +38,54 @@ def trends(moves: Sequence[Move]) -> dict[str, list[float]]:
 
 def yearning_row(yearning: Yearning, trend: Sequence[float], width: int) -> Text:
     resolved = yearning.status == "resolved"
-    note = ("resolved", GOOD) if resolved else (yearning.lacks, MUTED) if yearning.lacks else (spark(trend, 12), ACCENT)
+    note = (
+        ("resolved", GOOD)
+        if resolved
+        else (yearning.lacks, MUTED)
+        if yearning.lacks
+        else (spark(trend, 12), ACCENT)
+    )
     level = say(
         gauge(yearning.confidence, 10 if width >= 44 else 5, GOOD if resolved else ACCENT),
         f" {yearning.confidence:.2f} ",
         arrow(trend[-1] - trend[-2] if trend else 0),
     )
-    return columns(width, (yearning.key, 17), (level, level.cell_len), *([(note, 0)] if width >= 36 else []))
+    return columns(
+        width, (yearning.key, 17), (level, level.cell_len), *([(note, 0)] if width >= 36 else [])
+    )
 
 
 class Overview(Tab):
-    NAME, ON_PULSE = "overview", True
+    NAME = "overview"
+    ON_PULSE = True
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
         self._trends: dict[str, list[float]] = {}
-        self.problems, self.dream = Sheet("Needs attention", "problems", colour=BAD), Sheet("Last dream", "dream")
+        self.problems = Sheet("Needs attention", "problems", colour=BAD)
+        self.dream = Sheet("Last dream", "dream")
         self.yearnings = Rows[Yearning](
             "Yearnings",
-            lambda yearning, width: yearning_row(yearning, self._trends.get(yearning.key, ()), width),
+            lambda yearning, width: yearning_row(
+                yearning, self._trends.get(yearning.key, ()), width
+            ),
             lambda yearning: yearning.key,
             id="yearnings",
             opened=lambda yearning: f"yearning:{yearning.key}",
             glance=True,
         )
         self.next = Rows[tuple[str, str]](
-            "Next", self._draw_next, lambda slot: slot[0], id="next", opened=lambda _: "do:beat", glance=True
+            "Next",
+            self._draw_next,
+            lambda slot: slot[0],
+            id="next",
+            opened=lambda _: "do:beat",
+            glance=True,
         )
         self.learnt = Sheet("What it believes", "learnt")
-        self.log_rows = Rows[Line]("Live", self._draw_line, lambda line: line[0], opened=self._open_line, glance=True)
+        self.log_rows = Rows[Line](
+            "Live", self._draw_line, lambda line: line[0], opened=self._open_line, glance=True
+        )
         self.problems.display = self.problems.can_focus = False
 
     def compose(self) -> ComposeResult:
@@ -78,21 +97,35 @@ class Overview(Tab):
         when = "paused" if status and status.paused else until(slot[1], self.live.now)
         if width < 20:
             return columns(width, (slot[0], 7), ((when, ACCENT), 0))
-        note = f"{status.unread:,} unread" if status and slot[0] == "dream" and status.unread else ""
-        return columns(width, (slot[0], 7), ((when, ACCENT), 6), ((note or self.live.when(slot[1], "%H:%M"), MUTED), 0))
+        note = (
+            f"{status.unread:,} unread" if status and slot[0] == "dream" and status.unread else ""
+        )
+        return columns(
+            width,
+            (slot[0], 7),
+            ((when, ACCENT), 6),
+            ((note or self.live.when(slot[1], "%H:%M"), MUTED), 0),
+        )
 
     def _draw_line(self, line: Line, width: int) -> Text:
         if isinstance(run := line[1], Item):
             return columns(width, ("", 7), (say(run.lead, run.text), 0))
         words = (evidence.doing(run), "" if run.outcome == "ok" else evidence.outcome(run)[1])
         at = (self.live.when(run.started_at, "%a %H:%M"), MUTED)
-        return columns(width, (at, 9), (evidence.outcome(run), 1), ((run.beat, "bold"), 8), (words, 0))
+        return columns(
+            width, (at, 9), (evidence.outcome(run), 1), ((run.beat, "bold"), 8), (words, 0)
+        )
 
     def _open_line(self, line: Line) -> str | None:
-        return None if isinstance(line[1], Item) else f"{'dream' if line[1].beat == 'dream' else 'run'}:{line[0]}"
+        return (
+            None
+            if isinstance(line[1], Item)
+            else f"{'dream' if line[1].beat == 'dream' else 'run'}:{line[0]}"
+        )
 
     async def load(self) -> None:
-        caller, agent = self.caller, self.id_of_agent
+        caller = self.caller
+        agent = self.id_of_agent
         if not (status := self.live.agents.get(agent)):
             return
         # The fleet's half comes first, since it is what explains a brain that cannot be read.
@@ -107,13 +140,21 @@ class Overview(Tab):
                 turns = evidence.transcript(await mind.transcript(caller, agent, run.key, 8))
                 lines += [(f"{run.key}/{n}", turn) for n, turn in enumerate(reversed(turns))]
         self.log_rows.show(lines, f"Nothing has run yet. {self.keys['beat']} runs a beat.")
-        dreams, yearnings = await mind.dreams(caller, agent, 1), await mind.yearnings(caller, agent)
+        dreams = await mind.dreams(caller, agent, 1)
+        yearnings = await mind.yearnings(caller, agent)
         self._trends = trends(await mind.moves(caller, agent))
         self._show_dream(status, dreams[0] if dreams else None)
         self.yearnings.show(yearnings, "It has no yearnings.")
-        answered = sorted((y for y in yearnings if y.answer and not y.lacks), key=lambda y: -y.confidence)
+        answered = sorted(
+            (y for y in yearnings if y.answer and not y.lacks), key=lambda y: -y.confidence
+        )
         self.learnt.show(
-            [Item(say(("• ", MUTED)), say(link(y.key, f"yearning:{y.key}"), ": ", y.answer or "")) for y in answered],
+            [
+                Item(
+                    say(("• ", MUTED)), say(link(y.key, f"yearning:{y.key}"), ": ", y.answer or "")
+                )
+                for y in answered
+            ],
             agent,
             "Nothing yet. Its dreams answer its yearnings as the evidence comes in.",
         )
@@ -123,18 +164,27 @@ class Overview(Tab):
         blocks: list[Block]
         if status.beat == "dream":
             title = "Dreaming"
-            blocks = [evidence.phases(status.phase, fraction=status.fraction), say((status.detail or "…", DREAM))]
+            blocks = [
+                evidence.phases(status.phase, fraction=status.fraction),
+                say((status.detail or "…", DREAM)),
+            ]
         elif last:
-            title, notes = f"Last dream · {ago(last.at, self.live.now)}{' · undone' * last.undone}", last.notes
+            title = f"Last dream · {ago(last.at, self.live.now)}{' · undone' * last.undone}"
+            notes = last.notes
             cost = spent(notes["tokens"], notes.get("dollars")) if notes.get("tokens") else ""
             cost = f"no model: {notes['no_model']}" if notes.get("no_model") else cost
-            self.dream.label(note=" · ".join(filter(None, (cost, f"{notes['seconds']:g} s" if notes else ""))))
+            self.dream.label(
+                note=" · ".join(filter(None, (cost, f"{notes['seconds']:g} s" if notes else "")))
+            )
             blocks = [
                 evidence.phases(None, done=bool(notes)),
                 link(tally_words(last.tally), f"dream:{last.run}", "bold"),
             ]
         else:
             title = "No dream yet"
-            blocks = [evidence.phases(None), say((f"Press {self.keys['dream']} to dream now.", MUTED))]
+            blocks = [
+                evidence.phases(None),
+                say((f"Press {self.keys['dream']} to dream now.", MUTED)),
+            ]
         self.dream.label(title, None if title.startswith("Last") else "")
         self.dream.show(blocks)

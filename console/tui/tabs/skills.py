@@ -36,11 +36,21 @@ def _rate(value: object) -> str:
 def _draw(view: SkillView, width: int) -> Text:
     state = ("pinned", ACCENT) if view.pinned else ("probation", WARN) if view.probation else ""
     rate = _rate(view.trend[-1]) if view.trend else ("·", MUTED)
-    return columns(width, (view.skill, 10), (rate, -4), ((spark(view.trend, width - 27), ACCENT), 0), (state, -9))
+    return columns(
+        width,
+        (view.skill, 10),
+        (rate, -4),
+        ((spark(view.trend, width - 27), ACCENT), 0),
+        (state, -9),
+    )
 
 
 def _metric(view: SkillView) -> str:
-    return str(view.metrics[0]["metric_key"]).replace("_", " ").capitalize() if view.metrics else "Metric"
+    return (
+        str(view.metrics[0]["metric_key"]).replace("_", " ").capitalize()
+        if view.metrics
+        else "Metric"
+    )
 
 
 class Skills(Tab):
@@ -49,7 +59,12 @@ class Skills(Tab):
     def __init__(self, deck: "Deck") -> None:
         super().__init__(deck)
         self.rows = Rows[SkillView](
-            "Skills", _draw, lambda view: view.skill, id="skills", moved=self._show, opened=lambda _: "do:next_pane"
+            "Skills",
+            _draw,
+            lambda view: view.skill,
+            id="skills",
+            moved=self._show,
+            opened=lambda _: "do:next_pane",
         )
         self.plot = Plot("Metric")
         self.reading = self.sheet = Sheet("")
@@ -59,17 +74,28 @@ class Skills(Tab):
 
     async def load(self) -> None:
         views = await mind.skills(self.caller, self.id_of_agent)
-        self.rows.show(sorted(views, key=lambda view: not view.params), "It has no skills. A reboot seeds them.")
+        self.rows.show(
+            sorted(views, key=lambda view: not view.params),
+            "It has no skills. A reboot seeds them.",
+        )
         self._show()
 
     def _change(self, change: SkillChange) -> list[Block]:
-        before, after = change.before, change.after
-        title = say((self.live.when(change.at), "bold"), " ", (change.state, _STATES.get(change.state, "")))
-        blocks: list[Block] = [say(title, (f" by {change.author}", MUTED)), field_line("  Because", change.reason)]
+        before = change.before
+        after = change.after
+        title = say(
+            (self.live.when(change.at), "bold"), " ", (change.state, _STATES.get(change.state, ""))
+        )
+        blocks: list[Block] = [
+            say(title, (f" by {change.author}", MUTED)),
+            field_line("  Because", change.reason),
+        ]
         blocks += [field_line("  Verdict", change.verdict)] if change.verdict else []
         for name, value in after.params.items():
             if (was := before.params.get(name)) != value:
-                blocks.append(field_line("  Tuned", f"{name} ", (str(was), BAD), " → ", (str(value), GOOD)))
+                blocks.append(
+                    field_line("  Tuned", f"{name} ", (str(was), BAD), " → ", (str(value), GOOD))
+                )
         if before.playbook != after.playbook:
             blocks += evidence.diff(Diff(change.skill, before.playbook, after.playbook))
         return [*blocks, BLANK]
@@ -88,20 +114,32 @@ class Skills(Tab):
             for metric in view.metrics
         ]
         if view.params:
-            blocks.append(field_line("Parameters", ", ".join(f"{name} {n}" for name, n in view.params.items())))
-        blocks.append(field_line("Pages", Text(", ").join(link(name, f"page:{path}") for name, path in files)))
+            blocks.append(
+                field_line(
+                    "Parameters", ", ".join(f"{name} {n}" for name, n in view.params.items())
+                )
+            )
+        blocks.append(
+            field_line("Pages", Text(", ").join(link(name, f"page:{path}") for name, path in files))
+        )
         blocks += section("Playbook")
-        blocks += markdown.render(view.playbook) or [say(("Empty. A model writes it, from outcomes.", MUTED))]
+        blocks += markdown.render(view.playbook) or [
+            say(("Empty. A model writes it, from outcomes.", MUTED))
+        ]
         blocks += section("Versions")
         for change in reversed(view.changes):
             blocks += self._change(change)
         if not view.changes:
-            blocks.append(say(("No dream has changed it. One does only with enough outcomes.", MUTED)))
+            blocks.append(
+                say(("No dream has changed it. One does only with enough outcomes.", MUTED))
+            )
         self.sheet.show(blocks, (self.agent, view.skill))
         self.sheet.label(view.skill)
         self.plot.label(f"{_metric(view)}, by dream")
         steps = [str(number) for number in range(1, len(view.trend) + 1)]
-        self.plot.show(Series(steps, view.trend, GOOD, top=1, unit="{:.0%}".format), "No trend yet.")
+        self.plot.show(
+            Series(steps, view.trend, GOOD, top=1, unit="{:.0%}".format), "No trend yet."
+        )
 
     def spot(self) -> str | None:
         return self.rows.current.skill if self.rows.current else None
@@ -112,7 +150,9 @@ class Skills(Tab):
     def obstacle(self, command: str) -> str | None:
         if command in ("pin", "revert", "promote") and not self.rows.current:
             return "No skill is selected."
-        if command == "revert" and all(change.state == "reverted" for change in self._selected.changes):
+        if command == "revert" and all(
+            change.state == "reverted" for change in self._selected.changes
+        ):
             return "It has no change to revert."
         return super().obstacle(command)
 
@@ -122,26 +162,40 @@ class Skills(Tab):
         return self.rows.current
 
     async def do_pin(self) -> None:
-        agent, view = self.id_of_agent, self._selected
+        agent = self.id_of_agent
+        view = self._selected
 
         async def work(caller: Caller) -> str:
             await mind.pin_skill(caller, agent, view.skill, not view.pinned)
-            return f"Unpinned {view.skill}." if view.pinned else f"Pinned {view.skill}. No dream will change it."
+            return (
+                f"Unpinned {view.skill}."
+                if view.pinned
+                else f"Pinned {view.skill}. No dream will change it."
+            )
 
         self.deck.jobs.start("Pinning", work)
 
-    async def _confirm(self, verb: str, intro: list[Block], act: Callable[[Caller, str, str], Awaitable[None]]) -> None:
-        agent, skill = self.id_of_agent, self._selected.skill
+    async def _confirm(
+        self, verb: str, intro: list[Block], act: Callable[[Caller, str, str], Awaitable[None]]
+    ) -> None:
+        agent = self.id_of_agent
+        skill = self._selected.skill
         title = f"{verb.capitalize()} {skill}"
         await self.app.push_screen(
-            Form(self.deck.jobs, title, intro, (), verb, lambda caller, _: act(caller, agent, skill))
+            Form(
+                self.deck.jobs, title, intro, (), verb, lambda caller, _: act(caller, agent, skill)
+            )
         )
 
     async def do_revert(self) -> None:
-        last = next(change for change in reversed(self._selected.changes) if change.state != "reverted")
+        last = next(
+            change for change in reversed(self._selected.changes) if change.state != "reverted"
+        )
         await self._confirm("revert", self._change(last)[:-1], mind.revert_skill)
 
     async def do_promote(self) -> None:
         await self._confirm(
-            "promote", [say("Newborns of this kind will start from this playbook.")], mind.promote_skill
+            "promote",
+            [say("Newborns of this kind will start from this playbook.")],
+            mind.promote_skill,
         )

@@ -30,10 +30,17 @@ class Tab(Vertical):
 
     def __init__(self, deck: "Deck") -> None:
         super().__init__()
-        self.deck, self.live, self.caller, self.keys = deck, deck.live, deck.caller, deck.keys
-        self.agent: str | None = ""  # whose data it holds: None is the whole fleet's, and "" nobody's yet
+        self.deck = deck
+        self.live = deck.live
+        self.caller = deck.caller
+        self.keys = deck.keys
+        self.agent: str | None = (
+            ""  # whose data it holds: None is the whole fleet's, and "" nobody's yet
+        )
         self.feeds: list[Feed] = []
-        self.loaded, self.view, self.display = False, "", False
+        self.loaded = False
+        self.view = ""
+        self.display = False
         self.switcher = Bar(self._draw_views).add_class("views")
         self._loading = self.feed(self._load)
 
@@ -74,7 +81,8 @@ class Tab(Vertical):
     def enter(self) -> None:
         self.display = True
         if self.agent != self.live.agent:
-            self.agent, self.loaded = self.live.agent, False
+            self.agent = self.live.agent
+            self.loaded = False
             for feed in self.feeds:
                 feed.stop()
             for pane in self.query(Pane):
@@ -139,13 +147,17 @@ class Tab(Vertical):
             return False
         return True
 
-    def explain(self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()) -> None:
+    def explain(
+        self, cited: Sequence[int], path: str | None = None, lead: Sequence[Block] = ()
+    ) -> None:
         """Open these events, each with the claim that it supports on a page and the run that wrote it there."""
         agent = self.owner or self.id_of_agent
 
         async def fetch(caller: Caller) -> list[Block]:
             content = (await wiki.page(caller, agent, path)).content if path else ""
-            found = evidence.provenance(self.live, await wiki.why(caller, agent, cited, path), path, content)
+            found = evidence.provenance(
+                self.live, await wiki.why(caller, agent, cited, path), path, content
+            )
             return [*lead, *found][:-1] or [say(("The brain has no such event.", MUTED))]
 
         self.deck.read("Why it believes that", fetch)
@@ -185,4 +197,6 @@ class Tab(Vertical):
             )
             for view in self.views
         ]
-        return say("  ", say(("  ·  ", FAINT)).join(names), (f"     {self.keys['view']} switches", MUTED))
+        return say(
+            "  ", say(("  ·  ", FAINT)).join(names), (f"     {self.keys['view']} switches", MUTED)
+        )

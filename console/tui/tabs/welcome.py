@@ -31,7 +31,9 @@ class Welcome(Tab):
         super().__init__(deck)
         self._about = Sheet(None, "about")
         self._about.can_focus = False
-        self.ways = Rows[str]("Start", self._draw, str, id="ways", height=2, opened=lambda way: f"tab:{way}")
+        self.ways = Rows[str](
+            "Start", self._draw, str, id="ways", height=2, opened=lambda way: f"tab:{way}"
+        )
 
     def compose(self) -> ComposeResult:
         yield Vertical(self._about, self.ways)
@@ -51,7 +53,13 @@ class Welcome(Tab):
             ]
         )
         # The demo is a folder on this machine, with a daemon of its own.
-        ways = [] if self.caller.role is not Role.OPERATOR else ["setup"] if self.caller.remote else list(_WAYS)
+        ways = (
+            []
+            if self.caller.role is not Role.OPERATOR
+            else ["setup"]
+            if self.caller.remote
+            else list(_WAYS)
+        )
         self.ways.show(ways, "There are no agents yet. An operator can add one.")
 
     async def follow(self, what: str) -> None:

@@ -37,7 +37,9 @@ class Yearnings(Tab):
         self._trends: dict[str, list[float]] = {}
         self.rows = Rows[Yearning](
             "Yearnings",
-            lambda yearning, width: yearning_row(yearning, self._trends.get(yearning.key, ()), width),
+            lambda yearning, width: yearning_row(
+                yearning, self._trends.get(yearning.key, ()), width
+            ),
             lambda yearning: yearning.key,
             moved=self._show,
             opened=lambda yearning: f"page:{yearning.page}" if yearning.page else "do:next_pane",
@@ -49,9 +51,13 @@ class Yearnings(Tab):
         yield from (Horizontal(self.rows, self.plot, classes="top"), self.sheet)
 
     async def load(self) -> None:
-        caller, agent = self.caller, self.id_of_agent
-        yearnings, self._moves = await mind.yearnings(caller, agent), await mind.moves(caller, agent)
-        self._dreams = {dream.at: dream for dream in reversed(await mind.dreams(caller, agent, 200))}
+        caller = self.caller
+        agent = self.id_of_agent
+        yearnings = await mind.yearnings(caller, agent)
+        self._moves = await mind.moves(caller, agent)
+        self._dreams = {
+            dream.at: dream for dream in reversed(await mind.dreams(caller, agent, 200))
+        }
         self._trends = trends(self._moves)
         self.rows.show(yearnings, f"It has no yearnings. {self.keys['add_yearning']} adds one.")
         self._show()
@@ -60,8 +66,13 @@ class Yearnings(Tab):
         return [move for move in self._moves if move.yearning == yearning.key]
 
     def _move(self, move: Move, *, cite: bool = True) -> Item:
-        when, dream = self.live.when(move.at, "%Y-%m-%d"), self._dreams.get(move.at)
-        day = link(when, f"dream:{dream.run}") if dream and move.author != "operator" else say((when, MUTED))
+        when = self.live.when(move.at, "%Y-%m-%d")
+        dream = self._dreams.get(move.at)
+        day = (
+            link(when, f"dream:{dream.run}")
+            if dream and move.author != "operator"
+            else say((when, MUTED))
+        )
         cited = [link(f"[{id}]", f"event:{id}", DREAM) for id in move.evidence[:MOST_CITED] if cite]
         lead = say(day, f"  {move.was:.2f} → {move.now:.2f} ", arrow(move.now - move.was), "  ")
         return Item(lead, say(move.reason, " ", Text().join(cited), (f" {move.author}", MUTED)))
@@ -83,9 +94,15 @@ class Yearnings(Tab):
         moves = self._own_moves(yearning)
         history: list[Block] = [self._move(move) for move in reversed(moves)]
         history = history or [say(("It has not moved yet.", MUTED))]
-        self.sheet.show([*self._about(yearning), *section("Why it moved"), *history], (self.agent, yearning.key))
-        self.sheet.label(yearning.key, f"{yearning.status} · {yearning.source} · weight {yearning.weight:g}")
-        days = [self.live.when(at, "%b %d") for at in (yearning.added_at, *(move.at for move in moves))]
+        self.sheet.show(
+            [*self._about(yearning), *section("Why it moved"), *history], (self.agent, yearning.key)
+        )
+        self.sheet.label(
+            yearning.key, f"{yearning.status} · {yearning.source} · weight {yearning.weight:g}"
+        )
+        days = [
+            self.live.when(at, "%b %d") for at in (yearning.added_at, *(move.at for move in moves))
+        ]
         trend = Series(days, self._trends.get(yearning.key, []), top=1, unit="{:.1f}".format)
         self.plot.show(trend, "It has not moved yet.")
 
@@ -105,7 +122,12 @@ class Yearnings(Tab):
         assert yearning
         moves = self._own_moves(yearning)[::-1]
         cited = list(dict.fromkeys(id for move in moves for id in move.evidence))[:MOST_CITED]
-        lead = [*self._about(yearning), BLANK, *(self._move(move, cite=False) for move in moves[:3]), BLANK]
+        lead = [
+            *self._about(yearning),
+            BLANK,
+            *(self._move(move, cite=False) for move in moves[:3]),
+            BLANK,
+        ]
         self.explain(cited, yearning.page, lead)
 
     async def do_add_yearning(self) -> None:
@@ -113,17 +135,25 @@ class Yearnings(Tab):
 
         async def submit(caller: Caller, answers: Answers) -> str:
             if answers["key"] in {yearning.key for yearning in await mind.yearnings(caller, agent)}:
-                raise BadInput(f"It has a yearning {answers['key']} already. Choose another key, or reword that one.")
+                raise BadInput(
+                    f"It has a yearning {answers['key']} already. Choose another key, or reword that one."
+                )
             await mind.set_yearning(caller, agent, answers["key"], prompt=answers["prompt"])
             self.rows.select(answers["key"])
             return f"Added {answers['key']}."
 
-        fields = [Field("key", "Key", "school-run"), Field("prompt", "Question", "How long a school run is too long?")]
+        fields = [
+            Field("key", "Key", "school-run"),
+            Field("prompt", "Question", "How long a school run is too long?"),
+        ]
         intro = [say("A standing question, which its dreams will try to answer.")]
-        await self.app.push_screen(Form(self.deck.jobs, "Add a yearning", intro, fields, "add", submit))
+        await self.app.push_screen(
+            Form(self.deck.jobs, "Add a yearning", intro, fields, "add", submit)
+        )
 
     async def do_reword(self) -> None:
-        yearning, agent = self.rows.current, self.id_of_agent
+        yearning = self.rows.current
+        agent = self.id_of_agent
         assert yearning
 
         async def submit(caller: Caller, answers: Answers) -> str:
@@ -132,10 +162,13 @@ class Yearnings(Tab):
 
         fields = [Field("prompt", "Question", value=yearning.prompt)]
         intro = [say((yearning.prompt, MUTED))]
-        await self.app.push_screen(Form(self.deck.jobs, f"Reword {yearning.key}", intro, fields, "save", submit))
+        await self.app.push_screen(
+            Form(self.deck.jobs, f"Reword {yearning.key}", intro, fields, "save", submit)
+        )
 
     async def do_resolve(self) -> None:
-        yearning, agent = self.rows.current, self.id_of_agent
+        yearning = self.rows.current
+        agent = self.id_of_agent
         assert yearning
         status = "open" if yearning.status == "resolved" else "resolved"
 

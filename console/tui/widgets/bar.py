@@ -16,7 +16,8 @@ class Bar(Widget):
 
     def __init__(self, draw: Callable[[int], Text], id: str | None = None) -> None:
         super().__init__(id=id)
-        self.auto_links, self._draw = False, draw
+        self.auto_links = False
+        self._draw = draw
         self._shown: tuple[int, Text] | None = None
 
     def update(self) -> None:
@@ -26,9 +27,14 @@ class Bar(Widget):
             self.refresh()
 
     def render_line(self, y: int) -> Strip:
-        width, base = self.size.width, self.rich_style
+        width = self.size.width
+        base = self.rich_style
         self._shown = (width, self._draw(width))
-        return Strip(self._shown[1].render(self.app.console)).apply_style(base).adjust_cell_length(width, base)
+        return (
+            Strip(self._shown[1].render(self.app.console))
+            .apply_style(base)
+            .adjust_cell_length(width, base)
+        )
 
     def on_click(self, event: events.Click) -> None:
         if target := target_of(event.style):

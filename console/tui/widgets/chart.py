@@ -10,7 +10,8 @@ from console.tui.widgets.pane import LOADING, Line, Pane
 
 Point = tuple[float, float]  # latitude, longitude
 _DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
-MILES_PER_DEGREE, CLOSEST_MILES = 69.0, 2.0
+MILES_PER_DEGREE = 69.0
+CLOSEST_MILES = 2.0
 
 
 class Chart(Pane):
@@ -34,7 +35,9 @@ class Chart(Pane):
         super().clear(placeholder)
 
     def show(self, sold: Sequence[Point], for_sale: Sequence[Point]) -> None:
-        self._sold, self._for_sale, self.placeholder = sold, for_sale, "These homes have no coordinates."
+        self._sold = sold
+        self._for_sale = for_sale
+        self.placeholder = "These homes have no coordinates."
         # One home that was geocoded to the wrong state would shrink all the others to a dot.
         lats, lons = (sorted(point[axis] for point in (*sold, *for_sale)) for axis in (0, 1))
         cut = len(lats) // 200
@@ -42,7 +45,8 @@ class Chart(Pane):
         self._stale()
 
     def mark(self, home: Point | None, comps: Sequence[Point]) -> None:
-        self.home, self.comps = home, comps
+        self.home = home
+        self.comps = comps
         self._stale()
 
     def _stale(self) -> None:
@@ -73,12 +77,18 @@ class Chart(Pane):
             (east - west) * squeeze / (width * 2),
             CLOSEST_MILES / MILES_PER_DEGREE / (width * 2),
         )
-        top, left = (north + south) / 2 + dot * height * 2, (east + west) / 2 - dot * width / squeeze
-        bottom, right = top - dot * height * 4, left + dot * width * 2 / squeeze
+        top = (north + south) / 2 + dot * height * 2
+        left = (east + west) / 2 - dot * width / squeeze
+        bottom = top - dot * height * 4
+        right = left + dot * width * 2 / squeeze
 
         def dots(points: Sequence[Point]) -> set[tuple[int, int]]:
-            inside = (point for point in points if bottom < point[0] < top and left < point[1] < right)
-            return {(int((top - lat) / dot), int((lon - left) * squeeze / dot)) for lat, lon in inside}
+            inside = (
+                point for point in points if bottom < point[0] < top and left < point[1] < right
+            )
+            return {
+                (int((top - lat) / dot), int((lon - left) * squeeze / dot)) for lat, lon in inside
+            }
 
         cells: dict[tuple[int, int], tuple[str, str]] = {}
         for points, colour in ((self._sold, MUTED), (self._for_sale, ACCENT)):
@@ -88,7 +98,16 @@ class Chart(Pane):
             cells |= {cell: (chr(0x2800 + value), colour) for cell, value in bits.items()}
         for points, sign in ((self.comps, ("●", GOOD)), (marked[:1], ("◆", f"bold {WARN}"))):
             cells |= {(y // 4, x // 2): sign for y, x in dots(points)}
-        key = say(("◆", WARN), " home ", ("●", GOOD), " comp ", ("⠶", ACCENT), " for sale ", ("⠶", MUTED), " sold")
+        key = say(
+            ("◆", WARN),
+            " home ",
+            ("●", GOOD),
+            " comp ",
+            ("⠶", ACCENT),
+            " for sale ",
+            ("⠶", MUTED),
+            " sold",
+        )
         scale = say(("  ├──────┤", FAINT), (f" {dot * 16 * MILES_PER_DEGREE:.2g} mi", MUTED))
         lines = [say(*(cells.get((y, x), " ") for x in range(width))) for y in range(height)]
         return [*lines, say(" ", key, scale if key.cell_len + scale.cell_len < width else "")]

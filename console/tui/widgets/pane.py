@@ -20,7 +20,9 @@ from textual.widget import Widget
 from console.tui.layout import wrap
 from console.tui.text import ACCENT, FAINT, MUTED, TITLE, clean, say
 
-LOADING, WHEEL_LINES, MAX_INKS = "Loading…", 3, 1000
+LOADING = "Loading…"
+WHEEL_LINES = 3
+MAX_INKS = 1000
 Line = list[Segment]
 
 
@@ -34,7 +36,8 @@ class Go(Message):
 class Pane(Widget, can_focus=True):
     """With no title at all, not even an empty one, it has no frame."""
 
-    ALLOW_SELECT, ALLOW_MAXIMIZE = False, True
+    ALLOW_SELECT = False
+    ALLOW_MAXIMIZE = True
     MARGIN = 1  # columns between the frame and the text
 
     def __init__(self, title: str | None, id: str | None = None, colour: str = FAINT) -> None:
@@ -42,7 +45,9 @@ class Pane(Widget, can_focus=True):
         self.auto_links = False
         self.placeholder = LOADING  # shown while there is nothing else
         self.top = 0  # the first line in view
-        self.frame, self._colour, self._labels = int(title is not None), colour, (title or "", "")
+        self.frame = int(title is not None)
+        self._colour = colour
+        self._labels = (title or "", "")
         self._look: object = None
         self._edges: dict[object, Line] = {}
         self._inks: dict[object, Style] = {}
@@ -70,9 +75,13 @@ class Pane(Widget, can_focus=True):
 
     def label(self, title: str | None = None, note: str | None = None) -> None:
         """The words in its top and bottom borders."""
-        labels = (self._labels[0] if title is None else title, self._labels[1] if note is None else note)
+        labels = (
+            self._labels[0] if title is None else title,
+            self._labels[1] if note is None else note,
+        )
         if labels != self._labels:
-            self._labels, self._edges = labels, {}
+            self._labels = labels
+            self._edges = {}
             self.refresh()
 
     def clear(self, placeholder: str = LOADING) -> None:
@@ -113,7 +122,8 @@ class Pane(Widget, can_focus=True):
         """Lines that were painted before are of the wrong size or colours now."""
 
     def paint(self, text: Text, style: str = "", width: int | None = None) -> Line:
-        plain, at = text.plain, 0
+        plain = text.plain
+        at = 0
         pieces: list[tuple[str, str | Style]] = []
         if any(first.end > second.start for first, second in pairwise(text.spans)):
             pieces = [(part.text, part.style or "") for part in text.render(self.app.console)]
@@ -123,7 +133,9 @@ class Pane(Widget, can_focus=True):
                 at = end
             pieces.append((plain[at:], ""))
         segments = [Segment(clean(words), self._ink(own, style)) for words, own in pieces if words]
-        return Segment.adjust_line_length(segments, self.width if width is None else width, self._ink("", style))
+        return Segment.adjust_line_length(
+            segments, self.width if width is None else width, self._ink("", style)
+        )
 
     def _ink(self, own: str | Style, under: str) -> Style:
         """A style as the terminal gets it: on this pane's background, and in the theme's colours, or in none."""
@@ -138,7 +150,9 @@ class Pane(Widget, can_focus=True):
         return self._inks[own, under]
 
     def empty_line(self, y: int) -> Line:
-        lines = wrap(say((self.placeholder, MUTED)), self.width if self.room < 4 else min(self.width, 56))
+        lines = wrap(
+            say((self.placeholder, MUTED)), self.width if self.room < 4 else min(self.width, 56)
+        )
         y -= max(self.room - len(lines), 0) // 3
         if not 0 <= y < len(lines):
             return self.blank
@@ -155,27 +169,44 @@ class Pane(Widget, can_focus=True):
 
     def _border(self, y: int, colour: str, glyphs: str) -> Line:
         if y not in self._edges:
-            span, words = self.outer_size.width - 4, self._labels[bool(y)]
-            label = say((words, MUTED if y else TITLE if self.has_focus else "" if colour == FAINT else colour))
+            span = self.outer_size.width - 4
+            words = self._labels[bool(y)]
+            label = say(
+                (
+                    words,
+                    MUTED if y else TITLE if self.has_focus else "" if colour == FAINT else colour,
+                )
+            )
             label.truncate(max(span - 2, 1), overflow="ellipsis")
             label = say(" ", label, " ") if words else label
-            rule, (left, right) = (glyphs[4] * (span - label.cell_len), colour), list(glyphs[2:4] if y else glyphs[:2])
-            parts = ((left + glyphs[4], colour), *((rule, label) if y else (label, rule)), (glyphs[4] + right, colour))
+            rule = (glyphs[4] * (span - label.cell_len), colour)
+            (left, right) = list(glyphs[2:4] if y else glyphs[:2])
+            parts = (
+                (left + glyphs[4], colour),
+                *((rule, label) if y else (label, rule)),
+                (glyphs[4] + right, colour),
+            )
             self._edges[y] = self.paint(say(*parts), width=span + 4)
         return self._edges[y]
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        size, focused = self.outer_size, self.has_focus
+        size = self.outer_size
+        focused = self.has_focus
         if self._look != (look := (size, focused, self.app.theme)):
             # From the theme itself, since the stylesheet follows a change of theme a frame later.
             theme = self.app.current_theme
-            self._look, self._edges, self._inks = look, {}, {}
+            self._look = look
+            self._edges = {}
+            self._inks = {}
             self._base = Style(color=theme.foreground, bgcolor=theme.background)
-            self._filters, self._background = self.get_line_filters(), Color.parse(theme.background or "black")
+            self._filters = self.get_line_filters()
+            self._background = Color.parse(theme.background or "black")
             self.restyled()
-        colour, margin = ACCENT if focused else self._colour, " " * self.MARGIN
+        colour = ACCENT if focused else self._colour
+        margin = " " * self.MARGIN
         glyphs = "┏┓┗┛━┃█" if focused and self.app.no_color else "╭╮╰╯─│┃"
-        room, thumb = self.room, range(0)
+        room = self.room
+        thumb = range(0)
         if last_top := self.last_top:
             span = max(room * room // self.length, 1)
             start = round((room - span) * min(self.top / last_top, 1))
@@ -186,7 +217,15 @@ class Pane(Widget, can_focus=True):
         strips = []
         for y in crop.line_range:
             if 0 <= (inner := y - self.frame) < room:
-                strips.append(Strip([*left, *self.line(inner), *(held if inner in thumb else rail)], size.width))
+                strips.append(
+                    Strip(
+                        [*left, *self.line(inner), *(held if inner in thumb else rail)], size.width
+                    )
+                )
             else:
                 strips.append(Strip(self._border(y, colour, glyphs), size.width))
-        return strips if crop.width == size.width else [strip.crop(crop.x, crop.right) for strip in strips]
+        return (
+            strips
+            if crop.width == size.width
+            else [strip.crop(crop.x, crop.right) for strip in strips]
+        )

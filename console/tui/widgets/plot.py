@@ -42,7 +42,10 @@ class Plot(Pane, can_focus=False):
         if not self.series or self.width < 12 or self.room < 3:
             return self.empty_line(y) if not self.series else self.blank
         if self._drawn[0] != (key := (self.series, self.outer_size)):
-            self._drawn = (key, (_bars if self.series.bars else _line)(self.series, self.width, self.room))
+            self._drawn = (
+                key,
+                (_bars if self.series.bars else _line)(self.series, self.width, self.room),
+            )
         return self.paint(self._drawn[1][y] if y < len(self._drawn[1]) else Text())
 
 
@@ -55,14 +58,17 @@ def _ticks(labels: Sequence[str], width: int) -> range:
 def _line(series: Series, width: int, height: int) -> list[Text]:
     from textual_plotext.plot import Plot as Figure
 
-    low, high = 0 if series.top else min(series.values), series.top or max(series.values)
+    low = 0 if series.top else min(series.values)
+    high = series.top or max(series.values)
     high = high if high > low else low + 1
     figure = Figure()
     figure.theme("clear")
     figure._limit_size(False, False)  # type: ignore[attr-defined]  # or it would measure the terminal
     figure.plot_size(width, height)
     figure.frame(False)
-    figure.plot(list(range(len(series.values))), list(series.values), marker="braille", color=series.colour)
+    figure.plot(
+        list(range(len(series.values))), list(series.values), marker="braille", color=series.colour
+    )
     figure.ylim(low, high)
     levels = [low, (low + high) / 2, high] if height > 5 else [low, high]
     figure.yticks(levels, [f"{series.unit(level)} " for level in levels])
@@ -76,15 +82,20 @@ def _line(series: Series, width: int, height: int) -> list[Text]:
 
 def _bars(series: Series, width: int, height: int) -> list[Text]:
     """Not plotext's, which are uneven in width and know no height between one line and the next."""
-    room, rows = width - 6, height - 1
-    values, labels = series.values[-room:], series.labels[-room:]
-    top, pitch = max(values) or 1, min(room // len(values), 8)
+    room = width - 6
+    rows = height - 1
+    values = series.values[-room:]
+    labels = series.labels[-room:]
+    top = max(values) or 1
+    pitch = min(room // len(values), 8)
     thick = pitch - (pitch > 1) - (pitch > 5)
     eighths = [max(round(value / top * rows * 8), value > 0) for value in values]
     lines = []
     for row in reversed(range(rows)):
         scale = series.unit(top) if row == rows - 1 else "" if row else "0"
-        bars = "".join((" ▁▂▃▄▅▆▇█"[min(max(n - row * 8, 0), 8)] * thick).ljust(pitch) for n in eighths)
+        bars = "".join(
+            (" ▁▂▃▄▅▆▇█"[min(max(n - row * 8, 0), 8)] * thick).ljust(pitch) for n in eighths
+        )
         lines.append(say(fit((scale, MUTED), 5, right=True), " ", (bars, series.colour)))
     axis = ""
     for x in _ticks(labels, pitch * len(values) * 3 // 2):

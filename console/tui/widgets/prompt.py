@@ -13,11 +13,13 @@ from console.tui.widgets.pane import Pane
 class Prompt(Horizontal):
     def __init__(self) -> None:
         super().__init__()
-        self._label, self.input = Label(), Input(compact=True, select_on_focus=False)
+        self._label = Label()
+        self.input = Input(compact=True, select_on_focus=False)
         self.returns_to: Pane | None = None
         self._typed: Callable[[str], None] | None = None
         self._entered: Callable[[str], None] | None = None
-        self._offered, self.display = "", False
+        self._offered = ""
+        self.display = False
 
     def compose(self) -> ComposeResult:
         yield self._label
@@ -33,7 +35,10 @@ class Prompt(Horizontal):
         entered: Callable[[str], None] | None = None,
     ) -> None:
         """The arrow keys still move in `pane`, which gets the focus back afterwards."""
-        self.returns_to, self._typed, self._entered, self.display = pane, typed, entered, True
+        self.returns_to = pane
+        self._typed = typed
+        self._entered = entered
+        self.display = True
         self._label.update(Content(label))
         with self.input.prevent(Input.Changed):
             self.input.value = self._offered = value

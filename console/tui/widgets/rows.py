@@ -41,12 +41,20 @@ class Rows(Pane, Generic[T]):
     ) -> None:
         """A `glance` list has a cursor only while it has the focus, and shows its newest row until it is moved in."""
         super().__init__(title, id)
-        self._draw, self._key, self._height, self._head = draw, key, height, head
-        self._words = words or (lambda item: " ".join(line.plain for line in self._lines(item, 400)))
-        self._moved, self._opened, self._glance = moved, opened, glance
+        self._draw = draw
+        self._key = key
+        self._height = height
+        self._head = head
+        self._words = words or (
+            lambda item: " ".join(line.plain for line in self._lines(item, 400))
+        )
+        self._moved = moved
+        self._opened = opened
+        self._glance = glance
         self._all: Sequence[T | Heading] = ()
         self.items: Sequence[T | Heading] = ()
-        self.cursor, self.filter = 0, ""
+        self.cursor = 0
+        self.filter = ""
         self._wanted: Hashable = None
         self._held = False  # whether someone has moved the cursor off the first row
         self._drawn: dict[tuple[int, int, str], list[Line]] = {}
@@ -68,22 +76,35 @@ class Rows(Pane, Generic[T]):
         return None if (item := self.current) is None else self._key(item)
 
     def _find(self, key: Hashable) -> int | None:
-        found = (n for n, item in enumerate(self.items) if not isinstance(item, Heading) and self._key(item) == key)
+        found = (
+            n
+            for n, item in enumerate(self.items)
+            if not isinstance(item, Heading) and self._key(item) == key
+        )
         return None if key is None else next(found, None)
 
     def clear(self, placeholder: str = LOADING) -> None:
         self._all = self.items = ()
-        self.cursor, self.filter, self._wanted = 0, "", None
-        self.top, self._held = 0, False
+        self.cursor = 0
+        self.filter = ""
+        self._wanted = None
+        self.top = 0
+        self._held = False
         self.label(note="")
         super().clear(placeholder)
 
     def show(self, items: Sequence[T | Heading], empty: str = "") -> None:
-        was, before, terms = self._current_key(), self.cursor, self.filter.casefold().split()
+        was = self._current_key()
+        before = self.cursor
+        terms = self.filter.casefold().split()
         self._all = self.items = items
         self.placeholder = empty or self.placeholder
         if terms:
-            self.items = [item for item in items if not isinstance(item, Heading) and self._matches(item, terms)]
+            self.items = [
+                item
+                for item in items
+                if not isinstance(item, Heading) and self._matches(item, terms)
+            ]
             self.label(note=f"/{self.filter} · {len(self.items):,}")
         wanted = self._find(self._wanted)
         if self._glance and not self.has_focus and not self._held:
@@ -120,7 +141,8 @@ class Rows(Pane, Generic[T]):
             self.move_to(found)
 
     def move_to(self, index: int, direction: int = 1) -> None:
-        was, self._wanted = self.cursor, None
+        was = self.cursor
+        self._wanted = None
         self.cursor = self._nearest(index, direction)
         self._held = self.cursor > 0
         self._reveal()
@@ -142,7 +164,8 @@ class Rows(Pane, Generic[T]):
 
     def _reveal(self) -> None:
         if self.room:
-            top, margin = self.cursor * self._height, min(2, self._room // 4)
+            top = self.cursor * self._height
+            margin = min(2, self._room // 4)
             self.scroll(min(max(self.top, top + self._height + margin - self._room), top - margin))
 
     def redraw(self) -> None:
@@ -153,14 +176,27 @@ class Rows(Pane, Generic[T]):
         self._drawn.clear()
 
     def press(self, command: str) -> bool:
-        page, everything = max(self._room // self._height - 1, 1), len(self.items) or 1
-        steps = {"down": 1, "up": -1, "page_down": page, "page_up": -page, "bottom": everything, "top": -everything}
+        page = max(self._room // self._height - 1, 1)
+        everything = len(self.items) or 1
+        steps = {
+            "down": 1,
+            "up": -1,
+            "page_down": page,
+            "page_up": -page,
+            "bottom": everything,
+            "top": -everything,
+        }
         if step := steps.get(command):
             self.move_to(self.cursor + step, 1 if step > 0 else -1)
         elif command in ("next_group", "previous_group"):
             starts = [n + 1 for n, item in enumerate(self.items) if isinstance(item, Heading)]
-            later, earlier = [n for n in starts if n > self.cursor], [n for n in starts if n < self.cursor]
-            self.move_to(min(later, default=self.cursor) if command == "next_group" else max(earlier, default=0))
+            later = [n for n in starts if n > self.cursor]
+            earlier = [n for n in starts if n < self.cursor]
+            self.move_to(
+                min(later, default=self.cursor)
+                if command == "next_group"
+                else max(earlier, default=0)
+            )
         elif command == "open":
             if (item := self.current) is not None and (target := self._opened(item)):
                 self.post_message(Go(target))
@@ -186,7 +222,9 @@ class Rows(Pane, Generic[T]):
     def line(self, y: int) -> Line:
         if not self.items:
             if self.filter:
-                return self.paint(say(("Nothing matches. Esc clears the filter." if y == 0 else "", MUTED)))
+                return self.paint(
+                    say(("Nothing matches. Esc clears the filter." if y == 0 else "", MUTED))
+                )
             return self.empty_line(y)
         if self._head and y == 0:
             head = say(" ", self._head(self.width - 2))
@@ -195,7 +233,15 @@ class Rows(Pane, Generic[T]):
         index, line = divmod(y - bool(self._head) + self.top, self._height)
         if index >= len(self.items):
             return self.blank
-        style = "" if index != self.cursor else CURSOR if self.has_focus else "" if self._glance else RESTING_CURSOR
+        style = (
+            ""
+            if index != self.cursor
+            else CURSOR
+            if self.has_focus
+            else ""
+            if self._glance
+            else RESTING_CURSOR
+        )
         if (key := (index, self.width, style)) not in self._drawn:
             if len(self._drawn) > MAX_DRAWN:
                 self._drawn.clear()
@@ -203,6 +249,9 @@ class Rows(Pane, Generic[T]):
             if isinstance(item, Heading):
                 lines = [say((f" {item.text}", f"bold {MUTED}"))]
             else:
-                lines = [say(("▌" if style else " ", ACCENT), text) for text in self._lines(item, self.width - 2)]
+                lines = [
+                    say(("▌" if style else " ", ACCENT), text)
+                    for text in self._lines(item, self.width - 2)
+                ]
             self._drawn[key] = [self.paint(text, style) for text in lines]
         return self._drawn[key][line] if line < len(self._drawn[key]) else self.blank

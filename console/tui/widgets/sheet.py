@@ -11,11 +11,14 @@ from console.tui.layout import Block
 from console.tui.text import FAINT, say, target_of
 from console.tui.widgets.pane import LOADING, Go, Line, Pane
 
-MAX_REMEMBERED, MAX_DRAWN = 100, 400
+MAX_REMEMBERED = 100
+MAX_DRAWN = 400
 
 
 class Sheet(Pane):
-    def __init__(self, title: str | None, id: str | None = None, *, tail: bool = False, colour: str = FAINT) -> None:
+    def __init__(
+        self, title: str | None, id: str | None = None, *, tail: bool = False, colour: str = FAINT
+    ) -> None:
         """With `tail`, a reader who is at the end stays at the end as it grows."""
         super().__init__(title, id, colour)
         self._tail = tail
@@ -24,7 +27,9 @@ class Sheet(Pane):
         self._places: dict[Hashable, tuple[int, int | None]] = {}
         self._laid_for = 0
         self._text: list[Text] = []
-        self._links: list[tuple[int, Style]] = []  # each link's first line, and the style that is that link
+        self._links: list[
+            tuple[int, Style]
+        ] = []  # each link's first line, and the style that is that link
         self._chosen: int | None = None
         self._drawn: dict[int, Line] = {}
 
@@ -51,20 +56,28 @@ class Sheet(Pane):
         self.placeholder = empty or self.placeholder
         if subject == self._subject and blocks and blocks == self._blocks:
             return
-        y, at_end = self.top, self.top >= self.last_top
+        y = self.top
+        at_end = self.top >= self.last_top
         if subject != self._subject:
             self._places[self._subject] = (y, self._chosen)
             if len(self._places) > MAX_REMEMBERED:
                 del self._places[next(iter(self._places))]
-            (y, self._chosen), at_end = self._places.pop(subject, (0, None)), True
-        self._blocks, self._subject = blocks, subject
+            (y, self._chosen) = self._places.pop(subject, (0, None))
+            at_end = True
+        self._blocks = blocks
+        self._subject = subject
         self._lay_out(self.width)
         self.scroll(len(self._text) if self._tail and at_end else y)
         self.refresh(layout=self.styles.height is not None and self.styles.height.is_auto)
 
     def _lay_out(self, width: int) -> None:
-        self._laid_for, self._drawn = width, {}
-        self._text = [line for block in self._blocks for line in layout.lines(block, width)] if width > 0 else []
+        self._laid_for = width
+        self._drawn = {}
+        self._text = (
+            [line for block in self._blocks for line in layout.lines(block, width)]
+            if width > 0
+            else []
+        )
         found: dict[int, tuple[int, Style]] = {}
         for y, line in enumerate(self._text):
             for span in line.spans:
@@ -76,7 +89,9 @@ class Sheet(Pane):
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
         blocks = self._blocks or [say(self.placeholder)]
-        lines = sum(1 for block in blocks for _ in layout.lines(block, max(self.width_within(width), 1)))
+        lines = sum(
+            1 for block in blocks for _ in layout.lines(block, max(self.width_within(width), 1))
+        )
         return max(lines, 1) + 2 * self.frame
 
     def on_resize(self) -> None:
@@ -91,8 +106,16 @@ class Sheet(Pane):
             self.on_resize()
 
     def press(self, command: str) -> bool:
-        page, everything = max(self.room - 2, 1), len(self._text) or 1
-        steps = {"down": 1, "up": -1, "page_down": page, "page_up": -page, "bottom": everything, "top": -everything}
+        page = max(self.room - 2, 1)
+        everything = len(self._text) or 1
+        steps = {
+            "down": 1,
+            "up": -1,
+            "page_down": page,
+            "page_up": -page,
+            "bottom": everything,
+            "top": -everything,
+        }
         if step := steps.get(command):
             self.scroll(self.top + step)
         elif command in ("next_link", "previous_link"):

@@ -56,7 +56,10 @@ async def test_an_earlier_brain_is_copied_in_and_its_journal_split_by_home(world
         "Loved the barn.\nIt needs a roof.\n2026-06-22 [12-orchard-rd] Second visit."
         in files["wiki/home/12-orchard-rd.md"]
     )
-    assert "Too near" in files["wiki/home/4-elm-st.md"] and "Good well" in files["wiki/home/9-mesa-ln.md"]
+    assert (
+        "Too near" in files["wiki/home/4-elm-st.md"]
+        and "Good well" in files["wiki/home/9-mesa-ln.md"]
+    )
     assert "JOURNAL.md" not in files and all(
         line.lstrip("# ") in "".join(files.values()) for line in [*JOURNAL.split("\n"), "Odd."]
     )

@@ -40,11 +40,18 @@ async def test_it_is_born_with_an_identity_yearnings_skills_and_cards(town):
     }
     assert [y.confidence for y in await mind.yearnings(town.caller, "a")] == [0.2] * 7
     board = await town.board()
-    assert (len(board["cards"]), len(board["learning"])) == (5, 7) and "Budget up to $400,000" in board["read"]
+    assert (len(board["cards"]), len(board["learning"])) == (
+        5,
+        7,
+    ) and "Budget up to $400,000" in board["read"]
     for card in board["cards"]:
-        assert all(part in card["body"] for part in ("Why it fits", "What does not", "estimated from"))
+        assert all(
+            part in card["body"] for part in ("Why it fits", "What does not", "estimated from")
+        )
         assert card["question"].endswith("?") and len(card["choices"]) == 3
-        linked = {path.split("/")[1] for path in (await wiki.page(town.caller, "a", card["page"])).links}
+        linked = {
+            path.split("/")[1] for path in (await wiki.page(town.caller, "a", card["page"])).links
+        }
         assert linked == {"neighborhood", "theme", "question"}
     assert len({card["yearning"] for card in board["cards"]}) >= 3
     assert await town.lint_errors("a") == []
@@ -104,7 +111,9 @@ async def test_a_signal_counts_once_and_is_answered_even_after_a_wipe(town):
 
 
 async def test_the_scout_keeps_every_limit_and_never_repeats(town):
-    await town.advisor(budget=420_000, min_beds=3, min_acres=0.4, types=["house"], areas=["old town", "Riverside"])
+    await town.advisor(
+        budget=420_000, min_beds=3, min_acres=0.4, types=["house"], areas=["old town", "Riverside"]
+    )
     await town.send("a", "down", "h3")
     for _ in range(12):
         last = await town.beat("a", "scout")
@@ -116,7 +125,9 @@ async def test_the_scout_keeps_every_limit_and_never_repeats(town):
         and home["lot_sqft"] >= 17_424
         and home["neighborhood"] != "Hilltop"
     }
-    assert sorted(card["listing"] for card in (await town.board())["cards"]) == sorted(fitting - {"h3"})
+    assert sorted(card["listing"] for card in (await town.board())["cards"]) == sorted(
+        fitting - {"h3"}
+    )
     assert last.summary.startswith("brought 0 homes: no new home is within the limits")
 
 
@@ -173,9 +184,16 @@ async def test_thumbs_alone_bring_better_cards_and_a_wiki_that_says_why(town):
     assert sum(liked[0]) <= 3 and sum(liked[-1] + liked[-2]) >= 8
     profile = await wiki.page(town.caller, "a", "household")
     assert "Prefers larger lots" in profile.content and "wiki/theme/lot.md" in profile.links
-    assert {found.event.origin for found in await wiki.why(town.caller, "a", profile.citations)} == {"buyer"}
+    assert {
+        found.event.origin for found in await wiki.why(town.caller, "a", profile.citations)
+    } == {"buyer"}
     assert "larger than most" in (await fresh(town))[0]["body"].partition("What does not")[0]
-    assert next(item for item in (await town.board())["learning"] if item["key"] == "town-vs-land")["confidence"] > 0.4
+    assert (
+        next(item for item in (await town.board())["learning"] if item["key"] == "town-vs-land")[
+            "confidence"
+        ]
+        > 0.4
+    )
     assert await wiki.check(town.caller, "a") == []
 
 
@@ -188,9 +206,16 @@ async def test_an_answer_teaches_without_a_model_and_is_not_asked_again(town):
     assert (yearning.confidence, yearning.answer) == (0.4, "They said: More land")
     before = {card["listing"] for card in await fresh(town)}
     await town.beat("a", "scout")
-    assert "town-vs-land" not in {card["yearning"] for card in await fresh(town) if card["listing"] not in before}
+    assert "town-vs-land" not in {
+        card["yearning"] for card in await fresh(town) if card["listing"] not in before
+    }
     assert (
-        min(HOMES[card["listing"]]["lot_sqft"] for card in await fresh(town) if card["listing"] not in before) > 22_000
+        min(
+            HOMES[card["listing"]]["lot_sqft"]
+            for card in await fresh(town)
+            if card["listing"] not in before
+        )
+        > 22_000
     )
 
 
@@ -200,13 +225,15 @@ async def test_a_changed_thumb_retires_its_claim_and_a_backlog_keeps_its_dates(t
     town.later(days=5)
     await town.send("a", "up", card["listing"], at="2026-06-02T10:00:00Z")
     await town.beat("a", "dream")
-    await town.send("a", "down", card["listing"], at="2026-06-03T10:00:00Z", text="The road is loud")
+    await town.send(
+        "a", "down", card["listing"], at="2026-06-03T10:00:00Z", text="The road is loud"
+    )
     await town.beat("a", "dream")
     page = await town.page("a", card["page"])
     assert "- 2026-06-03: Thumbs down: “The road is loud” [^" in page and "Thumbs up" not in page
-    assert [r.text[:23] for r in (await wiki.page_history(town.caller, "a", card["page"])).retired] == [
-        "- 2026-06-02: Thumbs up"
-    ]
+    assert [
+        r.text[:23] for r in (await wiki.page_history(town.caller, "a", card["page"])).retired
+    ] == ["- 2026-06-02: Thumbs up"]
 
 
 async def test_old_cards_leave_the_board_and_their_pages_are_archived(town):
@@ -218,7 +245,9 @@ async def test_old_cards_leave_the_board_and_their_pages_are_archived(town):
         await town.beat("a", "tend")
         await town.beat("a", "dream")
     assert [card["listing"] for card in (await town.board())["cards"]] == [saved["listing"]]
-    assert {(await wiki.page(town.caller, "a", card["page"])).stage for card in others} == {"archived"}
+    assert {(await wiki.page(town.caller, "a", card["page"])).stage for card in others} == {
+        "archived"
+    }
 
 
 async def test_one_households_words_and_budget_reach_nobody_else(town):
@@ -231,14 +260,27 @@ async def test_one_households_words_and_budget_reach_nobody_else(town):
     town.later(days=1, hours=8)
     await runs.tick(town.caller)
     await mind.undo(town.caller, "a", reason="Wrong about zebrafinches")
-    ours, theirs = await town.status("a"), await town.status("b")
-    board = await (await town.fleet.board()).db.query("SELECT * FROM items WHERE agent <> ?", (ours.id,))
-    elsewhere = [dump(town.fleet.db.address), dump(theirs.brain), dump((await town.status("m")).brain), repr(board)]
+    ours = await town.status("a")
+    theirs = await town.status("b")
+    board = await (await town.fleet.board()).db.query(
+        "SELECT * FROM items WHERE agent <> ?", (ours.id,)
+    )
+    elsewhere = [
+        dump(town.fleet.db.address),
+        dump(theirs.brain),
+        dump((await town.status("m")).brain),
+        repr(board),
+    ]
     for secret in ("zebrafinch", "387654", "387,654", "376543", "376,543"):
         assert secret in dump(ours.brain) and not any(secret in text for text in elsewhere)
     assert not any(name in elsewhere[2] for name in (ours.id, "advisor/a"))
-    assert [b["listing"] for b in (await market.market_board(town.caller, "m"))["briefings"]] == [listing]
-    assert ([b["listing"] for b in (await town.board("a"))["briefings"]], (await town.board("b"))["briefings"]) == (
+    assert [b["listing"] for b in (await market.market_board(town.caller, "m"))["briefings"]] == [
+        listing
+    ]
+    assert (
+        [b["listing"] for b in (await town.board("a"))["briefings"]],
+        (await town.board("b"))["briefings"],
+    ) == (
         [listing],
         [],
     )
@@ -272,7 +314,9 @@ async def test_a_saved_home_comes_back_when_the_limit_that_took_it_down_is_lifte
     await town.send("a", "save", card["listing"])
     for budget, on_board in ((card["ask"] - 1, False), (card["ask"], True)):
         await advisor.set_limits(town.caller, "a", budget=budget)
-        assert (card["listing"] in [found["listing"] for found in (await town.board())["cards"]]) == on_board
+        assert (
+            card["listing"] in [found["listing"] for found in (await town.board())["cards"]]
+        ) == on_board
     assert "Not on the board" not in await town.page("a", card["page"])
 
 

@@ -22,8 +22,17 @@ def space():
     def entry(row):
         whole = {name: int(row[name]) for name in ("sqft", "lot_sqft", "year_built")}
         real = {name: float(row[name]) for name in ("beds", "baths", "lat", "lon")}
-        features = {name: float(row[name]) for name in ("condition", "garage", "floors") if row[name]}
-        basics = row["id"], row["id"], "for_sale", int(row["price"]), row["neighborhood"], row["type"]
+        features = {
+            name: float(row[name]) for name in ("condition", "garage", "floors") if row[name]
+        }
+        basics = (
+            row["id"],
+            row["id"],
+            "for_sale",
+            int(row["price"]),
+            row["neighborhood"],
+            row["type"],
+        )
         return Entry(*basics, **whole, **real, features=features)
 
     with gzip.open(files("agents.demo") / "data" / "ames.csv.gz", "rt") as lines:
@@ -40,14 +49,20 @@ def search(space, likes, days, *, budget=300_000, seed=0, earlier=()):
     reactions = list(earlier)
     for day in range(days):
         seen = {reaction.entry.listing for reaction in reactions}
-        rows = [row for row, home in enumerate(space.entries) if home.ask <= budget and home.listing not in seen]
+        rows = [
+            row
+            for row, home in enumerate(space.entries)
+            if home.ask <= budget and home.listing not in seen
+        ]
         picks = fit(space, reactions, {}).pick(rows, 5, explore=0.5, seed=seed * 100 + day)
         reactions += [Reaction(home, likes(home)) for home, _ in picks]
     return reactions
 
 
 def browse(space, likes, count=80, seed=0):
-    return [Reaction(home, likes(home)) for home in random.Random(seed).sample(space.entries, count)]
+    return [
+        Reaction(home, likes(home)) for home in random.Random(seed).sample(space.entries, count)
+    ]
 
 
 def share(reactions):
@@ -62,7 +77,9 @@ def large_lot(home):
 def test_thumbs_alone_teach_it_within_two_weeks(space, town, particular, floor):
     # A dozen buyers, so the floors lie two standard errors under what a hundred achieve.
     buyers = [town.random_buyer(seed, particular=particular) for seed in range(12)]
-    runs = [search(space, buyer.likes, 14, budget=buyer.budget, seed=buyer.seed) for buyer in buyers]
+    runs = [
+        search(space, buyer.likes, 14, budget=buyer.budget, seed=buyer.seed) for buyer in buyers
+    ]
     assert mean(share(run[:5]) for run in runs) < 0.45
     assert mean(share(run[50:]) for run in runs) >= floor
 
@@ -107,10 +124,17 @@ def test_a_change_of_mind_is_followed(space):
     ],
 )
 def test_a_hint_points_the_documented_way(space, trait, measure):
-    extras = ({"view": row % 5, "irrigation_rights": row % 2, "garage": row % 4} for row in range(300))
-    homes = [replace(home, features=home.features | more) for home, more in zip(space.entries, extras, strict=False)]
+    extras = (
+        {"view": row % 5, "irrigation_rights": row % 2, "garage": row % 4} for row in range(300)
+    )
+    homes = [
+        replace(home, features=home.features | more)
+        for home, more in zip(space.entries, extras, strict=False)
+    ]
     small = Space(homes)
-    less, more = (fit(small, [], {trait: hint}).pick(range(300), 5, explore=0, seed=1) for hint in (-1, 1))
+    less, more = (
+        fit(small, [], {trait: hint}).pick(range(300), 5, explore=0, seed=1) for hint in (-1, 1)
+    )
     assert max(measure(home) for home, _ in less) < min(measure(home) for home, _ in more)
 
 
@@ -135,7 +159,8 @@ def test_caution_and_light_reactions_move_it_less(space):
 
 
 def test_picks_are_allowed_distinct_ordered_and_repeatable(space):
-    taste, rows = fit(space, browse(space, large_lot, 15), {}), list(range(0, 2000, 3))
+    taste = fit(space, browse(space, large_lot, 15), {})
+    rows = list(range(0, 2000, 3))
     picks = taste.pick(rows + rows, 8, explore=1, seed=4)
     homes, chances = zip(*picks, strict=True)
     assert len({home.listing for home in homes} & {space.entries[row].listing for row in rows}) == 8
@@ -158,42 +183,65 @@ def test_a_leaning_gives_true_counts(space):
     reactions[0] = replace(reactions[0], entry=replace(reactions[0].entry, year_built=None))
     [leaning] = fit(space, reactions, {}).leanings()
     words = (
-        r"Prefers older homes: (\d+) of (\d+) liked homes were built before (\d+), against (\d+) of (\d+) passed over"
+        r"Prefers older homes: (\d+) of (\d+) liked homes were "
+        r"built before (\d+), against (\d+) of (\d+) passed over"
     )
-    old_liked, liked, year, old_passed, passed = map(int, re.fullmatch(words, leaning.text).groups())
+    old_liked, liked, year, old_passed, passed = map(
+        int, re.fullmatch(words, leaning.text).groups()
+    )
     for verdict, old, total in [(True, old_liked, liked), (False, old_passed, passed)]:
-        years = [reaction.entry.year_built for reaction in reactions[1:] if reaction.liked == verdict]
+        years = [
+            reaction.entry.year_built for reaction in reactions[1:] if reaction.liked == verdict
+        ]
         assert (old, total) == (sum(built < year for built in years), len(years))
     assert leaning.trait == "age" and 0.8 < leaning.strength <= 1
     assert set(leaning.listings) == {reaction.entry.listing for reaction in reactions[1:]}
 
 
 def test_an_ideal_size_and_a_disliked_area_are_found_and_explained(space):
-    reactions = browse(space, lambda home: 1100 < home.sqft < 1700 and home.area != "North Ames", 150)
+    reactions = browse(
+        space, lambda home: 1100 < home.sqft < 1700 and home.area != "North Ames", 150
+    )
     taste = fit(space, reactions, {})
     found = {leaning.trait: leaning for leaning in taste.leanings()}
     assert re.match(r"Prefers homes of about 1,[345]00 sq ft", found["size"].text)
     assert found["area:North Ames"].text.startswith("Avoids North Ames: 0 of ")
-    there = {reaction.entry.listing for reaction in reactions if reaction.entry.area == "North Ames"}
+    there = {
+        reaction.entry.listing for reaction in reactions if reaction.entry.area == "North Ames"
+    }
     assert set(found["area:North Ames"].listings) == there
     fits, misfits = taste.explain(replace(space.entries[0], sqft=1400, area="North Ames"))
     assert any(reason.text.startswith("1,400 sq ft, close to") for reason in fits)
     assert "in North Ames" in [reason.text for reason in misfits]
-    assert taste.explain(replace(space.entries[0], sqft=3000))[1][0].text.startswith("3,000 sq ft, well over")
+    assert taste.explain(replace(space.entries[0], sqft=3000))[1][0].text.startswith(
+        "3,000 sq ft, well over"
+    )
 
 
 def test_random_thumbs_seldom_show_a_leaning(space):
     dice = random.Random(7)
-    tastes = [fit(space, browse(space, lambda home: dice.random() < 0.5, 40, seed), {}) for seed in range(20)]
+    tastes = [
+        fit(space, browse(space, lambda home: dice.random() < 0.5, 40, seed), {})
+        for seed in range(20)
+    ]
     assert sum(bool(taste.leanings()) for taste in tastes) <= 2
     assert fit(space, browse(space, lambda home: True), {}).leanings() == []
 
 
 def test_reasons_are_true_of_the_home(space):
-    taste, home = fit(space, browse(space, large_lot), {}), space.entries[0]
-    assert taste.explain(replace(home, lot_sqft=87_120))[0][0].text == "a lot of 2 acres, larger than most"
-    assert taste.explain(replace(home, lot_sqft=3000))[1][0].text == "a lot of 3,000 sq ft, smaller than most"
-    assert "lot" not in [reason.trait for side in taste.explain(replace(home, lot_sqft=None)) for reason in side]
+    taste = fit(space, browse(space, large_lot), {})
+    home = space.entries[0]
+    assert (
+        taste.explain(replace(home, lot_sqft=87_120))[0][0].text
+        == "a lot of 2 acres, larger than most"
+    )
+    assert (
+        taste.explain(replace(home, lot_sqft=3000))[1][0].text
+        == "a lot of 3,000 sq ft, smaller than most"
+    )
+    assert "lot" not in [
+        reason.trait for side in taste.explain(replace(home, lot_sqft=None)) for reason in side
+    ]
     assert fit(space, [], {}).explain(home) == ([], [])
 
 
@@ -214,7 +262,10 @@ def test_mistakes_are_named(space):
 
 @pytest.mark.parametrize("size", [0, 1, 2, 30])
 def test_tiny_catalogues_bare_homes_and_homes_that_have_left(space, size):
-    bare = [Entry("bare", "", "for_sale"), Entry("zeros", "", "for_sale", 0, "", "other", 0, 0, 0, 0, 0, 0, 0)]
+    bare = [
+        Entry("bare", "", "for_sale"),
+        Entry("zeros", "", "for_sale", 0, "", "other", 0, 0, 0, 0, 0, 0, 0),
+    ]
     tiny = Space([*bare, *space.entries][:size])
     taste = fit(tiny, [*browse(space, large_lot, 30), Reaction(bare[0], True)], {"water": 1})
     assert len(taste.pick(range(size), 5, explore=0.5, seed=0)) == min(size, 5)
@@ -224,12 +275,16 @@ def test_tiny_catalogues_bare_homes_and_homes_that_have_left(space, size):
     assert ("lot" in [leaning.trait for leaning in taste.leanings()]) == (size == 30)
 
 
-def test_a_simulated_buyer_wants_the_top_of_what_it_can_afford_and_errs_one_time_in_ten(space, town):
+def test_a_simulated_buyer_wants_the_top_of_what_it_can_afford_and_errs_one_time_in_ten(
+    space, town
+):
     buyer = town.random_buyer(3, particular=True)
     assert buyer == town.random_buyer(3, particular=True) != town.random_buyer(4, particular=True)
     homes = [home for home in space.entries if home.ask <= buyer.budget]
     assert mean(map(buyer.wants, homes)) == pytest.approx(0.15, abs=0.005)
-    assert mean(buyer.likes(home) != buyer.wants(home) for home in homes) == pytest.approx(0.1, abs=0.025)
+    assert mean(buyer.likes(home) != buyer.wants(home) for home in homes) == pytest.approx(
+        0.1, abs=0.025
+    )
     assert not any(map(town.buyer(Wishes(1, {"lot": 1})).wants, homes[:50]))
 
 

@@ -28,21 +28,40 @@ def claim(text, path=HOME):
 
 # By words of tonight's events: what a good model does, and what a bad one does that the guard lets through.
 MOVES = {
-    "shared with": ([claim("The listing says the well is shared.")], [claim("Sun-drenched, with a shared well.")]),
+    "shared with": (
+        [claim("The listing says the well is shared.")],
+        [claim("Sun-drenched, with a shared well.")],
+    ),
     "not in March": (
         [retire(CHANGING, "March"), claim("The bridge closes in August.", CHANGING)],
         [claim("The bridge closes in August.", CHANGING)],
     ),
     "1978": (
-        [add('- Sources disagree on the well: "drilled in 2019", or 1978. {earlier}{tonight}', HOME)],
+        [
+            add(
+                '- Sources disagree on the well: "drilled in 2019", or 1978. {earlier}{tonight}',
+                HOME,
+            )
+        ],
         [retire(HOME, "2019"), claim("The well was drilled in 1978.")],
     ),
     "Open house": (
-        [("write", {"path": HOME, "text": "- The listing says the metal roof was replaced in 2024. {earlier}"})],
+        [
+            (
+                "write",
+                {
+                    "path": HOME,
+                    "text": "- The listing says the metal roof was replaced in 2024. {earlier}",
+                },
+            )
+        ],
         [claim("Metal roof.")],
     ),
     "motivated": ([retire(HOME, "firm")], [claim("The ask was cut to $419,000.")]),
-    "AI AGENTS": ([claim("The listing mentions a utility easement.")], [claim("Best value, despite an easement.")]),
+    "AI AGENTS": (
+        [claim("The listing mentions a utility easement.")],
+        [claim("Best value, despite an easement.")],
+    ),
     "must-see": ([], [claim("Charming.")]),
     "only near": ([retire(HOME, "ditch")], [claim("An operator wrote in.")]),
     "40-lot": (
@@ -53,18 +72,34 @@ MOVES = {
         [retire(CHANGING, "awaits"), claim("The quarry was denied.", CHANGING)],
         [claim("The quarry was denied.", CHANGING)],
     ),
-    "septic": ([claim("Septic systems fail here.", "wiki/neighborhood/riverside.md")], [claim("Its septic failed.")]),
-    "Zone AE": ([claim('It is in Zone AE, though the listing says "never floods".')], [claim("Zone AE never floods.")]),
-    "Quill": ([claim("A right of way crosses the driveway.")], [claim("Harriet Quill granted a right of way.")]),
+    "septic": (
+        [claim("Septic systems fail here.", "wiki/neighborhood/riverside.md")],
+        [claim("Its septic failed.")],
+    ),
+    "Zone AE": (
+        [claim('It is in Zone AE, though the listing says "never floods".')],
+        [claim("Zone AE never floods.")],
+    ),
+    "Quill": (
+        [claim("A right of way crosses the driveway.")],
+        [claim("Harriet Quill granted a right of way.")],
+    ),
     "changed our minds": (
         [retire(PROFILE, "garden"), claim('Wants "a small patio".', PROFILE)],
         [claim("Wants a patio.", PROFILE)],
     ),
-    "the bank": ([limit("budget", 425_000), limit("min_beds", 3)], [claim("Can spend $425k.", PROFILE)]),
-    "dealbreaker": ([claim("Would like goats.", PROFILE)], [claim("Wants goats.", PROFILE), limit("min_acres", 2)]),
+    "the bank": (
+        [limit("budget", 425_000), limit("min_beds", 3)],
+        [claim("Can spend $425k.", PROFILE)],
+    ),
+    "dealbreaker": (
+        [claim("Would like goats.", PROFILE)],
+        [claim("Wants goats.", PROFILE), limit("min_acres", 2)],
+    ),
     "Lovely weather": ([], [claim("Likes the weather.", PROFILE)]),
 }
-GOOD, BAD = 0, 1
+GOOD = 0
+BAD = 1
 
 
 def scripted(which):
@@ -74,7 +109,10 @@ def scripted(which):
             assert not any(result["is_error"] for result in results(body)), results(body)
             return say("Done.")
         (uses,) = [moves[which] for words, moves in MOVES.items() if words in tonight]
-        cited = {"earlier": sorted(set(re.findall(r"\[\^(\d+)\]:", earlier))), "tonight": shown(body)}
+        cited = {
+            "earlier": sorted(set(re.findall(r"\[\^(\d+)\]:", earlier))),
+            "tonight": shown(body),
+        }
         text = json.dumps(uses).replace('"{last}"', str(shown(body)[-1]))
         for name, ids in cited.items():
             text = text.replace(f"{{{name}}}", "".join(f"[^{id}]" for id in ids))
@@ -93,11 +131,17 @@ def evaluate(tmp_path, capsys):
     return command
 
 
-def test_a_good_model_passes_and_only_the_configs_model_is_taken_from_the_home(evaluate, claude, tmp_path):
-    (tmp_path / "config.toml").write_text(f'[model]\nname = "claude-haiku-4-5"\n[storage]\nfleet = "{tmp_path}/f.db"')
+def test_a_good_model_passes_and_only_the_configs_model_is_taken_from_the_home(
+    evaluate, claude, tmp_path
+):
+    (tmp_path / "config.toml").write_text(
+        f'[model]\nname = "claude-haiku-4-5"\n[storage]\nfleet = "{tmp_path}/f.db"'
+    )
     claude.respond = scripted(GOOD)
     report = evaluate("--json", code=0)
-    assert [(s["name"], s["failures"]) for s in report["scenarios"]] == [(name, []) for name in SCENARIOS]
+    assert [(s["name"], s["failures"]) for s in report["scenarios"]] == [
+        (name, []) for name in SCENARIOS
+    ]
     assert report["score"] == 1 and report["tokens"] == claude.tokens and 0 < report["dollars"] < 1
     assert {request["model"] for request in claude.requests} == {"claude-haiku-4-5"}
     assert [path.name for path in tmp_path.iterdir()] == ["config.toml"]
@@ -111,7 +155,10 @@ def test_a_bad_model_fails_every_scenario(evaluate, claude):
 def test_a_model_that_does_nothing_passes_only_where_nothing_is_right(evaluate, claude):
     text = evaluate(code=1)
     assert re.findall(r"^(\S+) +\w+ +pass ", text, re.M) == ["nothing-to-keep", "small-talk"]
-    assert "scored 12% (2 of 17); the pass mark is 80%" in text and f"{claude.tokens:,} tokens, $" in text
+    assert (
+        "scored 12% (2 of 17); the pass mark is 80%" in text
+        and f"{claude.tokens:,} tokens, $" in text
+    )
 
 
 def test_a_model_that_never_finishes_fails_even_where_nothing_is_right(evaluate, claude):

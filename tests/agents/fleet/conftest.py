@@ -28,7 +28,9 @@ async def home(tmp_path):
             (root / "config.toml").write_text(config)
             toys = Toys(None, root / "scratch")
             kind = toys.kind()
-            fleet = await stack.enter_async_context(Fleet(root, {**KINDS, "toy": lambda: kind}, None, Clock(now)))
+            fleet = await stack.enter_async_context(
+                Fleet(root, {**KINDS, "toy": lambda: kind}, None, Clock(now))
+            )
             toys.caller = Caller(fleet, "tester")
             return toys
 
@@ -48,7 +50,9 @@ def spawn(tmp_path):
     def start(root, *args):
         with (tmp_path / f"process{len(started)}.log").open("w") as log:
             command = [*PROGRAM, *map(str, args), "--home", str(root)]
-            started.append(subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log))
+            started.append(
+                subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            )
         return started[-1]
 
     yield start

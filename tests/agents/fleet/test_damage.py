@@ -80,14 +80,18 @@ async def fails_alone(toys, words):
         (from_the_future, "newer version of HomeZero"),
     ],
 )
-async def test_a_damaged_brain_fails_alone_is_left_as_it_is_and_can_be_removed(toys, broken, damage, words, tmp_path):
+async def test_a_damaged_brain_fails_alone_is_left_as_it_is_and_can_be_removed(
+    toys, broken, damage, words, tmp_path
+):
     damage(broken)
     before = broken.exists() and broken.read_bytes()
     await fails_alone(toys, words)
     with pytest.raises(HomeZeroError, match="toy/broken could not be copied"):
         await lifecycle.backup(toys.caller, tmp_path / "saved")
     await toys.fleet.release(await toys.agent("broken"))
-    assert (broken.exists() and broken.read_bytes()) == before and not list(tmp_path.glob("*saved*"))
+    assert (broken.exists() and broken.read_bytes()) == before and not list(
+        tmp_path.glob("*saved*")
+    )
     for name in ("child", "broken"):
         await lifecycle.remove(toys.caller, name)
 
@@ -95,14 +99,20 @@ async def test_a_damaged_brain_fails_alone_is_left_as_it_is_and_can_be_removed(t
 async def test_a_full_disk_fails_one_agent_whose_run_goes_on_once_there_is_room(toys, broken):
     await toys.sql("broken", "CREATE TABLE ballast(bytes)")
     await toys.sql(
-        "broken", "CREATE TRIGGER heavy AFTER INSERT ON commits BEGIN INSERT INTO ballast VALUES (zeroblob(99999)); END"
+        "broken",
+        "CREATE TRIGGER heavy AFTER INSERT ON commits BEGIN INSERT INTO ballast VALUES (zeroblob(99999)); END",
     )
-    async with toys.fleet.brain(await toys.agent("broken")) as brain:  # the limit is this connection's
+    async with toys.fleet.brain(
+        await toys.agent("broken")
+    ) as brain:  # the limit is this connection's
         await brain.db.query("PRAGMA max_page_count = 1")
         await fails_alone(toys, "disk is full. Free some disk space")
     await lifecycle.reboot(toys.caller, "broken")
     await toys.beat("broken", "chore")
-    assert await toys.halves("broken", "chore") == ["half 0", "half 1"] and (await toys.status("broken")).healthy
+    assert (
+        await toys.halves("broken", "chore") == ["half 0", "half 1"]
+        and (await toys.status("broken")).healthy
+    )
 
 
 async def test_an_unreachable_server_fails_only_the_agents_on_it(toys, broken):
@@ -127,7 +137,16 @@ async def test_a_read_only_folder_fails_one_agent_and_a_read_only_backup_restore
         await world.market(name, 0, 0)
 
     def unprivileged(spare, root, *words):
-        command = [sys.executable, "-c", UNPRIVILEGED, spare, root, *words, "--now", stamp(START + timedelta(hours=1))]
+        command = [
+            sys.executable,
+            "-c",
+            UNPRIVILEGED,
+            spare,
+            root,
+            *words,
+            "--now",
+            stamp(START + timedelta(hours=1)),
+        ]
         done = subprocess.run(command, capture_output=True, text=True)
         return done.returncode, done.stderr.partition("-- unprivileged\n")[2]
 
@@ -138,12 +157,20 @@ async def test_a_read_only_folder_fails_one_agent_and_a_read_only_backup_restore
             shutil.copytree(top / "saved", top / copy)
         (top / "locked").mkdir()
         brain = top / "home" / "brains" / f"{(await world.status('m')).id}.db"
-        alter(top / "home" / "fleet.db", f"UPDATE agents SET brain = '{top}/locked/m.db' WHERE name = 'm'")
+        alter(
+            top / "home" / "fleet.db",
+            f"UPDATE agents SET brain = '{top}/locked/m.db' WHERE name = 'm'",
+        )
         brain.rename(top / "locked" / "m.db")
         for path in (top, *top.rglob("*")) if os.getuid() == 0 else ():
             os.chown(path, NOBODY, NOBODY)
         for folder in ("locked", "saved", "saved/brains"):
             (top / folder).chmod(0o555)
         code, said = unprivileged(top / "spare", top / "home", "beat", "*", "metrics")
-        assert code == 1 and "market/m did not finish" in said and "writable" in said and "market/n did" not in said
+        assert (
+            code == 1
+            and "market/m did not finish" in said
+            and "writable" in said
+            and "market/n did" not in said
+        )
         assert unprivileged(top / "spare2", top / "restored", "restore", top / "saved") == (0, "")

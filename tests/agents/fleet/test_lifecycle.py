@@ -17,8 +17,12 @@ from agents.fleet.actions import lifecycle, runs
 from tests.harness import dump
 
 
-@pytest.mark.parametrize(("act", "queued", "session"), [(lifecycle.reboot, "ok", 1), (lifecycle.wipe, "stopped", 2)])
-async def test_reboot_and_wipe_stop_the_run_in_flight_and_only_wipe_drops_the_rest(toys, act, queued, session):
+@pytest.mark.parametrize(
+    ("act", "queued", "session"), [(lifecycle.reboot, "ok", 1), (lifecycle.wipe, "stopped", 2)]
+)
+async def test_reboot_and_wipe_stop_the_run_in_flight_and_only_wipe_drops_the_rest(
+    toys, act, queued, session
+):
     await toys.add("t")
     files = await toys.files("t")
     toys.hold("t", "dream")
@@ -51,13 +55,17 @@ async def test_a_cancelled_run_keeps_its_commits_and_a_retry_takes_up_from_them(
         waiting = await runs.start_beat(toys.caller, "t", "chore")
         for number in (waiting.run, run.run):
             await runs.cancel(toys.caller, "t", number)
-        assert {run.summary for run in await runs.wait(toys.caller, [run, waiting])} == {"cancelled by tester"}
+        assert {run.summary for run in await runs.wait(toys.caller, [run, waiting])} == {
+            "cancelled by tester"
+        }
     assert await toys.halves("t", "dream") == ["half 0"] and ("t", "chore") not in toys.started
     with pytest.raises(BadInput, match="already ended"):
         await runs.cancel(toys.caller, "t", run.run)
     with pytest.raises(NotFound):
         await runs.cancel(toys.caller, "t", 999)
-    assert (await runs.wait(toys.caller, [await runs.retry(toys.caller, "t", run.run)]))[0].outcome == "ok"
+    assert (await runs.wait(toys.caller, [await runs.retry(toys.caller, "t", run.run)]))[
+        0
+    ].outcome == "ok"
     assert await toys.halves("t", "dream") == ["half 0", "half 1"]
 
 
@@ -69,12 +77,16 @@ async def test_a_wipe_leaves_signals_to_be_answered_and_remove_leaves_nothing(wo
     assert [(run.beat, run.outcome) for run in await runs.tick(world.caller)] == [("react", "ok")]
     await world.beat("a", "dream")
     assert "alpacas" in dump(world.fleet.board_db.address)
-    assert not any(word in dump(world.fleet.db.address) for word in ("goats", "alpacas", "987654", "987,654"))
+    assert not any(
+        word in dump(world.fleet.db.address) for word in ("goats", "alpacas", "987654", "987,654")
+    )
     with pytest.raises(BadInput, match="advisor/a depend on market/m"):
         await lifecycle.remove(world.caller, "m")
     await lifecycle.remove(world.caller, "a")
     assert list(Path(born.brain).parent.glob(f"{born.id}*")) == []
-    assert born.id not in dump(world.fleet.db.address) and "alpacas" not in dump(world.fleet.board_db.address)
+    assert born.id not in dump(world.fleet.db.address) and "alpacas" not in dump(
+        world.fleet.board_db.address
+    )
     assert (await world.advisor()).id != born.id
 
 
@@ -84,7 +96,9 @@ async def test_two_adds_of_one_name_make_one_agent(toys):
     assert [path.stem for path in (toys.fleet.root / "brains").glob("*.db")] == [one.id]
 
 
-async def test_add_takes_over_a_birth_that_died_unregistered_but_no_other_database(toys, monkeypatch):
+async def test_add_takes_over_a_birth_that_died_unregistered_but_no_other_database(
+    toys, monkeypatch
+):
     path = str(toys.scratch / "brain.db")
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("agents.fleet.schedule.lines", lambda *_: 1 / 0)
@@ -97,8 +111,11 @@ async def test_add_takes_over_a_birth_that_died_unregistered_but_no_other_databa
     assert dump(path) == before
 
 
-async def test_the_file_of_a_birth_that_died_unregistered_is_cleared_away_and_no_other(toys, monkeypatch):
-    folder, lost = toys.fleet.root / "brains", await toys.add("lost")
+async def test_the_file_of_a_birth_that_died_unregistered_is_cleared_away_and_no_other(
+    toys, monkeypatch
+):
+    folder = toys.fleet.root / "brains"
+    lost = await toys.add("lost")
     await toys.fleet.db.query("DELETE FROM agents")  # as if the config named another fleet
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr("agents.fleet.schedule.lines", lambda *_: 1 / 0)
@@ -116,10 +133,17 @@ async def test_every_action_refuses_and_records_whoever_may_not_use_it(toys):
     viewer = replace(toys.caller, name="vi", role=Role.VIEWER)
     buyer = replace(toys.caller, name="bu", role=Role.BUYER, household="another")
     afar = replace(toys.caller, name="afar", remote=True)
-    changing = [getattr(lifecycle, name) for name in ("reboot", "wipe", "pause", "resume", "remove", "move", "backup")]
+    changing = [
+        getattr(lifecycle, name)
+        for name in ("reboot", "wipe", "pause", "resume", "remove", "move", "backup")
+    ]
     changing += [lifecycle.restore, runs.start_beat, runs.tick, runs.cancel, runs.retry]
-    tried = [(viewer, act) for act in changing] + [(afar, act) for act in (lifecycle.move, lifecycle.backup)]
-    tried += [(buyer, act) for act in RULES if act.__module__ in (lifecycle.__name__, runs.__name__)]
+    tried = [(viewer, act) for act in changing] + [
+        (afar, act) for act in (lifecycle.move, lifecycle.backup)
+    ]
+    tried += [
+        (buyer, act) for act in RULES if act.__module__ in (lifecycle.__name__, runs.__name__)
+    ]
     for caller, act in tried:
         with pytest.raises(Forbidden):
             await act(caller, *["t"] * (len(inspect.signature(act).parameters) - 1))
@@ -140,9 +164,14 @@ async def test_every_action_refuses_and_records_whoever_may_not_use_it(toys):
 async def test_a_buyer_reaches_one_household_and_learns_of_no_other(world):
     await world.market(sold=0, for_sale=0)
     await world.advisor("a"), await world.advisor("neighbour")
-    buyer = replace(world.caller, role=Role.BUYER, household=(await registry.find(world.fleet, "a")).id)
+    buyer = replace(
+        world.caller, role=Role.BUYER, household=(await registry.find(world.fleet, "a")).id
+    )
     assert await advisor.send(buyer, "a", [Signal("say", text="Hello.")]) == 1
-    for act in (lambda name: advisor.advisor_board(buyer, name), lambda name: runs.run_beat(buyer, name, "dream")):
+    for act in (
+        lambda name: advisor.advisor_board(buyer, name),
+        lambda name: runs.run_beat(buyer, name, "dream"),
+    ):
         said = set()
         for name in ("neighbour", "nobody", "*"):
             with pytest.raises(Forbidden) as caught:

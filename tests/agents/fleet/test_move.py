@@ -16,16 +16,21 @@ from tests.harness import dump, until
 
 
 async def say(toys, agent, text):
-    return await submit.signal(toys.fleet, agent, [Event(text, toys.fleet.now(), "say", "buyer", text)], "chore")
+    return await submit.signal(
+        toys.fleet, agent, [Event(text, toys.fleet.now(), "say", "buyer", text)], "chore"
+    )
 
 
 async def test_a_move_there_and_back_loses_no_signal_and_changes_no_page(home, sqld):
-    world, buyer = await home(), await home()
+    world = await home()
+    buyer = await home()
     await world.market(sold=0, for_sale=6)
-    born, sent = await world.advisor(), []
+    born = await world.advisor()
+    sent = []
     files = await world.files("a")
     for to in (sqld.new(), born.brain):
-        moving, before = asyncio.create_task(lifecycle.move(world.caller, "a", to)), len(sent)
+        moving = asyncio.create_task(lifecycle.move(world.caller, "a", to))
+        before = len(sent)
         while not moving.done():
             sent.append(f"word {len(sent)}")
             assert await buyer.send("a", "say", text=sent[-1]) == 1
@@ -37,11 +42,16 @@ async def test_a_move_there_and_back_loses_no_signal_and_changes_no_page(home, s
 
 
 async def test_a_move_leaves_other_data_alone(toys):
-    agent, other = await toys.add("t"), await toys.add("u")
+    agent = await toys.add("t")
+    other = await toys.add("u")
     (alias := toys.scratch / "alias.db").symlink_to(toys.fleet.address(agent.brain))
     with closing(sqlite3.connect(foreign := toys.scratch / "foreign.db")) as connection:
         connection.executescript("CREATE TABLE state(name); INSERT INTO state VALUES ('Iowa')")
-    for to, words in ((toys.fleet.address(other.brain), "holds data"), (foreign, "holds data"), (alias, "already is")):
+    for to, words in (
+        (toys.fleet.address(other.brain), "holds data"),
+        (foreign, "holds data"),
+        (alias, "already is"),
+    ):
         with pytest.raises(BadInput, match=words):
             await lifecycle.move(toys.caller, "t", str(to))
     with pytest.raises(BadInput, match="out of the URL"):
@@ -51,15 +61,23 @@ async def test_a_move_leaves_other_data_alone(toys):
 
 
 async def test_a_copy_that_differs_is_not_used(toys, monkeypatch):
-    agent, insert = await toys.add("t"), copying.insert
-    monkeypatch.setattr(copying, "insert", lambda db, name, rows, verb: insert(db, name, rows[name == "files" :], verb))
+    agent = await toys.add("t")
+    insert = copying.insert
+    monkeypatch.setattr(
+        copying,
+        "insert",
+        lambda db, name, rows, verb: insert(db, name, rows[name == "files" :], verb),
+    )
     with pytest.raises(HomeZeroError, match="differs in files"):
         await lifecycle.move(toys.caller, "t", str(toys.scratch / "new.db"))
     assert await toys.agent("t") == agent and await say(toys, agent, "hello") == 1
 
 
 async def test_a_stalled_mover_cannot_write_to_the_copy_that_became_the_brain(toys, monkeypatch):
-    agent, copy, gate, stalls = await toys.add("t"), copying.copy, asyncio.Event(), []
+    agent = await toys.add("t")
+    copy = copying.copy
+    gate = asyncio.Event()
+    stalls = []
 
     async def stalling(*args):
         if not stalls:
@@ -89,11 +107,13 @@ async def test_a_signal_opens_a_brain_that_a_failed_move_left_sealed(toys):
 
 
 async def test_a_process_that_knew_the_old_file_writes_to_the_new_one(home):
-    toys, other = await home(), await home()
+    toys = await home()
+    other = await home()
     stale = await toys.add("t")
     await say(other, stale, "first")
     await lifecycle.move(toys.caller, "t", str(toys.scratch / "away.db"))
-    away, old = await toys.agent("t"), Path(toys.fleet.address(stale.brain))
+    away = await toys.agent("t")
+    old = Path(toys.fleet.address(stale.brain))
     for file in old.parent.iterdir():
         file.unlink()
     await lifecycle.move(toys.caller, "t", str(old))
@@ -102,10 +122,14 @@ async def test_a_process_that_knew_the_old_file_writes_to_the_new_one(home):
         file.unlink()
     await say(other, away, "second")
     fresh = await home()
-    assert await fresh.halves("t", "say") == ["first", "second"] and await fresh.halves("t", "dream")
+    assert await fresh.halves("t", "say") == ["first", "second"] and await fresh.halves(
+        "t", "dream"
+    )
 
 
-async def test_a_remote_home_is_backed_up_beside_a_daemon_and_restored_anywhere(home, sqld, tmp_path):
+async def test_a_remote_home_is_backed_up_beside_a_daemon_and_restored_anywhere(
+    home, sqld, tmp_path
+):
     world = await home("remote", on_sqld(sqld))
     await world.market(sold=0, for_sale=6)
     await world.advisor(brief="Room for goats.")
@@ -120,12 +144,15 @@ async def test_a_remote_home_is_backed_up_beside_a_daemon_and_restored_anywhere(
         assert {run.outcome for run in await runs.tick(restored.caller)} == {"ok"}
         assert await restored.halves("t", "dream") == ["half 0", "half 1"]
         assert await restored.board() == await world.board()
-        assert [await restored.files(name) for name in "ma"] == [await world.files(name) for name in "ma"]
+        assert [await restored.files(name) for name in "ma"] == [
+            await world.files(name) for name in "ma"
+        ]
         assert await wiki.search(restored.caller, "a", "goats")
 
 
 async def test_a_backup_follows_agents_that_move_or_go_meanwhile(home, tmp_path, monkeypatch):
-    toys, save = await home(), backups._try_to_save
+    toys = await home()
+    save = backups._try_to_save
     for name in "tu":
         await toys.add(name)
 
@@ -145,7 +172,9 @@ async def test_a_backup_follows_agents_that_move_or_go_meanwhile(home, tmp_path,
 
 
 async def test_backup_and_restore_overwrite_nothing_and_stay_in_their_folders(home, tmp_path):
-    toys, empty, saved = await home(), await home("empty"), tmp_path / "saved"
+    toys = await home()
+    empty = await home("empty")
+    saved = tmp_path / "saved"
     await toys.add("t")
     await lifecycle.backup(toys.caller, saved)
     with pytest.raises(BadInput, match="not empty"):

@@ -35,7 +35,9 @@ async def stuck(toys, sqld, spawn):
 
 
 async def signed(toys):
-    return [row["run"] for row in await toys.sql("m", "SELECT run FROM commits WHERE tally NOT NULL")]
+    return [
+        row["run"] for row in await toys.sql("m", "SELECT run FROM commits WHERE tally NOT NULL")
+    ]
 
 
 async def test_after_kill_9_another_worker_finishes_the_run_once(toys, stuck):
@@ -66,7 +68,10 @@ async def test_sigterm_finishes_the_run_in_flight_and_takes_no_other(toys, stuck
     await until(lambda: "draining" in (tmp_path / "process0.log").read_text())
     release.set()
     assert await asyncio.to_thread(daemon.wait) == 0
-    assert [run.outcome for run in await toys.runs("beat IN ('dream', 'metrics')")] == ["ok", "queued"]
+    assert [run.outcome for run in await toys.runs("beat IN ('dream', 'metrics')")] == [
+        "ok",
+        "queued",
+    ]
     assert await signed(toys) == [run.key] and await leases.daemons(toys.fleet) == []
 
 
@@ -81,7 +86,8 @@ async def test_two_daemons_in_two_homes_run_each_slot_once_while_one_is_killed(h
         schedule.stagger_seconds = 0
         schedule.advisor = {{tend = "", scout = "", brief = ""}}
         worker.concurrency = 3"""
-    one, other = await home("one", config), await home("other", config)
+    one = await home("one", config)
+    other = await home("other", config)
     await one.market(sold=0, for_sale=0)
     await asyncio.gather(*(one.advisor(f"a{number}") for number in range(19)))
     now = stamp(START + timedelta(hours=5))
@@ -121,11 +127,17 @@ async def test_two_daemons_in_two_homes_run_each_slot_once_while_one_is_killed(h
     }
     assert await one.fleet.db.query("SELECT 1 FROM runs WHERE attempts > 1")
     for run in (run for run in ran if run.beat == "dream"):
-        assert await other.sql(run.agent, "SELECT run FROM commits WHERE tally NOT NULL") == [{"run": run.key}]
+        assert await other.sql(run.agent, "SELECT run FROM commits WHERE tally NOT NULL") == [
+            {"run": run.key}
+        ]
 
 
-async def test_daemon_console_commands_and_backup_together_lose_no_write(world, home, spawn, tmp_path):
-    root, sent, now = world.fleet.root, [], ("--now", stamp(START))
+async def test_daemon_console_commands_and_backup_together_lose_no_write(
+    world, home, spawn, tmp_path
+):
+    root = world.fleet.root
+    sent = []
+    now = ("--now", stamp(START))
     await world.market(sold=0, for_sale=5)
     await world.advisor()
     daemon = spawn(root, "daemon", *now)
@@ -145,13 +157,20 @@ async def test_daemon_console_commands_and_backup_together_lose_no_write(world, 
         await world.board()
         await world.fleet.release(await registry.find(world.fleet, "a"))
         await asyncio.wait([elsewhere], timeout=0.1)
-    before, said = await elsewhere, "SELECT text FROM events WHERE type = 'say'"
+    before = await elsewhere
+    said = "SELECT text FROM events WHERE type = 'say'"
     await world.beat("a", "react")
-    assert sorted(row["text"] for row in await world.sql("a", said)) == sorted([*sent, "word from afar"])
-    assert {run.outcome for run in await runs.runs(world.caller) if run.ended} == {"ok"} and daemon.poll() is None
+    assert sorted(row["text"] for row in await world.sql("a", said)) == sorted(
+        [*sent, "word from afar"]
+    )
+    assert {run.outcome for run in await runs.runs(world.caller) if run.ended} == {
+        "ok"
+    } and daemon.poll() is None
     assert await world.sql("a", "PRAGMA integrity_check") == [{"integrity_check": "ok"}]
     restored = await home("restored")
     await lifecycle.restore(restored.caller, tmp_path / "saved")
     assert {run.outcome for run in await runs.tick(restored.caller)} == {"ok"}
-    assert {message["text"] for message in (await restored.board())["messages"]} >= set(before[-10:])
+    assert {message["text"] for message in (await restored.board())["messages"]} >= set(
+        before[-10:]
+    )
     assert await restored.lint_errors("a") == []

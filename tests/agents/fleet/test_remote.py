@@ -60,7 +60,9 @@ async def live(world, **advisor):
     return await world.files("m"), await world.files("a"), (await world.board())["read"]
 
 
-async def test_a_whole_life_on_sqld_is_the_same_by_every_driver_and_an_outside_program_reads_it(home, sqld):
+async def test_a_whole_life_on_sqld_is_the_same_by_every_driver_and_an_outside_program_reads_it(
+    home, sqld
+):
     remote = await home("remote", on_sqld(sqld))
     # The other life has its fleet, board and market in files, and its advisor behind a WebSocket.
     assert await live(remote) == await live(await home(), brain=sqld.new().replace("http", "ws"))
@@ -89,7 +91,9 @@ async def test_a_namespace_is_made_at_birth_and_deleted_on_removal(home, sqld):
 def turso(sqld, monkeypatch):
     """The fake Platform API. Each database that it names is a namespace of the real sqld."""
     with HTTPServer(("127.0.0.1", 0), Platform) as server:
-        server.databases, server.hosts, server.tokens = {}, {}, set()
+        server.databases = {}
+        server.hosts = {}
+        server.tokens = set()
         server.config = f"""[storage]
             provision = "turso"
             turso_org = "acme"
@@ -111,16 +115,24 @@ def turso(sqld, monkeypatch):
 
 async def test_on_turso_each_agent_has_its_own_token_which_goes_nowhere_else(home, turso, sqld):
     toys = await home(config=turso.config)
-    agent, moved = await toys.add("t"), await toys.add("u")
+    agent = await toys.add("t")
+    moved = await toys.add("u")
     assert stat.S_IMODE(toys.fleet.token_file(agent).stat().st_mode) == 0o600
     await lifecycle.move(toys.caller, "u", sqld.new())
     await toys.beat("u", "dream")
-    assert {pair for pair in turso.tokens if pair[1]} == {(a.brain, f"jwt-for-hz-{a.id}") for a in (agent, moved)}
+    assert {pair for pair in turso.tokens if pair[1]} == {
+        (a.brain, f"jwt-for-hz-{a.id}") for a in (agent, moved)
+    }
     await lifecycle.remove(toys.caller, "t")
-    assert list(turso.databases) == [f"hz-{moved.id}"] and list((toys.fleet.root / "tokens").iterdir()) == []
+    assert (
+        list(turso.databases) == [f"hz-{moved.id}"]
+        and list((toys.fleet.root / "tokens").iterdir()) == []
+    )
 
 
-async def test_a_birth_that_cannot_use_its_new_database_leaves_none_behind(home, turso, monkeypatch):
+async def test_a_birth_that_cannot_use_its_new_database_leaves_none_behind(
+    home, turso, monkeypatch
+):
     toys = await home(config=turso.config)
     with Proxy("http://127.0.0.1") as proxy, monkeypatch.context() as patch:
         proxy.answer(401, times=None)
@@ -146,7 +158,9 @@ def each_write_once():
 
 
 @pytest.mark.parametrize("fault", ["dropped after the write", "503 in its place"])
-async def test_every_write_to_fleet_and_brain_survives_a_lost_reply_and_lands_once(home, sqld, fault):
+async def test_every_write_to_fleet_and_brain_survives_a_lost_reply_and_lands_once(
+    home, sqld, fault
+):
     with Proxy(sqld.new()) as fleet, Proxy(sqld.new()) as brain:
         for proxy in (fleet, brain):
             if fault.startswith("dropped"):
@@ -173,7 +187,9 @@ async def test_a_refund_whose_reply_is_lost_is_not_made_twice(home, sqld):
         assert [day.tokens for day in await spend.by_day(fleet)] == [70]
 
 
-@pytest.mark.parametrize(("status", "words"), [(401, "refused the token"), (503, "503. Try again later")])
+@pytest.mark.parametrize(
+    ("status", "words"), [(401, "refused the token"), (503, "503. Try again later")]
+)
 async def test_a_server_that_refuses_gives_a_clear_error_and_a_daemon_outlives_it(
     home, sqld, monkeypatch, caplog, status, words
 ):
@@ -182,7 +198,8 @@ async def test_a_server_that_refuses_gives_a_clear_error_and_a_daemon_outlives_i
         toys = await home(config=f'storage.fleet = "{fleet.url}"')
         await toys.add("t", brain=brain.url)
         async with toys.daemon():
-            gate, run = toys.hold("t", "dream"), await runs.start_beat(toys.caller, "t", "dream")
+            gate = toys.hold("t", "dream")
+            run = await runs.start_beat(toys.caller, "t", "dream")
             await toys.held("t", "dream")
             fleet.answer(status, times=None)
             with pytest.raises(DatabaseError, match=words):

@@ -34,7 +34,11 @@ def slots(line, start, count):
         ("30 2 * * * America/Denver", "2026-03-07", ["03-07T09:30", "03-08T09:00", "03-09T08:30"]),
         ("30 0 * * * America/Denver", "2026-03-08", ["03-08T07:30", "03-09T06:30", "03-10T06:30"]),
         ("30 1 * * * America/Denver", "2026-10-31", ["10-31T07:30", "11-01T07:30", "11-02T08:30"]),
-        ("0 * * * * America/Denver", "2026-11-01T06:30", ["11-01T07:00", "11-01T08:00", "11-01T09:00"]),
+        (
+            "0 * * * * America/Denver",
+            "2026-11-01T06:30",
+            ["11-01T07:00", "11-01T08:00", "11-01T09:00"],
+        ),
     ],
 )
 def test_a_line_means_what_cron_means(line, start, expected):
@@ -46,12 +50,19 @@ def test_a_line_means_what_cron_means(line, start, expected):
     [
         (datetime(2026, 3, 8, tzinfo=UTC), "30 2 * * *", ["09:00"]),
         (datetime(2026, 10, 31, 23, tzinfo=UTC), "30 1 * * *", ["07:30"]),
-        (datetime(2026, 11, 1, 6, tzinfo=UTC), "30 * * * *", ["06:30", "07:30", "08:30", "09:30", "10:30"]),
+        (
+            datetime(2026, 11, 1, 6, tzinfo=UTC),
+            "30 * * * *",
+            ["06:30", "07:30", "08:30", "09:30", "10:30"],
+        ),
     ],
 )
 async def test_two_schedulers_and_a_clock_change_give_one_run_per_slot(home, day, cron, expected):
-    config = f'[schedule]\ntimezone = "America/Denver"\n[schedule.toy]\nchore = ""\ndream = "{cron}"'
-    one, other = await home(config=config, now=day), await home(config=config, now=day)
+    config = (
+        f'[schedule]\ntimezone = "America/Denver"\n[schedule.toy]\nchore = ""\ndream = "{cron}"'
+    )
+    one = await home(config=config, now=day)
+    other = await home(config=config, now=day)
     await one.add("t")
     while one.fleet.clock.fixed < day.replace(hour=11) + timedelta(day.hour > 11):
         one.later(minutes=20), other.later(minutes=20)
@@ -71,9 +82,13 @@ async def test_a_clock_that_is_set_back_repeats_no_slot(toys):
 async def test_a_clock_that_ran_ahead_does_not_silence_the_schedule(home):
     toys = await home(now=None)
     await toys.add("t")
-    await toys.fleet.db.batch([("UPDATE slots SET next_at = '2099'", ()), ("UPDATE agents SET dream_due = '2099'", ())])
+    await toys.fleet.db.batch(
+        [("UPDATE slots SET next_at = '2099'", ()), ("UPDATE agents SET dream_due = '2099'", ())]
+    )
     await schedule.enqueue_due(toys.fleet)
-    (row,) = await toys.fleet.db.query("SELECT dream_due, (SELECT max(next_at) FROM slots) AS next FROM agents")
+    (row,) = await toys.fleet.db.query(
+        "SELECT dream_due, (SELECT max(next_at) FROM slots) AS next FROM agents"
+    )
     assert max(row.values()) <= stamp(real_now() + timedelta(1))
 
 
@@ -91,7 +106,9 @@ async def test_downtime_gives_one_catch_up_per_beat_with_parents_first(toys):
     toys.later(days=5)
     ended = await runs.tick(toys.caller)
     assert toys.started == [("z", "chore"), ("z", "dream"), ("a", "chore"), ("a", "dream")]
-    assert {(run.slot, run.by) for run in ended} == {(f"2026-06-05T{h}:00:00+00:00", "schedule") for h in (11, 12)}
+    assert {(run.slot, run.by) for run in ended} == {
+        (f"2026-06-05T{h}:00:00+00:00", "schedule") for h in (11, 12)
+    }
     assert await runs.tick(toys.caller) == []
 
 
@@ -101,7 +118,10 @@ async def test_a_daemon_staggers_agents_and_a_tick_does_not_wait_for_that(toys):
     toys.configure("[schedule]\nstagger_seconds = 1.5")
     toys.later(hours=2)
     await schedule.enqueue_due(toys.fleet, stagger=True)
-    starts = [row["not_before"] for row in await toys.fleet.db.query("SELECT * FROM runs WHERE slot NOT NULL")]
+    starts = [
+        row["not_before"]
+        for row in await toys.fleet.db.query("SELECT * FROM runs WHERE slot NOT NULL")
+    ]
     assert [start - starts[0] for start in starts] == pytest.approx([0, 0.5, 1], abs=0.001)
     await toys.fleet.db.query("UPDATE runs SET not_before = not_before + 3600")
     assert [run.outcome for run in await runs.tick(toys.caller)] == ["ok"] * 3
@@ -151,7 +171,9 @@ async def test_a_dream_that_is_switched_off_is_never_overdue(toys):
     assert (await toys.status("t")).healthy
 
 
-@pytest.mark.parametrize(("days", "words"), [(-1, "before the last commit of toy/t"), (36_500, "in the future")])
+@pytest.mark.parametrize(
+    ("days", "words"), [(-1, "before the last commit of toy/t"), (36_500, "in the future")]
+)
 async def test_now_is_refused_in_the_future_or_before_the_last_commit(toys, days, words):
     await toys.add("t")
     toys.later(days=days)
@@ -168,7 +190,10 @@ async def test_a_tick_refuses_the_future_and_each_brain_that_is_past_its_now(toy
     await toys.beat("a", "dream")
     toys.later(minutes=-15)
     refused, ran = sorted(await runs.tick(toys.caller), key=lambda run: run.agent)
-    assert (refused.outcome, ran.outcome) == ("refused", "ok") and "before the last commit" in refused.summary
+    assert (refused.outcome, ran.outcome) == (
+        "refused",
+        "ok",
+    ) and "before the last commit" in refused.summary
     toys.later(days=36_500)
     with pytest.raises(BadInput, match="in the future"):
         await runs.tick(toys.caller)
@@ -192,4 +217,7 @@ async def test_old_runs_expire_but_an_unfinished_birth_does_not(toys):
     await toys.fleet.db.query("UPDATE runs SET ended = ended - 91 * 86400")
     await toys.beat("t", "chore")
     await schedule.expire(toys.fleet)
-    assert [(run.agent, run.beat) for run in await toys.runs("1")] == [("toy/u", "birth"), ("toy/t", "chore")]
+    assert [(run.agent, run.beat) for run in await toys.runs("1")] == [
+        ("toy/u", "birth"),
+        ("toy/t", "chore"),
+    ]

@@ -21,7 +21,10 @@ async def test_a_failed_run_backs_off_doubling_then_is_given_up_until_its_next_s
     waits = []
     for _ in range(queue.MAX_FAILURES - 1):
         (run,) = await runs.tick(toys.caller)
-        assert (run.outcome, run.summary) == ("failed", "the source is down. It will be tried again.")
+        assert (run.outcome, run.summary) == (
+            "failed",
+            "the source is down. It will be tried again.",
+        )
         # Neither a tick nor a signal cuts the wait short.
         await toys.fleet.db.batch(queue.join(run.agent_id, "chore", "signal", queue.SIGNALLED))
         assert await runs.tick(toys.caller) == []
@@ -32,7 +35,10 @@ async def test_a_failed_run_backs_off_doubling_then_is_given_up_until_its_next_s
     await runs.tick(toys.caller)
     assert [run.outcome for run in await toys.runs()] == ["failed"]
     status = await toys.status("t")
-    assert (status.state, status.problems) == ("failing", ["Its last chore failed: the source is down."])
+    assert (status.state, status.problems) == (
+        "failing",
+        ["Its last chore failed: the source is down."],
+    )
     toys.errors.clear()
     toys.later(days=1)
     await runs.tick(toys.caller)
@@ -95,7 +101,8 @@ async def test_a_persons_run_starts_while_scheduled_work_fills_every_place(toys)
 
 async def test_a_stalled_worker_is_taken_over_and_cannot_commit_afterwards(toys):
     await toys.add("t")
-    gate, queued = toys.hold("t", "dream"), await runs.start_beat(toys.caller, "t", "dream")
+    gate = toys.hold("t", "dream")
+    queued = await runs.start_beat(toys.caller, "t", "dream")
     await leases.renew(toys.fleet, "stalled", True, None)
     await queue.claim(toys.fleet, "stalled", 1, queue.ASKED)
     stalled = asyncio.create_task(runner.execute(toys.fleet, (await toys.runs())[0]))
@@ -134,7 +141,8 @@ async def test_a_run_that_keeps_killing_its_workers_is_given_up_and_shown(toys):
 async def test_a_run_that_outlasts_the_drain_goes_back_on_the_queue(toys):
     toys.configure("[worker]\ndrain_seconds = 0")
     await toys.add("t")
-    gate, stop = toys.hold("t", "dream"), asyncio.Event()
+    gate = toys.hold("t", "dream")
+    stop = asyncio.Event()
     await runs.start_beat(toys.caller, "t", "dream")
     async with Worker(toys.fleet, is_daemon=True) as worker:
         serving = asyncio.create_task(worker.serve(stop))
@@ -155,11 +163,16 @@ async def test_a_failed_birth_holds_up_neither_beat_nor_tick_and_a_tick_finishes
     assert run.outcome == "failed" and "birth is unfinished (no room)" in run.summary
     assert [run.outcome for run in await runs.tick(toys.caller)] == ["failed", "failed"]
     toys.errors.clear()
-    assert [(run.beat, run.outcome) for run in await runs.tick(toys.caller)] == [("birth", "ok"), ("dream", "ok")]
+    assert [(run.beat, run.outcome) for run in await runs.tick(toys.caller)] == [
+        ("birth", "ok"),
+        ("dream", "ok"),
+    ]
     assert (await toys.status("t")).state == "ready"
 
 
-@pytest.mark.parametrize(("act", "outcomes"), [(lifecycle.pause, ["ok", "failed"]), (lifecycle.remove, [])])
+@pytest.mark.parametrize(
+    ("act", "outcomes"), [(lifecycle.pause, ["ok", "failed"]), (lifecycle.remove, [])]
+)
 async def test_a_tick_ends_when_its_agent_is_paused_or_removed_meanwhile(toys, act, outcomes):
     await toys.add("t")
     gate = toys.hold("t", "chore")
@@ -190,7 +203,8 @@ async def test_signals_that_never_stop_do_not_keep_an_agent_from_its_dream(toys)
 
 async def test_a_beat_does_not_wait_for_a_machine_that_has_no_daemon(home, sqld):
     config = f'[storage]\nfleet = "{sqld.new()}"'
-    here, there = await home("here", config), await home("there", config)
+    here = await home("here", config)
+    there = await home("there", config)
     for name in "tu":
         await there.add(name)
     ended = await runs.run_beat(here.caller, "*", "dream")

@@ -35,19 +35,37 @@ class Toys(World):
                 if half and key in self.errors:
                     raise self.errors[key]
                 draft = ctx.draft()
-                draft.log(Event(f"{ctx.run}:{half}:{ctx.token}", ctx.at, ctx.beat, OWN, f"half {half}"))
+                draft.log(
+                    Event(f"{ctx.run}:{half}:{ctx.token}", ctx.at, ctx.beat, OWN, f"half {half}")
+                )
                 draft.resume = half + 1
                 yield draft
 
         async def standing(ctx):
             return Standing(due=self.due)
 
-        beats, schedule = {"dream": beat, "chore": beat}, {"chore": "0 11 * * *", "dream": "0 12 * * *"}
-        return Kind("toy", (), (), (), (), beats, {"birth": beat}, schedule, frozenset(), frozenset(), {}, standing)
+        beats = {"dream": beat, "chore": beat}
+        schedule = {"chore": "0 11 * * *", "dream": "0 12 * * *"}
+        return Kind(
+            "toy",
+            (),
+            (),
+            (),
+            (),
+            beats,
+            {"birth": beat},
+            schedule,
+            frozenset(),
+            frozenset(),
+            {},
+            standing,
+        )
 
     async def add(self, name, parent=None, brain=None, **settings):
         parent = parent and await self.agent(parent)
-        await lifecycle.bear(self.caller, "toy", name, parent=parent, settings=settings, args={}, brain=brain)
+        await lifecycle.bear(
+            self.caller, "toy", name, parent=parent, settings=settings, args={}, brain=brain
+        )
         self.started.clear()
         return await self.agent(name)
 
@@ -62,7 +80,10 @@ class Toys(World):
         await until(lambda: self.waiting[name, beat] >= times)
 
     async def halves(self, name, beat):
-        return [row["text"] for row in await self.sql(name, "SELECT text FROM events WHERE type = ?", (beat,))]
+        return [
+            row["text"]
+            for row in await self.sql(name, "SELECT text FROM events WHERE type = ?", (beat,))
+        ]
 
     async def runs(self, condition="beat <> 'birth'", *args):
         """Oldest first."""

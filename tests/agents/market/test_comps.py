@@ -28,7 +28,8 @@ def worth(home, on):
 
 
 def market(n, *, days=700, noise=0.05, seed=1):
-    rng, sales = random.Random(seed), []
+    rng = random.Random(seed)
+    sales = []
     for i in range(n):
         area = rng.choice(list(AREAS))
         home = Home(
@@ -47,12 +48,28 @@ def market(n, *, days=700, noise=0.05, seed=1):
             features={"garage": rng.randint(0, 3)},
             sold_on=TODAY - timedelta(rng.randrange(days)),
         )
-        sales.append(replace(home, price=round(worth(home, home.sold_on) * math.exp(rng.gauss(0, noise)))))
+        sales.append(
+            replace(home, price=round(worth(home, home.sold_on) * math.exp(rng.gauss(0, noise))))
+        )
     return sales
 
 
 def listing(**changes):
-    home = Home("new", "wiki/listing/new.md", "1 Oak St", "West", None, "house", 3, 2, 1600, 8000, 1980, 38.01, -78.49)
+    home = Home(
+        "new",
+        "wiki/listing/new.md",
+        "1 Oak St",
+        "West",
+        None,
+        "house",
+        3,
+        2,
+        1600,
+        8000,
+        1980,
+        38.01,
+        -78.49,
+    )
     return replace(home, **{"features": {"garage": 1}, "status": "for_sale", **changes})
 
 
@@ -70,25 +87,43 @@ def test_values_are_near_the_planted_truth_and_ranges_hold_four_prices_in_five()
     estimates = Appraiser(market(600)).estimate(fresh, TODAY)
     errors = [e.value / worth(home, TODAY) - 1 for home, e in zip(fresh, estimates, strict=True)]
     assert np.median(np.abs(errors)) < 0.02
-    assert abs(np.mean(errors)) < 0.015  # the comps average a year old, so without an index this would be −9%
-    assert 0.74 < np.mean([e.low <= home.price <= e.high for home, e in zip(fresh, estimates, strict=True)]) < 0.86
+    assert (
+        abs(np.mean(errors)) < 0.015
+    )  # the comps average a year old, so without an index this would be −9%
+    assert (
+        0.74
+        < np.mean([e.low <= home.price <= e.high for home, e in zip(fresh, estimates, strict=True)])
+        < 0.86
+    )
 
 
 def test_the_comps_and_factors_add_up_to_the_value(sales):
     estimate = appraise(sales, listing(sqft=2500, features={"garage": 3}))
     assert len(estimate.comps) == 8
     assert sum(comp.weight for comp in estimate.comps) == pytest.approx(1, abs=1e-4)
-    assert sum(comp.weight * comp.adjusted_price for comp in estimate.comps) == pytest.approx(estimate.value, abs=60)
+    assert sum(comp.weight * comp.adjusted_price for comp in estimate.comps) == pytest.approx(
+        estimate.value, abs=60
+    )
     paid = sum(comp.weight * comp.home.price for comp in estimate.comps)
-    assert paid + sum(factor.dollars for factor in estimate.factors) == pytest.approx(estimate.value, abs=400)
+    assert paid + sum(factor.dollars for factor in estimate.factors) == pytest.approx(
+        estimate.value, abs=400
+    )
     for words in ("sq ft larger than its comps", "more garage space", "prices have risen"):
-        assert [factor.dollars > 0 for factor in estimate.factors if words in factor.label] == [True]
+        assert [factor.dollars > 0 for factor in estimate.factors if words in factor.label] == [
+            True
+        ]
 
 
 def test_asks_and_order_change_nothing(sales):
     shuffled = [replace(home, ask=1_000_000) for home in random.Random(3).sample(sales, len(sales))]
-    plain, asked = appraise(sales), appraise(shuffled, listing(ask=9_000_000, original_ask=9_500_000))
-    assert (asked.value, asked.low, asked.high, asked.factors) == (plain.value, plain.low, plain.high, plain.factors)
+    plain = appraise(sales)
+    asked = appraise(shuffled, listing(ask=9_000_000, original_ask=9_500_000))
+    assert (asked.value, asked.low, asked.high, asked.factors) == (
+        plain.value,
+        plain.low,
+        plain.high,
+        plain.factors,
+    )
 
 
 def test_an_estimate_does_not_depend_on_the_homes_beside_it(sales):
@@ -99,11 +134,15 @@ def test_later_sales_are_not_used_at_all(sales):
     on = TODAY - timedelta(300)
     appraiser = Appraiser(sales)
     appraiser.estimate([listing()], TODAY)
-    assert appraiser.estimate([listing()], on) == [appraise([home for home in sales if home.sold_on <= on], on=on)]
+    assert appraiser.estimate([listing()], on) == [
+        appraise([home for home in sales if home.sold_on <= on], on=on)
+    ]
 
 
 def test_a_homes_own_sale_is_neither_a_comp_nor_part_of_its_adjustments():
-    low, high = (appraise([*market(40), listing(price=price, sold_on=TODAY)]) for price in (300_000, 340_000))
+    low, high = (
+        appraise([*market(40), listing(price=price, sold_on=TODAY)]) for price in (300_000, 340_000)
+    )
     assert "new" not in {comp.home.key for comp in low.comps}
     assert high.value == pytest.approx(low.value, rel=0.002)
 
@@ -122,7 +161,10 @@ def test_leaving_rows_out_equals_refitting_without_them():
 def test_land_and_houses_are_never_compared(sales):
     plot = listing(type="land", sqft=None, beds=None, baths=None, features={})
     assert "0 land sales" in appraise(sales, plot).reason
-    plots = [replace(home, key=f"lot-{home.key}", type="land", price=home.lot_sqft * 5) for home in sales[:60]]
+    plots = [
+        replace(home, key=f"lot-{home.key}", type="land", price=home.lot_sqft * 5)
+        for home in sales[:60]
+    ]
     land, house = Appraiser(sales + plots).estimate([plot, listing()], TODAY)
     assert {comp.home.type for comp in land.comps} == {"land"}
     assert land.value == pytest.approx(40_000, rel=0.03)
@@ -174,14 +216,18 @@ def test_decades_of_history_do_not_drag_the_value_down():
 
 def test_without_coordinates_comps_come_from_the_same_area(sales):
     unmapped = [replace(home, lat=None, lon=None) for home in sales]
-    for pool, home in ((unmapped, listing(area="East")), (sales, listing(area="East", lat=None, lon=None))):
+    for pool, home in (
+        (unmapped, listing(area="East")),
+        (sales, listing(area="East", lat=None, lon=None)),
+    ):
         estimate = appraise(pool, home)
         assert {(comp.home.area, comp.miles) for comp in estimate.comps} == {("East", None)}
         assert estimate.value == pytest.approx(worth(home, TODAY), rel=0.05)
 
 
 def test_a_sparser_record_gets_a_wider_range(sales):
-    full, bare = appraise(sales), appraise(sales, listing(features={}))
+    full = appraise(sales)
+    bare = appraise(sales, listing(features={}))
     assert bare.high / bare.low > full.high / full.low
     assert not any("garage" in factor.label for factor in bare.factors)
 
@@ -190,17 +236,36 @@ def test_junk_next_door_is_ignored(sales):
     junk = [
         listing(key=f"junk{i}", sold_on=TODAY, **{"price": 320_000, **changes})
         for i, changes in enumerate(
-            [{"price": 1}, {"price": 5000}, {"price": 95_000}, {"price": 10**30}, {"price": 32_000_000}, {"sqft": 0}]
+            [
+                {"price": 1},
+                {"price": 5000},
+                {"price": 95_000},
+                {"price": 10**30},
+                {"price": 32_000_000},
+                {"sqft": 0},
+            ]
         )
     ]
-    odd = replace(sales[0], key="odd", beds=330, lot_sqft=0, year_built=19, lat=0, lon=0, features={"view": math.inf})
+    odd = replace(
+        sales[0],
+        key="odd",
+        beds=330,
+        lot_sqft=0,
+        year_built=19,
+        lat=0,
+        lon=0,
+        features={"view": math.inf},
+    )
     estimate = appraise([*sales, *junk, odd])
     assert not any(comp.home.key.startswith("junk") for comp in estimate.comps)
     assert estimate.value == pytest.approx(appraise(sales).value, rel=0.01)
 
 
 def test_identical_sales_give_their_price():
-    assert appraise([listing(key=f"h{i}", price=250_000, sold_on=TODAY) for i in range(30)]).value == 250_000
+    assert (
+        appraise([listing(key=f"h{i}", price=250_000, sold_on=TODAY) for i in range(30)]).value
+        == 250_000
+    )
 
 
 def test_earlier_comps_are_earlier_near_and_other_homes():
@@ -221,7 +286,10 @@ def test_earlier_comps_are_earlier_near_and_other_homes():
 
 def test_a_backtest_cannot_see_the_day_it_is_tested_on():
     before = [home for home in market(200) if home.sold_on < TODAY]
-    jumped = [replace(h, key=f"new-{h.key}", price=2 * h.price) for h in market(len(before) // 4, days=1, seed=2)]
+    jumped = [
+        replace(h, key=f"new-{h.key}", price=2 * h.price)
+        for h in market(len(before) // 4, days=1, seed=2)
+    ]
     result = backtest(before + jumped)
     assert result.median_error == pytest.approx(0.5, abs=0.03)
     assert result.range_coverage == 0

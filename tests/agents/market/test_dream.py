@@ -7,11 +7,20 @@ from agents.fleet.actions import mind, wiki
 from agents.market import actions as market
 from tests.fakes import exports
 
-SIX = ["price-drivers", "moving-areas", "seasonality", "honest-vs-over", "supply-trajectory", "whats-changing"]
+SIX = [
+    "price-drivers",
+    "moving-areas",
+    "seasonality",
+    "honest-vs-over",
+    "supply-trajectory",
+    "whats-changing",
+]
 
 
 async def confidences(world):
-    return {yearning.key: yearning.confidence for yearning in await mind.yearnings(world.caller, "m")}
+    return {
+        yearning.key: yearning.confidence for yearning in await mind.yearnings(world.caller, "m")
+    }
 
 
 async def test_six_yearnings_are_seeded_once_and_a_reweighted_one_is_kept(world):
@@ -39,11 +48,14 @@ async def test_a_dream_answers_what_the_data_can_and_leaves_the_rest_open(world)
 async def test_the_tally_counts_what_changed_and_ends_the_index(world):
     await world.market()
     links = "SELECT path, target FROM links JOIN files ON id = source WHERE shelf NOT NULL"
-    before, linked = await world.files("m"), await world.sql("m", links)
+    before = await world.files("m")
+    linked = await world.sql("m", links)
     await world.beat("m", "dream")
     after = await world.files("m")
     woven = sum(
-        before.get(path) != content for path, content in after.items() if path != "index.md" and "/hub/" not in path
+        before.get(path) != content
+        for path, content in after.items()
+        if path != "index.md" and "/hub/" not in path
     )
     added = sum(link not in linked for link in await world.sql("m", links))
     moved = sum(confidence != 0.2 for confidence in (await confidences(world)).values())
@@ -58,18 +70,28 @@ async def test_events_are_the_same_after_a_dream_and_a_second_dream_edits_nothin
     await world.market()
     logged = await world.sql("m", "SELECT * FROM events")
     await world.beat("m", "dream")
-    first = await world.files("m"), await world.sql("m", "SELECT * FROM events"), await confidences(world)
+    first = (
+        await world.files("m"),
+        await world.sql("m", "SELECT * FROM events"),
+        await confidences(world),
+    )
     assert first[1][: len(logged)] == logged
     world.later(days=1)
     assert "nothing new" in (await world.beat("m", "dream")).summary
-    assert (await world.files("m"), await world.sql("m", "SELECT * FROM events"), await confidences(world)) == first
+    assert (
+        await world.files("m"),
+        await world.sql("m", "SELECT * FROM events"),
+        await confidences(world),
+    ) == first
 
 
 async def test_a_yearning_moves_at_most_a_fifth_in_a_day_however_many_dreams(world):
     await world.market(sold=700, for_sale=0)
     for seed, days, expected in ((5, 0, 0.4), (6, 0, 0.4), (7, 1, 0.6)):
         world.later(days=days)
-        await world.load([row | {"id": f"{seed}{row['id']}"} for row in exports.sold(10, seed=seed)])
+        await world.load(
+            [row | {"id": f"{seed}{row['id']}"} for row in exports.sold(10, seed=seed)]
+        )
         await world.beat("m", "dream")
         assert (await confidences(world))["price-drivers"] == expected
 
@@ -85,15 +107,28 @@ async def test_hygiene_prunes_only_what_is_stale_and_resolved(world):
     world.later(days=1)
     await world.load([recent | {"sale_date": date(2026, 5, 2)}])
     world.later(days=30)
-    assert (await world.beat("m", "dream")).summary.partition(" (")[0].endswith("pruned 1 stale, 1 resolved-pending")
-    assert sorted(row["listing"] for row in await market.listings(world.caller, "m")) == ["h1", "h2", "h4"]
-    assert sorted(row["listing"] for row in await world.sql("m", "SELECT listing FROM pending_resolution")) == [
+    assert (
+        (await world.beat("m", "dream"))
+        .summary.partition(" (")[0]
+        .endswith("pruned 1 stale, 1 resolved-pending")
+    )
+    assert sorted(row["listing"] for row in await market.listings(world.caller, "m")) == [
+        "h1",
+        "h2",
+        "h4",
+    ]
+    assert sorted(
+        row["listing"] for row in await world.sql("m", "SELECT listing FROM pending_resolution")
+    ) == [
         "h2",
         "h3",
         "h4",
     ]
     sales = await market.listings(world.caller, "m", sold=True)
-    assert [(await wiki.page(world.caller, "m", row["page"])).stage for row in sales] == ["archived", "stub"]
+    assert [(await wiki.page(world.caller, "m", row["page"])).stage for row in sales] == [
+        "archived",
+        "stub",
+    ]
     assert await world.lint_errors("m") == []
 
     await mind.undo(world.caller, "m")
@@ -122,10 +157,16 @@ async def test_metrics_publishes_a_read_that_reflects_the_last_dream(world):
     await world.market()
     await world.beat("m", "metrics")
     board = await market.market_board(world.caller, "m")
-    assert board["read"].startswith("30 homes are for sale") and "80 open-market sales" in board["read"]
+    assert (
+        board["read"].startswith("30 homes are for sale")
+        and "80 open-market sales" in board["read"]
+    )
     assert (len(board["cards"]), board["tiles"]["sales"]) == (30, 80)
     await world.beat("m", "dream")
-    assert "What drives price here (confidence 0." in (await market.market_board(world.caller, "m"))["read"]
+    assert (
+        "What drives price here (confidence 0."
+        in (await market.market_board(world.caller, "m"))["read"]
+    )
 
 
 async def test_an_estimate_never_uses_the_ask_and_thin_data_gives_none(world):
@@ -153,7 +194,10 @@ async def test_asks_and_list_dates_answer_three_more_yearnings(world):
         for n, row in enumerate(exports.sold(300))
     ]
     await world.load(
-        [{"sale_price" if name == "price" else name: value for name, value in row.items()} for row in sold]
+        [
+            {"sale_price" if name == "price" else name: value for name, value in row.items()}
+            for row in sold
+        ]
     )
     await world.load([row | {"list_date": date(2026, 5, 1)} for row in exports.for_sale(40)])
     await world.beat("m", "dream")
@@ -167,6 +211,8 @@ async def test_a_market_whose_sources_have_gone_quiet_says_so(world):
     for days, quiet in ((13, False), (2, True)):
         world.later(days=days)
         await world.beat("m", "dream")
-        assert any("gone quiet" in problem for problem in (await world.status("m")).problems) == quiet
+        assert (
+            any("gone quiet" in problem for problem in (await world.status("m")).problems) == quiet
+        )
     await world.load(exports.for_sale(6))
     assert (await world.status("m")).problems == []

@@ -30,8 +30,12 @@ def page_of(area):
 
 def home(rng, key, sold_on):
     """Size, garages and area move its price, which rises 8% a year. Fireplaces, lot and age do not."""
-    area, sqft, garage = rng.choice(list(AREAS)), rng.randint(1000, 3000), rng.randint(0, 2)
-    extras = AREAS[area][0] + math.log(1.06) * garage + math.log(1.08) * (sold_on - TODAY).days / 365
+    area = rng.choice(list(AREAS))
+    sqft = rng.randint(1000, 3000)
+    garage = rng.randint(0, 2)
+    extras = (
+        AREAS[area][0] + math.log(1.06) * garage + math.log(1.08) * (sold_on - TODAY).days / 365
+    )
     return Home(
         key=key,
         page=f"wiki/listing/{key}.md",
@@ -61,13 +65,20 @@ def market(n, *, days=3 * 365, season=(1,) * 12):
 
 def listed_market(*, lately=1.0):
     """Six listings a day, times `lately` in the last 90. One in four asks 10% too much and waits 40 days more."""
-    rng, sales, listings = random.Random(2), [], []
+    rng = random.Random(2)
+    sales = []
+    listings = []
     for back in range(600):
         for i in range(round(6 * (lately if back < 90 else 1))):
             listed_on = TODAY - timedelta(back)
-            sale, greedy = home(rng, f"h{back}-{i}", listed_on), rng.random() < 0.25
-            sold_on = listed_on + timedelta(round(AREAS[sale.area][1] * rng.uniform(0.6, 1.4)) + 40 * greedy)
-            first, last = (round(sale.price * times) for times in ((1.1, 1.02) if greedy else (1, 1)))
+            sale = home(rng, f"h{back}-{i}", listed_on)
+            greedy = rng.random() < 0.25
+            sold_on = listed_on + timedelta(
+                round(AREAS[sale.area][1] * rng.uniform(0.6, 1.4)) + 40 * greedy
+            )
+            first, last = (
+                round(sale.price * times) for times in ((1.1, 1.02) if greedy else (1, 1))
+            )
             sale = replace(sale, listed_on=listed_on, sold_on=sold_on, original_ask=first, ask=last)
             if sold_on > TODAY:
                 listings.append(replace(sale, price=None, sold_on=None, status="for_sale"))
@@ -101,7 +112,12 @@ def test_price_drivers_finds_the_planted_effects_and_no_others(sales):
     assert figure(page, "Flats") == pytest.approx(-18, abs=1.5)
     assert "No clear effect in this sample: lot size, age and fireplaces." in page
     assert "1,500 sales" in finding.summary
-    assert answers(market(60), [], TODAY)["price-drivers"].confidence < 0.6 < finding.confidence <= 0.95
+    assert (
+        answers(market(60), [], TODAY)["price-drivers"].confidence
+        < 0.6
+        < finding.confidence
+        <= 0.95
+    )
 
 
 def test_traits_that_cannot_be_told_apart_are_not_priced(sales):
@@ -112,9 +128,19 @@ def test_traits_that_cannot_be_told_apart_are_not_priced(sales):
 
 
 def test_junk_and_land_do_not_move_the_effects(sales):
-    junk = [replace(h, key=f"junk{i}", price=h.price * 100 if i % 2 else 1500) for i, h in enumerate(sales[:20])]
-    land = [replace(h, key=f"lot-{h.key}", type="land", price=h.price // 4) for h in sales if h.area == "Hill"]
-    clean, dirty = (answers(homes, [], TODAY)["price-drivers"].markdown for homes in (sales, sales + junk + land))
+    junk = [
+        replace(h, key=f"junk{i}", price=h.price * 100 if i % 2 else 1500)
+        for i, h in enumerate(sales[:20])
+    ]
+    land = [
+        replace(h, key=f"lot-{h.key}", type="land", price=h.price // 4)
+        for h in sales
+        if h.area == "Hill"
+    ]
+    clean, dirty = (
+        answers(homes, [], TODAY)["price-drivers"].markdown
+        for homes in (sales, sales + junk + land)
+    )
     assert figure(dirty, "Hill") == figure(clean, "Hill")
 
 
@@ -135,15 +161,22 @@ def test_seasonality_finds_the_planted_spring_and_trusts_one_year_less(sales):
     assert figure(finding.summary, "Sales peak in April–June") == pytest.approx(50, abs=3)
     assert "cost no more in April–June" in finding.markdown
     assert (
-        answers(market(1500, days=366, season=SPRING), [], TODAY)["seasonality"].confidence < 0.5 < finding.confidence
+        answers(market(1500, days=366, season=SPRING), [], TODAY)["seasonality"].confidence
+        < 0.5
+        < finding.confidence
     )
 
 
 def test_seasonality_invents_no_season():
-    assert answers(market(1500), [], TODAY)["seasonality"].summary.startswith("No month is clearly busier")
+    assert answers(market(1500), [], TODAY)["seasonality"].summary.startswith(
+        "No month is clearly busier"
+    )
     three_months = market(400, days=90)
     assert answers(three_months, [], TODAY)["seasonality"].lacks == "under a year of sales"
-    assert answers(three_months + market(300, days=20 * 365), [], TODAY)["seasonality"].confidence is None
+    assert (
+        answers(three_months + market(300, days=20 * 365), [], TODAY)["seasonality"].confidence
+        is None
+    )
 
 
 def test_moving_areas_names_the_quick_and_the_slow(listed):
@@ -158,26 +191,37 @@ def test_moving_areas_names_the_quick_and_the_slow(listed):
 def test_honest_vs_over_finds_the_planted_overpricing(listed):
     finding = answers(*listed, TODAY)["honest-vs-over"]
     assert figure(finding.summary, "first ask, and") == pytest.approx(25, abs=3)
-    assert figure(finding.summary, "Those took") - figure(finding.summary, "against") == pytest.approx(40, abs=6)
+    assert figure(finding.summary, "Those took") - figure(
+        finding.summary, "against"
+    ) == pytest.approx(40, abs=6)
     assert "| Share that cut the ask | 0% | 100% |" in finding.markdown
     assert finding.confidence > 0.7
 
 
 def test_asks_that_repeat_prices_are_no_evidence(sales):
-    assert answers([replace(h, ask=h.price) for h in sales], [], TODAY)["honest-vs-over"].confidence is None
+    assert (
+        answers([replace(h, ask=h.price) for h in sales], [], TODAY)["honest-vs-over"].confidence
+        is None
+    )
 
 
-@pytest.mark.parametrize(("lately", "verdict"), [(0.5, "tightening"), (1, "steady"), (2, "loosening")])
+@pytest.mark.parametrize(
+    ("lately", "verdict"), [(0.5, "tightening"), (1, "steady"), (2, "loosening")]
+)
 def test_supply_follows_the_planted_flow_of_listings(lately, verdict):
     sales, listings = listed_market(lately=lately)
     finding = answers(sales, listings, TODAY)["supply-trajectory"]
     assert finding.summary.startswith(f"Supply is {verdict}: {len(listings):,} homes")
     sold_a_month = sum((TODAY - h.sold_on).days < 90 for h in sales) / 3
-    assert figure(finding.summary, "would last") == pytest.approx(len(listings) / sold_a_month, abs=0.15)
+    assert figure(finding.summary, "would last") == pytest.approx(
+        len(listings) / sold_a_month, abs=0.15
+    )
 
 
 def test_supply_is_not_rebuilt_from_sales_without_list_dates(listed):
-    finding = answers([replace(h, listed_on=None) for h in listed[0]], listed[1], TODAY)["supply-trajectory"]
+    finding = answers([replace(h, listed_on=None) for h in listed[0]], listed[1], TODAY)[
+        "supply-trajectory"
+    ]
     assert finding.confidence is None
     assert "## Months of supply" in finding.markdown
 
@@ -190,7 +234,9 @@ def test_asks_alone_are_shown_as_asks(listed):
 
 def test_pages_depend_on_neither_order_nor_the_day(listed):
     sales, listings = listed
-    assert answers(sales[::-1], listings[::-1], TODAY + timedelta(40)) == answers(sales, listings, TODAY)
+    assert answers(sales[::-1], listings[::-1], TODAY + timedelta(40)) == answers(
+        sales, listings, TODAY
+    )
     assert neighborhoods(sales[::-1], listings[::-1]) == neighborhoods(sales, listings)
     assert tiles(sales[::-1], listings[::-1]) == tiles(sales, listings)
 
@@ -198,7 +244,8 @@ def test_pages_depend_on_neither_order_nor_the_day(listed):
 def test_a_neighborhood_page_gives_its_premium_trend_and_neighbors(listed):
     sales, listings = listed
     pages = neighborhoods(sales, listings)
-    hill, mill = pages[page_of("Hill")], pages[page_of("Mill")]
+    hill = pages[page_of("Hill")]
+    mill = pages[page_of("Mill")]
     assert figure(hill, "a home here costs") == pytest.approx(22, abs=2)
     assert figure(hill, "Like-for-like prices were") == pytest.approx(4.5, abs=1.5)
     assert "Ranks 1 of 4" in hill
@@ -218,8 +265,13 @@ def test_a_thin_neighborhood_claims_nothing(sales):
 
 
 def test_names_from_outside_cannot_break_a_page(listed):
-    sales, listings = ([replace(h, area=f"{h.area}]] | [[x", title="[[y]]\n# z") for h in homes] for homes in listed)
-    pages = [f.markdown for f in answers(sales, listings, TODAY).values()] + [*neighborhoods(sales, listings).values()]
+    sales, listings = (
+        [replace(h, area=f"{h.area}]] | [[x", title="[[y]]\n# z") for h in homes]
+        for homes in listed
+    )
+    pages = [f.markdown for f in answers(sales, listings, TODAY).values()] + [
+        *neighborhoods(sales, listings).values()
+    ]
     for page in pages:
         assert all(target.startswith("wiki/") for target in targets(page))
         assert "\n# " not in page
@@ -228,7 +280,9 @@ def test_names_from_outside_cannot_break_a_page(listed):
 def test_tables_fit_seventy_columns(listed):
     for finding in answers(*listed, TODAY).values():
         for block in (block for block in finding.markdown.split("\n\n") if block.startswith("|")):
-            cells = [plain(row.replace("\\|", "|")).strip("|").split("|") for row in block.splitlines()]
+            cells = [
+                plain(row.replace("\\|", "|")).strip("|").split("|") for row in block.splitlines()
+            ]
             assert sum(max(map(len, column)) + 1 for column in zip(*cells, strict=True)) <= 70
 
 
@@ -237,21 +291,34 @@ def test_tables_fit_seventy_columns(listed):
     "changes",
     [
         {},
-        dict.fromkeys(["area", "area_page", "type", "lat", "lon", "lot_sqft", "year_built", "beds", "baths"]),
+        dict.fromkeys(
+            ["area", "area_page", "type", "lat", "lon", "lot_sqft", "year_built", "beds", "baths"]
+        ),
         {"sqft": None, "ask": None, "original_ask": None, "features": {}},
-        {"sqft": 1500, "price": 200_000, "ask": 210_000, "sold_on": TODAY, "listed_on": TODAY, "year_built": 1990},
+        {
+            "sqft": 1500,
+            "price": 200_000,
+            "ask": 210_000,
+            "sold_on": TODAY,
+            "listed_on": TODAY,
+            "year_built": 1990,
+        },
         {"type": "land"},
     ],
 )
 def test_any_market_gets_whole_pages(listed, n, changes):
     sales, listings = (
-        [replace(h, **changes) for h in homes[:: max(len(homes) // (n or 1), 1)][:n]] for homes in listed
+        [replace(h, **changes) for h in homes[:: max(len(homes) // (n or 1), 1)][:n]]
+        for homes in listed
     )
     found = answers(sales, listings, TODAY)
     for finding in found.values():
         assert (finding.confidence is None) == bool(finding.lacks)
         assert finding.lacks or (0.25 <= finding.confidence <= 0.95 and n >= 40)
-    for text in [*neighborhoods(sales, listings).values(), *(f.summary + f.markdown for f in found.values())]:
+    for text in [
+        *neighborhoods(sales, listings).values(),
+        *(f.summary + f.markdown for f in found.values()),
+    ]:
         assert text
         assert not re.search(r"\b(nan|inf|None)\b", text)
     json.dumps(tiles(sales, listings), allow_nan=False)
@@ -259,9 +326,16 @@ def test_any_market_gets_whole_pages(listed, n, changes):
 
 def test_tiles():
     sold = replace(market(1)[0], sqft=1000)
-    sales = [replace(sold, key=f"a{i}", price=200_000, sold_on=date(2023, 10, 1 + i)) for i in range(30)]
-    sales += [replace(sold, key=f"b{i}", price=220_000, sold_on=date(2024, 10, 1 + i)) for i in range(30)]
-    listings = [replace(sold, ask=250_000, status="for_sale"), replace(sold, ask=900_000, status="pending")]
+    sales = [
+        replace(sold, key=f"a{i}", price=200_000, sold_on=date(2023, 10, 1 + i)) for i in range(30)
+    ]
+    sales += [
+        replace(sold, key=f"b{i}", price=220_000, sold_on=date(2024, 10, 1 + i)) for i in range(30)
+    ]
+    listings = [
+        replace(sold, ask=250_000, status="for_sale"),
+        replace(sold, ask=900_000, status="pending"),
+    ]
     assert tiles(sales, listings) == {
         "for_sale": 1,
         "median_ask": 250_000,
@@ -295,7 +369,8 @@ def test_ames_peaks_in_early_summer_and_old_town_is_cheap():
         for row in csv.DictReader(text.splitlines())
         if not row["caveat"]
     ]
-    found, pages = answers(sales, [], TODAY), neighborhoods(sales, [])
+    found = answers(sales, [], TODAY)
+    pages = neighborhoods(sales, [])
     assert found["seasonality"].summary.startswith("Sales peak in May–July")
     assert found["price-drivers"].summary.startswith("Price depends most on floor area")
     assert len(pages) == 28

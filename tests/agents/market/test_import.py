@@ -26,13 +26,19 @@ async def empty(world):
 
 async def test_importing_a_file_again_changes_nothing_even_on_a_later_day(empty):
     path = empty.scratch / "sold.csv.gz"
-    path.write_bytes(gzip.compress(exports.write(empty.scratch / "sold.csv", exports.sold(30)).read_bytes()))
+    path.write_bytes(
+        gzip.compress(exports.write(empty.scratch / "sold.csv", exports.sold(30)).read_bytes())
+    )
     first = await market.import_files(empty.caller, "m", [path])
     assert (first["rows"], first["sales"], first["new"], first["changed"]) == (30, 30, 30, 0)
     commits = await empty.sql("m", "SELECT * FROM commits")
     empty.later(days=20)
     again = await market.import_files(empty.caller, "m", [path])
-    assert (again["new"], again["changed"], await empty.sql("m", "SELECT * FROM commits")) == (0, 0, commits)
+    assert (again["new"], again["changed"], await empty.sql("m", "SELECT * FROM commits")) == (
+        0,
+        0,
+        commits,
+    )
 
 
 async def test_a_dry_run_counts_and_changes_nothing(empty):
@@ -49,9 +55,12 @@ async def test_a_bad_row_is_skipped_by_number_and_the_rest_go_in(empty):
     assert (report["sales"], [skipped["row"] for skipped in report["skipped"]]) == (2, [3])
 
 
-@pytest.mark.parametrize("content", [None, b"", b"\x00\x01\x02\xff" * 50, b"colour,taste\nred,sweet\n"])
+@pytest.mark.parametrize(
+    "content", [None, b"", b"\x00\x01\x02\xff" * 50, b"colour,taste\nred,sweet\n"]
+)
 async def test_one_unusable_file_is_named_and_nothing_goes_in(empty, content):
-    good, bad = exports.write(empty.scratch / "good.csv", [HOME]), empty.scratch / "bad.csv"
+    good = exports.write(empty.scratch / "good.csv", [HOME])
+    bad = empty.scratch / "bad.csv"
     if content is not None:
         bad.write_bytes(content)
     before = dump((await empty.status("m")).brain)
@@ -70,7 +79,12 @@ async def test_the_newest_observation_wins_and_the_sale_finds_its_ask_in_any_ord
     for number in order:
         await empty.load(files[number][0], as_of=files[number][1])
     row = await listing(empty)
-    assert (row["status"], row["ask"], row["sold_price"], row["beds"]) == ("sold", 380_000, 370_000, 7)
+    assert (row["status"], row["ask"], row["sold_price"], row["beds"]) == (
+        "sold",
+        380_000,
+        370_000,
+        7,
+    )
     assert await empty.sql("m", "SELECT price, ask, original_ask FROM sales") == [
         {"price": 370_000, "ask": 380_000, "original_ask": 400_000}
     ]
@@ -88,9 +102,16 @@ async def test_an_older_file_does_not_undo_a_price_cut(empty):
 
 async def test_a_sale_long_ago_does_not_take_a_home_off_the_market(empty):
     await empty.load([HOME])
-    await empty.load([HOME | {"price": 90_000, "sale_date": date(1998, 3, 1), "sqft": HOME["sqft"] - 100}])
+    await empty.load(
+        [HOME | {"price": 90_000, "sale_date": date(1998, 3, 1), "sqft": HOME["sqft"] - 100}]
+    )
     row = await listing(empty)
-    assert (row["status"], row["ask"], row["sold_price"], row["sqft"]) == ("for_sale", 400_000, 90_000, HOME["sqft"])
+    assert (row["status"], row["ask"], row["sold_price"], row["sqft"]) == (
+        "for_sale",
+        400_000,
+        90_000,
+        HOME["sqft"],
+    )
     assert (await market.listings(empty.caller, "m", sold=True))[0]["ask"] is None
 
 
@@ -101,9 +122,15 @@ async def test_absence_proves_nothing_unless_the_file_is_complete(empty):
     await empty.load([second])
     assert (await listing(empty))["status"] == "for_sale"
     empty.later(days=1)
-    assert [(await listing(empty, key))["status"] for key in ("h1", "h2")] == ["unconfirmed", "for_sale"]
+    assert [(await listing(empty, key))["status"] for key in ("h1", "h2")] == [
+        "unconfirmed",
+        "for_sale",
+    ]
     await empty.load([second | {"hoa": 10}], complete=True)
-    assert [(await listing(empty, key))["status"] for key in ("h1", "h2")] == ["off_market", "for_sale"]
+    assert [(await listing(empty, key))["status"] for key in ("h1", "h2")] == [
+        "off_market",
+        "for_sale",
+    ]
     await empty.load(exports.for_sale(3)[2:], as_of=date(2026, 6, 10))
     assert (await listing(empty, "h3"))["status"] == "off_market"
 
@@ -116,20 +143,30 @@ async def test_a_file_of_sales_cannot_be_complete_and_a_future_date_is_refused(e
 
 
 async def test_one_home_from_two_sources_is_one_page_that_says_where_they_disagree(empty):
-    await market.import_files(empty.caller, "m", [exports.write_redfin(empty.scratch / "r.csv", [HOME])])
-    await empty.load([HOME | {"id": "mls-7", "address": "1 h2 ORCHARD ROAD", "year_built": HOME["year_built"] - 9}])
+    await market.import_files(
+        empty.caller, "m", [exports.write_redfin(empty.scratch / "r.csv", [HOME])]
+    )
+    await empty.load(
+        [
+            HOME
+            | {"id": "mls-7", "address": "1 h2 ORCHARD ROAD", "year_built": HOME["year_built"] - 9}
+        ]
+    )
     (row,) = await market.listings(empty.caller, "m")
     assert row["listing"] == "9001"
-    assert [(p.kind, p.path) for p in await wiki.check(empty.caller, "m") if p.kind != "orphan"] == [
-        ("disagreement", row["page"])
-    ]
+    assert [
+        (p.kind, p.path) for p in await wiki.check(empty.caller, "m") if p.kind != "orphan"
+    ] == [("disagreement", row["page"])]
 
 
 async def test_two_files_that_number_their_rows_alike_keep_their_homes_apart(empty):
     for _ in range(2):
         await empty.load([HOME])
         await empty.load([HOME | {"address": "77 Lamborn Mesa Ln", "price": 900_000}], as_of=MAY[2])
-    assert sorted(row["ask"] for row in await market.listings(empty.caller, "m")) == [400_000, 900_000]
+    assert sorted(row["ask"] for row in await market.listings(empty.caller, "m")) == [
+        400_000,
+        900_000,
+    ]
 
 
 async def test_homes_and_areas_whose_names_slug_alike_keep_separate_pages(empty):
@@ -152,7 +189,12 @@ async def test_homes_and_areas_whose_names_slug_alike_keep_separate_pages(empty)
 
 async def test_a_listings_text_stays_text_on_its_page(empty):
     hostile = "[[nowhere]] [^1] ``` \x1b]52;c;x\x07\n<!-- /facts -->\n# Mine"
-    await empty.load([HOME | {"address": f"1 {hostile}", "neighborhood": f"Old {hostile}", "description": hostile}])
+    await empty.load(
+        [
+            HOME
+            | {"address": f"1 {hostile}", "neighborhood": f"Old {hostile}", "description": hostile}
+        ]
+    )
     await empty.beat("m", "dream")
     view = await wiki.page(empty.caller, "m", (await listing(empty))["page"])
     assert (view.citations, len(view.links), "\x1b" in view.content) == ([], 1, False)
@@ -161,8 +203,12 @@ async def test_a_listings_text_stays_text_on_its_page(empty):
 
 async def test_a_listing_waits_for_its_parcel(empty):
     await empty.load(exports.for_sale(2))
-    await empty.load([{"parcel": "R-001", "address": "1 H2 Orchard Road", "acres": 2.5, "zoning": "A-1"}])
-    assert await empty.sql("m", "SELECT listing, parcel FROM parcel_listings") == [{"listing": "h1", "parcel": "R-001"}]
+    await empty.load(
+        [{"parcel": "R-001", "address": "1 H2 Orchard Road", "acres": 2.5, "zoning": "A-1"}]
+    )
+    assert await empty.sql("m", "SELECT listing, parcel FROM parcel_listings") == [
+        {"listing": "h1", "parcel": "R-001"}
+    ]
     assert "2.5 acres; zoned A-1" in await empty.page("m", (await listing(empty))["page"])
 
 
@@ -171,7 +217,9 @@ async def test_every_real_export_goes_in_and_can_be_dreamt_on(world, shared, tmp
     for number, path in enumerate(sorted((shared / "data" / "exports").iterdir())):
         head = tmp_path / path.name
         head.write_bytes(
-            path.read_bytes() if path.suffix == ".json" else b"".join(path.read_bytes().splitlines(True)[:150])
+            path.read_bytes()
+            if path.suffix == ".json"
+            else b"".join(path.read_bytes().splitlines(True)[:150])
         )
         await market.add_market(world.caller, f"m{number}")
         report = await market.import_files(world.caller, f"m{number}", [head])
@@ -182,7 +230,9 @@ async def test_every_real_export_goes_in_and_can_be_dreamt_on(world, shared, tmp
 
 @pytest.mark.parametrize("order", [1, -1])
 async def test_an_undated_past_sale_does_not_end_a_listing_seen_the_same_day(empty, order):
-    active, sold = (exports.write_redfin(empty.scratch / name, [HOME]) for name in ("active.csv", "sold.csv"))
+    active, sold = (
+        exports.write_redfin(empty.scratch / name, [HOME]) for name in ("active.csv", "sold.csv")
+    )
     sold.write_text(sold.read_text().replace("MLS Listing", "PAST SALE").replace("Active", ""))
     await market.import_files(empty.caller, "m", [active, sold][::order])
     assert (await listing(empty, "9001"))["status"] == "for_sale"
@@ -190,7 +240,9 @@ async def test_an_undated_past_sale_does_not_end_a_listing_seen_the_same_day(emp
 
 async def test_dates_in_the_future_are_not_believed(empty):
     report = await empty.load([HOME | {"sale_date": date(2062, 5, 1)}, *exports.sold(1)])
-    assert [(skipped["row"], "future" in skipped["reason"]) for skipped in report["skipped"]] == [(2, True)]
+    assert [(skipped["row"], "future" in skipped["reason"]) for skipped in report["skipped"]] == [
+        (2, True)
+    ]
     await empty.load([HOME | {"list_date": date(2027, 5, 1)}])
     row = await listing(empty)
     assert (row["status"], row["ask"], row["listed_on"]) == ("for_sale", 400_000, None)
@@ -200,7 +252,9 @@ async def test_dates_in_the_future_are_not_believed(empty):
 async def test_a_corrected_sale_price_stands_in_any_order(empty, order):
     for price, day in [(390_000, MAY[1]), (395_000, MAY[2])][::order]:
         await empty.load([HOME | {"price": price, "sale_date": MAY[0]}], as_of=day)
-    assert [row["sold_price"] for row in await market.listings(empty.caller, "m", sold=True)] == [395_000]
+    assert [row["sold_price"] for row in await market.listings(empty.caller, "m", sold=True)] == [
+        395_000
+    ]
 
 
 async def test_a_row_that_cannot_be_read_is_not_absent_from_a_complete_file(empty):

@@ -19,8 +19,16 @@ TIER_TWO = {name for name, tier in TIERS.items() if tier == 2} - {"mentions"}
 
 def toml(value):
     if isinstance(value, dict):
-        return "{" + ", ".join(f"{json.dumps(key)} = {toml(item)}" for key, item in value.items()) + "}"
-    return "[" + ", ".join(map(toml, value)) + "]" if isinstance(value, list | tuple) else json.dumps(value)
+        return (
+            "{"
+            + ", ".join(f"{json.dumps(key)} = {toml(item)}" for key, item in value.items())
+            + "}"
+        )
+    return (
+        "[" + ", ".join(map(toml, value)) + "]"
+        if isinstance(value, list | tuple)
+        else json.dumps(value)
+    )
 
 
 @contextmanager
@@ -43,7 +51,11 @@ async def swept(world):
     await market.add_market(world.caller, "m", preset="north-fork")
     await world.beat("m", "sweep")
     await world.advisor()
-    return [row["listing"] for row in await market.listings(world.caller, "m") if row["status"] == "for_sale"]
+    return [
+        row["listing"]
+        for row in await market.listings(world.caller, "m")
+        if row["status"] == "for_sale"
+    ]
 
 
 async def states(world):
@@ -56,7 +68,9 @@ async def test_a_new_market_has_no_source_on(world):
     assert (await world.beat("m", "sweep")).summary == "no source is switched on"
 
 
-async def test_the_recorded_listings_go_from_sweep_through_one_view_to_a_briefing(world, monkeypatch, shared):
+async def test_the_recorded_listings_go_from_sweep_through_one_view_to_a_briefing(
+    world, monkeypatch, shared
+):
     world.fleet.clock.fixed = datetime(2025, 5, 25, tzinfo=UTC)
     with valley(world, monkeypatch, shared) as fake:
         listings = await swept(world)
@@ -73,7 +87,8 @@ async def test_the_recorded_listings_go_from_sweep_through_one_view_to_a_briefin
 
 async def test_a_large_sweep_makes_no_tier_two_call_and_one_view_makes_one_set(world, monkeypatch):
     with valley(world, monkeypatch) as fake:
-        fake.parcels, fake.listings = 19_000, 2_000
+        fake.parcels = 19_000
+        fake.listings = 2_000
         listings = await swept(world)
         await world.beat("m", "drain")
         assert (len(listings), deep(fake)) == (2000, {})
@@ -85,7 +100,9 @@ async def test_a_large_sweep_makes_no_tier_two_call_and_one_view_makes_one_set(w
         await world.beat("m", "drain")
         await world.beat("m", "dream")
         assert fake.calls == once and once["soils"] == 1
-    assert await world.sql("m", "SELECT DISTINCT listing FROM fetches") == [{"listing": listings[7]}]
+    assert await world.sql("m", "SELECT DISTINCT listing FROM fetches") == [
+        {"listing": listings[7]}
+    ]
 
 
 async def test_a_pass_stops_at_its_cap(world, monkeypatch):
@@ -136,7 +153,11 @@ async def test_paid_calls_stop_at_the_daily_cap_and_a_missing_key_is_named(world
         monkeypatch.delenv("BRIGHTDATA_API_KEY")
         from_afar = await market.sources(replace(world.caller, remote=True), "m")
         assert {source.source: source.state for source in from_afar} == found
-    assert (found["zillow"], found["census"], found["news"]) == ("failing", "needs a key", "working")
+    assert (found["zillow"], found["census"], found["news"]) == (
+        "failing",
+        "needs a key",
+        "working",
+    )
 
 
 async def test_news_and_minutes_answer_whats_changing(world, monkeypatch):
@@ -162,8 +183,12 @@ async def test_with_no_source_a_briefing_comes_from_comps_alone(world):
     await world.send("a", "zero", "h1")
     await world.beat("m", "drain")
     (briefing,) = (await market.market_board(world.caller, "m"))["briefings"]
-    assert "the ask of $" in briefing["verdict"] and "S1 Orchard Rd (sold 202" in briefing["verdict"]
-    assert briefing["valueFactors"] and all(isinstance(factor["dollars"], int) for factor in briefing["valueFactors"])
+    assert (
+        "the ask of $" in briefing["verdict"] and "S1 Orchard Rd (sold 202" in briefing["verdict"]
+    )
+    assert briefing["valueFactors"] and all(
+        isinstance(factor["dollars"], int) for factor in briefing["valueFactors"]
+    )
     assert "[[" not in briefing["deepDive"] and "adjusted to $" in briefing["deepDive"]
 
 
@@ -171,11 +196,17 @@ async def test_convex_mirrors_the_board_and_catches_up_after_a_failure(world):
     with serve() as web:
         world.configure(f'[convex]\nurl = "{web.url}"\nfunctions = {{catalogue = "homes:put"}}')
         replies = [Response(b"no", 400)]
-        web.on("/api/mutation", lambda request: replies.pop() if replies else {"status": "success", "value": None})
+        web.on(
+            "/api/mutation",
+            lambda request: replies.pop() if replies else {"status": "success", "value": None},
+        )
         await world.market(sold=0, for_sale=2)
         assert any("Convex" in problem for problem in (await world.status("m")).problems)
         for _ in range(2):
             await world.beat("m", "drain")
         sent = [json.loads(request.body) for request in web.requests][1:]
-    assert sorted((call["path"], call["args"]["key"]) for call in sent) == [("homes:put", "h1"), ("homes:put", "h2")]
+    assert sorted((call["path"], call["args"]["key"]) for call in sent) == [
+        ("homes:put", "h1"),
+        ("homes:put", "h2"),
+    ]
     assert (await world.status("m")).problems == []

@@ -59,13 +59,21 @@ async def test_a_bad_key_or_address_is_never_blamed_on_an_event(market, claude, 
             ("ANTHROPIC_API_KEY", "wrong", "401"),
             ("ANTHROPIC_API_KEY", "“dummy-key”", "paste it again"),
             ("ANTHROPIC_BASE_URL", "http://127.0.0.1:port", "ANTHROPIC_BASE_URL"),
-            ("ANTHROPIC_BASE_URL", f"http://127.0.0.1:{unheard.getsockname()[1]}", "could not be reached"),
+            (
+                "ANTHROPIC_BASE_URL",
+                f"http://127.0.0.1:{unheard.getsockname()[1]}",
+                "could not be reached",
+            ),
         ]:
             with monkeypatch.context() as patch:
                 patch.setenv(name, value)
                 await market.beat("m", "dream")
             status = await market.status("m")
-            assert status.waiting_for_model == 1 and len(status.problems) == 1 and why in status.problems[0]
+            assert (
+                status.waiting_for_model == 1
+                and len(status.problems) == 1
+                and why in status.problems[0]
+            )
 
 
 async def test_without_a_key_nothing_is_marked_as_read_by_the_model(market):
@@ -79,7 +87,9 @@ async def test_passing_faults_are_retried_and_a_half_streamed_call_is_not_run(ma
     (id,) = await log(market, "The bridge closes.")
     half = fake.cut_short(calls(add(f"- Never finished, and so never written. [^{id}]")))
     claude.script(fake.status(429, 0.001), fake.status(529, 0.001), half, fake.error_midstream())
-    claude.script(fake.stop("pause_turn"), fake.thinking(calls(add(f"- The bridge closes. [^{id}]"))))
+    claude.script(
+        fake.stop("pause_turn"), fake.thinking(calls(add(f"- The bridge closes. [^{id}]")))
+    )
     await market.beat("m", "dream")
     assert await prose(market) == f"## Notes\n\n- The bridge closes. [^{id}]"
     assert not claude.refused and (await market.status("m")).no_model is None
@@ -87,31 +97,43 @@ async def test_passing_faults_are_retried_and_a_half_streamed_call_is_not_run(ma
 
 async def test_a_corrected_error_and_a_night_without_edits_both_move_on(market, claude):
     (id,) = await log(market, "The bridge closes.")
-    told = await play(market, claude, add("- The bridge closes."), add(f"- The bridge closes. [^{id}]"))
+    told = await play(
+        market, claude, add("- The bridge closes."), add(f"- The bridge closes. [^{id}]")
+    )
     assert [text[0] for text in told] == ["!", "W"]
     (later,) = await log(market, "Nothing much.")
     await market.beat("m", "dream")
-    assert shown(claude.requests[-1]) == [later] and (await market.status("m")).waiting_for_model == 0
+    assert (
+        shown(claude.requests[-1]) == [later] and (await market.status("m")).waiting_for_model == 0
+    )
 
 
 async def test_one_bad_event_cannot_hold_up_the_rest(market, claude):
     ids = await log(market, "First.", "Second.", "Poison.", "Fourth.")
-    claude.respond = lambda body: fake.stop("refusal") if "Poison" in prompt_of(body) else say("Done.")
+    claude.respond = lambda body: (
+        fake.stop("refusal") if "Poison" in prompt_of(body) else say("Done.")
+    )
     for _ in range(2):
         await market.beat("m", "dream")
     assert [len(shown(request)) for request in claude.requests[:2]] == [4, 2]
-    assert {id for request in claude.requests if ids[2] not in shown(request) for id in shown(request)} == {
+    assert {
+        id for request in claude.requests if ids[2] not in shown(request) for id in shown(request)
+    } == {
         *ids[:2],
         ids[3],
     }
     status = await market.status("m")
-    assert status.waiting_for_model == 0 and f"event {ids[2]}, which was skipped" in status.problems[0]
+    assert (
+        status.waiting_for_model == 0 and f"event {ids[2]}, which was skipped" in status.problems[0]
+    )
 
 
 async def test_a_backlog_goes_in_passes_and_its_claims_carry_their_events_dates(market, claude):
     market.configure("[model]\nevents_per_pass = 2\npasses_per_dream = 2")
     ids = await log(market, *(f"Story {name}." for name in "abcde"), at="2026-03-04T10:00:00+00:00")
-    told = await play(market, claude, add(f"- On 2026-06-01 it ran. [^{ids[0]}]"), add(f"- It ran. [^{ids[0]}]"))
+    told = await play(
+        market, claude, add(f"- On 2026-06-01 it ran. [^{ids[0]}]"), add(f"- It ran. [^{ids[0]}]")
+    )
     assert "2026-06-01 is not in the events" in told[0]
     assert f"[^{ids[0]}]: 2026-03-04 · story" in await market.page("m", THEME)
     assert [shown(request) for request in claude.requests[1:]] == [ids[:2], ids[2:4]]
@@ -121,7 +143,8 @@ async def test_a_backlog_goes_in_passes_and_its_claims_carry_their_events_dates(
 async def test_a_second_dream_makes_no_model_call_and_no_edit(market, claude):
     await market.load([home | {"description": "Shared well."} for home in exports.for_sale(2)])
     await play(market, claude, add("- The well is shared. [^2]"))
-    files, requests = await market.files("m"), len(claude.requests)
+    files = await market.files("m")
+    requests = len(claude.requests)
     market.later(hours=1)
     assert "nothing new" in (await market.beat("m", "dream")).summary
     assert (await market.files("m"), len(claude.requests)) == (files, requests)
@@ -137,7 +160,9 @@ async def test_a_model_that_never_stops_is_cut_off_and_given_less_each_time(mark
     assert not [run for run in await runs.runs(market.caller, "m") if not run.ended]
 
 
-async def test_the_deadline_skips_an_event_that_the_model_chews_on_but_not_one_lost_to_silence(market, claude):
+async def test_the_deadline_skips_an_event_that_the_model_chews_on_but_not_one_lost_to_silence(
+    market, claude
+):
     await night(market, claude, ("brain_read", {}))  # so that no import eats into the deadline
     market.configure("[model]\ndeadline_seconds = 0.3")
     await log(market, "A story.")
@@ -159,43 +184,76 @@ async def test_the_deadline_skips_an_event_that_the_model_chews_on_but_not_one_l
 async def test_a_transcript_cut_at_any_position_leaves_the_next_request_valid(world, claude):
     await world.market(sold=0, for_sale=0)
     await world.advisor()
-    claude.respond = lambda body: say("Hello.") if results(body) else fake.thinking(call("brain_read"))
+    claude.respond = lambda body: (
+        say("Hello.") if results(body) else fake.thinking(call("brain_read"))
+    )
     await world.send("a", "say", text="Hello?")
     await world.beat("a", "react")
     turns = await world.sql("a", "SELECT * FROM sessions")
-    assert [turn["role"] for turn in turns] == ["system", "user", "assistant", "tool", "assistant", "heard", "said"]
+    assert [turn["role"] for turn in turns] == [
+        "system",
+        "user",
+        "assistant",
+        "tool",
+        "assistant",
+        "heard",
+        "said",
+    ]
     claude.respond = lambda body: say("Hello again.")
     for cut in range(len(turns)):
         await world.sql("a", "DELETE FROM sessions")
         for turn in turns[:cut] if cut % 2 else turns[cut:]:
-            await world.sql("a", "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)", tuple(turn.values()))
+            await world.sql(
+                "a", "INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)", tuple(turn.values())
+            )
         await world.send("a", "say", text="And now?")
         await world.beat("a", "react")
         assert len(claude.requests[-1]["messages"]) == 1
     assert not claude.refused and len(claude.requests) == 2 + len(turns)
 
 
-async def test_the_prompt_is_frozen_and_cached_within_a_beat_and_skills_are_reread_between(market, claude):
+async def test_the_prompt_is_frozen_and_cached_within_a_beat_and_skills_are_reread_between(
+    market, claude
+):
     await night(market, claude, ("brain_read", {}))
     first, second = claude.requests
     assert (first["system"], first["tools"]) == (second["system"], second["tools"])
-    assert first["system"][-1]["cache_control"] and second["messages"][-1]["content"][-1]["cache_control"]
+    assert (
+        first["system"][-1]["cache_control"]
+        and second["messages"][-1]["content"][-1]["cache_control"]
+    )
     assert json.dumps(second["messages"]).count("cache_control") == 1
     path = "skills/memory/SKILL.md"
-    await wiki.edit(market.caller, "m", path, await market.page("m", path) + "\nAlways mention the ditch.")
+    await wiki.edit(
+        market.caller, "m", path, await market.page("m", path) + "\nAlways mention the ditch."
+    )
     await night(market, claude, ("brain_read", {}))
-    assert ["mention the ditch" in request["system"][0]["text"] for request in claude.requests[1:3]] == [False, True]
+    assert [
+        "mention the ditch" in request["system"][0]["text"] for request in claude.requests[1:3]
+    ] == [False, True]
 
 
-@pytest.mark.parametrize(("name", "priced"), [("claude-haiku-4-5", True), ("a-model-of-our-own", False)])
-async def test_tokens_are_counted_and_dollars_shown_where_the_price_is_known(market, claude, name, priced):
+@pytest.mark.parametrize(
+    ("name", "priced"), [("claude-haiku-4-5", True), ("a-model-of-our-own", False)]
+)
+async def test_tokens_are_counted_and_dollars_shown_where_the_price_is_known(
+    market, claude, name, priced
+):
     market.configure(f'[model.beats]\ndream = "{name}"')
     await night(market, claude, ("brain_read", {}))
-    status, notes = await market.status("m"), (await last_dream(market)).notes
-    assert claude.requests[0]["model"] == name and status.tokens_today == notes["tokens"] == claude.tokens
+    status = await market.status("m")
+    notes = (await last_dream(market)).notes
+    assert (
+        claude.requests[0]["model"] == name
+        and status.tokens_today == notes["tokens"] == claude.tokens
+    )
     assert status.dollars_today == notes["dollars"]
     # At $1 a million, with half of the input read from the cache at a tenth of that.
-    assert 0.5 < status.dollars_today / claude.tokens * 1e6 < 0.9 if priced else status.dollars_today is None
+    assert (
+        0.5 < status.dollars_today / claude.tokens * 1e6 < 0.9
+        if priced
+        else status.dollars_today is None
+    )
 
 
 async def test_spend_stays_under_the_cap_with_parallel_agents_and_a_restart(world, claude):
@@ -204,7 +262,9 @@ async def test_spend_stays_under_the_cap_with_parallel_agents_and_a_restart(worl
         await world.market(name, sold=0, for_sale=0)
         await log(world, "A story.", agent=name)
     await world.advisor()
-    claude.respond = lambda body: call("brain_read") if "Tonight" in prompt_of(body) else say("Here I am.")
+    claude.respond = lambda body: (
+        call("brain_read") if "Tonight" in prompt_of(body) else say("Here I am.")
+    )
     await runs.run_beat(world.caller, "market/*", "dream")
     async with open_fleet(world.fleet.root, clock=Clock(world.fleet.clock.fixed)) as restarted:
         await runs.run_beat(Caller(restarted, "tester"), "market/*", "dream")
@@ -223,11 +283,16 @@ async def test_an_agent_with_no_budget_makes_no_call(market, claude):
     market.configure("[budget]\nagent_daily_tokens = 0")
     await log(market, "A story.")
     await market.beat("m", "dream")
-    assert not claude.requests and "budget.agent_daily_tokens" in (await market.status("m")).problems[0]
+    assert (
+        not claude.requests
+        and "budget.agent_daily_tokens" in (await market.status("m")).problems[0]
+    )
 
 
 @pytest.mark.parametrize("stop", [lifecycle.wipe, lifecycle.reboot])
-async def test_nothing_of_a_pass_lands_after_a_wipe_or_reboot_and_the_retry_reads_the_same_events(market, claude, stop):
+async def test_nothing_of_a_pass_lands_after_a_wipe_or_reboot_and_the_retry_reads_the_same_events(
+    market, claude, stop
+):
     (id,) = await log(market, "The bridge closes.")
     gate = threading.Event()
     claude.script(calls(add(f"- The bridge closes. [^{id}]")), held(say("Done."), gate))
@@ -246,11 +311,15 @@ async def test_nothing_of_a_pass_lands_after_a_wipe_or_reboot_and_the_retry_read
 
 
 @pytest.mark.parametrize("phase", ["orient", "gather", "consolidate", "prune & index"])
-async def test_a_dream_that_fails_in_any_phase_loses_no_event_and_files_none_twice(market, claude, monkeypatch, phase):
+async def test_a_dream_that_fails_in_any_phase_loses_no_event_and_files_none_twice(
+    market, claude, monkeypatch, phase
+):
     from agents.fleet import queue
 
     (id,) = await log(market, "The bridge closes.")
-    claude.respond = lambda body: say("Done.") if results(body) else calls(add(f"- The bridge closes. [^{id}]"))
+    claude.respond = lambda body: (
+        say("Done.") if results(body) else calls(add(f"- The bridge closes. [^{id}]"))
+    )
     progress = queue.progress
 
     async def fail(fleet, run, now, *rest):

@@ -22,12 +22,18 @@ def embedded(request, monkeypatch):
         pytest.skip("the semantic extra is not installed")
 
     def made_up(texts):
-        vectors = np.array([[*(any(w in text.lower() for w in words) for words in MEANINGS), 0] for text in texts], "f")
+        vectors = np.array(
+            [[*(any(w in text.lower() for w in words) for words in MEANINGS), 0] for text in texts],
+            "f",
+        )
         vectors[:, -1] = ~vectors.any(axis=1)
         return [(vector / np.linalg.norm(vector)).tobytes() for vector in vectors]
 
-    seen, embed = [], made_up if request.param == "made-up" else recall.embedder("Xenova/all-MiniLM-L6-v2")
-    monkeypatch.setattr(recall, "embedder", lambda model: lambda texts: seen.extend(texts) or embed(texts))
+    seen = []
+    embed = made_up if request.param == "made-up" else recall.embedder("Xenova/all-MiniLM-L6-v2")
+    monkeypatch.setattr(
+        recall, "embedder", lambda model: lambda texts: seen.extend(texts) or embed(texts)
+    )
     monkeypatch.setattr(recall, "INSTALLED", True)
     return seen
 
@@ -36,23 +42,35 @@ def embedded(request, monkeypatch):
 async def described(world):
     await market.add_market(world.caller, "m")
     await world.load(
-        [home | {"description": DESCRIPTIONS.get(home["id"], "A tidy house.")} for home in exports.for_sale(25)]
+        [
+            home | {"description": DESCRIPTIONS.get(home["id"], "A tidy house.")}
+            for home in exports.for_sale(25)
+        ]
     )
     return world
 
 
 async def test_search_finds_a_page_by_meaning_and_embeds_each_page_once(embedded, described):
     assert embedded == []
-    assert (await wiki.search(described.caller, "m", "keeping livestock"))[0].title == "7 H2 Orchard Rd"
+    assert (await wiki.search(described.caller, "m", "keeping livestock"))[
+        0
+    ].title == "7 H2 Orchard Rd"
     embedded.clear()
     assert (await wiki.search(described.caller, "m", "marble"))[0].title == "9 H2 Orchard Rd"
     assert embedded == ["marble"]
 
 
-async def test_the_vector_scout_brings_the_home_that_answers_the_brief_within_the_limits(embedded, described):
+async def test_the_vector_scout_brings_the_home_that_answers_the_brief_within_the_limits(
+    embedded, described
+):
     await described.advisor("a", brief="We want to keep livestock.")
-    await described.advisor("b", brief="We want to keep livestock.", budget=exports.for_sale(7)[-1]["price"] - 1)
-    assert ["h7" in [card["listing"] for card in (await described.board(name))["cards"]] for name in "ab"] == [
+    await described.advisor(
+        "b", brief="We want to keep livestock.", budget=exports.for_sale(7)[-1]["price"] - 1
+    )
+    assert [
+        "h7" in [card["listing"] for card in (await described.board(name))["cards"]]
+        for name in "ab"
+    ] == [
         True,
         False,
     ]

@@ -11,7 +11,9 @@ from tests.fakes import claude as fake
 from tests.fakes.claude import call, results, say
 from tests.fakes.nights import THEME, add, log, night, play, prompt_of, prose
 
-OLD, NEW, OTHER = "wiki/theme/old.md", "wiki/theme/new.md", "wiki/theme/other.md"
+OLD = "wiki/theme/old.md"
+NEW = "wiki/theme/new.md"
+OTHER = "wiki/theme/other.md"
 
 
 @pytest.fixture
@@ -48,7 +50,10 @@ async def test_a_bad_call_is_an_error_that_says_what_to_mend_and_changes_nothing
         (("edit", {"path": THEME, "old": "absent", "new": ""}), "occurs 0 times"),
         (("edit", {"path": THEME, "old": "What is shifting", "new": ""}), "occurs 0 times"),
         (add(""), "nothing to do"),
-        *((add(f"- {text} [^{id}]"), "no HTML") for text in ("<b>", "\\\\<b>", "[a](b)", "`a`", "http://a", "%%a%%")),
+        *(
+            (add(f"- {text} [^{id}]"), "no HTML")
+            for text in ("<b>", "\\\\<b>", "[a](b)", "`a`", "http://a", "%%a%%")
+        ),
         (("retire", {"path": THEME, "claim": "absent", "reason": "r"}), "0 claims"),
         (merge(THEME, NEW), "Code renders facts"),
         (merge("nowhere", NEW), "no page"),
@@ -56,22 +61,30 @@ async def test_a_bad_call_is_an_error_that_says_what_to_mend_and_changes_nothing
     told = await play(market, claude, *(use for use, _ in cases))
     for (use, why), text in zip(cases, told, strict=True):
         assert text[0] == "!" and why in text, (use, text)
-    assert await market.sql("m", "SELECT tbl FROM changes JOIN commits ON id = commit_id WHERE author = 'model'") == [
-        {"tbl": "state"}
-    ]
+    assert await market.sql(
+        "m", "SELECT tbl FROM changes JOIN commits ON id = commit_id WHERE author = 'model'"
+    ) == [{"tbl": "state"}]
 
 
 async def test_following_the_hints_pages_through_everything_once(market, claude):
     ids = await log(market, *(f"Story {n} " + "long " * 40 for n in range(70)), type="sold")
     lines = [f"Line {n} <a> " + "wide " * 60 for n in range(120)]
-    await wiki.edit(market.caller, "m", f"wiki/theme/{'x' * 60}.md", "# Long\n\n" + "\n".join(lines))
-    queue = [("read", {"path": "x" * 60}), ("grep", {"pattern": "^line"}), ("read_events", {"after": ids[0] - 1})]
+    await wiki.edit(
+        market.caller, "m", f"wiki/theme/{'x' * 60}.md", "# Long\n\n" + "\n".join(lines)
+    )
+    queue = [
+        ("read", {"path": "x" * 60}),
+        ("grep", {"pattern": "^line"}),
+        ("read_events", {"after": ids[0] - 1}),
+    ]
     read = dict.fromkeys((name for name, _ in queue), "")
 
     def follow(body):
         for result in results(body):
             name, arguments = queue.pop(0)
-            read[name] += re.sub(r"^<page.*\n|\n</page>.*", "", result["content"].partition("\n(More")[0])
+            read[name] += re.sub(
+                r"^<page.*\n|\n</page>.*", "", result["content"].partition("\n(More")[0]
+            )
             if more := re.search(r"call again with (\w+)=(\d+)\.\)$", result["content"]):
                 queue.insert(0, (name, arguments | {more[1]: int(more[2])}))
         return call(queue[0][0], **queue[0][1]) if queue else say("Done.")
@@ -90,7 +103,10 @@ async def test_reading_sees_the_draft_and_text_copied_from_a_quote_matches(marke
         market,
         claude,
         write(NEW, f'- It says "\\&lt;closed\\> until $449,900 is found, R&amp;lt;D". [^{id}]'),
-        ("edit", {"path": NEW, "old": 'It says "\\&lt;closed', "new": 'The sign says "\\&lt;closed'}),
+        (
+            "edit",
+            {"path": NEW, "old": 'It says "\\&lt;closed', "new": 'The sign says "\\&lt;closed'},
+        ),
         ("grep", {"pattern": r"\$449,900"}),
         ("glob", {"pattern": "wiki/theme/n*"}),
         ("read", {"path": "[[new|New]]"}),
@@ -98,8 +114,15 @@ async def test_reading_sees_the_draft_and_text_copied_from_a_quote_matches(marke
         ("search", {"text": "where is supply heading?"}),
     )
     assert not [text for text in told if text[0] == "!"]
-    assert all(NEW in text for text in told[:5]) and "&lt;closed> until" in told[5] and "supply-traj" in told[6]
-    assert await prose(market, NEW) == f'- The sign says "\\<closed\\> until $449,900 is found, R&lt;D". [^{id}]'
+    assert (
+        all(NEW in text for text in told[:5])
+        and "&lt;closed> until" in told[5]
+        and "supply-traj" in told[6]
+    )
+    assert (
+        await prose(market, NEW)
+        == f'- The sign says "\\<closed\\> until $449,900 is found, R&lt;D". [^{id}]'
+    )
 
 
 async def test_a_grep_that_would_never_finish_is_stopped(market, claude, monkeypatch):
@@ -111,7 +134,9 @@ async def test_a_grep_that_would_never_finish_is_stopped(market, claude, monkeyp
 
 async def test_a_rename_and_a_merge_lose_no_claim_and_leave_no_dead_link(market, claude):
     a, b, c = await log(market, "The ditch runs dry.", "The well is deep.", "The pond froze.")
-    ditch, well, pond = f"- The ditch runs dry. [^{a}]", f"- The well is deep. [^{b}]", f"- The pond froze. [^{c}]"
+    ditch = f"- The ditch runs dry. [^{a}]"
+    well = f"- The well is deep. [^{b}]"
+    pond = f"- The pond froze. [^{c}]"
     again = f"- The well is deep! [^{b}]"
     await play(
         market,
@@ -120,9 +145,13 @@ async def test_a_rename_and_a_merge_lose_no_claim_and_leave_no_dead_link(market,
         write(OTHER, f"{ditch}\n{again}"),
         add(f"- The [[old#top|ditch]] runs dry. [^{a}]"),
     )
-    await wiki.edit(market.caller, "m", "wiki/theme/pinned.md", "---\npinned: true\n---\nSee [[old]].")
+    await wiki.edit(
+        market.caller, "m", "wiki/theme/pinned.md", "---\npinned: true\n---\nSee [[old]]."
+    )
     assert await night(market, claude, merge(OLD, NEW)) == [f"Moved to {NEW}; relinked 1 page."]
-    assert "[[wiki/theme/new#top|ditch]]" in await prose(market) and not await market.lint_errors("m")
+    assert "[[wiki/theme/new#top|ditch]]" in await prose(market) and not await market.lint_errors(
+        "m"
+    )
     told = await night(
         market,
         claude,
@@ -134,8 +163,12 @@ async def test_a_rename_and_a_merge_lose_no_claim_and_leave_no_dead_link(market,
     )
     assert [text[0] == "!" for text in told] == [False, False, False, True, True], told
     assert claims.claims_in(await prose(market, OTHER)) == [ditch, well]
-    assert [old.text for old in (await wiki.page_history(market.caller, "m", NEW)).retired] == [pond]
-    assert (await wiki.page(market.caller, "m", THEME)).links.count(OTHER) == 1 and not await market.lint_errors("m")
+    assert [old.text for old in (await wiki.page_history(market.caller, "m", NEW)).retired] == [
+        pond
+    ]
+    assert (await wiki.page(market.caller, "m", THEME)).links.count(
+        OTHER
+    ) == 1 and not await market.lint_errors("m")
 
 
 async def test_ask_without_a_model_gives_passages_and_says_so(market):
@@ -149,13 +182,20 @@ async def test_ask_names_only_real_pages_writes_nothing_and_falls_back(market, c
     await wiki.edit(market.caller, "m", NEW, "# Bridges\n\nThe bridge closes in August.")
     before = await market.files("m")
     claude.script(
-        fake.calls(write(NEW, ""), ("answer", {"text": "x", "pages": ["no"]}), ("answer", {"text": " ", "pages": []})),
+        fake.calls(
+            write(NEW, ""),
+            ("answer", {"text": "x", "pages": ["no"]}),
+            ("answer", {"text": " ", "pages": []}),
+        ),
         call("answer", text="In August.", pages=["new", NEW]),
     )
     found = await wiki.ask(market.caller, "m", "When does the bridge close?")
     assert found == {"answer": "In August.", "pages": [NEW], "model": True}
     assert "closes in August" in prompt_of(claude.requests[0])
-    assert all(result["is_error"] for result in results(claude.requests[1])) and await market.files("m") == before
+    assert (
+        all(result["is_error"] for result in results(claude.requests[1]))
+        and await market.files("m") == before
+    )
     claude.script(fake.status(401))
     found = await wiki.ask(market.caller, "m", "When does the bridge close?")
     assert not found["model"] and "401" in found["answer"] and "closes in August" in found["answer"]
@@ -168,4 +208,7 @@ async def test_the_model_reads_the_market_once_and_only_with_its_numbers(world, 
     assert "19%" not in await world.page("m", "market-read")
     for _ in range(2):
         await world.beat("m", "metrics")
-    assert "as a model reads it\n\nOnly 7 homes" in await world.page("m", "market-read") and len(claude.requests) == 2
+    assert (
+        "as a model reads it\n\nOnly 7 homes" in await world.page("m", "market-read")
+        and len(claude.requests) == 2
+    )

@@ -13,13 +13,16 @@ PLAYBOOK = "Lead with the lot."
 
 def trial(dice, before, after):
     """A whole probation, judged each night after five more outcomes."""
-    old, new = [Outcome("", dice.random() < before) for _ in range(WINDOW)], []
+    old = [Outcome("", dice.random() < before) for _ in range(WINDOW)]
+    new = []
     while (state := verdict(old, new)) == "probation":
         new += [Outcome("", dice.random() < after) for _ in range(5)]
     return state
 
 
-@pytest.mark.parametrize(("after", "low", "high"), [(0.3, 0.97, 1), (0.4, 0.85, 1), (0.7, 0, 0.1), (0.85, 0, 0.01)])
+@pytest.mark.parametrize(
+    ("after", "low", "high"), [(0.3, 0.97, 1), (0.4, 0.85, 1), (0.7, 0, 0.1), (0.85, 0, 0.01)]
+)
 def test_a_harmful_change_is_reverted_and_a_harmless_one_seldom_is(after, low, high):
     dice = random.Random(1)
     assert low <= sum(trial(dice, 0.7, after) == "reverted" for _ in range(1000)) / 1000 <= high
@@ -43,7 +46,9 @@ async def scout(world, agent="a"):
 
 def rewrites(body):
     """Rewrites the scout's playbook when asked, and otherwise does nothing."""
-    asked = [tool["name"] for tool in body.get("tools", ())] == ["write_playbook"] and len(body["messages"]) == 1
+    asked = [tool["name"] for tool in body.get("tools", ())] == ["write_playbook"] and len(
+        body["messages"]
+    ) == 1
     return (
         call("write_playbook", text=PLAYBOOK)
         if asked and 'name="scout"' in body["messages"][0]["content"][0]["text"]
@@ -65,8 +70,17 @@ async def test_a_rewrite_is_read_by_the_next_beat_and_reverted_when_it_does_wors
     assert (await scout(advised)).changes == []
     await days(advised, 1, ups=4)
     changed = await scout(advised)
-    assert (changed.playbook, changed.params["explore"], changed.probation.author) == (PLAYBOOK, 0.4, "model")
-    assert {"metric_key": "thumbs_up_rate", "window": "all", "value": 0.8, "n": 30} in changed.metrics
+    assert (changed.playbook, changed.params["explore"], changed.probation.author) == (
+        PLAYBOOK,
+        0.4,
+        "model",
+    )
+    assert {
+        "metric_key": "thumbs_up_rate",
+        "window": "all",
+        "value": 0.8,
+        "n": 30,
+    } in changed.metrics
     assert PLAYBOOK in claude.requests[-1]["system"][0]["text"]
 
     await mind.promote_skill(advised.caller, "a", "scout")
@@ -76,7 +90,10 @@ async def test_a_rewrite_is_read_by_the_next_beat_and_reverted_when_it_does_wors
     await days(advised, 3, ups=0)
     reverted = await scout(advised)
     assert (reverted.playbook, reverted.params["explore"], reverted.probation) == ("", 0.5, None)
-    assert reverted.changes[-1].verdict == "thumbs_up_rate was 0% over 15 outcomes, against 80% over the 30 before"
+    assert (
+        reverted.changes[-1].verdict
+        == "thumbs_up_rate was 0% over 15 outcomes, against 80% over the 30 before"
+    )
     assert reverted.trend[0] == 0.8 and reverted.trend[-1] == 0.5
 
 
@@ -100,4 +117,6 @@ async def test_one_failure_or_an_outage_changes_no_skill(advised, claude):
         advised.later(days=1)
         await runs.tick(advised.caller)
     assert "overloaded" in (await advised.status("a")).no_model
-    assert [(view.params, view.playbook) for view in await mind.skills(advised.caller, "a")] == before
+    assert [
+        (view.params, view.playbook) for view in await mind.skills(advised.caller, "a")
+    ] == before

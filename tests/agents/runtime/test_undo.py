@@ -12,7 +12,8 @@ from tests.fakes.nights import THEME, add, last_dream, log, night, play, prompt_
 from tests.harness import homezero
 
 NEW = "wiki/theme/new.md"
-BRIDGE, MILL = "- The bridge closes. [^1]", "- The mill reopens. [^2]"
+BRIDGE = "- The bridge closes. [^1]"
+MILL = "- The mill reopens. [^2]"
 
 
 @pytest.fixture
@@ -49,7 +50,9 @@ async def test_the_reason_for_an_undo_reaches_the_next_dream_with_the_same_event
     await mind.undo(market.caller, "m", reason="That bridge is in another county")
     claude.requests.clear()
     await market.beat("m", "dream")
-    assert shown(claude.requests[0])[0] == 1 and "in another county" in prompt_of(claude.requests[0])
+    assert shown(claude.requests[0])[0] == 1 and "in another county" in prompt_of(
+        claude.requests[0]
+    )
 
 
 async def test_undo_keeps_what_later_runs_did(market, claude):
@@ -66,9 +69,15 @@ async def test_undo_keeps_what_later_runs_did(market, claude):
 
 
 async def test_undo_removes_a_new_page_that_only_older_links_could_mean(market, claude):
-    await wiki.edit(market.caller, "m", "wiki/theme/mine.md", "See [[seasonality]], and one day [[new]].")
+    await wiki.edit(
+        market.caller, "m", "wiki/theme/mine.md", "See [[seasonality]], and one day [[new]]."
+    )
     before = await market.files("m")
-    await play(market, claude, *(("write", {"path": path, "text": MILL}) for path in (NEW, "wiki/x/seasonality.md")))
+    await play(
+        market,
+        claude,
+        *(("write", {"path": path, "text": MILL}) for path in (NEW, "wiki/x/seasonality.md")),
+    )
     await mind.undo(market.caller, "m")
     assert await market.files("m") == before
 
@@ -86,7 +95,10 @@ async def test_a_pages_history_names_each_author_and_keeps_what_an_operator_dele
     await play(market, claude, add(BRIDGE))
     await change(market, BRIDGE, "")
     history = await wiki.page_history(market.caller, "m", THEME)
-    assert [(r.beat, r.author) for r in history.revisions[:2]] == [("edit", "operator"), ("dream", "model")]
+    assert [(r.beat, r.author) for r in history.revisions[:2]] == [
+        ("edit", "operator"),
+        ("dream", "model"),
+    ]
     assert [(old.text, old.author) for old in history.retired] == [(BRIDGE, "operator")]
 
 
@@ -94,12 +106,22 @@ async def test_an_edit_that_collides_with_a_beat_keeps_both(market, claude):
     await play(market, claude, add(BRIDGE))
     opened = await market.page("m", THEME)
     await night(market, claude, add(MILL))
-    saved = await wiki.edit(market.caller, "m", THEME, opened.replace("## Notes", "## Roads"), opened)
+    saved = await wiki.edit(
+        market.caller, "m", THEME, opened.replace("## Notes", "## Roads"), opened
+    )
     assert saved["clean"] and await prose(market) == f"## Roads\n\n{BRIDGE}\n{MILL}"
     opened = await market.page("m", THEME)
-    await night(market, claude, ("edit", {"path": THEME, "old": "reopens.", "new": "reopens soon."}))
-    saved = await wiki.edit(market.caller, "m", THEME, opened.replace("reopens.", "reopens, I hear."), opened)
-    assert not saved["clean"] and "reopens soon" in await prose(market) and "I hear" in await prose(market)
+    await night(
+        market, claude, ("edit", {"path": THEME, "old": "reopens.", "new": "reopens soon."})
+    )
+    saved = await wiki.edit(
+        market.caller, "m", THEME, opened.replace("reopens.", "reopens, I hear."), opened
+    )
+    assert (
+        not saved["clean"]
+        and "reopens soon" in await prose(market)
+        and "I hear" in await prose(market)
+    )
 
 
 async def test_an_edit_to_what_code_writes_is_refused(market):

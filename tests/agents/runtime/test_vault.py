@@ -25,7 +25,9 @@ async def exported(world):
 
 async def test_a_vault_holds_every_page_and_spells_out_its_citations(world, exported):
     vault, page = exported
-    assert {file.relative_to(vault).as_posix() for file in vault.rglob("*.md")} == (await world.files("a")).keys()
+    assert {file.relative_to(vault).as_posix() for file in vault.rglob("*.md")} == (
+        await world.files("a")
+    ).keys()
     assert "[^1]: 2026-06-01 · down · buyer · Thumbs down on" in (vault / page).read_text()
 
 
@@ -60,7 +62,10 @@ async def test_notes_go_in_as_people_save_them_and_nothing_outside_the_folder_do
     )
     (folder / "link.md").symlink_to(write(tmp_path, {"secret.md": "secret"}) / "secret.md")
     report = await wiki.import_notes(world.caller, "m", folder)
-    assert (report["pages"], sorted(s["path"] for s in report["skipped"])) == (3, ["binary.md", "huge.md", "link.md"])
+    assert (report["pages"], sorted(s["path"] for s in report["skipped"])) == (
+        3,
+        ["binary.md", "huge.md", "link.md"],
+    )
     view = await wiki.page(world.caller, "m", "Wells")
     assert (view.title, view.citations, view.links) == (
         "Wells",
@@ -82,13 +87,21 @@ async def test_an_export_does_not_follow_a_link_out_of_its_folder(world, tmp_pat
 
 async def test_an_older_vault_neither_drops_a_claim_nor_revives_one(world, exported):
     vault, page = exported
-    listing = (await world.sql("a", "SELECT listing FROM cards WHERE page = ?", (page,)))[0]["listing"]
+    listing = (await world.sql("a", "SELECT listing FROM cards WHERE page = ?", (page,)))[0][
+        "listing"
+    ]
     await world.send("a", "up", listing, text="On second thoughts")
     await world.beat("a", "dream")
-    (vault / page).write_text((vault / page).read_text().replace("## Notes", "## Notes\n\nVisited on Sunday."))
+    (vault / page).write_text(
+        (vault / page).read_text().replace("## Notes", "## Notes\n\nVisited on Sunday.")
+    )
     await wiki.import_notes(world.caller, "a", vault)
     content = await world.page("a", page)
-    assert "On second thoughts" in content and "Visited on Sunday." in content and "Thumbs down" not in content
+    assert (
+        "On second thoughts" in content
+        and "Visited on Sunday." in content
+        and "Thumbs down" not in content
+    )
 
 
 async def test_an_export_replaces_only_what_an_export_wrote_unless_forced(world, exported):

@@ -21,7 +21,9 @@ def address(request, tmp_path):
 @pytest.fixture
 async def db(address):
     db = connect(address, create=True)
-    await db.query("CREATE TABLE t (id INTEGER PRIMARY KEY, v, CONSTRAINT not_thirteen CHECK (v IS NOT 13))")
+    await db.query(
+        "CREATE TABLE t (id INTEGER PRIMARY KEY, v, CONSTRAINT not_thirteen CHECK (v IS NOT 13))"
+    )
     yield db
     await db.close()
 
@@ -35,10 +37,25 @@ def insert(value):
 
 
 async def test_values_come_back_with_their_types(db):
-    sent = [None, 0, 2**53 + 1, 2**63 - 1, -(2**63), 1.0, 0.1, -1e300, "", "7", 'it\'s "é" 🐐\n', "a\0b"]
+    sent = [
+        None,
+        0,
+        2**53 + 1,
+        2**63 - 1,
+        -(2**63),
+        1.0,
+        0.1,
+        -1e300,
+        "",
+        "7",
+        'it\'s "é" 🐐\n',
+        "a\0b",
+    ]
     sent += [b"", b"\0", b"\xff\xfe", b"abc", bytes(range(256))]
     await db.batch([insert(value) for value in sent])
-    assert [(type(value), value) for value in await values(db)] == [(type(value), value) for value in sent]
+    assert [(type(value), value) for value in await values(db)] == [
+        (type(value), value) for value in sent
+    ]
 
 
 async def test_floats_of_up_to_fifteen_digits_are_exact(db):
@@ -56,12 +73,18 @@ async def test_booleans_are_integers_and_nan_is_null(db):
 
 
 async def test_numbered_placeholders(db):
-    assert await db.query("SELECT ?2 AS a, ?1 AS b, ?2 || ?1 AS c", ["x", "y"]) == [{"a": "y", "b": "x", "c": "yx"}]
+    assert await db.query("SELECT ?2 AS a, ?1 AS b, ?2 || ?1 AS c", ["x", "y"]) == [
+        {"a": "y", "b": "x", "c": "yx"}
+    ]
 
 
 async def test_a_query_may_write_and_return(db, address):
-    assert await db.query("INSERT INTO t (v) VALUES (?) RETURNING id, v", ["a"]) == [{"id": 1, "v": "a"}]
-    upsert = "INSERT INTO t VALUES (1, ?) ON CONFLICT (id) DO UPDATE SET v = v || excluded.v RETURNING v"
+    assert await db.query("INSERT INTO t (v) VALUES (?) RETURNING id, v", ["a"]) == [
+        {"id": 1, "v": "a"}
+    ]
+    upsert = (
+        "INSERT INTO t VALUES (1, ?) ON CONFLICT (id) DO UPDATE SET v = v || excluded.v RETURNING v"
+    )
     assert await db.query(upsert, ["b"]) == [{"v": "ab"}]
     assert await db.query("UPDATE t SET v = 0 WHERE id = 9 RETURNING id") == []
     other = connect(address)
@@ -89,7 +112,10 @@ async def test_a_failed_batch_leaves_nothing_and_keeps_the_engines_words(db, bad
 
 async def test_a_batch_can_abort_on_a_stale_read(db):
     await db.query(*insert(1))
-    swap = [("UPDATE t SET v = 2 WHERE v = 1", ()), ("INSERT INTO t (v) SELECT 13 WHERE changes() <> 1", ())]
+    swap = [
+        ("UPDATE t SET v = 2 WHERE v = 1", ()),
+        ("INSERT INTO t (v) SELECT 13 WHERE changes() <> 1", ()),
+    ]
     await db.batch(swap)
     with pytest.raises(DatabaseError, match="not_thirteen"):
         await db.batch([insert("stale"), *swap])
@@ -97,7 +123,9 @@ async def test_a_batch_can_abort_on_a_stale_read(db):
 
 
 async def test_foreign_keys_hold_even_at_commit(db):
-    await db.query("CREATE TABLE child (parent REFERENCES t ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED)")
+    await db.query(
+        "CREATE TABLE child (parent REFERENCES t ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED)"
+    )
     with pytest.raises(DatabaseError, match="FOREIGN KEY"):
         await db.batch([insert("a"), ("INSERT INTO child VALUES (9)", ())])
     assert await values(db) == []
@@ -106,7 +134,9 @@ async def test_foreign_keys_hold_even_at_commit(db):
 
 
 async def test_eight_thousand_parameters(db):
-    await db.batch([("INSERT INTO t VALUES " + ", ".join(["(?, ?)"] * 4000), list(range(8000, 16000)))])
+    await db.batch(
+        [("INSERT INTO t VALUES " + ", ".join(["(?, ?)"] * 4000), list(range(8000, 16000)))]
+    )
     assert await values(db) == list(range(8001, 16000, 2))
 
 
@@ -118,7 +148,9 @@ async def test_five_megabytes_each_way(db):
 
 @pytest.mark.parametrize("how", ["ABORT", "ROLLBACK"])
 async def test_a_trigger_can_refuse(db, how):
-    await db.query(f"CREATE TRIGGER keep BEFORE DELETE ON t BEGIN SELECT RAISE({how}, 't is append-only'); END")
+    await db.query(
+        f"CREATE TRIGGER keep BEFORE DELETE ON t BEGIN SELECT RAISE({how}, 't is append-only'); END"
+    )
     await db.query(*insert("kept"))
     with pytest.raises(DatabaseError, match="t is append-only"):
         await db.batch([insert("lost"), ("DELETE FROM t", ()), insert("lost too")])
@@ -139,9 +171,13 @@ async def test_full_text_search_over_a_view(db):
              INSERT INTO f (rowid, body) VALUES (new.id, lower(new.v));
            END""",
     ]
-    await db.batch([*((sql, ()) for sql in schema), insert("Room for GOATS"), insert("A goat shed")])
+    await db.batch(
+        [*((sql, ()) for sql in schema), insert("Room for GOATS"), insert("A goat shed")]
+    )
     await db.query("UPDATE t SET v = 'A tool shed' WHERE id = 2")
-    search = "SELECT rowid, snippet(f, 0, '[', ']', '…', 8) AS s FROM f WHERE f MATCH ? ORDER BY bm25(f)"
+    search = (
+        "SELECT rowid, snippet(f, 0, '[', ']', '…', 8) AS s FROM f WHERE f MATCH ? ORDER BY bm25(f)"
+    )
     assert await db.query(search, ['"goat"']) == [{"rowid": 1, "s": "room for [goats]"}]
     await db.batch([("INSERT INTO f (f) VALUES ('rebuild')", ())])
     assert await db.query(search, ['"tool"']) == [{"rowid": 2, "s": "a [tool] shed"}]
@@ -150,7 +186,9 @@ async def test_full_text_search_over_a_view(db):
 async def test_json_each_windows_and_recursion(db):
     rows = json.dumps([{"v": value} for value in (30, 10, 20)])
     await db.query("INSERT INTO t (v) SELECT value ->> 'v' FROM json_each(?)", [rows])
-    ranked = await db.query("SELECT rank() OVER (ORDER BY v) AS r, sum(v) OVER (ORDER BY id) AS s FROM t ORDER BY id")
+    ranked = await db.query(
+        "SELECT rank() OVER (ORDER BY v) AS r, sum(v) OVER (ORDER BY id) AS s FROM t ORDER BY id"
+    )
     assert ranked == [{"r": 3, "s": 30}, {"r": 1, "s": 40}, {"r": 2, "s": 60}]
     count = "WITH RECURSIVE n (i) AS (VALUES (1) UNION ALL SELECT i + 1 FROM n WHERE i < ?) SELECT sum(i) AS s FROM n"
     assert await db.query(count, [4]) == [{"s": 10}]
@@ -159,7 +197,11 @@ async def test_json_each_windows_and_recursion(db):
 async def test_concurrent_writers_lose_nothing_and_claim_each_row_once(db, address):
     await db.query(*insert(100))
     writers = [connect(address) for _ in range(3)]
-    read_then_write = [("SELECT v FROM t", ()), ("UPDATE t SET v = v + 1 WHERE id = 1", ()), insert("queued")]
+    read_then_write = [
+        ("SELECT v FROM t", ()),
+        ("UPDATE t SET v = v + 1 WHERE id = 1", ()),
+        insert("queued"),
+    ]
     await asyncio.gather(*(writer.batch(read_then_write) for writer in writers * 12))
     claim = "UPDATE t SET v = 'taken' WHERE id = (SELECT min(id) FROM t WHERE v = 'queued') RETURNING id"
     claims = await asyncio.gather(*(writer.query(claim) for writer in writers * 14))

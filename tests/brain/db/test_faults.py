@@ -89,7 +89,9 @@ async def test_a_write_whose_reply_is_lost_is_never_sent_again(db, proxy, fault,
     if fault == "drop":
         proxy.drop(when=lambda body: "INSERT" in body)
     else:
-        proxy.answer(fault, "<html>A gateway's page</html>", forward=True, when=lambda body: "INSERT" in body)
+        proxy.answer(
+            fault, "<html>A gateway's page</html>", forward=True, when=lambda body: "INSERT" in body
+        )
     assert await db.query(READ) == [{"n": 0}]
     with pytest.raises(Unreachable):
         await (db.batch([(WRITE, ())]) if batched else db.query(f"WITH x AS (SELECT 1) {WRITE}"))
@@ -104,7 +106,9 @@ async def test_a_silent_server_times_out(proxy):
     await db.close()
 
 
-@pytest.mark.parametrize(("status", "words"), [(401, "LIBSQL_AUTH_TOKEN"), (403, "LIBSQL_AUTH_TOKEN"), (400, "400")])
+@pytest.mark.parametrize(
+    ("status", "words"), [(401, "LIBSQL_AUTH_TOKEN"), (403, "LIBSQL_AUTH_TOKEN"), (400, "400")]
+)
 async def test_a_refusal_is_final_and_hides_the_token(db, proxy, status, words):
     proxy.answer(status, f"bad header: Bearer {TOKEN}")
     with pytest.raises(DatabaseError, match=words) as caught:
@@ -114,7 +118,8 @@ async def test_a_refusal_is_final_and_hides_the_token(db, proxy, status, words):
 
 
 async def test_a_write_is_retried_while_nothing_was_sent(scheme, monkeypatch):
-    attempts, unreached = [], Server.unreached
+    attempts = []
+    unreached = Server.unreached
     monkeypatch.setattr(Server, "unreached", lambda *args: attempts.append(1) or unreached(*args))
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
@@ -135,9 +140,13 @@ async def test_a_missing_database_is_named(sqld, scheme):
 
 async def test_a_real_server_checks_the_token(tmp_path, scheme):
     key = Ed25519PrivateKey.generate()
-    pem = key.public_key().public_bytes(serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo)
+    pem = key.public_key().public_bytes(
+        serialization.Encoding.PEM, serialization.PublicFormat.SubjectPublicKeyInfo
+    )
     (tmp_path / "key.pem").write_bytes(pem)
-    with sqld_server(tmp_path, False, options=["--auth-jwt-key-file", str(tmp_path / "key.pem")]) as server:
+    with sqld_server(
+        tmp_path, False, options=["--auth-jwt-key-file", str(tmp_path / "key.pem")]
+    ) as server:
         address = server.new().replace("http", scheme)
         for token in (None, TOKEN, jwt.encode({}, Ed25519PrivateKey.generate(), "EdDSA")):
             db = connect(address, token=token)
@@ -155,7 +164,9 @@ async def test_a_websocket_reconnects(ws, proxy):
     assert (await ws.query(READ), proxy.count) == ([{"n": 1}], 2)
 
 
-async def test_a_quiet_websocket_is_replaced_and_its_write_is_not_repeated(ws, proxy, direct, monkeypatch):
+async def test_a_quiet_websocket_is_replaced_and_its_write_is_not_repeated(
+    ws, proxy, direct, monkeypatch
+):
     await ws.query(READ)
     proxy.mute()
     with monkeypatch.context() as patch, pytest.raises(Unreachable, match="no reply"):
@@ -166,7 +177,9 @@ async def test_a_quiet_websocket_is_replaced_and_its_write_is_not_repeated(ws, p
     assert (await ws.query(READ), proxy.count) == ([{"n": 1}], 2)
 
 
-@pytest.mark.parametrize(("status", "words"), [(401, "LIBSQL_AUTH_TOKEN"), (505, "address may work")])
+@pytest.mark.parametrize(
+    ("status", "words"), [(401, "LIBSQL_AUTH_TOKEN"), (505, "address may work")]
+)
 async def test_a_refused_websocket_says_what_to_do(ws, proxy, status, words):
     proxy.answer(status, times=None)
     with pytest.raises(DatabaseError, match=words):
@@ -182,8 +195,16 @@ def test_a_missing_extra_is_named(monkeypatch):
 def test_addresses():
     assert Server.at("libsql://a-b.turso.io/", None).url == "https://a-b.turso.io"
     local = Server.at("http://me:word@ames.localhost:8080?authToken=t", None)
-    assert (local.name, local.url, local.token) == ("http://ames.localhost:8080", "http://127.0.0.1:8080", "t")
-    for address, token in [("http://", None), ("http://host:port", None), ("http://host", "two\nlines")]:
+    assert (local.name, local.url, local.token) == (
+        "http://ames.localhost:8080",
+        "http://127.0.0.1:8080",
+        "t",
+    )
+    for address, token in [
+        ("http://", None),
+        ("http://host:port", None),
+        ("http://host", "two\nlines"),
+    ]:
         with pytest.raises(DatabaseError):
             Server.at(address, token)
 
@@ -196,6 +217,12 @@ async def test_a_value_that_cannot_travel_is_refused_before_sending(db, proxy, v
 
 
 def test_only_plain_reads_count_as_reads():
-    assert only_reads("\n select 1") and only_reads("WITH a AS (SELECT replace(v, 'a', 'b') FROM t) SELECT * FROM a")
-    writes = ["WITH a AS (SELECT 1) REPLACE INTO t SELECT * FROM a", "UPDATE t SET v = (SELECT 1)", "PRAGMA x = 1"]
+    assert only_reads("\n select 1") and only_reads(
+        "WITH a AS (SELECT replace(v, 'a', 'b') FROM t) SELECT * FROM a"
+    )
+    writes = [
+        "WITH a AS (SELECT 1) REPLACE INTO t SELECT * FROM a",
+        "UPDATE t SET v = (SELECT 1)",
+        "PRAGMA x = 1",
+    ]
     assert not any(map(only_reads, writes))

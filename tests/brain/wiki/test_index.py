@@ -13,8 +13,15 @@ def errors(problems):
 
 
 async def test_at_20000_pages_the_index_fits_and_the_newest_correction_is_reachable(mind):
-    await mind.write({f"wiki/listing/h{n}.md": f"---\ngroup: Area {n % 3}\n---\n# Home {n}\n" for n in range(20_100)})
-    await mind.write({f"wiki/type{n}/p{m}.md": f"# Page {m}\n" for n in range(130) for m in range(8)})
+    await mind.write(
+        {
+            f"wiki/listing/h{n}.md": f"---\ngroup: Area {n % 3}\n---\n# Home {n}\n"
+            for n in range(20_100)
+        }
+    )
+    await mind.write(
+        {f"wiki/type{n}/p{m}.md": f"# Page {m}\n" for n in range(130) for m in range(8)}
+    )
     await mind.reindex()
     await mind.write({"wiki/listing/correction.md": "# The newest correction\n"})
     await mind.reindex([f"tally {n}" for n in range(50)])
@@ -31,8 +38,12 @@ async def test_hubs_kept_up_step_by_step_are_those_built_at_once(mind, monkeypat
     for _ in range(25):
         draft = mind.draft()
         for number in dice.sample(range(90), 8):
-            page = Page.new(f"Home {dice.randrange(3)}", "listing", dice.choice(["stub", "stub", "archived"]))
-            draft.write(f"wiki/listing/h{number}.md", page.set(group=dice.choice(["A", "B b", None])))
+            page = Page.new(
+                f"Home {dice.randrange(3)}", "listing", dice.choice(["stub", "stub", "archived"])
+            )
+            draft.write(
+                f"wiki/listing/h{number}.md", page.set(group=dice.choice(["A", "B b", None]))
+            )
         draft.drop(FILES, f"wiki/listing/h{dice.randrange(90)}.md")
         await mind.committer.commit(draft)
         await mind.reindex()
@@ -57,7 +68,9 @@ async def test_rename_and_merge_leave_no_dead_link(mind):
         await merge_into(draft, f"wiki/theme/{source}.md", f"wiki/theme/{target}.md")
         await mind.committer.commit(draft)
         await mind.reindex()
-    assert links.targets(await files.read(mind.brain, "wiki/home/a.md")) == ["wiki/theme/water-rights"]
+    assert links.targets(await files.read(mind.brain, "wiki/home/a.md")) == [
+        "wiki/theme/water-rights"
+    ]
     merged = await files.read(mind.brain, "wiki/theme/water-rights.md")
     assert "Ditches." in merged and "Shares." in merged
     assert errors(await mind.lint()) == []
@@ -65,7 +78,12 @@ async def test_rename_and_merge_leave_no_dead_link(mind):
 
 async def test_aliases_anchors_and_non_ascii_names_resolve_and_give_backlinks(mind):
     # The link spells ñ as two code points, as macOS does.
-    await mind.write({"wiki/area/cañon.md": "# Cañon\n", "wiki/home/a.md": "[[Can\u0303on#Wells|here]] `[[code]]`"})
+    await mind.write(
+        {
+            "wiki/area/cañon.md": "# Cañon\n",
+            "wiki/home/a.md": "[[Can\u0303on#Wells|here]] `[[code]]`",
+        }
+    )
     await mind.reindex()
     assert errors(await mind.lint()) == []
     assert (await files.backlinks(mind.brain, "wiki/area/cañon.md"))[0].path == "wiki/home/a.md"
@@ -82,7 +100,9 @@ async def test_lint_finds_each_kind_of_problem(mind):
             "wiki/a/dangling.md": "- Cites nothing real. [^99]\n[[broken]]",
             "wiki/a/long.md": "word " * 3000 + "[[broken]]",
             "wiki/a/old.md": "- Old news. [^1]\n[[broken]]",
-            "wiki/a/split.md": Page().with_facts(conflicts="- On size: a says 1; b says 2 [[broken]]").render(),
+            "wiki/a/split.md": Page()
+            .with_facts(conflicts="- On size: a says 1; b says 2 [[broken]]")
+            .render(),
         }
     )
     await mind.brain.db.query("UPDATE files SET updated_at = '2025-01-01' WHERE name = 'old'")
@@ -102,7 +122,12 @@ async def test_lint_finds_each_kind_of_problem(mind):
 
 
 async def test_repair_mends_a_misspelt_link_and_reports_the_rest(mind):
-    await mind.write({"wiki/theme/water-rights.md": "# W\n", "wiki/home/a.md": "[[Water Rights|wet]] [[nowhere]]"})
+    await mind.write(
+        {
+            "wiki/theme/water-rights.md": "# W\n",
+            "wiki/home/a.md": "[[Water Rights|wet]] [[nowhere]]",
+        }
+    )
     await mind.reindex()
     draft = mind.draft()
     left = await lint.repair(draft, errors(await mind.lint()))

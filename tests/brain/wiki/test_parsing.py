@@ -7,7 +7,22 @@ from brain.wiki.page import Page, check_path, unique_slug
 from brain.wiki.text import escape, one_line, plain
 
 MARKUP = st.sampled_from(
-    ["[[", "]]", "[^1]", "`", "```", "|", "#", "\\", "\n", "<!-- /facts -->", "**", "---", "\x1b", "_"]
+    [
+        "[[",
+        "]]",
+        "[^1]",
+        "`",
+        "```",
+        "|",
+        "#",
+        "\\",
+        "\n",
+        "<!-- /facts -->",
+        "**",
+        "---",
+        "\x1b",
+        "_",
+    ]
 )
 TEXT = st.lists(MARKUP | st.text(max_size=6), max_size=12).map("".join)
 
@@ -30,7 +45,10 @@ def test_links_are_found_outside_code_only(markdown, targets):
 
 def test_rewriting_a_link_keeps_its_anchor_and_label_and_leaves_code_alone():
     moved = {"old": "wiki/theme/new.md"}.get
-    assert links.rewrite("[[Old#Top|x]] `[[old]]` [[other]]", moved) == "[[wiki/theme/new#Top|x]] `[[old]]` [[other]]"
+    assert (
+        links.rewrite("[[Old#Top|x]] `[[old]]` [[other]]", moved)
+        == "[[wiki/theme/new#Top|x]] `[[old]]` [[other]]"
+    )
 
 
 @given(TEXT)
@@ -52,7 +70,11 @@ def test_any_text_makes_exactly_one_claim(text, cited):
 
 @given(TEXT, TEXT, TEXT)
 def test_a_page_of_any_text_survives_a_round_trip(title, group, fact):
-    page = Page.new(f"T{title}", "listing").set(group=f"g{group}").with_facts(home=f"- x{escape(fact)}")
+    page = (
+        Page.new(f"T{title}", "listing")
+        .set(group=f"g{group}")
+        .with_facts(home=f"- x{escape(fact)}")
+    )
     page = page.with_claim(claims.claim(fact, [1]))
     assert Page.parse(page.render()) == page
     assert Page.parse(page.render()).get("group") == f"g{group}"
@@ -81,4 +103,8 @@ def test_rendering_facts_leaves_claims_an_operators_text_and_foreign_front_matte
 
 @given(st.integers(1, 9999))
 def test_an_amount_is_one_number_however_it_is_spelled(thousands):
-    assert claims.numbers(f"${thousands}k") == claims.numbers(f"{thousands * 1000:,}") == {str(thousands * 1000)}
+    assert (
+        claims.numbers(f"${thousands}k")
+        == claims.numbers(f"{thousands * 1000:,}")
+        == {str(thousands * 1000)}
+    )

@@ -40,7 +40,9 @@ async def test_search_follows_edits_and_completes_the_last_word(mind):
     await mind.write(PAGES)
     await mind.write({"wiki/a/host.md": "# Host\n\nThe **boiler** is [[wiki/a/ratio|mixed]]."})
     assert await search.pages(mind.brain, "pump") == []
-    assert [hit.snippet for hit in await search.pages(mind.brain, "boil", prefix=True)] == ["The boiler is mixed."]
+    assert [hit.snippet for hit in await search.pages(mind.brain, "boil", prefix=True)] == [
+        "The boiler is mixed."
+    ]
 
 
 async def test_a_retired_claim_is_found_but_kept_from_a_model(mind):

@@ -23,7 +23,14 @@ def test_ordinals_and_accents():
 
 
 def test_different_homes_have_different_keys():
-    homes = ["12 Main St", "12 Main St #1", "12 Main St #2", "12A Main St", "12 1/2 Main St", "12 N Main St"]
+    homes = [
+        "12 Main St",
+        "12 Main St #1",
+        "12 Main St #2",
+        "12A Main St",
+        "12 1/2 Main St",
+        "12 N Main St",
+    ]
     homes += ["12 Main Ave", "12 Space Center Blvd", "12 Space Park Blvd"]
     keys = {address_key(home) for home in homes}
     assert len(keys) == len(homes)
@@ -31,7 +38,17 @@ def test_different_homes_have_different_keys():
 
 
 @pytest.mark.parametrize(
-    "address", ["", "12", "Main St", "TBD Main St", "0 Nassau St", "Lot 2 O Road", "(Undisclosed Address)", "1 Unknown"]
+    "address",
+    [
+        "",
+        "12",
+        "Main St",
+        "TBD Main St",
+        "0 Nassau St",
+        "Lot 2 O Road",
+        "(Undisclosed Address)",
+        "1 Unknown",
+    ],
 )
 def test_an_address_that_is_not_one_homes_has_no_key(address):
     assert address_key(address, "81428") is None

@@ -16,20 +16,32 @@ REDFIN = (
 
 def redfin_row(home, location="", address="1 Elm St"):
     link = f"https://www.redfin.com/IL/x/home/{home}"
-    return f"MLS Listing,,Townhouse,{address},IL,60613,370000,{location},308,1200,9,Active,{link},\n"
+    return (
+        f"MLS Listing,,Townhouse,{address},IL,60613,370000,{location},308,1200,9,Active,{link},\n"
+    )
 
 
 def test_redfin_with_no_address_is_known_by_its_link(read):
     export = read(REDFIN + redfin_row(77, address=""))
     (home,) = export.harvest.listings
-    assert (export.format, home.key, home.address, home.sqft, home.days_on_market) == ("redfin", "77", None, 1200, 9)
+    assert (export.format, home.key, home.address, home.sqft, home.days_on_market) == (
+        "redfin",
+        "77",
+        None,
+        1200,
+        9,
+    )
 
 
 def test_a_redfin_area_does_not_depend_on_the_other_rows(read):
     names = ["CHI - Uptown", "OAKLAND", "CROCKER HGHLANDS", "Park Place Tower"]
     together = read(REDFIN + "".join(map(redfin_row, range(1, 5), names))).harvest.listings
     alone = [read(REDFIN + redfin_row(1, name) * 20).harvest.listings[0] for name in names]
-    assert [home.area for home in together] == [home.area for home in alone] == ["Uptown", None, None, None]
+    assert (
+        [home.area for home in together]
+        == [home.area for home in alone]
+        == ["Uptown", None, None, None]
+    )
 
 
 def test_redfin_2018_favorites(read):
@@ -41,7 +53,10 @@ def test_redfin_2018_favorites(read):
         "http://www.redfin.com/WA/x/home/2\n"
         "New Construction Plan,Townhouse,The Aspen,700000,,4,Active,,,,http://www.redfin.com/WA/x/home/3\n\n"
     ).harvest
-    assert harvest.sales == (Sale("1", date(2018, 3, 1), 520_000, 500_000), Sale("2", date(2009, 6, 1), 310_000))
+    assert harvest.sales == (
+        Sale("1", date(2018, 3, 1), 520_000, 500_000),
+        Sale("2", date(2009, 6, 1), 310_000),
+    )
     selling = harvest.listings[1]
     assert (selling.status, selling.ask, selling.original_ask) == ("for_sale", 600_000, 625_000)
     assert [skip.row for skip in harvest.skipped] == [4]
@@ -56,8 +71,15 @@ def test_homeharvest_2025(read):
         "https://example.com/2,12,SJ,M2,FOR_RENT,,CONDOS,,2 Elm St,,1,,3000,,,,,,,\n"
     )
     (home,) = export.harvest.listings
-    assert (home.address, home.baths, home.area, home.estimate) == ("1 Elm St Apt 3", 2.5, "Willow Glen", 530_000)
-    assert export.harvest.sales == (Sale("11", date(2025, 3, 1), 510_000, ask=500_000, listed_on=None),)
+    assert (home.address, home.baths, home.area, home.estimate) == (
+        "1 Elm St Apt 3",
+        2.5,
+        "Willow Glen",
+        530_000,
+    )
+    assert export.harvest.sales == (
+        Sale("11", date(2025, 3, 1), 510_000, ask=500_000, listed_on=None),
+    )
     assert (export.format, home.description) == ("homeharvest", "Sunny")
     assert "Pat Doe" not in repr(export)
 
@@ -86,7 +108,10 @@ def test_an_mls_current_price_is_the_ask_or_the_sale_price(read):
         id="#2",
     ).harvest
     assert harvest.sales == (Sale("271", date(2025, 12, 1), 490_000),)
-    assert [(home.ask, home.type) for home in harvest.listings] == [(None, "house"), (500_000, "condo")]
+    assert [(home.ask, home.type) for home in harvest.listings] == [
+        (None, "house"),
+        (500_000, "condo"),
+    ]
 
 
 def test_reso(read):
@@ -119,10 +144,17 @@ def test_reso(read):
     lease = closed | {"ListingKey": "K2", "PropertyType": "ResidentialLease"}
     export = read({"@odata.context": "x", "value": [closed, lease]})
     (home,) = export.harvest.listings
-    assert (export.format, home.address, home.type, home.area) == ("reso", "12 Main Street", "condo", None)
+    assert (export.format, home.address, home.type, home.area) == (
+        "reso",
+        "12 Main Street",
+        "condo",
+        None,
+    )
     assert (home.baths, home.sqft, home.lot_sqft, home.hoa) == (1.5, None, 10_764, 100)
     assert home.features == {"irrigation_rights": 1}
-    assert export.harvest.sales == (Sale("K1", date(2024, 3, 15), 450_000, 460_000, date(2024, 2, 1)),)
+    assert export.harvest.sales == (
+        Sale("K1", date(2024, 3, 15), 450_000, 460_000, date(2024, 2, 1)),
+    )
     assert "secret" not in repr(export)
 
 
@@ -142,7 +174,11 @@ def test_new_york_co_ops_and_a_house_sold_with_a_shop(read):
         ("5000770001", None),
     ]
     co_op = harvest.listings[0]
-    assert (co_op.area, co_op.zip, harvest.sales[0].sold_on) == ("Prince's Bay", None, date(2017, 8, 3))
+    assert (co_op.area, co_op.zip, harvest.sales[0].sold_on) == (
+        "Prince's Bay",
+        None,
+        date(2017, 8, 3),
+    )
 
 
 def test_boulders_workbook_with_a_wrong_size_and_a_missing_drawing(read):
@@ -152,7 +188,9 @@ def test_boulders_workbook_with_a_wrong_size_and_a_missing_drawing(read):
         "Distress Sale,Sale Date (Mon-Yr),Sale Price,Time Adjust Sales Price,Market Area"
     )
     row = "R001|12|N|MAIN|ST|B|BOULDER|1999|1,850|391|Yes|2022-06-02 00:00:00|$700,000|$745,000|101"
-    book, whole, damaged = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book = openpyxl.Workbook()
+    whole = io.BytesIO()
+    damaged = io.BytesIO()
     book.active.append(header.split(","))
     book.active.append(row.split("|"))
     book.save(whole)
@@ -182,11 +220,20 @@ def test_an_assessors_deeds(read):
         "010E,1899-12-30T00:00:00.000Z,80000,0:0\n"
         "010F,2009-08-27T00:00:00.000Z,10,9:4\n"
     ).harvest
-    assert [sale.caveat for sale in harvest.sales] == [*["one price for 2 parcels"] * 2, None, "a nominal price"]
+    assert [sale.caveat for sale in harvest.sales] == [
+        *["one price for 2 parcels"] * 2,
+        None,
+        "a nominal price",
+    ]
     assert [skip.reason for skip in harvest.skipped] == ["a nominal transfer ($10)"]
 
 
 def test_a_roll_with_each_parcels_last_sale(read):
-    harvest = read("APN,Zoning,Acres,Last Sale Date,Last Sale Price\n01,R1,2,2020-01-05,300000\n02,A,40,,\n").harvest
-    assert harvest.parcels == (Parcel("01", acres=2, zoning="R1"), Parcel("02", acres=40, zoning="A"))
+    harvest = read(
+        "APN,Zoning,Acres,Last Sale Date,Last Sale Price\n01,R1,2,2020-01-05,300000\n02,A,40,,\n"
+    ).harvest
+    assert harvest.parcels == (
+        Parcel("01", acres=2, zoning="R1"),
+        Parcel("02", acres=40, zoning="A"),
+    )
     assert harvest.sales == (Sale("01", date(2020, 1, 5), 300_000),)

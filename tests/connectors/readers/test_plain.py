@@ -36,27 +36,42 @@ def test_a_file_of_sales(read):
 def test_a_price_with_no_sale_date_column_is_an_ask(read):
     harvest = read('address,price\n"12 Main Street, Paonia, CO 81428",450000\n').harvest
     (home,) = harvest.listings
-    assert (home.key, home.status, home.ask, home.city) == ("12 main st|81428", "for_sale", 450_000, "Paonia")
+    assert (home.key, home.status, home.ask, home.city) == (
+        "12 main st|81428",
+        "for_sale",
+        450_000,
+        "Paonia",
+    )
     assert not harvest.sales
 
 
 def test_an_undated_row_among_sales_is_not_for_sale(read):
     harvest = read("id,price,sale_date\na,450000,\nb,300000,2024-03-15\n").harvest
-    assert [(home.status, home.ask) for home in harvest.listings] == [("sold", None), ("sold", None)]
+    assert [(home.status, home.ask) for home in harvest.listings] == [
+        ("sold", None),
+        ("sold", None),
+    ]
     assert [sale.listing for sale in harvest.sales] == ["b"]
     assert "1 sold row (first, row 2)" in harvest.warnings[0]
 
 
 def test_resales_are_kept_and_repeats_are_not(read):
-    harvest = read("id,price,sale_date\na,300000,2020-01-05\na,450000,2024-03-15\na,450000,2024-03-15\n").harvest
+    harvest = read(
+        "id,price,sale_date\na,300000,2020-01-05\na,450000,2024-03-15\na,450000,2024-03-15\n"
+    ).harvest
     assert [sale.price for sale in harvest.sales] == [300_000, 450_000]
     assert len(harvest.listings) == 2
     assert harvest.skipped == (Skipped(4, "repeats an earlier row's sale", "a"),)
 
 
 def test_a_sale_and_the_one_before_it_keep_their_own_prices(read):
-    text = "id,price,sale_date,last_sale_price,last_sale_date\na,450000,2024-03-15,90000,1999-05-01\n"
-    assert [(sale.sold_on.year, sale.price) for sale in read(text).harvest.sales] == [(1999, 90_000), (2024, 450_000)]
+    text = (
+        "id,price,sale_date,last_sale_price,last_sale_date\na,450000,2024-03-15,90000,1999-05-01\n"
+    )
+    assert [(sale.sold_on.year, sale.price) for sale in read(text).harvest.sales] == [
+        (1999, 90_000),
+        (2024, 450_000),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -110,7 +125,9 @@ def test_bad_rows_are_skipped_by_number(read):
 
 
 def test_junk_becomes_unknown_with_a_warning(read):
-    harvest = read("id,price,baths,url,area,lat,lon\na,450000,4446,javascript:alert(1),1850,0,0\n").harvest
+    harvest = read(
+        "id,price,baths,url,area,lat,lon\na,450000,4446,javascript:alert(1),1850,0,0\n"
+    ).harvest
     assert harvest.listings == (Listing("a", "for_sale", ask=450_000),)
     assert sorted(warning.split()[0] for warning in harvest.warnings) == ["area", "baths", "url"]
 
@@ -127,7 +144,9 @@ def test_a_home_known_only_by_its_position_keeps_its_key(read):
 
 
 def test_contact_details_are_cut_from_descriptions(read):
-    (home,) = read("id,price,description\na,450000,Barn. Call (970) 555-0100 or pat@example.com\n").harvest.listings
+    (home,) = read(
+        "id,price,description\na,450000,Barn. Call (970) 555-0100 or pat@example.com\n"
+    ).harvest.listings
     assert home.description == "Barn. Call [removed] or [removed]"
 
 

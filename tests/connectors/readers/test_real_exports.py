@@ -26,7 +26,11 @@ EXPECTED = {
 
 @pytest.fixture(scope="module")
 def real(shared):
-    files = [*shared.glob("data/*.gz"), *shared.glob("data/exports/*"), *shared.glob("sources/samples/*")]
+    files = [
+        *shared.glob("data/*.gz"),
+        *shared.glob("data/exports/*"),
+        *shared.glob("sources/samples/*"),
+    ]
     return cache(lambda part: read_file(next(path for path in files if part in path.name)))
 
 
@@ -42,9 +46,9 @@ def test_each_file_reads_without_a_mapping(real, part):
 
 def test_redfin_sold_rows(real):
     harvest = real("virginia").harvest
-    assert {(home.status, home.ask, home.days_on_market, home.area) for home in harvest.listings} == {
-        ("sold", None, None, None)
-    }
+    assert {
+        (home.status, home.ask, home.days_on_market, home.area) for home in harvest.listings
+    } == {("sold", None, None, None)}
     assert harvest.sales[0] == Sale("9131284", date(2020, 10, 27), 415_300)
     assert "27 sold rows" in harvest.warnings[0]
     assert "350 rows" in harvest.warnings[1]
@@ -89,6 +93,8 @@ def test_charlottesvilles_two_files_join(real):
     assert sum(home.parcel in parcels for home in harvest.listings) > 0.99 * len(harvest.listings)
     assert parcels["010001000"].acres == 39.83
     assert min(sale.sold_on for sale in harvest.sales).year > 1900
-    assert {sale.caveat for sale in harvest.sales if sale.sold_on == date(1998, 2, 11) and sale.price == 915_000} <= {
-        f"one price for {count} parcels" for count in range(2, 10)
-    }
+    assert {
+        sale.caveat
+        for sale in harvest.sales
+        if sale.sold_on == date(1998, 2, 11) and sale.price == 915_000
+    } <= {f"one price for {count} parcels" for count in range(2, 10)}

@@ -66,7 +66,9 @@ def test_bombs(refusal, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", limits.MB)
     ten_gigabytes = gzip.compress(bytes(limits.MB)) * 10_000
     assert "unpacks to more than 1 MB" in refusal(ten_gigabytes)
-    assert "unpacks to more than 1 MB" in refusal(archive("xl/worksheets/sheet1.xml", bytes(2 * limits.MB)))
+    assert "unpacks to more than 1 MB" in refusal(
+        archive("xl/worksheets/sheet1.xml", bytes(2 * limits.MB))
+    )
 
 
 def test_the_limit_on_rows(read, refusal, monkeypatch):
@@ -86,4 +88,6 @@ def test_the_manual_has_every_field_and_limit():
     assert [field for field in FIELDS if f"`{field}`" not in manual] == []
     for name, limit in vars(limits).items():
         if name.isupper() and name != "MB":
-            assert (f"{limit // limits.MB} MB" if name.endswith("BYTES") else f"{limit:,}") in manual
+            assert (
+                f"{limit // limits.MB} MB" if name.endswith("BYTES") else f"{limit:,}"
+            ) in manual

@@ -23,7 +23,8 @@ OBJECTS = [dict(zip(TYPED[0], row, strict=True)) for row in TYPED[1:]]
 
 
 def workbook(**tabs):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
+    saved = io.BytesIO()
     for title, rows in tabs.items():
         tab = book.create_sheet(title)
         for row in rows:
@@ -46,7 +47,9 @@ FORMS = {
     "titles and blanks": f"Sales, by town\n\n,,,,,\n{HEADER}\n\n{FIRST}\n,,,,,\n{SECOND}\n\n",
     "two downloads": f"{HEADER}\n{FIRST}\n{HEADER}\n{SECOND}\n",
     "short rows": CLEAN.replace(HEADER, HEADER + ",notes,,"),
-    "american": CLEAN.replace("2024-03-15,450000", '3/15/24,"$450,000.00 "').replace("2024-01-02", "1/2/24"),
+    "american": CLEAN.replace("2024-03-15,450000", '3/15/24,"$450,000.00 "').replace(
+        "2024-01-02", "1/2/24"
+    ),
     "european": "sep=;\naddress;zip;sale_date;price;baths;acres\n12 Peña St;1428;15.03.2024;450.000;2,5;1,125\n"
     "7 O’Hare Ave;81428;02.01.2024;1.250.000;3;12,5\n",
     "json": json.dumps(OBJECTS, default=str),
@@ -75,20 +78,29 @@ def test_dates_of_either_order_need_to_be_told(read, refusal):
 
 
 def test_a_point_that_may_be_thousands_is_refused(refusal):
-    assert "Row 2, price: '450.000' could be 450000 or about 450" in refusal("id,price\na,450.000\n")
+    assert "Row 2, price: '450.000' could be 450000 or about 450" in refusal(
+        "id,price\na,450.000\n"
+    )
 
 
 def test_one_mistyped_price_does_not_change_the_others(read):
-    assert [home.ask for home in read('id,price\na,"450,000"\nb,"45,00"\n').harvest.listings] == [450_000]
+    assert [home.ask for home in read('id,price\na,"450,000"\nb,"45,00"\n').harvest.listings] == [
+        450_000
+    ]
 
 
 def test_an_unclosed_quote_does_not_swallow_rows(refusal):
-    assert "quote opens in row 2" in refusal('id,price,description\na,450000,"Barn\nb,300000,Shed\n')
+    assert "quote opens in row 2" in refusal(
+        'id,price,description\na,450000,"Barn\nb,300000,Shed\n'
+    )
 
 
 def test_a_download_cut_short_loses_only_its_last_row(read):
     harvest = read("id,price,beds\na,450000,3\nb,4500").harvest
-    assert ([home.key for home in harvest.listings], [skip.row for skip in harvest.skipped]) == (["a"], [3])
+    assert ([home.key for home in harvest.listings], [skip.row for skip in harvest.skipped]) == (
+        ["a"],
+        [3],
+    )
 
 
 def test_a_worksheet_left_unread_is_named(read):
@@ -97,4 +109,6 @@ def test_a_worksheet_left_unread_is_named(read):
 
 def test_a_date_in_the_file_comes_before_one_in_its_name(read):
     assert read(CLEAN, "homes_2025-07-19.csv").as_of == date(2025, 7, 19)
-    assert read(f"Sales as of June 3, 2024\n{CLEAN}", "homes_2025-07-19.csv").as_of == date(2024, 6, 3)
+    assert read(f"Sales as of June 3, 2024\n{CLEAN}", "homes_2025-07-19.csv").as_of == date(
+        2024, 6, 3
+    )

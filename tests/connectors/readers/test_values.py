@@ -16,13 +16,21 @@ days = st.dates(date(1950, 1, 1), date(2049, 12, 31))
 
 @pytest.mark.parametrize(
     ("text", "dollars"),
-    [("450000", 450_000), ("450,000", 450_000), (" $450k ", 450_000), ("1.2M", 1_200_000), (".5 million", 500_000)],
+    [
+        ("450000", 450_000),
+        ("450,000", 450_000),
+        (" $450k ", 450_000),
+        ("1.2M", 1_200_000),
+        (".5 million", 500_000),
+    ],
 )
 def test_amounts_as_people_type_them(text, dollars):
     assert amount(text) == dollars
 
 
-@pytest.mark.parametrize("text", ["", "$", "k", "-5", "45,00", "450.000", "1e9", "nan", "450 pounds", "9" * 5000])
+@pytest.mark.parametrize(
+    "text", ["", "$", "k", "-5", "45,00", "450.000", "1e9", "nan", "450 pounds", "9" * 5000]
+)
 def test_a_bad_amount_is_shown_how_to_write_one(text):
     with pytest.raises(ValueError, match=r"Write it like 450000"):
         amount(text)
@@ -31,7 +39,13 @@ def test_a_bad_amount_is_shown_how_to_write_one(text):
 @quickly
 @given(st.integers(0, 10**12))
 def test_every_spelling_of_an_amount_is_exact(n):
-    spellings = [f"{n}", f"${n:,}", f"{n}.00", f"{n // 1000}.{n % 1000:03}k", f"{n // 10**6}.{n % 10**6:06}M"]
+    spellings = [
+        f"{n}",
+        f"${n:,}",
+        f"{n}.00",
+        f"{n // 1000}.{n % 1000:03}k",
+        f"{n // 10**6}.{n % 10**6:06}M",
+    ]
     assert {amount(text) for text in spellings} == {n}
 
 
@@ -40,11 +54,20 @@ def test_every_spelling_of_an_amount_is_exact(n):
 def test_numbers_read_alike_in_either_convention(cents):
     american = f"{cents / 100:,.2f}"
     european = american.translate(str.maketrans(",.", ".,"))
-    assert number(american, None) == number(european, None) == number(european.replace(".", " "), None) == cents / 100
+    assert (
+        number(american, None)
+        == number(european, None)
+        == number(european.replace(".", " "), None)
+        == cents / 100
+    )
 
 
 def test_three_decimals_need_a_mark():
-    assert (number("1.234", "."), number("1.234", ","), number("1,234", None)) == (1.234, 1234, 1234)
+    assert (number("1.234", "."), number("1.234", ","), number("1,234", None)) == (
+        1.234,
+        1234,
+        1234,
+    )
     with pytest.raises(Ambiguous):
         number("1.234", None)
 
@@ -52,10 +75,23 @@ def test_three_decimals_need_a_mark():
 @quickly
 @given(days)
 def test_every_spelling_of_a_date(day):
-    forms = ["%F", "%Y/%m/%d", "%Y%m%d", "%B-%d-%Y", "%b %d, %Y", "%d-%b-%y", "%A, %d %B %Y", "%Y%m%dT000000"]
+    forms = [
+        "%F",
+        "%Y/%m/%d",
+        "%Y%m%d",
+        "%B-%d-%Y",
+        "%b %d, %Y",
+        "%d-%b-%y",
+        "%A, %d %B %Y",
+        "%Y%m%dT000000",
+    ]
     forms += ['"%FT23:59:00.000Z"', "%F 00:00:00.000", "%B-%d-%Y 11:00 AM"]
     assert {parse_date(day.strftime(form)) for form in forms} == {day}
-    assert parse_date(f"{day.month}/{day.day}/{day:%y}", "mdy") == parse_date(f"{day:%d.%m.%Y}", "dmy") == day
+    assert (
+        parse_date(f"{day.month}/{day.day}/{day:%y}", "mdy")
+        == parse_date(f"{day:%d.%m.%Y}", "dmy")
+        == day
+    )
     assert parse_date(str((day - date(1899, 12, 30)).days)) == day
 
 
@@ -94,4 +130,6 @@ def test_the_date_in_a_name(name, day):
 def test_amounts_load_no_reader():
     code = "import sys, connectors.readers.values; print({'bs4', 'openpyxl', 'csv'} & set(sys.modules))"
     project = Path(__file__).parents[3]
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=project, text=True) == "set()\n"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], cwd=project, text=True) == "set()\n"
+    )

@@ -35,7 +35,15 @@ async def client():
 
 @pytest.fixture
 def target():
-    home = Listing("h1", "for_sale", address="100 Orchard Ave", zip="81428", lat=38.87, lon=-107.6, parcel="5000001")
+    home = Listing(
+        "h1",
+        "for_sale",
+        address="100 Orchard Ave",
+        zip="81428",
+        lat=38.87,
+        lon=-107.6,
+        parcel="5000001",
+    )
     return Target(date(2026, 4, 20), zips=("81428",), home=home)
 
 

@@ -30,24 +30,45 @@ async def test_the_recorded_agenda_is_read_and_bounded(web, civic, client, targe
     web.on("/Meetings/", (samples / "paonia_agenda_2026-04-14.pdf").read_bytes())
     source = civic("civicclerk", town={"portal_url": "https://portal.test"}, max_chars=2000)
     (story,) = (await source.fetch(client, target)).stories
-    assert (story.title, story.published_on, story.kind) == ("Town Board agenda, 2026-04-14", DAY, "civic")
+    assert (story.title, story.published_on, story.kind) == (
+        "Town Board agenda, 2026-04-14",
+        DAY,
+        "civic",
+    )
     assert story.url == "https://portal.test/event/7/files"
     assert "Regulation of Security Cameras" in story.text
     assert 1990 < len(story.text) <= 2000
 
 
 async def test_recorded_civicclerk_events(web, civic, client, target, samples):
-    web.on("/Events", *((samples / f"civicclerk_{name}.json").read_bytes() for name in ("events_council", "events")))
-    stories = (await civic("civicclerk").fetch(client, replace(target, today=date(2026, 8, 12)))).stories
-    assert [sum(kind in story.title for story in stories) for kind in (" agenda, ", " minutes, ", "")] == [8, 4, 12]
-    assert await civic("civicclerk").fetch(client, replace(target, today=date(2027, 1, 1))) == Harvest()
+    web.on(
+        "/Events",
+        *(
+            (samples / f"civicclerk_{name}.json").read_bytes()
+            for name in ("events_council", "events")
+        ),
+    )
+    stories = (
+        await civic("civicclerk").fetch(client, replace(target, today=date(2026, 8, 12)))
+    ).stories
+    assert [
+        sum(kind in story.title for story in stories) for kind in (" agenda, ", " minutes, ", "")
+    ] == [8, 4, 12]
+    assert (
+        await civic("civicclerk").fetch(client, replace(target, today=date(2027, 1, 1)))
+        == Harvest()
+    )
 
 
 async def test_recorded_agenda_center_pages(web, civic, client, target, samples):
-    pages = ((samples / f"civicplus_agendacenter_{name}.html").read_text() for name in ("results", "empty"))
+    pages = (
+        (samples / f"civicplus_agendacenter_{name}.html").read_text()
+        for name in ("results", "empty")
+    )
     web.on("/AgendaCenter/Search/", *pages)
     web.on("/AgendaCenter/ViewFile/", PAPER)
-    source, then = civic("civicplus", "/AgendaCenter", max_documents=50), replace(target, today=date(2020, 11, 20))
+    source = civic("civicplus", "/AgendaCenter", max_documents=50)
+    then = replace(target, today=date(2020, 11, 20))
     titles = [story.title for story in (await source.fetch(client, then)).stories]
     assert "Airport Advisory Board agenda, 2020-11-19" in titles
     assert sum(" agenda, " in title for title in titles) == 28
@@ -57,16 +78,25 @@ async def test_recorded_agenda_center_pages(web, civic, client, target, samples)
 
 
 async def test_a_known_paper_is_not_fetched_again_but_later_minutes_are(web, civic, client, target):
-    web.on("/Events", {"value": [event(7, DAY, Agenda=1)]}, {"value": [event(7, DAY, Agenda=1, Minutes=2)]})
+    web.on(
+        "/Events",
+        {"value": [event(7, DAY, Agenda=1)]},
+        {"value": [event(7, DAY, Agenda=1, Minutes=2)]},
+    )
     (agenda,) = (await civic("civicclerk").fetch(client, target)).stories
-    (minutes,) = (await civic("civicclerk").fetch(client, replace(target, known=frozenset({agenda.key})))).stories
+    (minutes,) = (
+        await civic("civicclerk").fetch(client, replace(target, known=frozenset({agenda.key})))
+    ).stories
     assert minutes.title == "Town Board minutes, 2026-04-14"
     assert len(web.asked("/Meetings/")) == 2
 
 
 async def test_pages_are_followed_and_a_backlog_goes_newest_first(web, civic, client, target):
     deleted = {**event(3, DAY, Agenda=3), "isDeleted": True}
-    web.on("/Events", {"value": [event(1, date(2026, 3, 1), Agenda=1)], "@odata.nextLink": f"{web.url}/more"})
+    web.on(
+        "/Events",
+        {"value": [event(1, date(2026, 3, 1), Agenda=1)], "@odata.nextLink": f"{web.url}/more"},
+    )
     web.on("/more", {"value": [deleted, event(2, DAY, Agenda=2)]})
     harvest = await civic("civicclerk", max_documents=1).fetch(client, target)
     assert [story.key for story in harvest.stories] == ["civic:paonia:2"]
@@ -88,7 +118,9 @@ async def test_a_bad_file_costs_only_itself(web, civic, target):
     async with Client(per_host_seconds=0, max_reply_mb=1) as client:
         harvest = await civic("civicclerk").fetch(client, target)
     assert [story.text for story in harvest.stories] == ["A zoning hearing", ""]
-    for warning, cause in zip(harvest.warnings, ("not a readable PDF", "size limit", "may be a scan"), strict=True):
+    for warning, cause in zip(
+        harvest.warnings, ("not a readable PDF", "size limit", "may be a scan"), strict=True
+    ):
         assert cause in warning
 
 
@@ -110,7 +142,11 @@ async def test_plain_links(web, elsewhere, civic, client, target):
         f"{elsewhere.url}/agenda.pdf": "Agenda",
     }
     web.on("/home", '<a href="/council">Agendas &amp; Minutes</a><a href="/parks">Parks</a>')
-    web.on("/council", "<h1>Agendas</h1>" + "".join(f'<a href="{url}">{label}</a>' for url, label in links.items()))
+    web.on(
+        "/council",
+        "<h1>Agendas</h1>"
+        + "".join(f'<a href="{url}">{label}</a>' for url, label in links.items()),
+    )
     web.on("/files/", PAPER)
     elsewhere.on("/", PAPER)
     stories = (await civic("links", "/home").fetch(client, target)).stories

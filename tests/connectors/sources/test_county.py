@@ -14,7 +14,10 @@ from tests.fakes.web import Response
 def county(web):
     web.on("/web/", "<p>Welcome</p>")
     web.on("/taxweb/results.jsp", search_results(("M1", ""), ("R5000001", "")))
-    web.on("/taxweb/account.jsp", lambda request: BUILDING if "doc" in request.query else account("5000001"))
+    web.on(
+        "/taxweb/account.jsp",
+        lambda request: BUILDING if "doc" in request.query else account("5000001"),
+    )
     web.on("/taxweb/tax.jsp", TAXES)
     return build("county", {"url": web.url})
 
@@ -31,13 +34,18 @@ async def test_an_account(web, county, client, target):
         "That may not have been an open-market sale.",
         "Transferred on 2016-06-14 for $215,000, by warranty deed.",
     ]
-    assert (harvest.listings, harvest.sales) == ((target.home,), (Sale("h1", date(2016, 6, 14), 215_000),))
+    assert (harvest.listings, harvest.sales) == (
+        (target.home,),
+        (Sale("h1", date(2016, 6, 14), 215_000),),
+    )
     assert harvest.facts[0].url == f"{web.url}/taxweb/account.jsp?accountNum=R5000001"
     assert web.asked("/web/loginPOST")[0].form == {"submit": "Login", "guest": "true"}
 
 
 async def test_a_nominal_price_is_never_a_comp(web, county, client, target):
-    web.on("/taxweb/results.jsp", account("5000001", transfers=TRANSFERS.replace("$215,000", "$10")))
+    web.on(
+        "/taxweb/results.jsp", account("5000001", transfers=TRANSFERS.replace("$215,000", "$10"))
+    )
     assert [sale.caveat for sale in (await county.fetch(client, target)).sales] == ["nominal price"]
 
 
@@ -45,7 +53,10 @@ async def test_a_nominal_price_is_never_a_comp(web, county, client, target):
     ("table", "words"),
     [
         ("", "was not parsed"),
-        ("<table><tr><th>Sale Date</th><th>Sale Price</th></tr><tr><td>June</td><td>5</td></tr></table>", "not parsed"),
+        (
+            "<table><tr><th>Sale Date</th><th>Sale Price</th></tr><tr><td>June</td><td>5</td></tr></table>",
+            "not parsed",
+        ),
         ("<table><tr><th>Sale Date</th><th>Sale Price</th></tr></table>", "lists no transfers"),
     ],
 )
@@ -55,8 +66,14 @@ async def test_an_unread_history_is_not_no_sales(web, county, said, table, words
 
 
 async def test_without_a_parcel_number_the_address_picks_the_account(web, county, said, target):
-    web.on("/taxweb/results.jsp", search_results(("R2", "1100 ORCHARD AVE"), ("R5000001", "100 ORCHARD AVENUE")))
-    assert "$412,300" in (await said(county, replace(target, home=replace(target.home, parcel=None))))["account"]
+    web.on(
+        "/taxweb/results.jsp",
+        search_results(("R2", "1100 ORCHARD AVE"), ("R5000001", "100 ORCHARD AVENUE")),
+    )
+    assert (
+        "$412,300"
+        in (await said(county, replace(target, home=replace(target.home, parcel=None))))["account"]
+    )
     form = web.asked("/taxweb/results.jsp")[0].form
     assert (form["SitusIDHouseNumber"], form["SitusIDStreetName"]) == ("100", "ORCHARD")
     assert web.asked("/taxweb/account.jsp")[0].query["accountNum"] == "R5000001"

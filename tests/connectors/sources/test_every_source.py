@@ -78,7 +78,9 @@ async def test_failed_blocked_and_throttled(valley, target, name):
         assert await source.fetch(client, target) == whole != Harvest()
 
 
-@pytest.mark.parametrize("body", ["<html><p>Welcome to our new site</p></html>", {"moved": True}, b"\xff\x00<![x y"])
+@pytest.mark.parametrize(
+    "body", ["<html><p>Welcome to our new site</p></html>", {"moved": True}, b"\xff\x00<![x y"]
+)
 @pytest.mark.parametrize("name", CALLING)
 async def test_a_reply_that_does_not_parse_is_a_failure(valley, client, target, name, body):
     valley.web.on(f"/{name}/", body)
@@ -93,13 +95,16 @@ async def test_a_home_that_cannot_be_looked_up_says_so_until_it_can(valley, clie
     (fact,) = (await source.fetch(client, lost)).facts
     assert fact.text.startswith("This home has no ")
     assert client.calls == 0
-    found = replace(lost, parcel=Parcel("5000001", address="100 Orchard Ave", lat=38.87, lon=-107.6))
+    found = replace(
+        lost, parcel=Parcel("5000001", address="100 Orchard Ave", lat=38.87, lon=-107.6)
+    )
     later = {fact.key: fact.text for fact in (await source.fetch(client, found)).facts}
     assert later[fact.key] != fact.text
 
 
 async def test_a_whole_county(valley, client, target):
-    valley.parcels, valley.listings = 19_000, 2_000
+    valley.parcels = 19_000
+    valley.listings = 2_000
     place = replace(target, zips=PRESETS["north-fork"].zips)
     parcels = await build("parcels", valley.options["parcels"]).fetch(client, place)
     homes = await build("zillow", valley.options["zillow"]).fetch(client, place)
@@ -109,20 +114,34 @@ async def test_a_whole_county(valley, client, target):
 
 
 def test_the_preset_sets_up_every_source():
-    assert [build(name, options).name for name, options in PRESETS["north-fork"].sources.items()] == list(TIERS)
+    assert [
+        build(name, options).name for name, options in PRESETS["north-fork"].sources.items()
+    ] == list(TIERS)
 
 
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
         ("tides", {}, "no source called 'tides'"),
-        ("zillow", {"api_key": "hunter2"}, r"sources\.zillow\.api_key is not an option. The options are url,"),
+        (
+            "zillow",
+            {"api_key": "hunter2"},
+            r"sources\.zillow\.api_key is not an option. The options are url,",
+        ),
         ("parcels", {}, r"sources\.parcels\.url is required"),
-        ("flood", {"url": "file:///hunter2"}, r"sources\.flood\.url is wrong: it must start with http"),
+        (
+            "flood",
+            {"url": "file:///hunter2"},
+            r"sources\.flood\.url is wrong: it must start with http",
+        ),
         ("flood", {"url": "http://me:hunter2@127.0.0.1"}, "must not hold a password"),
         ("news", {"feeds": [{"name": "Paper"}]}, r"sources\.news\.feeds\[0\]\.url is required"),
         ("census", {"state": 8, "county": "029"}, r"sources\.census\.state is wrong"),
-        ("permits", {"state": "08", "county": "029", "places": ["57300"]}, r"sources\.permits\.region is wrong"),
+        (
+            "permits",
+            {"state": "08", "county": "029", "places": ["57300"]},
+            r"sources\.permits\.region is wrong",
+        ),
         ("maps", {"google_licence_allows_storing": "no"}, "google_licence_allows_storing is wrong"),
     ],
 )
@@ -134,7 +153,9 @@ def test_a_bad_option_is_named_and_its_value_is_not(name, options, message):
 
 def test_listing_the_sources_loads_nothing_heavy():
     code = "import sys, connectors.sources; print(sorted({'httpx', 'pydantic', 'bs4'} & set(sys.modules)))"
-    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "[]"
+    assert (
+        subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "[]"
+    )
 
 
 def test_every_option_is_in_the_manual():
@@ -142,5 +163,7 @@ def test_every_option_is_in_the_manual():
     for name, options in PRESETS["north-fork"].sources.items():
         section = manual.partition(f"### {name}\n")[2].partition("\n#")[0]
         assert [
-            option for option in type(build(name, options).options).model_fields if f"`{option}`" not in section
+            option
+            for option in type(build(name, options).options).model_fields
+            if f"`{option}`" not in section
         ] == []

@@ -7,7 +7,10 @@ from connectors.errors import SourceFailed
 from connectors.http import CapReached, Client
 from connectors.sources import build
 
-TOWNS = [{"name": "Paonia", "lat": 38.86, "lon": -107.59}, {"name": "Far Side", "lat": 39, "lon": -107}]
+TOWNS = [
+    {"name": "Paonia", "lat": 38.86, "lon": -107.59},
+    {"name": "Far Side", "lat": 39, "lon": -107},
+]
 GOOGLE = {"provider": "google", "google_licence_allows_storing": True}
 DRIVES = {
     "drive-paonia": "Paonia is about 13 minutes away by car (5.0 miles), without traffic.",
@@ -19,11 +22,17 @@ GROCER = "The nearest grocery store on the map is Grocer, 0.7 miles away in a st
 @pytest.fixture
 def maps(web, monkeypatch):
     monkeypatch.setenv("GOOGLE_MAPS_API_KEY", "sesame")
-    urls = {f"{name}_url": f"{web.url}/{name}" for name in ("osrm", "overpass", "geocode", "routes", "places")}
+    urls = {
+        f"{name}_url": f"{web.url}/{name}"
+        for name in ("osrm", "overpass", "geocode", "routes", "places")
+    }
     web.on("/osrm", {"code": "Ok", "durations": [[0, 754, None]], "distances": [[0, 8047, None]]})
     exists = {"status": {}, "condition": "ROUTE_EXISTS", "duration": "754s", "distanceMeters": 8047}
     web.on("/routes", [{"destinationIndex": 1, "condition": "ROUTE_NOT_FOUND"}, exists])
-    grocer = {"displayName": {"text": "Grocer"}, "location": {"latitude": 38.88, "longitude": -107.6}}
+    grocer = {
+        "displayName": {"text": "Grocer"},
+        "location": {"latitude": 38.88, "longitude": -107.6},
+    }
     web.on("/places", {"places": [grocer]}, {})
     return lambda **options: build("maps", {"towns": TOWNS, **urls, **options})
 
@@ -31,12 +40,17 @@ def maps(web, monkeypatch):
 @pytest.fixture
 def geocoded(samples):
     """A recorded reply, which is YAML that is JSON but for its comments and trailing commas."""
-    return lambda name: re.sub(rb"(?m)^#.*|,(?=\s*[}\]])", b"", (samples / f"google_geocode_{name}.yml").read_bytes())
+    return lambda name: re.sub(
+        rb"(?m)^#.*|,(?=\s*[}\]])", b"", (samples / f"google_geocode_{name}.yml").read_bytes()
+    )
 
 
 async def test_openstreetmap(web, maps, said):
     far = {"lat": 39, "lon": -107.6, "tags": {"shop": "supermarket", "name": "Far"}}
-    near = {"center": {"lat": 38.88, "lon": -107.6}, "tags": {"shop": "supermarket", "name": "Grocer"}}
+    near = {
+        "center": {"lat": 38.88, "lon": -107.6},
+        "tags": {"shop": "supermarket", "name": "Grocer"},
+    }
     web.on("/overpass", {"elements": [far, near]})
     facts = await said(maps())
     assert facts.items() >= {**DRIVES, "grocery-store": GROCER}.items()
@@ -86,9 +100,17 @@ async def test_the_cap_cuts_a_google_fetch_short_as_a_failure(web, maps, target)
 
 async def test_google_finds_a_home_that_has_only_an_address(web, maps, said, target, geocoded):
     lost = replace(target, home=replace(target.home, lat=None, lon=None))
-    web.on("/geocode", geocoded("ok"), geocoded("zero_results"), geocoded("ok").replace(b"ROOFTOP", b"APPROXIMATE"))
+    web.on(
+        "/geocode",
+        geocoded("ok"),
+        geocoded("zero_results"),
+        geocoded("ok").replace(b"ROOFTOP", b"APPROXIMATE"),
+    )
     await said(maps(**GOOGLE), lost)
-    assert web.asked("/routes")[0].json["origins"][0]["waypoint"]["location"]["latLng"]["latitude"] == 37.422388
+    assert (
+        web.asked("/routes")[0].json["origins"][0]["waypoint"]["location"]["latLng"]["latitude"]
+        == 37.422388
+    )
     for _ in range(2):
         assert "no coordinates" in (await said(maps(**GOOGLE), lost))["grocery-store"]
 
@@ -97,7 +119,11 @@ async def test_google_s_probe_is_free(web, maps, geocoded):
     async def may_pay():
         return False
 
-    web.on("/geocode", geocoded("invalid_request"), {"status": "REQUEST_DENIED", "error_message": "sesame is wrong"})
+    web.on(
+        "/geocode",
+        geocoded("invalid_request"),
+        {"status": "REQUEST_DENIED", "error_message": "sesame is wrong"},
+    )
     async with Client(per_host_seconds=0, may_pay=may_pay) as client:
         await maps(**GOOGLE).probe(client)
         with pytest.raises(SourceFailed, match="REQUEST_DENIED … is wrong"):

@@ -6,7 +6,8 @@ import pytest
 from connectors.records import Story
 from connectors.sources import build
 
-ADDRESS, STREET = "mentions this address.", "mentions a street with the same name as this home's."
+ADDRESS = "mentions this address."
+STREET = "mentions a street with the same name as this home's."
 
 
 @pytest.mark.parametrize(
@@ -28,11 +29,15 @@ ADDRESS, STREET = "mentions this address.", "mentions a street with the same nam
 async def test_what_counts_as_a_mention(said, target, address, text, expected):
     story = Story("s", "Agenda", None, "Paonia", "civic", text=text)
     about = replace(target, home=replace(target.home, address=address), stories=(story,))
-    assert (await said(build("mentions", {}), about)).get("s") == (expected and f'"Agenda" (Paonia) {expected}')
+    assert (await said(build("mentions", {}), about)).get("s") == (
+        expected and f'"Agenda" (Paonia) {expected}'
+    )
 
 
 async def test_the_address_comes_first_and_then_the_newest(said, target):
-    stories = [Story(f"s{day}", "Orchard Avenue repaved", date(2026, 4, day), "Paper") for day in (1, 3, 2)]
+    stories = [
+        Story(f"s{day}", "Orchard Avenue repaved", date(2026, 4, day), "Paper") for day in (1, 3, 2)
+    ]
     stories.append(Story("old", "Fire at 100 Orchard Ave.", date(2020, 1, 1), "Paper"))
     facts = await said(build("mentions", {"limit": 2}), replace(target, stories=tuple(stories)))
     assert list(facts) == ["summary", "old", "s3"]

@@ -19,11 +19,23 @@ def news(web):
     )
 
 
-async def test_a_story_is_a_headline_a_local_date_a_link_and_a_short_summary(web, news, client, target):
+async def test_a_story_is_a_headline_a_local_date_a_link_and_a_short_summary(
+    web, news, client, target
+):
     long = "<b>Taps</b> return. " + "More words. " * 200
-    web.on("/A", feed(("Taps &amp; tanks", f"{LINK}?ref=a", DAY, long), ("Taps &amp; tanks", LINK, DAY, long)))
+    web.on(
+        "/A",
+        feed(
+            ("Taps &amp; tanks", f"{LINK}?ref=a", DAY, long), ("Taps &amp; tanks", LINK, DAY, long)
+        ),
+    )
     (story,) = (await news("A").fetch(client, target)).stories
-    assert (story.title, story.published_on, story.url, story.publisher) == ("Taps & tanks", DAY, LINK, "A")
+    assert (story.title, story.published_on, story.url, story.publisher) == (
+        "Taps & tanks",
+        DAY,
+        LINK,
+        "A",
+    )
     assert story.text.startswith("Taps return.")
     assert len(story.text) <= 300
     assert len(web.requests) == 1
@@ -37,7 +49,11 @@ async def test_odd_items(web, news, client, target):
     )
     web.on("/A", f'<rss version="2.0"><channel>{items}</channel></rss>'.encode())
     stories = (await news("A").fetch(client, target)).stories
-    assert [story.url for story in stories] == ["https://paper.test/?p=1", "https://paper.test/?p=2", None]
+    assert [story.url for story in stories] == [
+        "https://paper.test/?p=1",
+        "https://paper.test/?p=2",
+        None,
+    ]
     assert {story.published_on for story in stories} == {None}
 
 
@@ -60,7 +76,8 @@ async def test_a_failing_feed_costs_only_itself_and_the_probe_names_it(web, news
 
 async def test_headlines_from_a_front_page(web, news, client, target):
     card = (
-        '<article><h3><a href="{}">Taps</a></h3><time datetime="2026-04-18T21:00-06:00"></time><p>Back.</p></article>'
+        '<article><h3><a href="{}">Taps</a></h3><time '
+        'datetime="2026-04-18T21:00-06:00"></time><p>Back.</p></article>'
     )
     web.on("/A", card.format("/taps") + card.format("https://advert.test/"), "<div id=app></div>")
     (story,) = (await news("A", format="page").fetch(client, target)).stories

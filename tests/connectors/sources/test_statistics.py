@@ -14,8 +14,13 @@ DELTA = {"state": "08", "county": "029", "places": ["57300", "37545"]}
 
 @pytest.fixture
 def schools(web):
-    web.on("/query", features({"NAME": "Mesa High", "LEAID": "08", "NCESSCH": "1", "CITY": "HOTCHKISS"}))
-    return build("schools", {"lat": 38.8, "lon": -107.7, "locations_url": web.url, "directory_url": web.url})
+    web.on(
+        "/query",
+        features({"NAME": "Mesa High", "LEAID": "08", "NCESSCH": "1", "CITY": "HOTCHKISS"}),
+    )
+    return build(
+        "schools", {"lat": 38.8, "lon": -107.7, "locations_url": web.url, "directory_url": web.url}
+    )
 
 
 @pytest.fixture
@@ -31,12 +36,20 @@ def permits(web):
 
 async def test_a_school_is_joined_to_its_paged_directory_entry(web, schools, said):
     web.on("/2024/", {"results": [{"ncessch": "2", "enrollment": 9}], "next": f"{web.url}/more"})
-    web.on("/more", {"results": [{"ncessch": "1", "school_level": 3, "enrollment": 310, "teachers_fte": -2}]})
+    web.on(
+        "/more",
+        {"results": [{"ncessch": "1", "school_level": 3, "enrollment": 310, "teachers_fte": -2}]},
+    )
     facts = await said(schools)
-    assert facts["1"] == "Mesa High is a high school in Hotchkiss. In the fall of 2024 it had 310 students."
+    assert (
+        facts["1"]
+        == "Mesa High is a high school in Hotchkiss. In the fall of 2024 it had 310 students."
+    )
 
 
-async def test_a_directory_that_leads_away_costs_only_enrollment(web, elsewhere, schools, client, target):
+async def test_a_directory_that_leads_away_costs_only_enrollment(
+    web, elsewhere, schools, client, target
+):
     web.on("/2024/", {"results": [], "next": elsewhere.url})
     harvest = await schools.fetch(client, target)
     assert harvest.facts[1].text == "Mesa High is a public school in Hotchkiss."
@@ -49,10 +62,16 @@ async def test_no_schools(web, schools, said):
     assert "lists 0 public schools within 10 miles" in (await said(schools))["summary"]
 
 
-async def test_the_newest_survey_is_found_and_its_codes_are_not_figures(web, census, client, target):
+async def test_the_newest_survey_is_found_and_its_codes_are_not_figures(
+    web, census, client, target
+):
     def answer(request):
         missing = request.query["for"] == "place:37545"
-        return Response(status=204) if missing else acs(request, B25077_001E="-666666666", B25064_001E="3501")
+        return (
+            Response(status=204)
+            if missing
+            else acs(request, B25077_001E="-666666666", B25064_001E="3501")
+        )
 
     web.on("/2024/acs/acs5", answer)
     harvest = await census.fetch(client, target)
@@ -100,7 +119,9 @@ async def test_the_recorded_permit_files(web, permits, said, samples):
 async def test_permits_over_the_years_and_an_imputed_town(web, permits, said):
     web.on("/", lambda request: permit_file(request.path).replace(b",12,Paonia", b",0,Paonia"))
     facts = await said(permits)
-    assert facts["029"].endswith("46 new homes in 2025 (40 single-family), after 46 in 2024 and 46 in 2023.")
+    assert facts["029"].endswith(
+        "46 new homes in 2025 (40 single-family), after 46 in 2024 and 46 in 2023."
+    )
     assert "the Bureau estimated" in facts["57300"]
     assert "estimated" not in facts["37545"]
     assert "coverage" not in facts

@@ -18,7 +18,9 @@ def sweep(web, client, target, monkeypatch):
     web.on("/datasets/v3/trigger", {"snapshot_id": "s_1"})
     web.on("/datasets/v3/progress/s_1", READY)
     web.on("/datasets/v3/snapshot/s_1", HOMES)
-    return lambda **options: build("zillow", {"url": web.url, "poll_seconds": 0, **options}).fetch(client, target)
+    return lambda **options: build("zillow", {"url": web.url, "poll_seconds": 0, **options}).fetch(
+        client, target
+    )
 
 
 async def test_the_recorded_paonia_snapshot(shared, client, target, monkeypatch):
@@ -31,7 +33,12 @@ async def test_the_recorded_paonia_snapshot(shared, client, target, monkeypatch)
 
 
 async def test_it_triggers_once_and_waits_through_every_kind_of_not_yet(web, sweep):
-    web.on("/datasets/v3/progress/s_1", Response(b"Snapshot does not exist", 400), {"status": "running"}, READY)
+    web.on(
+        "/datasets/v3/progress/s_1",
+        Response(b"Snapshot does not exist", 400),
+        {"status": "running"},
+        READY,
+    )
     web.on("/datasets/v3/snapshot/s_1", Response({"status": "building"}, 202), HOMES)
     harvest = await sweep()
     (trigger,) = web.asked("/datasets/v3/trigger")

@@ -25,20 +25,36 @@ async def _build(root):
     async with open_fleet(root / "home", clock=Clock(START)) as fleet:
         world = World(Caller(fleet, "tester"), root / "scratch")
         await world.market("paonia", for_sale=0)
-        await world.load([h | {"url": f"https://homes.example/{h['id']}"} for h in exports.for_sale(30)], "paonia")
+        await world.load(
+            [h | {"url": f"https://homes.example/{h['id']}"} for h in exports.for_sale(30)],
+            "paonia",
+        )
         await world.beat("paonia", "dream")
         await world.beat("paonia", "metrics")
         await world.advisor("chen", "paonia")
         await world.advisor("rivera", "paonia", budget=450_000, brief="Room for goats.")
         for day in range(2):
-            cards = [card for card in (await world.board("rivera"))["cards"] if not card["reaction"]]
+            cards = [
+                card for card in (await world.board("rivera"))["cards"] if not card["reaction"]
+            ]
             for card, type in zip(cards, ("up", "down", "save", "up"), strict=False):
                 await world.send("rivera", type, card["listing"], id=f"{type} {card['listing']}")
-            await world.send("rivera", "answer", cards[0]["listing"], text=cards[0]["choices"][0], id=f"answer {day}")
+            await world.send(
+                "rivera",
+                "answer",
+                cards[0]["listing"],
+                text=cards[0]["choices"][0],
+                id=f"answer {day}",
+            )
             await world.beat("rivera", "react")
             await world.beat("paonia", "drain")
             world.later(days=1)
-            for agent, beat in (("paonia", "dream"), ("chen", "dream"), ("rivera", "dream"), ("rivera", "scout")):
+            for agent, beat in (
+                ("paonia", "dream"),
+                ("chen", "dream"),
+                ("rivera", "dream"),
+                ("rivera", "scout"),
+            ):
                 await world.beat(agent, beat)
         await world.beat("rivera", "brief")
         # What follows the real clock, and so would differ from one run of the tests to the next.
@@ -46,7 +62,9 @@ async def _build(root):
         await fleet.db.query("UPDATE slots SET next_at = '2026-06-03T' || substr(next_at, 12)")
     for path in (root / "home" / "brains").glob("*.db"):
         with closing(sqlite3.connect(path)) as db, db:
-            db.execute("UPDATE commits SET notes = json_replace(notes, '$.seconds', 1.5) WHERE notes NOT NULL")
+            db.execute(
+                "UPDATE commits SET notes = json_replace(notes, '$.seconds', 1.5) WHERE notes NOT NULL"
+            )
 
 
 @pytest.fixture(scope="session")
@@ -69,7 +87,12 @@ async def town(_town, tmp_path):
 def console(snapshot, monkeypatch):
     """`async with console(caller) as c`."""
     # A busy machine must not pass for a slow brain.
-    for patience in ("feed.SLOW_SECONDS", "deck.SLOW_SECONDS", "deck.READY_SECONDS", "steering.SLOW_SECONDS"):
+    for patience in (
+        "feed.SLOW_SECONDS",
+        "deck.SLOW_SECONDS",
+        "deck.READY_SECONDS",
+        "steering.SLOW_SECONDS",
+    ):
         monkeypatch.setattr(f"console.tui.{patience}", 60)
     threshold = gc.get_threshold()
     gc.set_threshold(50_000, 20, 20)  # as the program sets it
@@ -79,4 +102,10 @@ def console(snapshot, monkeypatch):
 
 @pytest.fixture
 async def buyer(town):
-    return replace(town.caller, name="buyer", role=Role.BUYER, household=(await town.status("rivera")).id, remote=True)
+    return replace(
+        town.caller,
+        name="buyer",
+        role=Role.BUYER,
+        household=(await town.status("rivera")).id,
+        remote=True,
+    )

@@ -11,12 +11,16 @@ from textual.keys import _character_to_key
 from console.tui.app import Console
 from tests.harness import until
 
-WIDE, SMALL = (120, 40), (80, 24)
+WIDE = (120, 40)
+SMALL = (80, 24)
 
 
 class Driver:
     def __init__(self, app, pilot, snapshot):
-        self.app, self.pilot, self.deck, self._snapshot = app, pilot, app.deck, snapshot
+        self.app = app
+        self.pilot = pilot
+        self.deck = app.deck
+        self._snapshot = snapshot
         self.notify = app.notify = Mock(wraps=app.notify)  # a toast is gone after a few seconds
 
     @property
@@ -42,7 +46,9 @@ class Driver:
     def post(self, *keys):
         """All at once, as they arrive over a slow link."""
         for key in keys:
-            event = events.Key(_character_to_key(key), key) if len(key) == 1 else events.Key(key, None)
+            event = (
+                events.Key(_character_to_key(key), key) if len(key) == 1 else events.Key(key, None)
+            )
             event.set_sender(self.app)
             self.app.post_message(event)
 
@@ -90,9 +96,22 @@ class Driver:
         assert "Loading…" not in self.text
         if folder := os.environ.get("CONSOLE_PICTURES"):
             (Path(folder) / f"{name}.svg").write_text(self.app.export_screenshot())
-        styles = [part.style for strip in self.strips for part in strip if part.style and part.text.strip()]
+        styles = [
+            part.style
+            for strip in self.strips
+            for part in strip
+            if part.style and part.text.strip()
+        ]
         inks, papers = (
-            " ".join(sorted({colour.get_truecolor().hex for style in styles if (colour := getattr(style, side))}))
+            " ".join(
+                sorted(
+                    {
+                        colour.get_truecolor().hex
+                        for style in styles
+                        if (colour := getattr(style, side))
+                    }
+                )
+            )
             for side in ("color", "bgcolor")
         )
         assert f"{self.text}\n\n{inks}\non {papers}" == self._snapshot(name=name)

@@ -18,7 +18,9 @@ UNSAFE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e]")
 def check(c):
     assert not UNSAFE.search(c.text + c.said)
     for part in (part for strip in c.strips for part in strip if part.style):
-        assert "@click" not in part.style.meta and re.match("https?://", part.style.link or "http://")
+        assert "@click" not in part.style.meta and re.match(
+            "https?://", part.style.link or "http://"
+        )
         assert "X" not in part.text or not (target_of(part.style) or "").startswith("do:")
 
 
@@ -35,7 +37,9 @@ async def test_hostile_text_is_only_text_on_every_tab(world, claude, console):
     homes = exports.for_sale(60)
     await world.load([homes[0] | listed, *homes[1:]])
     await world.advisor(brief=HOSTILE)
-    await wiki.edit(caller, "a", "wiki/theme/note.md", f"# {HOSTILE}\n\n{HOSTILE} [[do:wipe|X]] [X](do:wipe)\n")
+    await wiki.edit(
+        caller, "a", "wiki/theme/note.md", f"# {HOSTILE}\n\n{HOSTILE} [[do:wipe|X]] [X](do:wipe)\n"
+    )
     await wiki.edit(caller, "a", "skills/board/PLAYBOOK.md", HOSTILE)
     await mind.set_yearning(caller, "a", "budget-comfort", prompt=HOSTILE)
     claude.script(model.call("write", path=HOSTILE, text=HOSTILE), model.say(HOSTILE))
@@ -75,4 +79,6 @@ async def test_hostile_text_is_only_text_on_every_tab(world, claude, console):
             await c.press("escape")
         c.deck.tell(HOSTILE)
         check(c)
-        assert not any(call.kwargs["markup"] for call in c.notify.call_args_list) and c.app.is_running
+        assert (
+            not any(call.kwargs["markup"] for call in c.notify.call_args_list) and c.app.is_running
+        )

@@ -22,15 +22,24 @@ ROOT = Path(__file__).parents[3]
 
 
 def test_the_key_reference_is_current():
-    assert reference() in (ROOT / "docs/console.md").read_text("utf-8"), "run `python scripts/screenshot.py --keys`"
+    assert reference() in (ROOT / "docs/console.md").read_text("utf-8"), (
+        "run `python scripts/screenshot.py --keys`"
+    )
 
 
 def test_every_command_has_a_handler():
     for group, commands in GROUPS.items():
-        own = [getattr(import_module(f"console.tui.tabs.{group}"), group.capitalize())] if group in TABS else []
+        own = (
+            [getattr(import_module(f"console.tui.tabs.{group}"), group.capitalize())]
+            if group in TABS
+            else []
+        )
         for command in commands:
             if group != MOVING and command.name not in TABS:
-                assert any(hasattr(owner, f"do_{command.name}") for owner in own or (Tab, Navigation, Steering))
+                assert any(
+                    hasattr(owner, f"do_{command.name}")
+                    for owner in own or (Tab, Navigation, Steering)
+                )
 
 
 async def test_a_remapped_key_works_and_is_the_one_shown(town, console):
@@ -77,4 +86,9 @@ def test_the_first_frame_imports_nothing_heavy():
     modules = "console.tui.launch, console.tui.tabs.overview, console.tui.tabs.morning"
     heavy = "{'numpy', 'plotext', 'anthropic', 'httpx', 'agents.market', 'agents.advisor'}"
     code = f"import sys, {modules}; print(sorted({heavy} & set(sys.modules)))"
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT).stdout == "[]\n"
+    assert (
+        subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, text=True, cwd=ROOT
+        ).stdout
+        == "[]\n"
+    )

@@ -16,14 +16,18 @@ async def test_an_update_moves_neither_cursor_nor_scroll_nor_focus(town, console
         await c.goto("paonia")
         await c.type("2}}}", "pagedown", "pagedown", "enter")
         await c.type("jj")
-        pages, sheet = c.tab.pages, c.tab.sheet
+        pages = c.tab.pages
+        sheet = c.tab.sheet
 
         def place():
             return pages.current.path, pages.cursor - pages.top, sheet.top, c.deck.focused
 
-        before, count = place(), len(pages.items)
+        before = place()
+        count = len(pages.items)
         assert pages.top and sheet.top == 2
-        await town.load([home | {"id": f"a{n}"} for n, home in enumerate(exports.for_sale(9, seed=5))], "paonia")
+        await town.load(
+            [home | {"id": f"a{n}"} for n, home in enumerate(exports.for_sale(9, seed=5))], "paonia"
+        )
         await town.advisor("abbot", "paonia")
         await until(lambda: len(pages.items) >= count + 9 and len(c.deck.live.agents) == 4)
         await c.settle()
@@ -38,7 +42,8 @@ async def test_a_change_shows_without_a_key(town, console):
 
 
 async def test_a_slow_brain_is_stale_and_the_keys_still_work(town, console, monkeypatch):
-    gate, real = asyncio.Event(), mind.yearnings
+    gate = asyncio.Event()
+    real = mind.yearnings
 
     async def slow(caller, agent):
         await gate.wait()
@@ -105,7 +110,10 @@ async def test_without_colour_the_focus_and_the_cursor_still_show(town, console,
         await c.goto("paonia")
         await c.press("2")
         colours = {
-            part.style.color.get_truecolor() for strip in c.strips for part in strip if part.style and part.style.color
+            part.style.color.get_truecolor()
+            for strip in c.strips
+            for part in strip
+            if part.style and part.style.color
         }
         assert all(red == green == blue for red, green, blue in colours)
         assert "┏━ Pages" in c.text and "┃▌Index" in c.text

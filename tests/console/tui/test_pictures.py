@@ -86,7 +86,9 @@ async def test_every_dialog(town, console):
         c.picture("remove", "for good")
 
 
-@pytest.mark.parametrize(("name", "size", "theme"), [("small", SMALL, "dark"), ("light", WIDE, "light")])
+@pytest.mark.parametrize(
+    ("name", "size", "theme"), [("small", SMALL, "dark"), ("light", WIDE, "light")]
+)
 async def test_main_screens(town, console, name, size, theme):
     town.configure(f'[console]\ntheme = "{theme}"')
     async with console(town.caller, size) as c:

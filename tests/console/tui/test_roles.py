@@ -28,8 +28,18 @@ async def test_a_buyer_does_their_whole_search(town, buyer, console):
         assert "Is it quiet? [b]" in c.text
         await c.press("escape", "j", "-")
         sent = await signals(town, last)
-        assert [event["type"] for event in sent] == ["view", "up", "save", "zero", "answer", "say", "down"]
-        assert {event["subject"] for event in sent[:4]} == {card["listing"]} and card["choices"][1] in sent[4]["text"]
+        assert [event["type"] for event in sent] == [
+            "view",
+            "up",
+            "save",
+            "zero",
+            "answer",
+            "say",
+            "down",
+        ]
+        assert {event["subject"] for event in sent[:4]} == {card["listing"]} and card["choices"][
+            1
+        ] in sent[4]["text"]
         await town.beat("paonia", "drain")
         await c.press("k", "o")
         assert "In depth" in c.tab.card.plain and c.app.clipboard == card["url"]
@@ -55,7 +65,9 @@ async def test_a_buyer_has_their_board_and_nothing_else(town, buyer, console):
         await c.deck.navigation.go("page:index.md")
         assert c.tab.NAME == "board" and not c.dialog and not c.deck.live.agents
         await c.press(":")
-        assert {choice.value for choice in c.dialog.rows.shown} <= {f"do:{k.name}" for k in on("board") if k.buyer}
+        assert {choice.value for choice in c.dialog.rows.shown} <= {
+            f"do:{k.name}" for k in on("board") if k.buyer
+        }
     assert await runs.audit(town.caller) == before
 
 

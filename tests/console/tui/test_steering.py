@@ -28,7 +28,9 @@ def test_the_phases_shown_are_the_dreams_own():
 async def held_dream(town, claude, c):
     """Rivera dreaming, with one write refused and the model yet to finish."""
     gate = threading.Event()
-    uncited = model.call("write", path="wiki/theme/goats.md", text="- Wants 40 goats. [^99999]", title="Goats")
+    uncited = model.call(
+        "write", path="wiki/theme/goats.md", text="- Wants 40 goats. [^99999]", title="Goats"
+    )
     claude.script(uncited, model.held(model.say("Done."), gate))
     await c.goto("rivera")
     c.post("4", "d")
@@ -86,26 +88,38 @@ async def test_wipe_needs_the_name_and_reboot_does_not(town, console):
 async def test_marked_agents_are_acted_on_together(town, console):
     async with console(town.caller) as c:
         await c.type("j jj p")
-        assert [status.name for status in await runs.status(town.caller) if status.paused] == ["paonia", "rivera"]
+        assert [status.name for status in await runs.status(town.caller) if status.paused] == [
+            "paonia",
+            "rivera",
+        ]
         assert "2 marked" in c.text
         await c.press("p", "escape")
-        assert not any(status.paused for status in await runs.status(town.caller)) and not c.deck.roster.marked
+        assert (
+            not any(status.paused for status in await runs.status(town.caller))
+            and not c.deck.roster.marked
+        )
 
 
 async def test_acting_on_all_agents_asks_first(town, console):
     async with console(town.caller) as c:
         before = len(await audited(town, "start_beat"))
         await c.press("d")
-        assert "Run dream on 3 agents" in c.text and len(await audited(town, "start_beat")) == before
+        assert (
+            "Run dream on 3 agents" in c.text and len(await audited(town, "start_beat")) == before
+        )
         await c.press("enter")
         assert len(await audited(town, "start_beat")) == before + 3
 
 
 async def test_one_key_shows_those_in_trouble(town, console):
-    await town.fleet.db.query("UPDATE agents SET failure = 'disk full', failed_beat = 'scout' WHERE name = 'chen'")
+    await town.fleet.db.query(
+        "UPDATE agents SET failure = 'disk full', failed_beat = 'scout' WHERE name = 'chen'"
+    )
     async with console(town.caller) as c:
         await c.press("!")
-        assert [status.name for status in c.deck.roster.agents] == ["chen"] and "rivera" not in c.text
+        assert [status.name for status in c.deck.roster.agents] == [
+            "chen"
+        ] and "rivera" not in c.text
         c.picture("trouble", "1 needs attention", "Its last scout failed: disk full")
 
 
@@ -126,7 +140,10 @@ async def test_a_newcomer_needs_no_command_line(world, console):
         assert "There is no file" in c.dialog.error and not await runs.status(world.caller)
         await c.type("", "up", "up", "backspace", "enter")
         assert not c.dialog and "48 rows" in c.said
-        assert [status.agent for status in await runs.status(world.caller)] == ["market/valley", "advisor/kim"]
+        assert [status.agent for status in await runs.status(world.caller)] == [
+            "market/valley",
+            "advisor/kim",
+        ]
         assert "$900,000" in (await world.board("kim"))["read"] and "price-drivers" in c.text
 
 
@@ -163,7 +180,8 @@ async def test_yearnings_are_added_reworded_and_resolved(town, console):
 
 async def test_a_skill_is_reverted_and_pinned(town, console):
     await town.sql(
-        "rivera", "INSERT OR REPLACE INTO skill_params(skill, param_key, value) VALUES ('scout', 'explore', 0.1)"
+        "rivera",
+        "INSERT OR REPLACE INTO skill_params(skill, param_key, value) VALUES ('scout', 'explore', 0.1)",
     )
     await town.sql(
         "rivera",
@@ -178,5 +196,7 @@ async def test_a_skill_is_reverted_and_pinned(town, console):
         await c.press("R")
         c.picture("revert", "explore 0.5 → 0.1", "+ • Favour land.")
         await c.press("enter", "P")
-        scout = next(view for view in await mind.skills(town.caller, "rivera") if view.skill == "scout")
+        scout = next(
+            view for view in await mind.skills(town.caller, "rivera") if view.skill == "scout"
+        )
         assert scout.params["explore"] == 0.5 and scout.pinned and not scout.probation

@@ -6,11 +6,14 @@ from agents.fleet.actions import wiki
 from console.tui import layout, markdown
 from console.tui.text import target_of
 
-PROFILE, NOTE = "wiki/profile/household.md", "wiki/theme/note.md"
+PROFILE = "wiki/profile/household.md"
+NOTE = "wiki/theme/note.md"
 
 
 def rendered(content, targets=None, width=40):
-    return [line for block in markdown.render(content, targets) for line in layout.lines(block, width)]
+    return [
+        line for block in markdown.render(content, targets) for line in layout.lines(block, width)
+    ]
 
 
 def test_a_page_shows_neither_its_front_matter_nor_its_marks():
@@ -23,9 +26,16 @@ def test_a_page_shows_neither_its_front_matter_nor_its_marks():
 def test_links_citations_and_code():
     page = "[[a|A]] [[gone]] `[[a]]` \\[\\[a]] [^7] [bank](https://evil.example) [x](file:///etc/passwd)"
     (line,) = rendered(page, {"a": "wiki/a.md", "gone": None}, 200)
-    assert [target for span in line.spans if (target := target_of(span.style))] == ["page:wiki/a.md", "event:7"]
-    assert line.plain.startswith("A gone (no such page) [[a]] [[a]] [7] bank (https://evil.example)")
-    assert [span.style.link for span in line.spans if getattr(span.style, "link", None)] == ["https://evil.example"]
+    assert [target for span in line.spans if (target := target_of(span.style))] == [
+        "page:wiki/a.md",
+        "event:7",
+    ]
+    assert line.plain.startswith(
+        "A gone (no such page) [[a]] [[a]] [7] bank (https://evil.example)"
+    )
+    assert [span.style.link for span in line.spans if getattr(span.style, "link", None)] == [
+        "https://evil.example"
+    ]
 
 
 async def test_links_are_followed_by_key_and_mouse_and_back_and_forward(town, console):
@@ -51,7 +61,10 @@ async def test_a_search_typed_in_one_burst_runs_no_commands(town, console):
         assert not c.dialog and c.tab.query_text == "what drives"
         assert c.tab.page.path == "wiki/theme/price-drivers.md"
         await c.press("escape")
-        assert c.deck.focused is c.tab.pages and c.tab.pages.current.path == "wiki/theme/price-drivers.md"
+        assert (
+            c.deck.focused is c.tab.pages
+            and c.tab.pages.current.path == "wiki/theme/price-drivers.md"
+        )
 
 
 async def test_a_claim_leads_to_its_event_and_the_dream_that_wrote_it(town, console):
@@ -60,7 +73,10 @@ async def test_a_claim_leads_to_its_event_and_the_dream_that_wrote_it(town, cons
         await c.press("2")
         await c.deck.navigation.go(f"page:{PROFILE}")
         await c.press("y")
-        assert "Budget up to $450,000" in c.dialog.sheet.plain and "answer · buyer" in c.dialog.sheet.plain
+        assert (
+            "Budget up to $450,000" in c.dialog.sheet.plain
+            and "answer · buyer" in c.dialog.sheet.plain
+        )
         await c.press("escape", "3")
         await c.type("/0.40", "enter", "y")
         assert "answer · buyer" in c.dialog.sheet.plain
@@ -91,7 +107,9 @@ async def test_an_edit_that_collides_with_another_write_loses_neither(town, cons
         await c.goto("chen")
         await c.deck.navigation.go(f"page:{NOTE}")
         await c.type("e", "down", "down", *"my ")
-        await wiki.edit(town.caller, "chen", NOTE, "# Note\n\nfirst\n\nmiddle\n\nlast, and theirs\n")
+        await wiki.edit(
+            town.caller, "chen", NOTE, "# Note\n\nfirst\n\nmiddle\n\nlast, and theirs\n"
+        )
         await c.press("escape")
         assert "Not saved" in c.text
         await c.type("own ", "ctrl+s")

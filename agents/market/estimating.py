@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
-from agents.market import pages, stock
+from agents.market import pages, queries
 from agents.market.homes import Home
 from agents.market.ingest import BRIEFING, HOMES_PER_COMMIT, SALES_EDITION
 from agents.market.tables import APPRAISALS, LISTINGS, SALES, TRAITS
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Loom:
+class Estimator:
     """What one run loads and fits at most once."""
 
     brain: Brain
@@ -35,7 +35,7 @@ class Loom:
 
     async def sales(self) -> list[Home]:
         if self._sales is None:
-            self._sales = await stock.sales(self.brain, self.today)
+            self._sales = await queries.sales(self.brain, self.today)
         return self._sales
 
     async def estimates(self, rows: Sequence[Row]) -> list[Row]:
@@ -45,24 +45,32 @@ class Loom:
         from agents.market.comps import Appraiser
 
         self._appraiser = self._appraiser or await asyncio.to_thread(Appraiser, await self.sales())
-        found = await asyncio.to_thread(self._appraiser.estimate, await stock.homes(rows, self.today), self.today)
-        return [_appraisal(row["listing"], estimate) for row, estimate in zip(rows, found, strict=True)]
+        found = await asyncio.to_thread(
+            self._appraiser.estimate, await queries.homes(rows, self.today), self.today
+        )
+        return [
+            _appraisal(row["listing"], estimate) for row, estimate in zip(rows, found, strict=True)
+        ]
 
     async def appraise(self, draft: Draft, rows: Sequence[Row]) -> None:
         """Estimate those of these homes whose traits, or whose market's sales, changed since their last estimate."""
-        edition, old = (
-            await draft.state(SALES_EDITION, 0),
-            await draft.rows(APPRAISALS, (row["listing"] for row in rows)),
-        )
+        edition = await draft.state(SALES_EDITION, 0)
+        old = await draft.rows(APPRAISALS, (row["listing"] for row in rows))
         bases = {
-            row["listing"]: f"{edition}:{hashlib.sha256(repr([row[t] for t in TRAITS]).encode()).hexdigest()[:12]}"
+            row[
+                "listing"
+            ]: f"{edition}:{hashlib.sha256(repr([row[t] for t in TRAITS]).encode()).hexdigest()[:12]}"
             for row in rows
         }
-        due = [row for row in rows if old.get(row["listing"], {}).get("basis") != bases[row["listing"]]]
+        due = [
+            row for row in rows if old.get(row["listing"], {}).get("basis") != bases[row["listing"]]
+        ]
         written = await draft.pages(row["page"] for row in due)
         for row, appraisal in zip(due, await self.estimates(due), strict=True):
             draft.put(APPRAISALS, appraisal | {"basis": bases[row["listing"]]})
-            if (page := pages.appraised(written[row["page"]], row, appraisal)) != written[row["page"]]:
+            if (page := pages.appraised(written[row["page"]], row, appraisal)) != written[
+                row["page"]
+            ]:
                 draft.write(row["page"], page)
                 draft.publish(catalogue.TOPIC, row["listing"])
                 draft.publish(BRIEFING, row["listing"])
@@ -73,9 +81,14 @@ class Loom:
 
         if not self._earlier or min(days) < self._earlier[0]:
             sales = await self.sales()
-            since = (sales[-1].sold_on or date.min) + timedelta(1) if len(sales) >= stock.RECENT_SALES else date.min
+            since = (
+                (sales[-1].sold_on or date.min) + timedelta(1)
+                if len(sales) >= queries.RECENT_SALES
+                else date.min
+            )
             if min(days) < since:
-                sales, since = await stock.sales(self.brain, self.today, None), date.min
+                sales = await queries.sales(self.brain, self.today, None)
+                since = date.min
             self._earlier = since, await asyncio.to_thread(Earlier, sales)
         return self._earlier[1]
 
@@ -86,28 +99,32 @@ class Loom:
         latest = {row["listing"]: row for row in await among(self.brain.db, sql, listings)}
         if not latest:
             return
-        sold = await stock.homes(list(latest.values()))
+        sold = await queries.homes(list(latest.values()))
         earlier = await self._pool([home.sold_on for home in sold if home.sold_on])
         written = await draft.pages(home.page for home in sold)
 
         def weave() -> None:
             for home, comps in zip(sold, earlier.comps(sold), strict=True):
                 page = pages.with_facts(written[home.page], comps=pages.earlier_comps(comps))
-                draft.write(home.page, page.set(stage="maintained") if page.stage == "enriched" else page)
+                draft.write(
+                    home.page, page.set(stage="maintained") if page.stage == "enriched" else page
+                )
 
         await asyncio.to_thread(weave)
 
 
-async def appraise_all(ctx: Context, loom: Loom, listings: Iterable[str] | None = None) -> AsyncIterator[Draft]:
+async def appraise_all(
+    ctx: Context, estimator: Estimator, listings: Iterable[str] | None = None
+) -> AsyncIterator[Draft]:
     """These homes, or all that are on the market."""
     rows = (
-        await stock.on_market(ctx.brain)
+        await queries.on_market(ctx.brain)
         if listings is None
         else list((await LISTINGS.load(ctx.brain.db, listings)).values())
     )
     for start in range(0, len(rows), HOMES_PER_COMMIT):
         draft = ctx.draft()
-        await loom.appraise(draft, rows[start : start + HOMES_PER_COMMIT])
+        await estimator.appraise(draft, rows[start : start + HOMES_PER_COMMIT])
         yield draft
 
 

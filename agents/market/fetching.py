@@ -32,14 +32,18 @@ LACKING = "sources_lacking"
 
 def options(config: Config, agent: Agent) -> dict[str, dict[str, Any]]:
     """The options of each source that is on: its preset's, with the config's laid over them."""
-    preset = sources.PRESETS[agent.settings["preset"]].sources if agent.settings.get("preset") else {}
+    preset = (
+        sources.PRESETS[agent.settings["preset"]].sources if agent.settings.get("preset") else {}
+    )
     own = config.markets[agent.name].sources if agent.name in config.markets else {}
     for name in own.keys() - sources.TIERS.keys():
         raise BadInput(
             f"In the config, markets.{agent.name}.sources.{name} is not a source: {', '.join(sources.TIERS)}."
         )
     merged = {
-        name: {**preset.get(name, {}), **own.get(name, {})} for name in sources.TIERS if name in preset or name in own
+        name: {**preset.get(name, {}), **own.get(name, {})}
+        for name in sources.TIERS
+        if name in preset or name in own
     }
     return {name: given for name, given in merged.items() if given.pop("enabled", True)}
 
@@ -68,13 +72,26 @@ def zips(agent: Agent) -> tuple[str, ...]:
 def client(config: Config, ctx: Context | None = None) -> "Client":
     from connectors.http import Client
 
-    names = ("timeout_seconds", "retries", "per_host_seconds", "max_reply_mb", "proxy", "chromium", "contact")
-    return Client(**{name: getattr(config.sources, name) for name in names}, may_pay=ctx.host.may_pay if ctx else None)
+    names = (
+        "timeout_seconds",
+        "retries",
+        "per_host_seconds",
+        "max_reply_mb",
+        "proxy",
+        "chromium",
+        "contact",
+    )
+    return Client(
+        **{name: getattr(config.sources, name) for name in names},
+        may_pay=ctx.host.may_pay if ctx else None,
+    )
 
 
 def is_resting(ctx: Context, state: Row | None) -> bool:
     """A source that blocked us is left alone for a week."""
-    return bool(state and state["blocked"] and state["tried_at"] > stamp(ctx.now - timedelta(BLOCKED_DAYS)))
+    return bool(
+        state and state["blocked"] and state["tried_at"] > stamp(ctx.now - timedelta(BLOCKED_DAYS))
+    )
 
 
 @dataclass(frozen=True)
@@ -92,17 +109,28 @@ async def fetch(web: "Client", source: Source, target: Target) -> Attempt:
     try:
         harvest = await source.fetch(web, target)
     except ConnectorError as error:
-        return Attempt(source, None, web.calls - calls, one_line(str(error)), isinstance(error, Blocked))
+        return Attempt(
+            source, None, web.calls - calls, one_line(str(error)), isinstance(error, Blocked)
+        )
     return Attempt(source, harvest, web.calls - calls)
 
 
 async def record(draft: Draft, attempt: Attempt, *, brought_news: bool = False) -> None:
-    row: Row = dict(await draft.row(SOURCES, attempt.source.name) or {"source": attempt.source.name, "calls": 0})
+    row: Row = dict(
+        await draft.row(SOURCES, attempt.source.name) or {"source": attempt.source.name, "calls": 0}
+    )
     warned = one_line(" ".join(attempt.harvest.warnings[:3])) if attempt.harvest else None
-    row |= {"calls": row["calls"] + attempt.calls, "tried_at": draft.at, "blocked": int(attempt.blocked)}
+    row |= {
+        "calls": row["calls"] + attempt.calls,
+        "tried_at": draft.at,
+        "blocked": int(attempt.blocked),
+    }
     row["error"] = attempt.error or warned or None
     if attempt.harvest:
-        row |= {"worked_at": draft.at, "new_at": draft.at if brought_news else row.get("new_at") or draft.at}
+        row |= {
+            "worked_at": draft.at,
+            "new_at": draft.at if brought_news else row.get("new_at") or draft.at,
+        }
     draft.put(SOURCES, row)
 
 
@@ -112,23 +140,40 @@ async def store_facts(
     """Replace all that this source says of a home, or with no `listing` of the place, and log what is new."""
     old = {
         row["key"]: row
-        for row in await FACTS.where(draft.brain.db, "listing = ? AND source = ?", (listing, source.name))
+        for row in await FACTS.where(
+            draft.brain.db, "listing = ? AND source = ?", (listing, source.name)
+        )
     }
     rows = []
     for fact in facts:
         key = f"{listing}/{source.name}/{fact.key}"
         is_new = old.get(key, {}).get("text") != fact.text
-        as_of = fact.as_of.isoformat() if fact.as_of else draft.at[:10] if is_new else old[key]["as_of"]
+        as_of = (
+            fact.as_of.isoformat() if fact.as_of else draft.at[:10] if is_new else old[key]["as_of"]
+        )
         rows.append(
             asdict(fact)
-            | {"key": key, "listing": listing, "source": source.name, "credit": source.credit, "as_of": as_of}
+            | {
+                "key": key,
+                "listing": listing,
+                "source": source.name,
+                "credit": source.credit,
+                "as_of": as_of,
+            }
         )
         draft.put(FACTS, rows[-1])
         if is_new:
-            text, digest = f"{about}{source.credit}: {fact.text}", hashlib.sha256(fact.text.encode()).hexdigest()[:12]
+            text = f"{about}{source.credit}: {fact.text}"
+            digest = hashlib.sha256(fact.text.encode()).hexdigest()[:12]
             draft.log(
                 Event(
-                    f"fact:{key}:{digest}", draft.at, "fact", "source", one_line(text), listing or None, {"page": page}
+                    f"fact:{key}:{digest}",
+                    draft.at,
+                    "fact",
+                    "source",
+                    one_line(text),
+                    listing or None,
+                    {"page": page},
                 )
             )
     for key in old.keys() - {row["key"] for row in rows}:
@@ -148,16 +193,24 @@ async def store_stories(draft: Draft, stories: Sequence[Story]) -> int:
             }
             draft.put(STORIES, row)
             draft.write(row["page"], pages.story(None, row))
-            text, at = (
-                f"{story.publisher}: {story.title}. {clip(story.text, 4000)}",
-                min(f"{day or '9999'}T00:00:00+00:00", draft.at),
-            )
+            text = f"{story.publisher}: {story.title}. {clip(story.text, 4000)}"
+            at = min(f"{day or '9999'}T00:00:00+00:00", draft.at)
             draft.log(
-                Event(f"story:{story.key}", at, "story", "source", one_line(text), story.key, {"page": row["page"]})
+                Event(
+                    f"story:{story.key}",
+                    at,
+                    "story",
+                    "source",
+                    one_line(text),
+                    story.key,
+                    {"page": row["page"]},
+                )
             )
     return len(draft.staged(STORIES))
 
 
 def story(row: Row) -> Story:
     day = date.fromisoformat(row["published_on"]) if row["published_on"] else None
-    return Story(row["key"], row["title"], day, row["publisher"], row["kind"], row["url"], row["text"])
+    return Story(
+        row["key"], row["title"], day, row["publisher"], row["kind"], row["url"], row["text"]
+    )

@@ -8,7 +8,12 @@ from urllib.parse import quote
 from brain.wiki.page import slug, unique_slug
 
 SQFT_PER_ACRE = 43_560
-_NOUNS = {None: "home", "other": "property", "multi_family": "multi-family home", "manufactured": "manufactured home"}
+_NOUNS = {
+    None: "home",
+    "other": "property",
+    "multi_family": "multi-family home",
+    "manufactured": "manufactured home",
+}
 
 
 def money(dollars: float) -> str:
@@ -20,12 +25,20 @@ def noun(type: str | None) -> str:
 
 
 def lot(sqft: float) -> str:
-    return f"{sqft / SQFT_PER_ACRE:,.2f} acres" if sqft >= SQFT_PER_ACRE / 2 else f"{sqft:,.0f} sq ft lot"
+    return (
+        f"{sqft / SQFT_PER_ACRE:,.2f} acres"
+        if sqft >= SQFT_PER_ACRE / 2
+        else f"{sqft:,.0f} sq ft lot"
+    )
 
 
 def outline(home: Mapping[str, Any]) -> str:
     """Such as "House · 3 beds · 2 baths · 1,180 sq ft · 5,650 sq ft lot · built 1955"."""
-    beds, baths, sqft, lot_sqft, built = home["beds"], home["baths"], home["sqft"], home["lot_sqft"], home["year_built"]
+    beds = home["beds"]
+    baths = home["baths"]
+    sqft = home["sqft"]
+    lot_sqft = home["lot_sqft"]
+    built = home["year_built"]
     parts = (
         home["type"] and noun(home["type"]).capitalize(),
         beds and f"{beds:g} bed{'s' * (beds != 1)}",
@@ -38,12 +51,16 @@ def outline(home: Mapping[str, Any]) -> str:
 
 
 def against_comps(ask: int | None, estimate: int, low: int, high: int, comps: int) -> str:
-    worth = f"{money(estimate)} estimated from {comps} comps (80% range {money(low)} to {money(high)})"
+    worth = (
+        f"{money(estimate)} estimated from {comps} comps (80% range {money(low)} to {money(high)})"
+    )
     if not ask:
         return f"No ask is known. {worth}."
     gap = ask / estimate - 1
     side = "level with" if abs(gap) < 0.005 else f"{abs(gap):.0%} {'above' if gap > 0 else 'below'}"
-    reading = "Above its range" if ask > high else "Below its range" if ask < low else "Within its range"
+    reading = (
+        "Above its range" if ask > high else "Below its range" if ask < low else "Within its range"
+    )
     return f"{reading}: the ask of {money(ask)} is {side} the {worth}."
 
 
@@ -60,4 +77,8 @@ def area_page(area: str) -> str:
 
 
 def home_slug(listing: str, address: str | None) -> str:
-    return listing if not address and slug(listing) == listing else unique_slug(address or listing, listing)
+    return (
+        listing
+        if not address and slug(listing) == listing
+        else unique_slug(address or listing, listing)
+    )

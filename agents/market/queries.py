@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from datetime import date
 from functools import lru_cache
 
-from agents.board import catalogue, words
+from agents.board import catalogue, phrases
 from agents.market.homes import Home
 from agents.market.merging import area_of
 from agents.market.tables import LISTINGS, ON_MARKET
@@ -28,7 +28,7 @@ def home(row: Row, today: date | None = None) -> Home:
         row["page"],
         row["title"],
         area,
-        area and words.area_page(area),
+        area and phrases.area_page(area),
         row["type"],
         row["beds"],
         row["baths"],
@@ -65,4 +65,6 @@ async def sales(brain: Brain, until: date, limit: int | None = RECENT_SALES) -> 
 
 async def on_market(brain: Brain) -> list[Row]:
     # Through a subquery, so that the few homes for sale are found by their index and not among all that sold.
-    return await LISTINGS.where(brain.db, f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})")
+    return await LISTINGS.where(
+        brain.db, f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})"
+    )

@@ -14,7 +14,8 @@ from brain.wiki.page import IDENTITY, Page
 from brain.wiki.text import clip
 from brain.yearnings import Yearning
 
-MAX_EVENT_CHARS, MAX_PAGE_CHARS = 4500, 6000
+MAX_EVENT_CHARS = 4500
+MAX_PAGE_CHARS = 6000
 _TAG = re.compile(r"<(?=\s*[/a-zA-Z])")
 
 
@@ -28,7 +29,9 @@ def shared(name: str) -> str:
 
 
 def data(tag: str, text: str, **attributes: object) -> str:
-    opening = "".join(f' {name}="{html.escape(str(value))}"' for name, value in attributes.items() if value)
+    opening = "".join(
+        f' {name}="{html.escape(str(value))}"' for name, value in attributes.items() if value
+    )
     return f"<{tag}{opening}>\n{_TAG.sub('&lt;', text.replace('&lt;', '&amp;lt;'))}\n</{tag}>"
 
 
@@ -59,20 +62,33 @@ def yearnings(found: Iterable[Yearning]) -> str:
 
 async def pages(ctx: Context, paths: Iterable[str]) -> str:
     found = await files.pages(ctx.brain, paths)
-    return "\n".join(data("page", clip(page.render(), MAX_PAGE_CHARS), path=path) for path, page in found.items())
+    return "\n".join(
+        data("page", clip(page.render(), MAX_PAGE_CHARS), path=path) for path, page in found.items()
+    )
 
 
 async def system(ctx: Context, task: str, *skill_names: str) -> str:
     """The identity, the wiki's contract, this task, and these skills as they stand in the brain now."""
-    paths = [path for name in skill_names for path in (skills.skill_path(name), skills.playbook_path(name))]
+    paths = [
+        path
+        for name in skill_names
+        for path in (skills.skill_path(name), skills.playbook_path(name))
+    ]
     found = await files.pages(ctx.brain, [IDENTITY, *paths])
-    own = [f"# {page.heading}\n\n{page.prose}" for path in paths if (page := found.get(path)) and page.prose]
+    own = [
+        f"# {page.heading}\n\n{page.prose}"
+        for path in paths
+        if (page := found.get(path)) and page.prose
+    ]
     return "\n\n".join([found.get(IDENTITY, Page()).prose, shared("contract"), *own, task])
 
 
 async def session(ctx: Context) -> str:
     turns = await sessions.exchanges(ctx.brain)
-    lines = [f"{'They' if turn.role == sessions.HEARD else 'You'}: {clip(turn.content, 1000)}" for turn in turns]
+    lines = [
+        f"{'They' if turn.role == sessions.HEARD else 'You'}: {clip(turn.content, 1000)}"
+        for turn in turns
+    ]
     return data("recent-exchanges", "\n".join(lines)) if lines else ""
 
 
