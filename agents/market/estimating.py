@@ -9,7 +9,7 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
-from agents.market import pages, queries
+from agents.market import pages, price_blocks, queries
 from agents.market.homes import Home
 from agents.market.ingest import BRIEFING, HOMES_PER_COMMIT, SALES_EDITION
 from agents.market.tables import APPRAISALS, LISTINGS, SALES, TRAITS
@@ -21,6 +21,8 @@ from brain.draft import Draft
 
 if TYPE_CHECKING:
     from agents.market.comps import Appraiser, Earlier, Estimate
+
+_PRICED = (*TRAITS, "ask")
 
 
 @dataclass
@@ -59,7 +61,7 @@ class Estimator:
         bases = {
             row[
                 "listing"
-            ]: f"{edition}:{hashlib.sha256(repr([row[t] for t in TRAITS]).encode()).hexdigest()[:12]}"
+            ]: f"{edition}:{hashlib.sha256(repr([row[t] for t in _PRICED]).encode()).hexdigest()[:12]}"
             for row in rows
         }
         due = [
@@ -68,9 +70,11 @@ class Estimator:
         written = await draft.pages(row["page"] for row in due)
         for row, appraisal in zip(due, await self.estimates(due), strict=True):
             draft.put(APPRAISALS, appraisal | {"basis": bases[row["listing"]]})
-            if (page := pages.appraised(written[row["page"]], row, appraisal)) != written[
-                row["page"]
-            ]:
+            if (
+                page := pages.with_facts(
+                    written[row["page"]], **price_blocks.blocks(row, appraisal)
+                )
+            ) != written[row["page"]]:
                 draft.write(row["page"], page)
                 draft.publish(catalogue.TOPIC, row["listing"])
                 draft.publish(BRIEFING, row["listing"])
@@ -105,7 +109,7 @@ class Estimator:
 
         def weave() -> None:
             for home, comps in zip(sold, earlier.comps(sold), strict=True):
-                page = pages.with_facts(written[home.page], comps=pages.earlier_comps(comps))
+                page = pages.with_facts(written[home.page], comps=price_blocks.earlier_comps(comps))
                 draft.write(
                     home.page, page.set(stage="maintained") if page.stage == "enriched" else page
                 )

@@ -6,10 +6,10 @@ from dataclasses import fields
 
 from agents.board.board import Body
 from agents.board.entry import Entry
-from agents.market import pages
+from agents.market import briefing, pages
 from agents.market.beats.metrics import TILES
 from agents.market.merging import area_of
-from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS
+from agents.market.tables import APPRAISALS, LISTINGS
 from agents.runtime.context import Context
 from brain.wiki import files
 from brain.wiki.text import as_text
@@ -37,28 +37,7 @@ async def catalogue(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
     return bodies
 
 
-async def briefings(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    appraisals = await APPRAISALS.load(ctx.brain.db, await BRIEFED.load(ctx.brain.db, keys))
-    rows = await LISTINGS.load(ctx.brain.db, appraisals)
-    written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
-    bodies = {}
-    for key, row in rows.items():
-        facts = written[row["page"]].facts
-        # The seller's description is left out: it can name an owner or an agent.
-        deep = [
-            text
-            for name, text in facts.items()
-            if name not in ("verdict", "factors", "description")
-        ]
-        bodies[key] = {
-            "listing": key,
-            "title": row["title"],
-            "page": row["page"],
-            "verdict": as_text(facts.get("verdict", "").partition("\n\n")[2]),
-            "valueFactors": json.loads(appraisals[key]["factors"]),
-            "deepDive": as_text("\n\n".join(deep)),
-        }
-    return bodies
+briefings = briefing.project
 
 
 async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
