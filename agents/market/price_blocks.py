@@ -15,11 +15,11 @@ NONE: dict[str, str | None] = {"verdict": None, "factors": None, "comps": None}
 
 def blocks(row: Row, appraisal: Row) -> dict[str, str | None]:
     if appraisal["estimate"] is None:
-        return dict(
-            verdict=f"## Price\n\nNo estimate. {escape(appraisal['reason'])}",
-            factors=None,
-            comps=None,
-        )
+        return {
+            "verdict": f"## Price\n\nNo estimate. {escape(appraisal['reason'])}",
+            "factors": None,
+            "comps": None,
+        }
     comps = json.loads(appraisal["comps"])
     factors = json.loads(appraisal["factors"])
     verdict = phrases.against_comps(
@@ -39,11 +39,11 @@ def blocks(row: Row, appraisal: Row) -> dict[str, str | None]:
         + f"; adjusted to {money(c['adjusted_price'])}"
         for c in comps
     ]
-    return dict(
-        verdict=f"## Price\n\n{verdict} The closest comps are {closest}.",
-        factors="## Against its comps\n\n" + "\n".join(effects) if effects else None,
-        comps=f"## Comps\n\n{escape(appraisal['reason'])}\n\n" + "\n".join(lines),
-    )
+    return {
+        "verdict": f"## Price\n\n{verdict} The closest comps are {closest}.",
+        "factors": "## Against its comps\n\n" + "\n".join(effects) if effects else None,
+        "comps": f"## Comps\n\n{escape(appraisal['reason'])}\n\n" + "\n".join(lines),
+    }
 
 
 def earlier_comps(comps: Sequence[Home]) -> str | None:

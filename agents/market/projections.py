@@ -19,7 +19,7 @@ async def catalogue(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
     rows = await LISTINGS.load(ctx.brain.db, keys)
     appraisals = await APPRAISALS.load(ctx.brain.db, keys)
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
-    bodies = {}
+    bodies: dict[str, Body] = {}
     for key, row in rows.items():
         appraisal = appraisals.get(key, {})
         bodies[key] = {field.name: row.get(field.name) for field in fields(Entry)} | {
