@@ -1,0 +1,109 @@
+"""What a home would cost each month, and which parts of that are assumed."""
+
+from dataclasses import dataclass
+
+from agents.board.entry import Entry
+from agents.board.phrases import money
+
+ASSUMED_DOWN_PERCENT = 20
+ASSUMED_RATE = 6.5
+ASSUMED_YEARS = 30
+ASSUMED_TAX_RATE = 1.1
+ASSUMED_INSURANCE_PERCENT = 0.35
+
+
+@dataclass(frozen=True, slots=True)
+class Financing:
+    """How a household would pay. A figure that is None is assumed."""
+
+    down: int | None = None  # dollars
+    rate: float | None = None  # percent a year
+    years: int | None = None
+    tax_rate: float | None = None  # percent of the price a year; it overrides a listing's own tax
+    insurance: int | None = None  # dollars a year
+
+
+@dataclass(frozen=True, slots=True)
+class MonthlyCost:
+    total: int
+    loan: int  # principal and interest
+    tax: int
+    insurance: int
+    hoa: int | None  # None where it is not stated, and so not in the total
+    basis: str  # one sentence on where each figure comes from
+
+
+def monthly_total(home: Entry, financing: Financing, market_rate: float | None) -> int | None:
+    """Add up principal, interest, tax, insurance and HOA. A home with no ask has no total."""
+    if not home.ask:
+        return None
+    return sum(_parts(home, home.ask, financing, market_rate)) + (home.hoa or 0)
+
+
+def monthly_cost(
+    home: Entry, financing: Financing, market_rate: float | None
+) -> MonthlyCost | None:
+    """Itemize the monthly total, and say what it assumes."""
+    if not home.ask:
+        return None
+    loan, tax, insurance = _parts(home, home.ask, financing, market_rate)
+    total = loan + tax + insurance + (home.hoa or 0)
+    basis = "; ".join(terms(financing, market_rate, home))
+    return MonthlyCost(total, loan, tax, insurance, home.hoa, f"Based on {basis}.")
+
+
+def terms(financing: Financing, market_rate: float | None, home: Entry | None = None) -> list[str]:
+    """Put each term into words, marking those that the household did not give."""
+    down = f"{ASSUMED_DOWN_PERCENT}% down (assumed)"
+    if financing.down is not None:
+        down = f"{money(financing.down)} down"
+
+    rate = f"{_rate(financing, market_rate):g}% interest"
+    if financing.rate is None:
+        rate += " (assumed)" if market_rate is None else " (assumed: the national average)"
+
+    years = f"{financing.years} years" if financing.years else f"{ASSUMED_YEARS} years (assumed)"
+
+    tax = f"tax at {ASSUMED_TAX_RATE:g}% of the price (assumed)"
+    if financing.tax_rate is not None:
+        tax = f"tax at {financing.tax_rate:g}% of the price"
+    elif home and home.tax:
+        tax = f"its listed tax of {money(home.tax)} a year, which a sale can change"
+
+    insurance = f"insurance at {ASSUMED_INSURANCE_PERCENT:g}% of the price (assumed)"
+    if financing.insurance is not None:
+        insurance = f"insurance of {money(financing.insurance)} a year"
+
+    found = [down, rate, years, tax, insurance]
+    if home and home.hoa is None:
+        found.append("no HOA fee, since none is stated")
+    if home and home.ask and financing.down is not None and financing.down * 5 < home.ask:
+        found.append("no mortgage insurance, which lenders usually add under 20% down")
+    return found
+
+
+def _rate(financing: Financing, market_rate: float | None) -> float:
+    if financing.rate is not None:
+        return financing.rate
+    return market_rate or ASSUMED_RATE
+
+
+def _parts(
+    home: Entry, price: int, financing: Financing, market_rate: float | None
+) -> tuple[int, int, int]:
+    """Work out the monthly loan payment, tax and insurance."""
+    down = price * ASSUMED_DOWN_PERCENT / 100 if financing.down is None else financing.down
+    borrowed = max(price - down, 0)
+    months = 12 * (financing.years or ASSUMED_YEARS)
+    interest = _rate(financing, market_rate) / 1200
+    discounted = 1 - (1 + interest) ** -months
+    loan = borrowed * interest / discounted if discounted else borrowed / months
+
+    tax = home.tax or price * ASSUMED_TAX_RATE / 100
+    if financing.tax_rate is not None:
+        tax = price * financing.tax_rate / 100
+
+    insurance: float | None = financing.insurance
+    if insurance is None:
+        insurance = price * ASSUMED_INSURANCE_PERCENT / 100
+    return round(loan), round(tax / 12), round(insurance / 12)
