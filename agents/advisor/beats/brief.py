@@ -4,20 +4,17 @@ from collections.abc import AsyncIterator
 from datetime import timedelta
 
 from agents.advisor import cards, pages, projections, signals
+from agents.advisor.by_model import briefs
 from agents.advisor.tables import CARDS
 from agents.board.phrases import money
 from agents.clock import stamp
-from agents.runtime import guard, model, prompting
 from agents.runtime.context import Context
-from agents.runtime.toolbox import Toolbox
 from brain import events
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki.links import link
 from brain.wiki.page import Page
-from brain.wiki.text import as_text, clip, count, escape
-
-MAX_CHARS = 1200
+from brain.wiki.text import as_text, count, escape
 
 
 async def brief(ctx: Context) -> AsyncIterator[Draft]:
@@ -70,10 +67,7 @@ async def brief(ctx: Context) -> AsyncIterator[Draft]:
         pages.bullets("What I am surest of", learnt),
     ]
     text = "\n\n".join(section for section in sections if section)
-    ctx.no_model = model.absent(ctx.config)
-    written = (
-        None if ctx.no_model or not any(sections[1:4]) else await _by_model(ctx, as_text(text))
-    )
+    written = await briefs.write(ctx, as_text(text)) if any(sections[1:4]) else None
     page = await draft.page(projections.BRIEF_PAGE) or Page.new(
         "The morning brief", "profile", "maintained"
     )
@@ -88,25 +82,3 @@ async def brief(ctx: Context) -> AsyncIterator[Draft]:
         draft.publish(projections.BRIEF)
     ctx.summary = f"briefed on {count(len(new), 'new home')}"
     yield draft
-
-
-async def _by_model(ctx: Context, facts: str) -> str | None:
-    given = f"{prompting.data('today', facts)}\n\n{await prompting.pages(ctx, [pages.PROFILE])}"
-    written = []
-
-    async def write_brief(text: str) -> str:
-        """Write this morning's brief to the buyer, in plain text."""
-        if not text.strip() or not prompting.is_grounded(text, given) or len(text) > MAX_CHARS:
-            raise guard.Refused(
-                [f"A brief has 1 to {MAX_CHARS} characters, and only numbers that you were given."]
-            )
-        written.append(clip(text.strip(), MAX_CHARS))
-        return "Written."
-
-    system = await prompting.system(
-        ctx, "Write this morning's brief with `write_brief`, then end your turn.", "brief"
-    )
-    done = await model.attempt(
-        ctx, system, given, Toolbox(ctx, ctx.draft("model", ()), "writing", write_brief)
-    )
-    return written[-1] if written and done is not None else None

@@ -3,18 +3,17 @@
 from collections.abc import AsyncIterator, Sequence
 
 from agents.advisor import cards, limits, mind, pages, projections, signals
+from agents.advisor.by_model import replies
 from agents.advisor.signals import REACT_CURSOR
 from agents.board import attention
-from agents.runtime import model, prompting
 from agents.runtime.context import Context
-from agents.runtime.toolbox import Toolbox
 from brain import events, sessions
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki import search
 from brain.wiki.claims import cite
 from brain.wiki.links import link
-from brain.wiki.page import INDEX, Page
+from brain.wiki.page import Page
 from brain.wiki.text import clip, count, escape
 
 HEARD = frozenset({*signals.TYPES, limits.EVENT})
@@ -26,7 +25,7 @@ WORDS_PAGE_CHARS = 50_000
 async def react(ctx: Context) -> AsyncIterator[Draft]:
     assert ctx.agent.parent
     done = 0
-    replies = 0
+    sent = 0
     while batch := await events.after(
         ctx.brain, await ctx.brain.state(REACT_CURSOR, 0), SIGNALS_PER_COMMIT, HEARD
     ):
@@ -59,10 +58,10 @@ async def react(ctx: Context) -> AsyncIterator[Draft]:
                 (sessions.SAID, reply),
             )
         done = done + len(batch)
-        replies = replies + bool(reply)
+        sent = sent + bool(reply)
         if len(batch) < SIGNALS_PER_COMMIT:
             break  # what came meanwhile is the next run's, or a buyer who never paused would keep this one for ever
-    ctx.summary = f"took in {count(done, 'signal')}, sent {count(replies, 'reply', 'replies')}"
+    ctx.summary = f"took in {count(done, 'signal')}, sent {count(sent, 'reply', 'replies')}"
 
 
 def is_free_text(event: Event) -> bool:
@@ -103,12 +102,8 @@ async def file_words(draft: Draft, spoken: Sequence[Event]) -> None:
 
 
 async def _answer(ctx: Context, spoken: Sequence[Event]) -> tuple[Draft, str]:
-    ctx.no_model = model.absent(ctx.config)
-    if not ctx.no_model:
-        draft, reply = await _by_model(ctx, spoken[-WORDS_PER_REPLY:])
-        if reply:
-            return draft, clip(reply, signals.MAX_TEXT_CHARS)
-        ctx.no_model = ctx.no_model or "the model said nothing"
+    if written := await replies.write(ctx, spoken[-WORDS_PER_REPLY:]):
+        return written.draft, clip(written.text, signals.MAX_TEXT_CHARS)
     reply = (
         "I have filed your words exactly as you wrote them. No model is available to read them now, so they wait "
         "for one, and change nothing that I bring until then. Thumbs, and the choices on each card, teach me at once."
@@ -122,34 +117,3 @@ async def _answer(ctx: Context, spoken: Sequence[Event]) -> tuple[Draft, str]:
         ][:2]
         reply += "".join(f"\nFrom my notes on {hit.title}: {hit.snippet}" for hit in near)
     return ctx.draft(), reply
-
-
-async def _by_model(ctx: Context, spoken: Sequence[Event]) -> tuple[Draft, str | None]:
-    from agents.advisor.tools import AdvisorTools
-    from agents.runtime import tools
-
-    draft = ctx.draft("model")
-    own = AdvisorTools(ctx, draft)
-    shared = tools.WikiTools(draft, "onboarding" if ctx.beat == "birth" else "observed")
-    about = [event.data["page"] for event in spoken if "page" in event.data]
-    parts = [
-        await prompting.pages(ctx, [INDEX, pages.PROFILE, *about[-3:]]),
-        await prompting.session(ctx),
-        "The buyer has just written:",
-    ]
-    prompt = "\n\n".join([*filter(None, parts), *map(prompting.event, spoken)])
-    system = await prompting.system(
-        ctx, prompting.prompt("agents.advisor", "react"), "reactions", "scout", "board", "brain"
-    )
-    toolbox = Toolbox(
-        ctx,
-        draft,
-        "answering",
-        *shared.reading,
-        shared.brain_write,
-        own.read_reactions,
-        own.set_limit,
-        own.scout,
-        own.author_card,
-    )
-    return draft, await model.attempt(ctx, system, prompt, toolbox)

@@ -3,10 +3,9 @@
 from collections.abc import AsyncIterator
 
 from agents.advisor import cards, mind, pages, projections
+from agents.advisor.by_model import scouting
 from agents.advisor.tables import CARDS
-from agents.runtime import model, prompting
 from agents.runtime.context import Context
-from agents.runtime.toolbox import Toolbox
 from brain.draft import Draft
 from brain.wiki.text import count
 
@@ -18,9 +17,8 @@ async def scout(ctx: Context) -> AsyncIterator[Draft]:
     draft = ctx.draft()
     known = await mind.load(ctx, draft)
     picks = await cards.shortlist(ctx, draft, known, cards.MOST)
-    ctx.no_model = ctx.no_model or model.absent(ctx.config)
-    if picks and not ctx.no_model:
-        draft = await _by_model(ctx) or draft
+    if picks:
+        draft = await scouting.choose(ctx) or draft
     if not draft.staged(CARDS):
         for home, chance in picks:
             await cards.bring(ctx, draft, known, home, chance)
@@ -32,34 +30,6 @@ async def scout(ctx: Context) -> AsyncIterator[Draft]:
         )
     draft.resume = ctx.summary
     yield draft
-
-
-async def _by_model(ctx: Context) -> Draft | None:
-    from agents.advisor.tools import AdvisorTools
-    from agents.runtime import tools
-
-    draft = ctx.draft("model")
-    advisor_tools = AdvisorTools(ctx, draft)
-    prompt = "\n\n".join(
-        [await prompting.pages(ctx, [pages.PROFILE]), "The shortlist:", await advisor_tools.scout()]
-    )
-    system = await prompting.system(
-        ctx, prompting.prompt("agents.advisor", "scouting"), "scout", "board", "reactions"
-    )
-    toolbox = Toolbox(
-        ctx,
-        draft,
-        "scouting",
-        *tools.WikiTools(draft).reading,
-        advisor_tools.scout,
-        advisor_tools.author_card,
-        advisor_tools.read_reactions,
-    )
-    return (
-        draft
-        if await model.attempt(ctx, system, prompt, toolbox) is not None and draft.staged(CARDS)
-        else None
-    )
 
 
 async def tend(ctx: Context) -> AsyncIterator[Draft]:

@@ -5,14 +5,13 @@ from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
 from agents.board.phrases import money
-from agents.market import pages, queries
-from agents.runtime import model, prompting
+from agents.market import pages, queries, take
 from agents.runtime.context import Context
 from brain import yearnings
 from brain.draft import Draft
 from brain.wiki.links import link
 from brain.wiki.page import Page
-from brain.wiki.text import clip, count, escape, plain
+from brain.wiki.text import count, escape, plain
 
 TILES = "tiles"
 READ = "read"
@@ -88,22 +87,13 @@ async def metrics(ctx: Context) -> AsyncIterator[Draft]:
     ctx.summary = f"{tiles['for_sale']:,} for sale, {count(tiles['sales'], 'sale')}"
     yield draft
 
-    ctx.no_model = model.absent(ctx.config)
-    if ctx.no_model or "take" in page.facts or not (sales or listings):
+    if "take" in page.facts or not (sales or listings):
         return
-    given = plain(page.facts["read"])
-    take = await model.attempt(
-        ctx,
-        prompting.prompt("agents.market", "read"),
-        prompting.data("page", given, path=pages.READ),
-    )
-    if take and prompting.is_grounded(take, given):
+    if text := await take.write(ctx, plain(page.facts["read"])):
         draft = ctx.draft()
         draft.write(
             pages.READ,
-            page.with_facts(take=f"## In short, as a model reads it\n\n{escape(clip(take, 1500))}"),
+            page.with_facts(take=f"## In short, as a model reads it\n\n{escape(text)}"),
         )
         draft.publish(READ)
         yield draft
-    elif take:
-        ctx.no_model = "its read had a number that is not in the figures, and was dropped"
