@@ -31,3 +31,8 @@ class Home:
     price: int | None = None  # what it sold for; None on a listing
     sold_on: date | None = None
     status: str = "sold"  # a listing's: for_sale, unconfirmed, pending or off_market
+    previous: bool = False  # a sale known only from a listing's past: a comp, but not activity
+    assessed: int | None = None
+    assessed_year: int | None = None
+    source_estimate: int | None = None  # such as a Zestimate; on a sale, it may be from after it
+    last_sold_on: date | None = None  # a listing's latest sale

@@ -7,14 +7,14 @@ from datetime import date, timedelta
 from operator import attrgetter, itemgetter
 
 from agents.board import phrases
-from agents.market.tables import LISTINGS, SALE_FACTS, TRAITS
+from agents.market.tables import LISTINGS, SALE_FACTS, TRAITS, VALUES
 from brain.db.protocol import Row
 from connectors.records import Listing, Sale
 
 LAG_DAYS = 60  # a feed can go on showing a home for sale this long after it sold
 SAME_SALE_DAYS = 21  # two sources date one sale by its closing and by its recording
 ASK_DAYS = 365
-_CARRIED = (*(name for name in TRAITS if name != "features"), "description", "hoa", "estimate")
+_CARRIED = (*(name for name in TRAITS if name != "features"), "description", "hoa", "tax", *VALUES)
 _carried = attrgetter(*_CARRIED)
 _sale_facts = itemgetter(*SALE_FACTS)
 _encode = json.JSONEncoder(sort_keys=True).encode
@@ -89,7 +89,8 @@ class Known:
                 ]
                 row["live_from"], row["listed_on"] = max(floors), listed_on or row["listed_on"]
         for sale in sales:
-            self._sold(sale, seen, day)
+            is_listing = seen.status in _ON_MARKET or (seen.status != "sold" and seen.ask)
+            self._sold(sale, seen, day, bool(is_listing) or sale.sold_on != last_sale)
 
     def _describe(self, seen: Listing, day: str, source: str) -> None:
         row = self.row
@@ -104,7 +105,11 @@ class Known:
             row["features"] = _encode(
                 {**old, **seen.features} if is_newest else {**seen.features, **old}
             )
+        if seen.photos and (is_newest or not row["photos"]):
+            row["photos"] = json.dumps(seen.photos)
         if is_newest:
+            times = [(open.starts, open.ends) for open in seen.open_houses]
+            row["open_houses"] = json.dumps(times) if times else None
             row["traits_on"] = day
             row["source"] = source
 
@@ -123,7 +128,7 @@ class Known:
                 del conflicts[label]
         self.row["conflicts"] = json.dumps(conflicts, sort_keys=True) if conflicts else None
 
-    def _sold(self, sale: Sale, seen: Listing, seen_on: str) -> None:
+    def _sold(self, sale: Sale, seen: Listing, seen_on: str, previous: bool) -> None:
         day = sale.sold_on.isoformat()
         key = f"{self.row['listing']}@{day}"
         for other in self.sales.values():
@@ -143,7 +148,8 @@ class Known:
             "caveat": sale.caveat,
         }
         given["original_ask"] = seen.original_ask if seen.status == "sold" and sale.ask else None
-        row = {name: self.row[name] for name in TRAITS}
+        row = {name: self.row[name] for name in (*TRAITS, *VALUES)}
+        row["previous"] = int(previous and old.get("previous", True))
         if self.row["traits_on"] > day:  # the home may have been altered since
             row |= {name: value for name in _AS_SOLD if (value := getattr(seen, name)) is not None}
         row |= {name: old.get(name) if value is None else value for name, value in given.items()}
@@ -199,6 +205,12 @@ class Known:
         if row["listed_on"] and row["listed_on"] < since:
             row["listed_on"] = None
         spell = [ask for day, (ask, _) in asks if day >= max(since, row["listed_on"] or "")]
+        changes = [
+            change
+            for change in self.ask_changes()
+            if change[0] >= max(since, row["listed_on"] or "")
+        ]
+        row["asks"] = json.dumps(changes) if changes else None
         row["ask"], row["original_ask"] = (
             (spell[-1], spell[0]) if spell and row["live_from"] else (None, None)
         )

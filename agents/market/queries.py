@@ -16,7 +16,7 @@ from brain.db.protocol import Row
 RECENT_SALES = 25_000  # estimates and findings use the latest, so a dream's cost does not grow with the archive
 _PER_QUERY = 5000
 _COLUMNS = """key, listing, page, title, area, zip, city, type, beds, baths, sqft, lot_sqft, year_built, lat, lon,
-    features, ask, original_ask, listed_on, price, sold_on"""
+    features, ask, original_ask, listed_on, price, sold_on, previous, assessed, assessed_year, estimate"""
 _features = lru_cache(maxsize=50_000)(json.loads)
 
 
@@ -44,6 +44,11 @@ def home(row: Row, today: date | None = None) -> Home:
         None if today else row["price"],
         None if today else date.fromisoformat(row["sold_on"]),
         catalogue.status_on(row["status"], row["status_on"], today) if today else "sold",
+        bool(row.get("previous")),
+        row["assessed"],
+        row["assessed_year"],
+        row["estimate"],
+        date.fromisoformat(row["sold_on"]) if today and row["sold_on"] else None,
     )
 
 

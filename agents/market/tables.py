@@ -20,6 +20,8 @@ TRAITS = (
     ),
     *("lat", "lon", "url", "parcel", "features"),
 )
+# What others say that it is worth. `estimate` is the source's own, such as a Zestimate.
+VALUES = ("estimate", "assessed", "assessed_year")
 _TRAITS = """address TEXT, city TEXT, state TEXT, zip TEXT, area TEXT, type TEXT, beds REAL, baths REAL, sqft INTEGER,
     lot_sqft INTEGER, year_built INTEGER, lat REAL, lon REAL, url TEXT, parcel TEXT, features TEXT"""
 ON_MARKET = "status IN ('for_sale', 'pending')"
@@ -44,14 +46,14 @@ LISTINGS = Table(
             "ask",
             "original_ask",
             "listed_on",
-            "estimate",
             "sold_price",
             "sold_on",
             "description",
             "hoa",
             "source",
         ),
-        *("conflicts", *TRAITS),
+        *("conflicts", *TRAITS, *VALUES),
+        *("tax", "photos", "open_houses", "asks", "missing_from", "may_estimate"),
     ),
 )
 SALE_FACTS = (
@@ -65,7 +67,9 @@ SALE_FACTS = (
     "original_ask",
     "listed_on",
     "caveat",
+    "previous",
     *TRAITS,
+    *VALUES,
 )
 SALES = Table("sales", (*SALE_FACTS, "seen_on"))
 APPRAISALS = Table(
@@ -153,5 +157,32 @@ MIGRATIONS = (
             """CREATE TABLE sources(source TEXT PRIMARY KEY, calls INTEGER NOT NULL, worked_at TEXT, tried_at TEXT,
                 new_at TEXT, error TEXT, blocked INTEGER)""",
         ),
+    ),
+    Migration(
+        "market-details",
+        (
+            "ALTER TABLE listings ADD assessed INTEGER",
+            "ALTER TABLE listings ADD assessed_year INTEGER",
+            "ALTER TABLE listings ADD tax INTEGER",
+            "ALTER TABLE listings ADD photos TEXT",
+            "ALTER TABLE listings ADD open_houses TEXT",
+            "ALTER TABLE listings ADD asks TEXT",
+            "ALTER TABLE listings ADD missing_from TEXT",
+            "ALTER TABLE listings ADD may_estimate INTEGER",
+            "ALTER TABLE sales ADD estimate INTEGER",
+            "ALTER TABLE sales ADD assessed INTEGER",
+            "ALTER TABLE sales ADD assessed_year INTEGER",
+            "ALTER TABLE sales ADD previous INTEGER NOT NULL DEFAULT 0",
+            """UPDATE listings SET asks = (
+                SELECT json_group_array(json_remove(ask.value, '$[2]'))
+                FROM homes, json_each(homes.asks) AS ask WHERE homes.listing = listings.listing
+                AND json_extract(ask.value, '$[0]') >= max(coalesce(listings.listed_on, ''),
+                    iif(listings.status = 'sold', '', coalesce(listings.sold_on, ''))))
+                WHERE live_from IS NOT NULL""",
+            # It was last seen on a day when its home was on the market again.
+            """UPDATE sales SET previous = 1 WHERE EXISTS (SELECT 1 FROM homes
+                WHERE listing = sales.listing AND live_from > sold_on AND instr(asks, seen_on))""",
+        ),
+        format=2,
     ),
 )

@@ -4,20 +4,17 @@ import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Mapping
 from dataclasses import replace
-from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
-from agents.market import pages, queries
+from agents.market import hygiene, pages, queries
 from agents.market.beats import metrics
 from agents.market.estimating import Estimator, appraise_all
-from agents.market.ingest import BRIEFING, HOMES_PER_COMMIT
-from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS, PENDING, STORIES
+from agents.market.tables import STORIES
 from agents.runtime import dream as phases
 from agents.runtime import prompting
 from agents.runtime.context import Context
 from brain import events, yearnings
-from brain.db.tables import scan
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki.links import link
@@ -26,11 +23,6 @@ from brain.wiki.page import Page
 if TYPE_CHECKING:
     from agents.market.findings import Finding
 
-STALE_DAYS = 30
-STALE_LISTINGS = """SELECT listing, page FROM listings INDEXED BY listings_by_status
-    WHERE status IN ('pending', 'sold', 'off_market') AND last_seen_at < ?
-    AND listing > ? ORDER BY listing LIMIT 2000"""
-RESOLVED_PENDING = "listing IN (SELECT listing FROM parcel_listings)"
 TITLES = {
     "price-drivers": "What drives price here",
     "moving-areas": "Which areas are moving",
@@ -144,34 +136,6 @@ async def _answer(
             )
 
 
-async def hygiene(ctx: Context) -> AsyncIterator[Draft]:
-    """Fixed SQL. It never removes a sale, a home for sale, or a home that a live card points at."""
-    before = (ctx.today - timedelta(STALE_DAYS)).isoformat()
-    last = ""
-    carded = None
-    while rows := await ctx.brain.db.query(STALE_LISTINGS, (before, last)):
-        carded = await ctx.board.carded(ctx.agent.id) if carded is None else carded
-        draft = ctx.draft()
-        last = rows[-1]["listing"]
-        stale = {row["listing"]: row["page"] for row in rows if row["listing"] not in carded}
-        written = await draft.pages(stale.values())
-        for listing, row in (await draft.rows(LISTINGS, stale)).items():
-            for table in (LISTINGS, APPRAISALS, BRIEFED):
-                draft.drop(table, listing)
-            draft.write(row["page"], written[row["page"]].set(stage="archived"))
-            if row["live_from"]:
-                draft.publish(catalogue.TOPIC, listing)
-                draft.publish(BRIEFING, listing)
-        yield draft
-    async for rows in scan(
-        ctx.brain.db, PENDING.name, "listing", RESOLVED_PENDING, size=HOMES_PER_COMMIT
-    ):
-        draft = ctx.draft()
-        for row in rows:
-            draft.drop(PENDING, row["listing"])
-        yield draft
-
-
 async def project(ctx: Context) -> AsyncIterator[Draft]:
     """The model may have lowered a confidence since the read was written."""
     draft = ctx.draft()
@@ -182,8 +146,8 @@ async def project(ctx: Context) -> AsyncIterator[Draft]:
 
 dream = phases.dream(
     consolidate,
-    hygiene,
+    hygiene.prune,
     project,
     guidance=prompting.prompt("agents.market", "dream"),
-    pruned={LISTINGS.name: "stale", PENDING.name: "resolved-pending"},
+    pruned=hygiene.PRUNED,
 )
