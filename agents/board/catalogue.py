@@ -1,17 +1,30 @@
 """The catalogue: a market's homes, as its advisors may know them."""
 
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from datetime import date, timedelta
 
 from agents.board.board import Board, Body
 from agents.board.entry import Entry
 from agents.errors import NotFound
 from connectors.readers.addresses import address_key
+from connectors.records import OpenHouse
 
 TOPIC = "catalogue"
+FRESHNESS_TOPIC = "freshness"
 UNCONFIRMED_DAYS = 14
 _FIELDS = frozenset(field.name for field in fields(Entry))
+
+
+@dataclass(frozen=True, slots=True)
+class Freshness:
+    for_sale_on: str  # the date of the market's latest download of homes for sale
+
+
+async def for_sale_on(board: Board, market: str) -> date | None:
+    """Give the date of the market's latest download of homes for sale, if it has had one."""
+    body = await board.one(market, FRESHNESS_TOPIC)
+    return date.fromisoformat(body["for_sale_on"]) if body else None
 
 
 def confirmed_since(today: date) -> str:
@@ -32,6 +45,9 @@ def entry(body: Body, today: date | None = None) -> Entry:
     known = {name: value for name, value in body.items() if name in _FIELDS}
     if today:
         known["status"] = status_on(body["status"], body.get("seen_on"), today)
+    known["photos"] = tuple(body.get("photos", ()))
+    known["open_houses"] = tuple(OpenHouse(**times) for times in body.get("open_houses", ()))
+    known["asks"] = tuple(map(tuple, body.get("asks", ())))
     return Entry(**known)
 
 

@@ -50,3 +50,10 @@ class Entry:
     likely_low: int | None = None
     likely_high: int | None = None
     missing_from: str | None = None  # the date of a later download that should have held it
+
+
+@dataclass(frozen=True, slots=True)
+class ListedHome(Entry):
+    """An entry as it stands on the board, with the facts at the top of its page."""
+
+    body: str = ""

@@ -73,3 +73,10 @@ async def on_market(brain: Brain) -> list[Row]:
     return await LISTINGS.where(
         brain.db, f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})"
     )
+
+
+async def last_for_sale_on(brain: Brain) -> str | None:
+    """Give the latest day on which any home was seen on the market."""
+    sql = f"SELECT max(status_on) AS day FROM listings WHERE {ON_MARKET}"
+    day: str | None = (await brain.db.query(sql))[0]["day"]
+    return day

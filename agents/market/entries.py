@@ -1,0 +1,60 @@
+"""The catalogue, as the market publishes it: an entry for each home that has been on the market."""
+
+import json
+from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from agents.board.catalogue import Freshness
+from agents.board.entry import ListedHome
+from agents.market import queries
+from agents.market.merging import area_of
+from agents.market.tables import APPRAISALS, LISTINGS
+from agents.runtime.context import Context
+from brain.db.protocol import Row
+from brain.wiki import files
+from brain.wiki.text import as_text
+from connectors.records import OpenHouse
+
+_AS_STORED = (
+    *("listing", "title", "status", "ask", "original_ask", "listed_on", "missing_from"),
+    *("type", "beds", "baths", "sqft", "lot_sqft", "year_built", "description", "hoa", "tax"),
+    *("address", "city", "state", "zip", "lat", "lon", "url", "sold_price", "sold_on"),
+)
+_APPRAISED = ("estimate", "low", "high", "reason", "likely", "likely_low", "likely_high")
+
+
+async def project(ctx: Context, keys: Sequence[str]) -> dict[str, ListedHome]:
+    """Render these homes' entries. One that is left out is withdrawn."""
+    stored = await LISTINGS.load(ctx.brain.db, keys)
+    rows = {key: row for key, row in stored.items() if row["live_from"]}
+    appraisals = await APPRAISALS.load(ctx.brain.db, rows)
+    written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
+    simulated = bool(ctx.agent.settings.get("simulated"))
+    return {
+        key: _entry(row, appraisals.get(key, {}), written[row["page"]].facts, simulated)
+        for key, row in rows.items()
+    }
+
+
+def _entry(row: Row, appraisal: Row, facts: dict[str, str], simulated: bool) -> ListedHome:
+    asks = groupby(json.loads(row["asks"] or "[]"), key=itemgetter(1))
+    return ListedHome(
+        **{name: row[name] for name in _AS_STORED},
+        **{name: appraisal.get(name) for name in _APPRAISED},
+        comps=len(json.loads(appraisal.get("comps", "[]"))),
+        area=area_of(row),
+        features=json.loads(row["features"] or "{}"),
+        photos=tuple(json.loads(row["photos"] or "[]")),
+        open_houses=tuple(OpenHouse(*times) for times in json.loads(row["open_houses"] or "[]")),
+        asks=tuple((next(days)[0], ask) for ask, days in asks),
+        seen_on=row["status_on"],
+        simulated=simulated,
+        body=as_text(facts.get("home", "")),
+    )
+
+
+async def freshness(ctx: Context, keys: Sequence[str]) -> dict[str, Freshness]:
+    """Render the date of the market's latest news of homes for sale."""
+    day = await queries.last_for_sale_on(ctx.brain)
+    return {"": Freshness(day)} if day else {}
