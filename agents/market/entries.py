@@ -41,7 +41,7 @@ def _entry(row: Row, appraisal: Row, facts: dict[str, str], simulated: bool) -> 
     asks = groupby(json.loads(row["asks"] or "[]"), key=itemgetter(1))
     return ListedHome(
         **{name: row[name] for name in _AS_STORED},
-        **{name: appraisal.get(name) for name in _APPRAISED},
+        **{name: appraisal[name] for name in _APPRAISED if name in appraisal},
         comps=len(json.loads(appraisal.get("comps", "[]"))),
         area=area_of(row),
         features=json.loads(row["features"] or "{}"),
