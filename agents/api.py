@@ -8,31 +8,33 @@ Results are plain dicts and lists, with the fields that the command of the same 
         print(await home.beat("paonia", "dream"))
 """
 
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+import os
+from collections.abc import AsyncIterator, Awaitable, Iterator, Mapping, Sequence
 from contextlib import asynccontextmanager, contextmanager
-from dataclasses import asdict
 from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from agents.advisor import actions as advisor
 from agents.advisor.signals import Signal
 from agents.clock import Clock, parse_time
 from agents.errors import BadInput, HomeZeroError, NotFound
-from agents.fleet import registry
 from agents.fleet.action import Caller
-from agents.fleet.actions import mind, runs, wiki
+from agents.fleet.actions import adding, boards, mind, runs, wiki
 from agents.fleet.fleet import default_root
 from agents.kinds import open_fleet
 from agents.market import actions as market
 from brain.db.protocol import DatabaseError
+from brain.serialize import to_json
 from connectors.errors import ConnectorError
 
 __all__ = ["BadInput", "Home", "HomeZeroError", "NotFound", "connect"]
 
 Json = dict[str, Any]
 File = str | PathLike[str]
+Number = float | str  # 450000, or "450k"
+Texts = str | Sequence[str]  # one, or several
 
 
 @contextmanager
@@ -62,66 +64,105 @@ class Home:
     def __init__(self, caller: Caller) -> None:
         self._caller = caller
 
-    async def _do(self, action: Any, *args: Any, **options: Any) -> Any:
+    async def _json(self, result: Awaitable[object]) -> Any:
+        """Wait for an action, and return its result as --json prints it."""
         with _public_errors():
-            return await action(self._caller, *args, **options)
+            return to_json(await result)
+
+    async def _one(self, result: Awaitable[object]) -> Json:
+        return cast(Json, await self._json(result))
+
+    async def _many(self, result: Awaitable[Sequence[object]]) -> list[Json]:
+        return cast(list[Json], await self._json(result))
+
+    async def add(
+        self,
+        agent: str,
+        *,
+        tz: str | None = None,
+        brain: File | None = None,
+        adopt: File | None = None,
+        **options: adding.Given,
+    ) -> Json:
+        """Add `kind/name`, of any kind. Each option takes what its flag takes, or a number or list."""
+        at = os.fspath(brain) if brain else None
+        source = os.fspath(adopt) if adopt else None
+        with _public_errors():
+            added = await adding.add(self._caller, agent, options, tz=tz, brain=at, adopt=source)
+        return cast(Json, to_json(added.status))
 
     async def add_market(
         self,
         name: str,
         *,
         preset: str | None = None,
-        zips: Sequence[str] = (),
+        zips: Texts = (),
         tz: str | None = None,
+        **more: Any,
     ) -> Json:
-        return asdict(await self._do(market.add_market, name, preset=preset, zips=zips, tz=tz))
+        return await self.add(f"market/{name}", preset=preset, zips=zips, tz=tz, **more)
 
     async def add_advisor(
         self,
         name: str,
         market: str,
         *,
-        budget: int | None = None,
-        min_beds: float | None = None,
-        min_acres: float | None = None,
-        types: Sequence[str] | None = None,
-        areas: Sequence[str] | None = None,
+        budget: Number | None = None,
+        min_beds: Number | None = None,
+        min_acres: Number | None = None,
+        types: Texts | None = None,
+        areas: Texts | None = None,
         brief: str | None = None,
+        **more: Any,
     ) -> Json:
-        limits = {
-            "budget": budget,
-            "min_beds": min_beds,
-            "min_acres": min_acres,
-            "types": types,
-            "areas": areas,
-        }
-        return asdict(await self._do(advisor.add_advisor, name, market, brief=brief, **limits))
+        return await self.add(
+            f"advisor/{name}",
+            market=market,
+            budget=budget,
+            min_beds=min_beds,
+            min_acres=min_acres,
+            types=types,
+            areas=areas,
+            brief=brief,
+            **more,
+        )
 
     async def import_files(
         self,
         name: str,
         *files: File,
-        as_of: date | None = None,
+        as_of: date | str | None = None,
         complete: bool = False,
         mapping: Mapping[str, str] | None = None,
+        dry_run: bool = False,
     ) -> Json:
         if not files:
             raise BadInput("Give at least one file to import.")
-        paths = [Path(file) for file in files]
-        return dict(
-            await self._do(
-                market.import_files, name, paths, as_of=as_of, complete=complete, mapping=mapping
+        paths = [Path(file).expanduser() for file in files]
+        day = parse_time(str(as_of)[:10]).date() if as_of else None
+        return await self._one(
+            market.import_files(
+                self._caller,
+                name,
+                paths,
+                as_of=day,
+                complete=complete,
+                mapping=mapping,
+                dry_run=dry_run,
             )
         )
 
     async def status(self, agent: str | None = None) -> list[Json]:
-        return [asdict(row) for row in await self._do(runs.status, agent)]
+        return await self._many(runs.status(self._caller, agent))
 
     async def beat(self, agent: str, beat: str) -> list[Json]:
-        return [run.public() for run in await self._do(runs.run_beat, agent, beat)]
+        return await self._many(runs.run_beat(self._caller, agent, beat))
 
     async def tick(self) -> list[Json]:
-        return [run.public() for run in await self._do(runs.tick)]
+        return await self._many(runs.tick(self._caller))
+
+    async def runs(self, agent: str | None = None, *, limit: int = 1000) -> list[Json]:
+        return await self._many(runs.runs(self._caller, agent, limit))
 
     async def send(
         self,
@@ -133,51 +174,37 @@ class Home:
         yearning: str | None = None,
         id: str | None = None,
     ) -> Json:
-        return {
-            "accepted": await self._do(
-                advisor.send, agent, [Signal(type, listing, text, yearning, id=id)]
-            )
-        }
+        signal = Signal(type, listing, text, yearning, id=id)
+        return {"accepted": await self._json(advisor.send(self._caller, agent, [signal]))}
 
     async def board(self, agent: str) -> Json:
-        with _public_errors():
-            is_market = (await registry.find(self._caller.fleet, agent)).kind == "market"
-        return dict(
-            await self._do(market.market_board if is_market else advisor.advisor_board, agent)
-        )
+        return await self._one(boards.board(self._caller, agent))
 
     async def listings(self, name: str, *, sold: bool = False) -> list[Json]:
-        return list(await self._do(market.listings, name, sold=sold))
+        return await self._many(market.listings(self._caller, name, sold=sold))
 
     async def comps(self, name: str, *listings: str) -> list[Json]:
-        return list(await self._do(market.comps, name, listings))
+        return await self._many(market.comps(self._caller, name, listings))
 
     async def pages(self, agent: str, glob: str = "*") -> list[Json]:
-        return [asdict(page) for page in await self._do(wiki.pages, agent, glob)]
+        return await self._many(wiki.pages(self._caller, agent, glob))
 
     async def page(self, agent: str, path: str) -> Json:
-        view = await self._do(wiki.page, agent, path)
-        return {
-            name: getattr(view, name)
-            for name in ("path", "title", "stage", "content", "links", "backlinks")
-        }
+        return await self._one(wiki.page(self._caller, agent, path))
 
     async def search(self, agent: str, text: str, *, limit: int = 10) -> list[Json]:
-        return [asdict(hit) for hit in await self._do(wiki.search, agent, text, limit)]
+        return await self._many(wiki.search(self._caller, agent, text, limit))
 
     async def ask(self, agent: str, question: str) -> Json:
-        return dict(await self._do(wiki.ask, agent, question))
+        return await self._one(wiki.ask(self._caller, agent, question))
 
     async def yearnings(self, agent: str) -> list[Json]:
-        return [asdict(yearning) for yearning in await self._do(mind.yearnings, agent)]
+        return await self._many(mind.yearnings(self._caller, agent))
 
     async def dreams(self, agent: str) -> list[Json]:
-        return [
-            {"commit": d.commit, "at": d.at, "tally": d.tally, "undone": d.undone}
-            for d in await self._do(mind.dreams, agent)
-        ]
+        return await self._many(mind.dreams(self._caller, agent))
 
     async def undo(
         self, agent: str, commit: int | None = None, *, reason: str | None = None
     ) -> Json:
-        return {"undone": await self._do(mind.undo, agent, commit, reason)}
+        return await self._one(mind.undo(self._caller, agent, commit, reason))

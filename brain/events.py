@@ -1,45 +1,87 @@
 """The raw layer: what people said and did, what sources returned, what code measured. Append-only."""
 
+import builtins
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 from brain.brain import Brain
 from brain.db.protocol import Row, Statement
 from brain.db.tables import AMONG, among, bulk
+from brain.serialize import INTERNAL, from_json, named, to_stored
 from brain.wiki.text import printable
+
+T = TypeVar("T")
 
 OWN = "agent"  # the origin of an agent's own output, which is logged but is never evidence
 
 
 @dataclass(slots=True)
 class Event:
-    key: str  # an event with a key that the brain has seen is ignored
+    key: str = field(metadata=INTERNAL)  # an event with a key that the brain has seen is ignored
     at: str  # when it happened, which may be long before it was logged
     type: str
     origin: str
     text: str
     subject: str | None = None
-    data: Mapping[str, Any] = field(default_factory=dict)
-    id: int = 0
+    data: Mapping[str, Any] = field(
+        default_factory=dict, metadata=INTERNAL
+    )  # from `details`; read it with `read`
+    id: int = field(default=0, metadata=named("event"))
+    sent_as: str = field(
+        default="", metadata=named("id")
+    )  # the id that its sender gave it, or else its key
 
     @property
     def day(self) -> str:
         return self.at[:10]
 
+    @property
+    def page(self) -> str | None:
+        """The page that it bears on."""
+        page = self.data.get("page")
+        return page if isinstance(page, str) else None
+
+    @property
+    def words(self) -> str | None:
+        """What a person wrote or stated. A tap has none."""
+        words = self.data.get("words")
+        if words is True:  # format 1, for a statement whose words are the event's own text
+            return self.text
+        return words if isinstance(words, str) else None
+
+    def read(self, wanted: builtins.type[T]) -> T:
+        """Return its data as the dataclass that its kind declares for events of this type."""
+        return from_json(wanted, {**self.data, "words": self.words})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Details:
+    """The data that any event may have. A kind subclasses it for the rest."""
+
+    page: str | None = None
+    words: str | None = None
+    id: str | None = None  # the id that its sender gave it
+
+
+def details(given: Details) -> dict[str, Any]:
+    """Return an event's `data`. Fields that are None take no room, so None must be their default."""
+    return {name: value for name, value in to_stored(given).items() if value is not None}
+
 
 def from_row(row: Row) -> Event:
     data = json.loads(row["data"]) if row["data"] else {}
     return Event(
-        row["key"],
-        row["at"],
-        row["type"],
-        row["origin"],
-        row["text"],
-        row["subject"],
-        data,
-        row["id"],
+        key=row["key"],
+        at=row["at"],
+        type=row["type"],
+        origin=row["origin"],
+        text=row["text"],
+        subject=row["subject"],
+        data=data,
+        id=row["id"],
+        sent_as=data.get("id", row["key"]),
     )
 
 

@@ -3,12 +3,12 @@
 import difflib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among
+from brain.serialize import INTERNAL, from_json, named
 from brain.wiki.page import HUBS, INDEX
 
 DREAM = "dream"
@@ -19,59 +19,72 @@ _OF_RUN = "commit_id IN (SELECT id FROM commits WHERE run = ?)"
 @dataclass(frozen=True)
 class Dream:
     commit: int  # its last
-    run: str
     at: str
     tally: str
     undone: bool
-    expired: bool  # its before-images are gone, so it can be neither shown nor undone
-    notes: dict[
-        str, Any
-    ]  # counts, lint, model, tokens, dollars and seconds; empty if it was cut short
+    run: str = field(metadata=INTERNAL)
+    expired: bool = field(
+        metadata=INTERNAL
+    )  # its before-images are gone, so it can be neither shown nor undone
+    finished: bool = field(metadata=INTERNAL)  # one that was cut short has none of the fields below
+    learned: list[str] = field(default_factory=list)  # up to three sentences
+    counts: dict[str, int] = field(default_factory=dict)  # empty if it changed nothing
+    lint: dict[str, int] = field(default_factory=dict)  # problems, by kind
+    no_model: str | None = None  # why it ran without a model
+    tokens: int = 0
+    dollars: float | None = None
+    seconds: float = 0.0
 
 
 @dataclass(frozen=True)
 class Diff:
     path: str
-    before: str | None
-    after: str | None
+    unified: str = field(metadata=named("diff"))
+    before: str | None = field(metadata=INTERNAL)
+    after: str | None = field(metadata=INTERNAL)
 
-    @property
-    def unified(self) -> str:
-        old, new = ((side or "").splitlines() for side in (self.before, self.after))
-        names = (
-            f"a/{self.path}" if self.before else "/dev/null",
-            f"b/{self.path}" if self.after else "/dev/null",
+    @classmethod
+    def between(cls, path: str, before: str | None, after: str | None) -> "Diff":
+        lines = difflib.unified_diff(
+            (before or "").splitlines(),
+            (after or "").splitlines(),
+            f"a/{path}" if before else "/dev/null",
+            f"b/{path}" if after else "/dev/null",
+            lineterm="",
+            n=2,
         )
-        return "\n".join(difflib.unified_diff(old, new, *names, lineterm="", n=2))
+        return cls(path, "\n".join(lines), before, after)
 
 
 @dataclass(frozen=True)
 class Revision:
     commit: int
-    run: str
     at: str
     beat: str
     author: str
     undone: bool
-    diff: Diff
+    unified: str = field(metadata=named("diff"))
+    run: str = field(metadata=INTERNAL)
+    diff: Diff = field(metadata=INTERNAL)
 
 
 async def dreams(brain: Brain, limit: int = 1000) -> list[Dream]:
-    """Newest first."""
-    sql = """SELECT id, run, at, tally, undone, expired, notes FROM commits AS last WHERE beat = ?
-        AND part = (SELECT max(part) FROM commits WHERE run = last.run) ORDER BY id DESC LIMIT ?"""
-    return [
-        Dream(
-            row["id"],
-            row["run"],
-            row["at"],
-            row["tally"] or f"{row['at'][:10]} [dream] unfinished",
-            bool(row["undone"]),
-            bool(row["expired"]),
-            json.loads(row["notes"] or "{}"),
-        )
-        for row in await brain.db.query(sql, (DREAM, limit))
-    ]
+    """Return an agent's dreams, newest first."""
+    sql = """SELECT id AS "commit", run, at, tally, undone, expired, notes FROM commits AS last
+        WHERE beat = ? AND part = (SELECT max(part) FROM commits WHERE run = last.run)
+        ORDER BY id DESC LIMIT ?"""
+    return [_dream(row) for row in await brain.db.query(sql, (DREAM, limit))]
+
+
+def _dream(row: Row) -> Dream:
+    notes = json.loads(row["notes"] or "{}")
+    derived = {
+        "tally": row["tally"] or f"{row['at'][:10]} [dream] unfinished",
+        "undone": bool(row["undone"]),
+        "expired": bool(row["expired"]),
+        "finished": bool(notes),
+    }
+    return from_json(Dream, row | notes | derived)
 
 
 async def tallies(brain: Brain, limit: int) -> list[str]:
@@ -132,7 +145,7 @@ async def diffs(brain: Brain, run: str, paths: Sequence[str]) -> list[Diff]:
         before[row["key"]] = row["before"]
         if row["key"] not in after:
             after[row["key"]] = now.get(row["key"]) if row["is_latest"] else row["after"]
-    return [Diff(path, before[path], after[path]) for path in paths if path in before]
+    return [Diff.between(path, before[path], after[path]) for path in paths if path in before]
 
 
 async def revisions(
@@ -143,16 +156,17 @@ async def revisions(
         WHERE tbl = 'files' AND key = ? ORDER BY commit_id DESC LIMIT ?"""
     found = []
     for row in await brain.db.query(sql, (path, limit)):
-        diff = Diff(path, row["before"], content)
+        diff = Diff.between(path, row["before"], content)
         found.append(
             Revision(
-                row["id"],
-                row["run"],
-                row["at"],
-                row["beat"],
-                row["author"],
-                bool(row["undone"]),
-                diff,
+                commit=row["id"],
+                at=row["at"],
+                beat=row["beat"],
+                author=row["author"],
+                undone=bool(row["undone"]),
+                unified=diff.unified,
+                run=row["run"],
+                diff=diff,
             )
         )
         content = row["before"]

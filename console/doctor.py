@@ -19,7 +19,7 @@ from agents.fleet.fleet import Fleet
 from agents.kinds import open_fleet
 from agents.market import actions as market
 from agents.runtime import model
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 from brain.db import is_url
 from brain.db.migrate import FORMAT, applied
 from brain.db.protocol import Database, DatabaseError

@@ -15,6 +15,8 @@ from agents.errors import HomeZeroError
 from agents.fleet.action import Caller, Role
 from agents.fleet.actions import mind, runs, wiki
 from brain.db.protocol import DatabaseError
+from brain.events import Event
+from brain.serialize import to_json
 from brain.wiki.page import BadPage
 from brain.wiki.text import clip, printable
 
@@ -36,23 +38,32 @@ Offset = Annotated[int, Field(ge=0, le=2**53, description="next_offset from the 
 Text = Annotated[str, Field(min_length=1, max_length=1000)]
 
 
-def _short(value: object) -> object:
+def _short(value: object) -> Any:
+    """Return a JSON value with its long lists and texts cut short."""
+    if isinstance(value, dict):
+        return {name: _short(item) for name, item in value.items()}
     if isinstance(value, list):
         return [_short(item) for item in value[:MAX_ITEMS]]
     return clip(printable(value), MAX_FIELD_CHARS) if isinstance(value, str) else value
 
 
-def _items(found: Sequence[object], fields: str, offset: int = 0, limit: int = MAX_ITEMS) -> Json:
-    """These fields of as many as fit."""
-    items = list[Json]()
+def _items(found: Sequence[object], offset: int = 0, limit: int = MAX_ITEMS) -> Json:
+    """Return as many results as fit, each with the fields that --json gives it."""
+    items: list[Json] = []
     size = 0
     for item in found[offset : offset + limit]:
-        shown = {name: _short(getattr(item, name)) for name in fields.split()}
-        if (size := size + len(str(shown))) > MAX_TEXT_CHARS and items:
+        shown = _short(to_json(item))
+        size += len(str(shown))
+        if size > MAX_TEXT_CHARS and items:
             break
         items.append(shown)
     end = offset + len(items)
     return {"items": items, "total": len(found), "next_offset": end if end < len(found) else None}
+
+
+def _events(found: Sequence[Event]) -> Json:
+    """Return events. Here `id` is the number that pages cite, which the `events` tool takes."""
+    return {"items": [item | {"id": item["event"]} for item in _items(found)["items"]]}
 
 
 def _part(name: str, text: str, offset: int) -> Json:
@@ -70,7 +81,6 @@ class _Tools:
         """List the agents, each with its state, its last dream's tally and any problems."""
         return _items(
             await runs.status(self.caller),
-            "agent state pages last_dream tally problems",
             offset,
             limit,
         )
@@ -84,27 +94,19 @@ class _Tools:
     ) -> Json:
         """Search an agent's pages and retired claims, or its events, best first. Give words or a question."""
         if within == "events":
-            found = _items(
-                await wiki.search_events(self.caller, agent, text, limit), "id at type text"
-            )
-        else:
-            found = _items(
-                await wiki.search(self.caller, agent, text, limit), "path title snippet retired"
-            )
-        return {"items": found["items"]}
+            return _events(await wiki.search_events(self.caller, agent, text, limit))
+        return {"items": _items(await wiki.search(self.caller, agent, text, limit))["items"]}
 
     async def list_pages(
         self, agent: AgentName, glob: Text = "*", offset: Offset = 0, limit: Limit = 50
     ) -> Json:
         """List an agent's pages: all, or those that match a glob such as wiki/theme/*."""
-        return _items(await wiki.pages(self.caller, agent, glob), "path title stage", offset, limit)
+        return _items(await wiki.pages(self.caller, agent, glob), offset, limit)
 
     async def read_page(self, agent: AgentName, path: Text, offset: Offset = 0) -> Json:
         """Read a page as Markdown, by its path or by what a [[link]] to it says. A long one comes in parts."""
         page = await wiki.page(self.caller, agent, path)
-        shown = {
-            name: _short(getattr(page, name)) for name in ("path", "title", "links", "backlinks")
-        }
+        shown: Json = _short(to_json(page))
         return (
             shown
             | {"total_backlinks": len(page.backlinks)}
@@ -116,18 +118,16 @@ class _Tools:
     ) -> Json:
         """Read the events that a page cites: the evidence for its claims."""
         found = [cited.event for cited in await wiki.why(self.caller, agent, ids)]
-        return {"items": _items(found, "id at type origin text")["items"]}
+        return _events(found)
 
     async def yearnings(self, agent: AgentName, offset: Offset = 0) -> Json:
         """List an agent's standing questions, each with its answer so far, or what it lacks, and its confidence."""
         found = await mind.yearnings(self.caller, agent)
-        return _items(found, "key prompt confidence weight status source answer lacks page", offset)
+        return _items(found, offset)
 
     async def dreams(self, agent: AgentName, offset: Offset = 0, limit: Limit = 20) -> Json:
         """List an agent's dreams and their tallies, newest first."""
-        return _items(
-            await mind.dreams(self.caller, agent, 100_000), "commit at tally undone", offset, limit
-        )
+        return _items(await mind.dreams(self.caller, agent, 100_000), offset, limit)
 
     async def read_dream(
         self, agent: AgentName, commit: Number, path: Text | None = None, offset: Offset = 0
@@ -141,7 +141,7 @@ class _Tools:
         return {
             "pages": dream.pages[offset:end],
             "next_offset": end if end < len(dream.pages) else None,
-            "yearnings": _items(dream.moves, "yearning was now reason")["items"],
+            "yearnings": _items(dream.moves)["items"],
         }
 
     async def start_beat(
@@ -152,10 +152,8 @@ class _Tools:
         A market has dream, metrics, sweep and drain. An advisor has dream, react, tend, scout and brief.
         """
         (run,) = await runs.wait(self.caller, [await runs.start_beat(self.caller, agent, beat)])
-        return {
-            name: _short(getattr(run, name))
-            for name in ("run", "agent", "beat", "outcome", "summary")
-        }
+        shown: Json = _short(to_json(run))
+        return shown
 
 
 def _explained(

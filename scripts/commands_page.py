@@ -1,9 +1,11 @@
 """Writes docs/commands.md from the command table: `python -m scripts.commands_page`."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
-from console.cli.commands import COMMANDS, COMMON, Argument
+from console.cli import commands
+from console.cli.command import COMMON, Argument
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 HEAD = """# Commands
@@ -22,7 +24,7 @@ Every command takes these, before or after its own arguments:
 
 
 def spelled(argument: Argument) -> str:
-    (name,), options = argument
+    name, options = argument
     value = (
         options.get("metavar") or "|".join(options.get("choices", ())) or name.lstrip("-").upper()
     )
@@ -34,7 +36,7 @@ def spelled(argument: Argument) -> str:
 
 
 def render() -> str:
-    def described(arguments: tuple[Argument, ...]) -> list[str]:
+    def described(arguments: Sequence[Argument]) -> list[str]:
         shown = [argument for argument in arguments if argument[1]["help"] != argparse.SUPPRESS]
         return [
             f"- `{spelled(argument)}`: {argument[1]['help']}"
@@ -42,14 +44,14 @@ def render() -> str:
             if argument[0] not in plain
         ]
 
-    plain = {("agent",), ("folder",)}
+    plain = {"agent", "folder"}
     lines = [HEAD, *described(COMMON)]
-    for name, command in COMMANDS.items():
+    for name, command in commands.everything().items():
         usage = " ".join(
-            [name, *(spelled(a) for a in command.arguments if not a[0][0].startswith("-"))]
+            [name, *(spelled(a) for a in command.arguments() if not a[0].startswith("-"))]
         )
         lines += ["", f"## `{usage}`", "", f"{command.help[0].upper()}{command.help[1:]}."]
-        lines += ["", *found] if (found := described(command.arguments)) else []
+        lines += ["", *found] if (found := described(command.arguments())) else []
     return "\n".join(lines) + "\n"
 
 

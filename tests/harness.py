@@ -15,8 +15,9 @@ from agents.advisor import actions as advisor
 from agents.advisor.signals import Signal
 from agents.fleet import registry
 from agents.fleet.action import Caller
-from agents.fleet.actions import runs, wiki
+from agents.fleet.actions import boards, runs, wiki
 from agents.market import actions as market
+from brain.serialize import to_json
 from brain.wiki.lint import ERRORS
 from tests.fakes import exports
 
@@ -85,7 +86,8 @@ class World:
         return await advisor.send(self.caller, agent, [Signal(type, listing, **fields)])
 
     async def board(self, agent="a"):
-        return await advisor.advisor_board(self.caller, agent)
+        """As --json prints it."""
+        return to_json(await boards.board(self.caller, agent))
 
     async def status(self, agent):
         return (await runs.status(self.caller, agent))[0]

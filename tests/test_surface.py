@@ -8,7 +8,8 @@ import zipfile
 from pathlib import Path
 
 from agents import api
-from console.cli.commands import COMMANDS, COMMON
+from console.cli import commands
+from console.cli.command import COMMON
 from console.cli.main import run
 from console.http.app import create_app
 from scripts import commands_page
@@ -37,10 +38,10 @@ def leaves(value, path=""):
 
 def test_commands_and_flags(snapshot):
     lines = [
-        " ".join([name, *(names[0] for names, _ in command.arguments)])
-        for name, command in COMMANDS.items()
+        " ".join([name, *(flag for flag, _ in command.arguments())])
+        for name, command in commands.everything().items()
     ]
-    assert [" ".join(names[0] for names, _ in COMMON), *lines] == snapshot
+    assert [" ".join(flag for flag, _ in COMMON), *lines] == snapshot
 
 
 def test_json_fields(snapshot, tmp_path, capsys, monkeypatch):

@@ -3,78 +3,24 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
-from typing import Any
 
-from agents.advisor import limits, pages, projections, questions, signals
+from agents.advisor import limits, pages, questions, signals
+from agents.advisor.board import AdvisorBoard, show
 from agents.advisor.signals import Signal
 from agents.advisor.tables import CARDS, MIGRATIONS
 from agents.board import attention, catalogue
-from agents.clock import parse_time, real_now, stamp, zone
+from agents.clock import parse_time, real_now, stamp
 from agents.errors import BadInput, NotFound
-from agents.fleet import queue, registry, submit
-from agents.fleet.action import Caller, Role, action, fleet_action
-from agents.fleet.actions import lifecycle
+from agents.fleet import queue, submit
+from agents.fleet.action import Caller, Role, action
+from agents.fleet.actions import adding, boards
 from agents.fleet.status import Status
-from agents.runtime.kind import Agent
-from brain import events, yearnings
+from agents.runtime.agent import Agent
+from brain import yearnings
 from brain.events import Event
 from brain.wiki.text import printable
 
 MAX_SIGNALS = 100_000
-MESSAGES_SHOWN = 100
-
-
-def _text(text: str | None) -> str:
-    if len(text or "") > signals.MAX_TEXT_CHARS:
-        raise BadInput(
-            f"A message has {signals.MAX_TEXT_CHARS:,} characters at most, not {len(text or ''):,}. Split it."
-        )
-    return printable(text or "").strip()
-
-
-@fleet_action(Role.OPERATOR)
-async def add_advisor(
-    caller: Caller,
-    name: str,
-    market: str,
-    *,
-    budget: int | None = None,
-    min_beds: float | None = None,
-    min_acres: float | None = None,
-    types: Sequence[str] | None = None,
-    areas: Sequence[str] | None = None,
-    brief: str | None = None,
-    tz: str | None = None,
-    brain: str | None = None,
-    adopt: str | None = None,
-    simulated: bool = False,
-) -> Status:
-    parent = await registry.find(caller.fleet, market, "market")
-    stated = limits.checked(
-        {
-            "budget": budget,
-            "min_beds": min_beds,
-            "min_acres": min_acres,
-            "types": types,
-            "areas": areas,
-        }
-    )
-    settings = {"tz": zone(tz).key if tz else parent.settings.get("tz"), "simulated": simulated}
-    args = {
-        "market": parent.name,
-        "limits": {key: value for key, value in stated.items() if value},
-        "brief": _text(brief),
-    }
-    return await lifecycle.bear(
-        caller,
-        "advisor",
-        name,
-        parent=parent,
-        settings=settings,
-        args=args,
-        brain=brain,
-        adopt=adopt,
-    )
 
 
 @action(Role.OPERATOR, kind="advisor", buyer=True)
@@ -105,7 +51,7 @@ async def set_limits(
     await submit.moment(caller.fleet, agent)
     event = limits.event(f"limits:{queue.new_key()}", caller.fleet.now(), stated)
     await submit.signal(caller.fleet, agent, [event], "react")
-    await submit.result(caller, await submit.beat(caller, agent, "react"))
+    await submit.wait(caller, await submit.beat(caller, agent, "react"))
     return event.text
 
 
@@ -154,7 +100,7 @@ async def _to_events(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> li
             )
         if signal.type == "answer" and key not in known:
             raise BadInput("An answer needs its question: give the card's listing, or a yearning.")
-        if not (text := _text(signal.text)) and signal.type in ("say", "answer"):
+        if not (text := signals.checked_text(signal.text)) and signal.type in ("say", "answer"):
             raise BadInput(f"{signal.type} needs some text.")
         if signal.type == "answer" and re.fullmatch("[0-9]", text):
             question = questions.of(known[key or ""])
@@ -200,47 +146,25 @@ async def send(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> int:
     return accepted
 
 
-@action(Role.VIEWER, kind="advisor", buyer=True)
-async def advisor_board(caller: Caller, agent: Agent) -> dict[str, Any]:
-    """`cards` (newest first), `read`, `brief`, `messages`, `learning`, and the market's `briefings` on those cards.
-
-    Signals that were accepted show at once, before `react` has published them.
-    """
-    assert agent.parent
-    board = await caller.fleet.board()
-    async with caller.fleet.brain(agent) as brain:
-        marks = await signals.marks(brain)
-        answers = {
-            e.data["yearning"]: e.data["words"] for e in await events.latest(brain, 200, ["answer"])
-        }
-        unanswered = await events.every(
-            brain, signals.TYPES, await brain.state(signals.REACT_CURSOR, 0)
-        )
-    cards = [
-        card | projections.reaction(marks.get(key))
-        for key, card in (await board.all(agent.id, "card")).items()
-    ]
-    cards = [card | {"answer": answers.get(card["yearning"])} for card in cards]
-    messages = await board.all(agent.id, projections.MESSAGE)
-    messages |= {
-        event.key: projections.message(event) for event in unanswered if "words" in event.data
-    }
-    read, brief, learning = [
-        await board.one(agent.id, topic) or {}
-        for topic in (projections.READ, projections.BRIEF, projections.LEARNING)
-    ]
-    # Only for homes that this household looked at itself: another's briefing would show that someone else had.
-    briefings = await board.get(
-        agent.parent, "briefing", (card["listing"] for card in cards if card["listing"] in marks)
+async def add_advisor(
+    caller: Caller,
+    name: str,
+    market: str,
+    *,
+    tz: str | None = None,
+    brain: str | None = None,
+    adopt: str | None = None,
+    simulated: bool = False,
+    **options: adding.Given,
+) -> Status:
+    """Add an advisor, with the options that `birth.OPTIONS` lists."""
+    options["market"] = market
+    added = await adding.add(
+        caller, f"advisor/{name}", options, tz=tz, brain=brain, adopt=adopt, simulated=simulated
     )
-    return {
-        "agent": agent.ref,
-        "cards": sorted(cards, key=lambda card: (card["brought_at"], card["chance"]), reverse=True),
-        "read": read.get("text"),
-        "brief": brief.get("text"),
-        "messages": sorted(messages.values(), key=lambda message: message["event"])[
-            -MESSAGES_SHOWN:
-        ],
-        "learning": learning.get("items", []),
-        "briefings": list(briefings.values()),
-    }
+    return added.status
+
+
+@action(Role.VIEWER, kind="advisor", buyer=True)
+async def advisor_board(caller: Caller, agent: Agent) -> AdvisorBoard:
+    return await show(await boards.request(caller, agent))

@@ -1,70 +1,22 @@
 """The advisor, as the runtime knows it."""
 
-from collections.abc import AsyncIterator
-
 from agents.advisor import (
+    birth,
+    board,
     cards,
-    journal,
-    learning,
-    limits,
-    mind,
-    pages,
     projections,
     questions,
     signals,
     tables,
 )
 from agents.advisor.beats import brief, dream, react, scout
-from agents.runtime import adoption, jobs, prompting
+from agents.runtime import prompting
+from agents.runtime.agent import Param, Skill
 from agents.runtime.context import Context
-from agents.runtime.kind import Kind, Param, Skill, Standing
+from agents.runtime.guard import BUYER
+from agents.runtime.kind import Kind, Standing, Topic
 from brain import events
-from brain.draft import Draft
-from brain.wiki.text import escape
 from brain.yearnings import Yearning
-
-
-async def birth(ctx: Context) -> AsyncIterator[Draft]:
-    """Each step leaves alone what it has already done, so a birth that was cut short simply runs again."""
-    simulated = bool(ctx.agent.settings.get("simulated"))
-    await ctx.host.progress("waking")
-    if ctx.args.get("adopted"):
-        yield await adoption.file(ctx, journal.split)
-    identity = (
-        f"I am {escape(ctx.agent.ref)}, the advisor of one {'simulated ' * simulated}household, which is looking for a "
-        f"home in {escape(ctx.args['market'])}. I learn what they want from what they say and how they react.\n\n"
-        "I keep to their limits, bring few homes rather than poor ones, and tell them what does not fit as plainly as "
-        "what does. What they tell me stays between us. I know the market only from what it publishes."
-    )
-    draft = await jobs.seed(ctx, identity)
-    if ctx.args["limits"]:
-        draft.log(limits.event("birth:limits", ctx.at, ctx.args["limits"]))
-    if ctx.args["brief"]:
-        draft.log(
-            signals.to_event(
-                signals.Signal("say", text=ctx.args["brief"], id="birth"), ctx.at, None, None
-            )
-        )
-    yield draft
-
-    await ctx.host.progress("studying_market")
-    draft = ctx.draft()
-    known = await mind.load(ctx, draft)
-
-    await ctx.host.progress("authoring")
-    await pages.profile(draft, known, simulated=simulated)
-    await learning.write_questions(draft)
-    await projections.republish(draft)
-    yield draft
-    async for draft in react.react(ctx):
-        yield draft
-
-    await ctx.host.progress("scouting")
-    ctx.summary = "brought its first homes"
-    if not await cards.live(ctx.draft()):
-        async for draft in scout.scout(ctx):
-            yield draft
-    await ctx.host.progress("ready")
 
 
 async def standing(ctx: Context) -> Standing:
@@ -106,21 +58,26 @@ KIND = Kind(
         "scout": scout.scout,
         "brief": brief.brief,
     },
-    jobs={"birth": birth},
+    jobs=[birth.JOB],
+    parent="market",
+    options=birth.OPTIONS,
+    plan_birth=birth.plan_birth,
+    board=board.show,
+    protected_origins=frozenset({BUYER}),
     schedule={
         "tend": "0 13 * * *",
         "dream": "30 13 * * *",
         "scout": "0 14 * * *",
         "brief": "15 14 * * *",
     },
-    signals=react.HEARD,
+    filed_events=react.HEARD,
     reading=react.HEARD - {"view"},
     topics={
-        cards.TOPIC: projections.cards,
-        projections.MESSAGE: projections.messages,
-        projections.READ: projections.read,
-        projections.BRIEF: projections.brief,
-        projections.LEARNING: projections.learning,
+        cards.TOPIC: Topic(projections.cards, projections.card_keys),
+        projections.MESSAGE: Topic(projections.messages, projections.message_keys),
+        projections.READ: Topic(projections.read),
+        projections.BRIEF: Topic(projections.brief),
+        projections.LEARNING: Topic(projections.learning),
     },
     standing=standing,
     answering=frozenset({"react", "birth"}),

@@ -118,3 +118,12 @@ async def learning(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
         for y in shown
     ]
     return {"": {"items": items}}
+
+
+async def card_keys(ctx: Context) -> list[str]:
+    return [row["listing"] for row in await CARDS.where(ctx.brain.db) if row["state"] == "live"]
+
+
+async def message_keys(ctx: Context) -> list[str]:
+    said = await events.every(ctx.brain, [*signals.TYPES, "reply"])
+    return [event.key for event in said if event.words or event.key.startswith("reply")]

@@ -8,9 +8,11 @@ from dataclasses import asdict, dataclass
 from agents.advisor import questions
 from agents.board import phrases
 from agents.board.entry import Entry
+from agents.errors import BadInput
 from agents.runtime.guard import BUYER
 from brain.brain import Brain
 from brain.events import Event
+from brain.wiki.text import printable
 from brain.yearnings import Yearning
 
 ABOUT_A_HOME = {
@@ -112,3 +114,11 @@ async def marks(brain: Brain) -> Mapping[str, Mark]:
                 row["type"] if row["type"] != "save" else "up" if mark.thumb == "up" else None
             )
     return found
+
+
+def checked_text(text: str | None) -> str:
+    if len(text or "") > MAX_TEXT_CHARS:
+        raise BadInput(
+            f"A message has {MAX_TEXT_CHARS:,} characters at most, not {len(text or ''):,}. Split it."
+        )
+    return printable(text or "").strip()

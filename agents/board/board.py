@@ -78,10 +78,10 @@ class Board:
         )
         return {row["key"]: json.loads(row["body"]) async for rows in parts for row in rows}
 
-    async def keys(self, agent: str, topic: str) -> list[str]:
-        """Of all that was ever published, including what has been withdrawn."""
-        parts = scan(self.db, "items", "key", "agent = ? AND topic = ?", (agent, topic))
-        return [row["key"] async for rows in parts for row in rows]
+    async def keys(self, agent: str) -> list[tuple[str, str]]:
+        """Return the topic and key of all that an agent has published, withdrawn or not."""
+        parts = scan(self.db, "items", "topic, key", "agent = ?", (agent,))
+        return [(row["topic"], row["key"]) async for rows in parts for row in rows]
 
     async def edition(self, agent: str, topic: str) -> tuple[int, int]:
         """Differs whenever something was published under this topic."""

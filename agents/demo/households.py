@@ -63,7 +63,7 @@ async def react(caller: Caller, market: str, day: date) -> None:
         dice = random.Random(f"{household} {day}")
         sent = []
         answered = False
-        for card in (await advisor.advisor_board(caller, _name(household)))["cards"]:
+        for card in (await advisor.advisor_board(caller, _name(household))).cards:
             listing = card["listing"]
             if card["reaction"] or listing not in homes:
                 continue

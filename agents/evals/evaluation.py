@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import NoneType
 from typing import TypeVar
 
 from agents.advisor import limits
@@ -23,7 +24,7 @@ from agents.kinds import KINDS
 from agents.market.actions import add_market
 from agents.runtime import model
 from agents.runtime.context import Context
-from agents.runtime.kind import Kind
+from agents.runtime.kind import Job, Kind
 from brain.draft import Draft
 from brain.wiki.files import FILES
 from brain.wiki.page import Page, is_derived
@@ -97,17 +98,25 @@ async def evaluate(
     )
 
 
-def _staged(name: str) -> Callable[[], Kind]:
-    def stage(ctx: Context) -> AsyncIterator[Draft]:
-        scenario = SCENARIOS.get(ctx.agent.name, _TOWN)
-        is_past = ctx.args["is_past"]
-        return staging.stage(
-            ctx, scenario.earlier if is_past else scenario.tonight, as_read=is_past
-        )
+@dataclass(frozen=True)
+class _StageArgs:
+    is_past: bool
 
+
+def _stage(ctx: Context, args: _StageArgs) -> AsyncIterator[Draft]:
+    scenario = SCENARIOS.get(ctx.agent.name, _TOWN)
+    return staging.stage(
+        ctx, scenario.earlier if args.is_past else scenario.tonight, as_read=args.is_past
+    )
+
+
+_STAGE = Job("stage", _StageArgs, NoneType, _stage)
+
+
+def _staged(name: str) -> Callable[[], Kind]:
     def load() -> Kind:
         kind = KINDS[name]()
-        return replace(kind, jobs={**kind.jobs, "stage": stage})
+        return replace(kind, jobs=[*kind.jobs, _STAGE])
 
     return load
 
@@ -136,7 +145,7 @@ async def _prepare(caller: Caller, scenario: Scenario) -> None:
         await add_advisor(caller, scenario.name, _TOWN.name)
     if scenario.earlier:
         await submit.do(
-            caller, await registry.find(caller.fleet, scenario.name), "stage", {"is_past": True}
+            caller, await registry.find(caller.fleet, scenario.name), _STAGE, _StageArgs(True)
         )
         if scenario.kind == "advisor":
             await runs.run_beat(caller, scenario.name, "react")
@@ -159,7 +168,7 @@ async def _night(
         }
         return {path: text for path, text in found.items() if text}
 
-    await submit.do(caller, agent, "stage", {"is_past": False})
+    await submit.do(caller, agent, _STAGE, _StageArgs(False))
     before = await prose()
     for beat in _BEATS[scenario.kind]:
         (run,) = await runs.run_beat(caller, agent.id, beat)

@@ -11,7 +11,7 @@ from agents.errors import BadInput, Forbidden
 from agents.fleet import registry
 from agents.fleet.fleet import Fleet
 from agents.fleet.waiting import Watcher
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 
 P = ParamSpec("P")
 R = TypeVar("R")

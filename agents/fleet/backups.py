@@ -12,7 +12,7 @@ from agents.board import board
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet import copying, provision, queue, registry, schema
 from agents.fleet.fleet import Fleet
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 from brain import schema as brain_schema
 from brain.db.local import LocalDatabase
 from brain.db.migrate import Migration, applied, migrate

@@ -16,7 +16,8 @@ from agents.board.board import Board
 from agents.clock import Clock, stamp
 from agents.errors import BadInput
 from agents.fleet import schema
-from agents.runtime.kind import Agent, Kind
+from agents.runtime.agent import Agent
+from agents.runtime.kind import Kind
 from brain.brain import Brain
 from brain.db import connect, is_url
 from brain.db.migrate import Migration, migrate

@@ -1,15 +1,18 @@
 """Moving a brain. It is a run, so only signals arrive meanwhile, and those are carried over at the end."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, replace
+from types import NoneType
 
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet import copying, provision
 from agents.fleet.fleet import Fleet
 from agents.runtime.context import Context
+from agents.runtime.kind import Job
 from brain.brain import Brain, Superseded, fence
 from brain.db import connect, is_url
 from brain.db.protocol import Args, Database, DatabaseError, Row, Statement
+from brain.draft import Draft
 
 MOVE = "move"
 _STILL_WRITTEN = ("events", "requests")
@@ -96,9 +99,22 @@ async def _copy(ctx: Context, target: Database) -> None:
         raise
 
 
-async def move(fleet: Fleet, ctx: Context) -> str:
+@dataclass(frozen=True)
+class MoveArgs:
+    to: str
+
+
+def job(fleet: Fleet) -> Job[MoveArgs, None]:
+    async def run(ctx: Context, args: MoveArgs) -> AsyncIterator[Draft]:
+        ctx.summary = await move(fleet, ctx, args.to)
+        yield ctx.draft()
+
+    return Job(MOVE, MoveArgs, NoneType, run)
+
+
+async def move(fleet: Fleet, ctx: Context, to: str) -> str:
     old = ctx.brain.db.address
-    moved = replace(ctx.agent, brain=ctx.args["to"])
+    moved = replace(ctx.agent, brain=to)
     place = None if is_url(moved.brain) else fleet.place
     if fleet.address(moved.brain) == old:
         # It is there already. If the machine or the home folder has a new name, this is how the fleet learns it.

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 from agents.errors import BadInput
 from agents.fleet.fleet import Fleet
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 from brain.brain import Brain
 from brain.db import connect, is_url
 from brain.db.protocol import Database, DatabaseError

@@ -2,23 +2,28 @@
 
 from agents.board.board import Item
 from agents.runtime.context import Context
-from agents.runtime.kind import Concern
+from agents.runtime.kind import Concern, Kind
 from brain import outbox
+from brain.serialize import to_stored
 from connectors.errors import SourceFailed
 
 MIRRORED_PER_RUN = 500
 
 
-async def flush(ctx: Context) -> None:
+async def flush(ctx: Context, kind: Kind) -> None:
     """Each key is rendered as it stands now, so it does not matter how late or how often this happens."""
     while pending := await outbox.pending(ctx.brain):
         items = []
         for topic in {item.topic for item in pending}:
             wanted = [item for item in pending if item.topic == topic]
-            bodies = await ctx.kind.topics[topic](ctx, [item.key for item in wanted])
-            items += [Item(topic, item.key, item.version, bodies.get(item.key)) for item in wanted]
+            bodies = await kind.topics[topic].render(ctx, [item.key for item in wanted])
+            items += [
+                Item(topic, item.key, item.version, to_stored(bodies.get(item.key)))
+                for item in wanted
+            ]
         await ctx.board.put(ctx.agent.id, ctx.agent.parent, items)
         await outbox.clear(ctx.brain, pending)
+        ctx.published |= {item.topic for item in pending}
 
 
 async def mirror(ctx: Context) -> list[Concern]:

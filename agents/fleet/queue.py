@@ -4,11 +4,12 @@ import json
 import time
 import uuid
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agents.fleet.fleet import Fleet
 from brain.db.protocol import Args, Row, Statement
 from brain.db.tables import AMONG
+from brain.serialize import INTERNAL
 
 ASKED = 0  # priorities
 SIGNALLED = 1
@@ -25,27 +26,22 @@ QUEUED = "runs.id IN (SELECT id FROM runs WHERE outcome = 'queued')"
 @dataclass(frozen=True, slots=True)
 class Run:
     run: int
-    key: str  # what its brain knows it by
     agent: str  # kind/name
-    agent_id: str
     beat: str
     slot: str | None
-    by: str
     outcome: str  # queued, running, ok, failed, refused or stopped
-    phase: str | None
-    detail: str | None
-    fraction: float | None
-    summary: str | None
+    by: str
     started_at: str | None
-    at: str | None  # its --now
-    priority: int
-    failures: int
-    token: int | None
-
-    def public(self) -> dict[str, object]:
-        """The fields that programs may depend on."""
-        names = ("run", "agent", "beat", "slot", "outcome", "by", "started_at", "phase", "summary")
-        return {name: getattr(self, name) for name in names}
+    phase: str | None
+    summary: str | None
+    key: str = field(metadata=INTERNAL)  # what its brain knows it by
+    agent_id: str = field(metadata=INTERNAL)
+    detail: str | None = field(metadata=INTERNAL)
+    fraction: float | None = field(metadata=INTERNAL)
+    at: str | None = field(metadata=INTERNAL)  # its --now
+    priority: int = field(metadata=INTERNAL)
+    failures: int = field(metadata=INTERNAL)
+    token: int | None = field(metadata=INTERNAL)
 
     @property
     def ended(self) -> bool:

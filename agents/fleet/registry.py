@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from agents.errors import BadInput, NotFound
 from agents.fleet.fleet import Fleet
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 from brain.db.protocol import Args, Row
 from brain.db.tables import AMONG
 
@@ -72,3 +72,7 @@ async def matching(fleet: Fleet, glob: str) -> list[Agent]:
     ]:
         return found
     raise NotFound(f"No agent matches {glob[:60]!r}. `homezero status` lists them.")
+
+
+async def is_paused(fleet: Fleet, agent: Agent) -> bool:
+    return bool(await fleet.db.query("SELECT 1 FROM agents WHERE id = ? AND paused", (agent.id,)))

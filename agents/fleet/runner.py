@@ -16,12 +16,13 @@ from agents.fleet.queue import Run
 from agents.runtime import dream, guard, reading
 from agents.runtime.context import Context
 from agents.runtime.jobs import JOBS
-from agents.runtime.kind import Concern
+from agents.runtime.kind import Concern, Kind
 from brain import events, history, requests
 from brain.brain import Superseded
 from brain.commits import Committer
 from brain.db.protocol import DatabaseError, Row, Statement
 from brain.draft import Draft
+from brain.serialize import to_stored
 from brain.wiki import files
 from brain.wiki.page import BadPage
 from connectors.errors import BadSetting, ConnectorError, UnreadableFile
@@ -81,7 +82,7 @@ async def execute(fleet: Fleet, run: Run) -> None:
         statements = [queue.fail(run, cause, fleet.config.worker.retry_seconds)]
         if (
             run.priority != queue.ASKED
-            or run.beat not in (*JOBS, moving.MOVE)
+            or run.beat not in (*(job.name for job in JOBS), moving.MOVE)
             or run.beat == "wake"
         ):
             statements.append(_update(run, {"failed_beat": run.beat, "failure": cause}))
@@ -135,7 +136,6 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
             run.beat,
             run.token,
         )
-        ctx.args = request.args
         ctx.resume = committer.resume
         unattended = False
         try:
@@ -143,10 +143,15 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
             if run.at:
                 check_time(run.at, None if committer.part else committer.last_at, agent.ref)
             unattended = run.priority != queue.ASKED
+            jobs = {job.name: job for job in (*JOBS, *kind.jobs, moving.job(fleet))}
+            if run.beat in kind.beats:
+                drafts = kind.beats[run.beat](ctx)
+            else:
+                drafts = jobs[run.beat].start(ctx, request.args)
+            async for draft in drafts:
+                await _land(ctx, kind, committer, draft)
             if run.beat == moving.MOVE:
-                return "ok", [queue.end(run, "ok", await moving.move(fleet, ctx))]
-            async for draft in {**JOBS, **kind.jobs, **kind.beats}[run.beat](ctx):
-                await _land(ctx, committer, draft)
+                return "ok", [queue.end(run, "ok", ctx.summary)]
         except (BadInput, BadPage, BadSetting, UnreadableFile) as error:
             await requests.answer(brain, run.key, ctx.at, error=str(error))
             refused = [queue.end(run, "refused", "refused")]
@@ -158,11 +163,11 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
             await ctx.record(("guard", str(error)))
             raise
         if run.beat != history.DREAM:
-            await _land(ctx, committer, await dream.reindex(ctx))
-        await publishing.flush(ctx)
+            await _land(ctx, kind, committer, await dream.reindex(ctx))
+        await publishing.flush(ctx, kind)
         if ctx.result is not None:
-            await requests.answer(brain, run.key, ctx.at, ctx.result)
-        return "ok", await _report(fleet, run, ctx)
+            await requests.answer(brain, run.key, ctx.at, to_stored(ctx.result))
+        return "ok", await _report(fleet, run, ctx, kind)
 
 
 def check_time(at: str, last_commit: str | None = None, whose: str = "") -> None:
@@ -174,10 +179,10 @@ def check_time(at: str, last_commit: str | None = None, whose: str = "") -> None
         )
 
 
-async def _land(ctx: Context, committer: Committer, draft: Draft) -> None:
+async def _land(ctx: Context, kind: Kind, committer: Committer, draft: Draft) -> None:
     await guard.check(draft)
     if await committer.commit(draft) and draft.outbox:
-        await publishing.flush(ctx)
+        await publishing.flush(ctx, kind)
 
 
 def _update(run: Run, values: Row) -> Statement:
@@ -189,8 +194,8 @@ def _update(run: Run, values: Row) -> Statement:
     )
 
 
-async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
-    standing = await ctx.kind.standing(ctx)
+async def _report(fleet: Fleet, run: Run, ctx: Context, kind: Kind) -> list[Statement]:
+    standing = await kind.standing(ctx)
     concerns = [*standing.concerns, *await publishing.mirror(ctx)]
     recent = stamp(ctx.now - timedelta(SKIPS_SHOWN_DAYS))
     if skipped := [str(event) for event, at in (await reading.cursor(ctx)).skipped if at > recent]:
@@ -201,7 +206,7 @@ async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
         (
             found
             for found in await history.dreams(ctx.brain, 30)
-            if found.notes and not found.undone
+            if found.finished and not found.undone
         ),
         None,
     )
@@ -209,7 +214,7 @@ async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
         "born": 1,
         "pages": await files.page_count(ctx.brain),
         "unread": await events.count_after(
-            ctx.brain, await ctx.brain.state(dream.CODE_CURSOR, 0), ctx.kind.signals
+            ctx.brain, await ctx.brain.state(dream.CODE_CURSOR, 0), ctx.kind.filed_events
         ),
         "waiting": await reading.unread(ctx),
         "last_dream": last and last.at,
@@ -220,11 +225,7 @@ async def _report(fleet: Fleet, run: Run, ctx: Context) -> list[Statement]:
         line = schedule.lines(fleet, ctx.agent).get(history.DREAM)
         values["dream_due"] = line and schedule.slot(line, ctx.now, after=True)
     # A model that has just answered someone is back, whatever happened to an earlier run.
-    if (
-        run.beat == history.DREAM
-        or ctx.no_model
-        or (ctx.tokens and not (last and last.notes["no_model"]))
-    ):
+    if run.beat == history.DREAM or ctx.no_model or (ctx.tokens and not (last and last.no_model)):
         values["no_model"] = ctx.no_model
     if run.beat == history.DREAM and not ctx.no_model:
         values["served_at"] = time.time()

@@ -10,7 +10,7 @@ from cronsim import CronSim
 from agents.clock import stamp, zone
 from agents.fleet import queue, registry
 from agents.fleet.fleet import Fleet
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 from brain.db.protocol import Statement
 
 AGENTS_PER_BATCH = 200

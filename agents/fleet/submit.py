@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from typing import Any
 
 from agents.clock import stamp
 from agents.errors import BadInput, HomeZeroError
@@ -12,11 +11,13 @@ from agents.fleet import leases, queue, registry, waiting
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.fleet.queue import Run
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
+from agents.runtime.kind import Args, Job, Result
 from brain import events, requests
 from brain.brain import Brain
 from brain.db.protocol import DatabaseError
 from brain.events import Event
+from brain.serialize import from_json, to_stored
 
 MOVE_SECONDS = 30
 SIGNAL_GRACE_SECONDS = 10
@@ -51,8 +52,8 @@ async def beat(caller: Caller, agent: Agent, name: str) -> Run:
     return next((run for run in reversed(found) if run.outcome == "queued"), found[0])
 
 
-async def job(
-    caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False
+async def start(
+    caller: Caller, agent: Agent, job: Job[Args, Result], args: Args, *, local: bool = False
 ) -> Run:
     """Queue a run with arguments. If `local`, it uses this machine's files."""
     fleet = caller.fleet
@@ -60,7 +61,7 @@ async def job(
     at = await moment(fleet, agent)
 
     async def request(brain: Brain) -> None:
-        await requests.make(brain, key, fleet.now(), args)
+        await requests.make(brain, key, fleet.now(), to_stored(args))
         if (await brain.db.query("SELECT moved FROM head"))[0]["moved"] and await _is_busy(
             fleet, agent
         ):
@@ -68,31 +69,38 @@ async def job(
 
     await _wherever(fleet, agent, request)
     await fleet.db.query(
-        *queue.insert(key, agent.id, name, caller.name, at=at, place=fleet.place if local else None)
+        *queue.insert(
+            key, agent.id, job.name, caller.name, at=at, place=fleet.place if local else None
+        )
     )
     return (await queue.select(fleet, "key = ?", (key,)))[0]
 
 
-async def result(caller: Caller, run: Run, *, heavy: bool = False) -> Any:
-    """Wait for a run, and return its result or raise its error."""
-    fleet = caller.fleet
-    ended = await waiting.finish(fleet, [run], caller.watch, here=heavy and caller.eager)
+async def wait(caller: Caller, run: Run, *, heavy: bool = False) -> Run:
+    """Wait for a run, and return it as it ended. Raise its error unless it went well."""
+    ended = await waiting.finish(caller.fleet, [run], caller.watch, here=heavy and caller.eager)
     if not ended:
         raise HomeZeroError(f"{run.agent} was removed before its {run.beat} finished.")
-    if ended[0].outcome not in ("ok", "refused"):
-        how = "was stopped" if ended[0].outcome == "stopped" else "failed"
-        raise HomeZeroError(f"The {run.beat} of {run.agent} {how}: {ended[0].summary}")
+    run = ended[0]
+    if run.outcome == "refused":
+        raise BadInput((await _request(caller.fleet, run)).error)
+    if run.outcome != "ok":
+        how = "was stopped" if run.outcome == "stopped" else "failed"
+        raise HomeZeroError(f"The {run.beat} of {run.agent} {how}: {run.summary}")
+    return run
+
+
+async def _request(fleet: Fleet, run: Run) -> requests.Request:
     async with fleet.brain(await registry.find(fleet, run.agent_id)) as brain:
-        request = await requests.get(brain, run.key)
-    if ended[0].outcome == "refused":
-        raise BadInput(request.error)
-    return {"summary": ended[0].summary} if request.result is None else request.result
+        return await requests.get(brain, run.key)
 
 
 async def do(
-    caller: Caller, agent: Agent, name: str, args: Mapping[str, Any], *, local: bool = False
-) -> Any:
-    return await result(caller, await job(caller, agent, name, args, local=local), heavy=local)
+    caller: Caller, agent: Agent, job: Job[Args, Result], args: Args, *, local: bool = False
+) -> Result:
+    """Run a job, and return its result."""
+    run = await wait(caller, await start(caller, agent, job, args, local=local), heavy=local)
+    return from_json(job.result, (await _request(caller.fleet, run)).result)
 
 
 async def signal(fleet: Fleet, agent: Agent, found: Sequence[Event], wakes: str) -> int:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -11,18 +10,17 @@ from typing import Any
 
 from agents.board import catalogue
 from agents.board.entry import Entry
-from agents.clock import zone
 from agents.errors import BadInput
 from agents.fleet import submit
-from agents.fleet.action import Caller, Role, action, fleet_action
-from agents.fleet.actions import lifecycle
+from agents.fleet.action import Caller, Role, action
+from agents.fleet.actions import adding, boards
 from agents.fleet.status import Status
-from agents.market import fetching, ingest, parcels, queries
-from agents.market.beats import drain, importing, metrics
+from agents.market import board, fetching, ingest, parcels, queries
+from agents.market.beats import drain, importing
 from agents.market.estimating import Estimator
 from agents.market.merging import area_of
 from agents.market.tables import LISTINGS, MIGRATIONS, SALES, SOURCES
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.db.tables import scan
@@ -58,36 +56,6 @@ class SourceState:
     last_error: str | None
 
 
-@fleet_action(Role.OPERATOR)
-async def add_market(
-    caller: Caller,
-    name: str,
-    *,
-    preset: str | None = None,
-    zips: Sequence[str] = (),
-    tz: str | None = None,
-    brain: str | None = None,
-    adopt: str | None = None,
-    simulated: bool = False,
-) -> Status:
-    if preset and preset not in every_source.PRESETS:
-        raise BadInput(
-            f"There is no preset {preset[:40]!r}. The presets: {', '.join(every_source.PRESETS)}."
-        )
-    for code in zips:
-        if not re.fullmatch("[0-9]{5}", code):
-            raise BadInput(f"{code[:20]!r} is not a ZIP code. Give five digits.")
-    settings = {
-        "preset": preset,
-        "zips": list(zips),
-        "tz": tz and zone(tz).key,
-        "simulated": simulated,
-    }
-    return await lifecycle.bear(
-        caller, "market", name, settings=settings, args={}, brain=brain, adopt=adopt
-    )
-
-
 @action(Role.OPERATOR, kind="market", local=True)
 async def import_files(
     caller: Caller,
@@ -117,15 +85,10 @@ async def import_files(
                 await _rehearse(brain, parsed, intake, repeated)
                 reports.append(importing.report(parsed.export, intake))
     for path, parsed in () if dry_run else zip(paths, files, strict=True):
-        args: dict[str, Any] = {
-            "path": str(path.absolute()),
-            "mapping": dict(mapping or {}),
-            "digest": parsed.digest,
-        }
-        args |= {"as_of": as_of and as_of.isoformat(), "complete": complete}
+        args = importing.ImportArgs(path.absolute(), mapping or {}, parsed.digest, as_of, complete)
         importing.checked[parsed.digest] = parsed
         try:
-            reports.append(await submit.do(caller, agent, "import", args, local=True))
+            reports.append(await submit.do(caller, agent, importing.IMPORT, args, local=True))
         finally:
             importing.checked.pop(parsed.digest, None)
     named = list(zip((path.name for path in paths), reports, strict=True))
@@ -292,25 +255,23 @@ async def tier_two_queue(caller: Caller, agent: Agent) -> list[Row]:
     ]
 
 
+async def add_market(
+    caller: Caller,
+    name: str,
+    *,
+    tz: str | None = None,
+    brain: str | None = None,
+    adopt: str | None = None,
+    simulated: bool = False,
+    **options: adding.Given,
+) -> Status:
+    """Add a market, with the options that `birth.OPTIONS` lists."""
+    added = await adding.add(
+        caller, f"market/{name}", options, tz=tz, brain=brain, adopt=adopt, simulated=simulated
+    )
+    return added.status
+
+
 @action(Role.VIEWER, kind="market")
-async def market_board(caller: Caller, agent: Agent) -> dict[str, Any]:
-    """`cards` for the homes on the market, `briefings`, the `read` as text, and its `tiles`."""
-    board = await caller.fleet.board()
-    today = caller.fleet.clock.now().date()
-    cards = [
-        body | {"status": catalogue.status_on(body["status"], body["seen_on"], today)}
-        for body in (await board.all(agent.id, catalogue.TOPIC)).values()
-        if body["status"] in ("for_sale", "pending")
-    ]
-    for card in cards:
-        del card[
-            "description"
-        ]  # it is there for advisors to match against, and can name an owner or an agent
-    read = await board.one(agent.id, metrics.READ) or {}
-    briefings = list((await board.all(agent.id, ingest.BRIEFING)).values())
-    return {
-        "cards": cards,
-        "briefings": briefings,
-        "read": read.get("text"),
-        "tiles": read.get("tiles"),
-    }
+async def market_board(caller: Caller, agent: Agent) -> board.MarketBoard:
+    return await board.show(await boards.request(caller, agent))

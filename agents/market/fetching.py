@@ -11,8 +11,8 @@ from agents.config import Config
 from agents.errors import BadInput
 from agents.market import pages
 from agents.market.tables import FACTS, SOURCES, STORIES
+from agents.runtime.agent import Agent
 from agents.runtime.context import Context
-from agents.runtime.kind import Agent
 from brain.db.protocol import Row
 from brain.draft import Draft
 from brain.events import Event

@@ -9,8 +9,9 @@ from agents.board.entry import Entry
 from agents.market import briefing, pages
 from agents.market.beats.metrics import TILES
 from agents.market.merging import area_of
-from agents.market.tables import APPRAISALS, LISTINGS
+from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS
 from agents.runtime.context import Context
+from brain.db.tables import scan
 from brain.wiki import files
 from brain.wiki.text import as_text
 
@@ -52,3 +53,13 @@ async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
         if page
         else {}
     )
+
+
+async def catalogue_keys(ctx: Context) -> list[str]:
+    """Return every home that has been on the market and is not yet pruned."""
+    parts = scan(ctx.brain.db, LISTINGS.name, "listing", "live_from NOT NULL")
+    return [row["listing"] async for rows in parts for row in rows]
+
+
+async def briefing_keys(ctx: Context) -> list[str]:
+    return [row["listing"] for row in await BRIEFED.where(ctx.brain.db)]

@@ -1,10 +1,12 @@
 """An answer from the wiki, with the pages that it came from."""
 
 from collections.abc import AsyncIterator
+from dataclasses import dataclass
 
 from agents.errors import BadInput
 from agents.runtime import model, prompting, recall
 from agents.runtime.context import Context
+from agents.runtime.kind import Job
 from agents.runtime.toolbox import Toolbox
 from brain import events
 from brain.draft import Draft
@@ -14,8 +16,20 @@ from brain.wiki.page import INDEX
 from brain.wiki.text import count
 
 
-async def ask(ctx: Context) -> AsyncIterator[Draft]:
-    question = ctx.args["question"]
+@dataclass(frozen=True)
+class Question:
+    question: str
+
+
+@dataclass(frozen=True)
+class Answer:
+    answer: str
+    pages: list[str]  # those that it rests on
+    model: bool  # whether a model wrote it
+
+
+async def ask(ctx: Context, args: Question) -> AsyncIterator[Draft]:
+    question = args.question
     hits = [
         hit for hit in await recall.search(ctx.brain, ctx.config, question, 8) if not hit.retired
     ]
@@ -33,7 +47,7 @@ async def ask(ctx: Context) -> AsyncIterator[Draft]:
             else f"{lead} No page has those words."
         )
         pages = [hit.path for hit in hits]
-    ctx.result = {"answer": answer, "pages": pages, "model": bool(answered)}
+    ctx.result = Answer(answer, pages, bool(answered))
     ctx.summary = f"answered from {count(len(pages), 'page')}"
     draft = ctx.draft()
     if answered:
@@ -68,3 +82,6 @@ async def _by_model(ctx: Context, question: str, paths: list[str]) -> tuple[str,
         return given[-1]
     ctx.no_model = ctx.no_model or (None if words else "the model said nothing")
     return (words, paths) if words else None
+
+
+ASK = Job("ask", Question, Answer, ask)

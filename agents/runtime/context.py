@@ -1,6 +1,5 @@
 """All that a beat may touch during one run."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Any, Protocol
@@ -8,7 +7,7 @@ from typing import Any, Protocol
 from agents.board.board import Board
 from agents.clock import stamp
 from agents.config import Config
-from agents.runtime.kind import Agent, Kind
+from agents.runtime.agent import Agent, KindFacts
 from brain import sessions, skills
 from brain.brain import Brain
 from brain.draft import Draft
@@ -32,7 +31,7 @@ class Host(Protocol):
 @dataclass
 class Context:
     agent: Agent
-    kind: Kind
+    kind: KindFacts
     brain: Brain
     board: Board
     config: Config
@@ -41,12 +40,13 @@ class Context:
     run: str
     beat: str
     token: int
-    args: Mapping[str, Any] = field(default_factory=dict)
     resume: Any = None  # what the last commit of this same run left, if it was cut short
 
     # What the run reports. The summary goes to the fleet, so it holds counts and never a person's words.
     summary: str = ""
-    result: Any = None
+    result: object = None  # a job's, of the type that it declares
+    learned: list[str] = field(default_factory=list)  # a dream's, in plain sentences, best first
+    published: set[str] = field(default_factory=set)  # the topics that have reached the board
     no_model: str | None = None  # why it ran without its model
     tokens: int = 0
     dollars: float | None = None

@@ -17,6 +17,8 @@ from brain.wiki import index, lint
 
 PHASES = ("orient", "gather", "consolidate", "prune & index")
 CODE_CURSOR = "cursor:code"
+MOST_LEARNED = 3
+NOTHING_LEARNED = "Nothing new was learned."
 EVENTS_PER_PASS = 2000
 LINTED_CHANGES = 2000
 
@@ -25,9 +27,9 @@ async def backlog(ctx: Context) -> AsyncIterator[tuple[Draft, list[Event]]]:
     """The events past code's cursor, in passes. Each draft already moves the cursor past its events."""
     cursor = await ctx.brain.state(CODE_CURSOR, 0)
     done = 0
-    total = await events.count_after(ctx.brain, cursor, ctx.kind.signals)
+    total = await events.count_after(ctx.brain, cursor, ctx.kind.filed_events)
     while done < total and (
-        batch := await events.after(ctx.brain, cursor, EVENTS_PER_PASS, ctx.kind.signals)
+        batch := await events.after(ctx.brain, cursor, EVENTS_PER_PASS, ctx.kind.filed_events)
     ):
         await ctx.host.progress("consolidate", f"{done:,} of {total:,} events", done / total)
         draft = ctx.draft()
@@ -93,6 +95,7 @@ def dream(
         draft.tally = draft.resume = ctx.summary
         draft.notes = {
             "counts": counts,
+            "learned": ctx.learned[:MOST_LEARNED] or [NOTHING_LEARNED],
             "lint": Counter(problem.kind for problem in problems),
             "no_model": ctx.no_model,
             "tokens": ctx.tokens,

@@ -1,18 +1,20 @@
 """Runs that every kind has: seeding, waking, and what an operator does to a mind."""
 
-from collections.abc import AsyncIterator, Mapping
-from dataclasses import replace
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass, replace
+from types import NoneType
+from typing import Any
 
 from agents.errors import BadInput, NotFound
 from agents.runtime import reading, tuning
-from agents.runtime.ask import ask
+from agents.runtime.ask import ASK
 from agents.runtime.context import Context
 from agents.runtime.dream import reindex
-from agents.runtime.kind import Beat
-from agents.runtime.vault import import_notes
+from agents.runtime.kind import BirthArgs, Job
+from agents.runtime.vault import IMPORT_NOTES
 from brain import events, history, skills, undo, yearnings
 from brain.draft import Draft
-from brain.events import Event
+from brain.events import Details, Event
 from brain.skills import Version
 from brain.wiki import files
 from brain.wiki.merge import three_way
@@ -23,7 +25,61 @@ from brain.yearnings import Yearning
 OPERATOR = "operator"
 
 
-async def seed(ctx: Context, identity: str) -> Draft:
+@dataclass(frozen=True)
+class NoArgs:
+    pass
+
+
+@dataclass(frozen=True)
+class EditArgs:
+    path: str
+    content: str
+    base: str | None = None  # the page as the operator opened it
+
+
+@dataclass(frozen=True)
+class Saved:
+    path: str
+    clean: bool  # false if a beat changed the same line, in which case the page has both versions
+
+
+@dataclass(frozen=True)
+class PinArgs:
+    path: str
+    pinned: bool
+
+
+@dataclass(frozen=True)
+class UndoArgs:
+    commit: int | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class Undone:
+    undone: list[int]  # the commits of the dreams
+
+
+@dataclass(frozen=True)
+class YearningChange:
+    prompt: str | None = None
+    status: str | None = None
+    confidence: float | None = None
+    weight: float | None = None
+
+
+@dataclass(frozen=True)
+class YearningArgs:
+    key: str
+    set: YearningChange
+
+
+@dataclass(frozen=True)
+class RevertArgs:
+    skill: str
+
+
+async def seed(ctx: Context, args: BirthArgs, identity: str) -> Draft:
     """Whatever a newborn lacks of its identity, yearnings and skills. What it already has stays as it is."""
     draft = ctx.draft(paths=(IDENTITY, "skills/*"))
     if await draft.page(IDENTITY) is None:
@@ -37,12 +93,12 @@ async def seed(ctx: Context, identity: str) -> Draft:
             page = Page.new(f"Skill: {skill.name}", "skill", "maintained")
             draft.write(skills.skill_path(skill.name), page.with_prose(skill.text))
         if await draft.page(skills.playbook_path(skill.name)) is None:
-            promoted = ctx.args.get("playbooks", {}).get(skill.name, "")
+            promoted = args.playbooks.get(skill.name, "")
             await skills.install(draft, skill.name, Version(await ctx.params(skill.name), promoted))
     return draft
 
 
-async def wake(ctx: Context) -> AsyncIterator[Draft]:
+async def wake(ctx: Context, args: NoArgs) -> AsyncIterator[Draft]:
     yield await reindex(ctx)
     found = await files.pages(ctx.brain, [IDENTITY, INDEX])
     who = plain(found.get(IDENTITY, Page()).prose.partition("\n\n")[0]).replace("\n", " ")
@@ -54,29 +110,30 @@ async def wake(ctx: Context) -> AsyncIterator[Draft]:
         f"My index reaches {count(await files.page_count(ctx.brain), 'page')}, and I have {asking}."
     )
     ctx.summary = f"I am {ctx.agent.ref}. {known} " + (
-        f"Last dream: {last}" if last else "I have not dreamt yet."
+        f"Last dream: {last}" if last else "I have not dreamed yet."
     )
     draft = ctx.draft()
     draft.log(Event(f"wake:{ctx.run}", ctx.at, "wake", events.OWN, f"{ctx.summary}\n{who}"))
     yield draft
 
 
-def _by_operator(ctx: Context, type: str, text: str, **data: str) -> Draft:
+def _by_operator(ctx: Context, type: str, text: str, page: str | None = None) -> Draft:
     draft = ctx.draft(OPERATOR, ("*",))
+    data = events.details(Details(page=page))
     draft.log(Event(f"{type}:{ctx.run}", ctx.at, type, OPERATOR, text, data=data))
     return draft
 
 
-async def edit(ctx: Context) -> AsyncIterator[Draft]:
-    """`base` is the page as the operator opened it. Whatever a beat did to it since is kept too."""
-    path = ctx.args["path"]
-    base = ctx.args["base"]
+async def edit(ctx: Context, args: EditArgs) -> AsyncIterator[Draft]:
+    """Save an operator's page. Whatever a beat did to it since it was opened is kept too."""
+    path = args.path
+    base = args.base
     if is_derived(path):
         raise BadInput(
             f"Code rebuilds {path} from the other pages, so an edit would not last. Edit those instead."
         )
     draft = _by_operator(ctx, "edit", f"An operator edited {path}.", page=path)
-    page = Page.parse(ctx.args["content"])
+    page = Page.parse(args.content)
     clean = True
     now = await draft.page(path)
     if now:
@@ -94,30 +151,30 @@ async def edit(ctx: Context) -> AsyncIterator[Draft]:
         page, clean = three_way(opened, whole, now)
     draft.write(path, page)
     ctx.summary = "edited 1 page"
-    ctx.result = {"path": path, "clean": clean}
+    ctx.result = Saved(path, clean)
     yield draft
 
 
-async def pin(ctx: Context) -> AsyncIterator[Draft]:
-    path = ctx.args["path"]
-    word = "pinned" if ctx.args["pinned"] else "unpinned"
+async def pin(ctx: Context, args: PinArgs) -> AsyncIterator[Draft]:
+    path = args.path
+    word = "pinned" if args.pinned else "unpinned"
     draft = _by_operator(ctx, "edit", f"An operator {word} {path}.", page=path)
     if (page := await draft.page(path)) is None or is_derived(path):
         raise NotFound(f"There is no page {path} that can be pinned.")
-    draft.write(path, page.set(pinned="true" if ctx.args["pinned"] else None))
+    draft.write(path, page.set(pinned="true" if args.pinned else None))
     ctx.summary = f"{word} 1 page"
     yield draft
 
 
-async def take_back(ctx: Context) -> AsyncIterator[Draft]:
+async def undo_dreams(ctx: Context, args: UndoArgs) -> AsyncIterator[Draft]:
     if ctx.resume:
-        ctx.result = ctx.resume
+        ctx.result = Undone(ctx.resume)
         ctx.summary = f"undid {count(len(ctx.resume), 'dream')}"
         return
     standing = [dream for dream in await history.dreams(ctx.brain) if not dream.undone]
-    if (commit := ctx.args.get("commit")) is None:
+    if (commit := args.commit) is None:
         # A dream that found nothing new is not what anyone means by "the last dream".
-        oldest = next((dream for dream in standing if dream.notes.get("counts") != {}), None)
+        oldest = next((dream for dream in standing if dream.counts or not dream.finished), None)
     else:
         run = await history.run_of(ctx.brain, commit)
         oldest = next((dream for dream in standing if run and dream.run == run["run"]), None)
@@ -133,7 +190,7 @@ async def take_back(ctx: Context) -> AsyncIterator[Draft]:
             f"That dream is over {ctx.config.storage.keep_days} days old, and its before-images have expired."
         )
     dreams = standing[: standing.index(oldest) + 1]
-    reason = ctx.args.get("reason")
+    reason = args.reason
     text = f"An operator undid the dream of {oldest.at[:10]}" + (
         " and those after it" if len(dreams) > 1 else ""
     )
@@ -144,17 +201,17 @@ async def take_back(ctx: Context) -> AsyncIterator[Draft]:
         await undo.revert(draft, [dream.run for dream in dreams], ctx.kind.tables)
     except undo.Conflict as conflict:
         raise BadInput(f"That cannot be undone: {conflict}") from None
-    for topic in ctx.kind.topics:  # what the dream withdrew comes back too
-        for key in await ctx.board.keys(ctx.agent.id, topic):
-            draft.publish(topic, key)
-    ctx.result = draft.resume = [dream.commit for dream in dreams]
+    for topic, key in await ctx.board.keys(ctx.agent.id):  # what the dream withdrew comes back too
+        draft.publish(topic, key)
+    draft.resume = [dream.commit for dream in dreams]
+    ctx.result = Undone(draft.resume)
     ctx.summary = f"undid {count(len(dreams), 'dream')}"
     yield draft
 
 
-async def set_yearning(ctx: Context) -> AsyncIterator[Draft]:
-    key = ctx.args["key"]
-    given = {name: value for name, value in ctx.args["set"].items() if value is not None}
+async def set_yearning(ctx: Context, args: YearningArgs) -> AsyncIterator[Draft]:
+    key = args.key
+    given = {name: value for name, value in vars(args.set).items() if value is not None}
     draft = _by_operator(ctx, "edit", f"An operator set the yearning {key}: {given}.")
     known = await yearnings.current(draft)
     if key not in known and "prompt" not in given:
@@ -168,8 +225,8 @@ async def set_yearning(ctx: Context) -> AsyncIterator[Draft]:
     yield draft
 
 
-async def revert_skill(ctx: Context) -> AsyncIterator[Draft]:
-    name = ctx.args["skill"]
+async def revert_skill(ctx: Context, args: RevertArgs) -> AsyncIterator[Draft]:
+    name = args.skill
     ctx.summary = "reverted 1 skill"
     if ctx.resume:
         return
@@ -186,13 +243,19 @@ async def revert_skill(ctx: Context) -> AsyncIterator[Draft]:
     yield draft
 
 
-JOBS: Mapping[str, Beat] = {
-    "wake": wake,
-    "edit": edit,
-    "pin": pin,
-    "undo": take_back,
-    "yearning": set_yearning,
-    "revert": revert_skill,
-    "ask": ask,
-    "notes": import_notes,
-}
+WAKE = Job("wake", NoArgs, NoneType, wake)
+EDIT = Job("edit", EditArgs, Saved, edit)
+PIN = Job("pin", PinArgs, NoneType, pin)
+UNDO = Job("undo", UndoArgs, Undone, undo_dreams)
+SET_YEARNING = Job("yearning", YearningArgs, NoneType, set_yearning)
+REVERT_SKILL = Job("revert", RevertArgs, NoneType, revert_skill)
+JOBS: Sequence[Job[Any, Any]] = (
+    WAKE,
+    EDIT,
+    PIN,
+    UNDO,
+    SET_YEARNING,
+    REVERT_SKILL,
+    ASK,
+    IMPORT_NOTES,
+)

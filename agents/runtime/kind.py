@@ -1,58 +1,56 @@
-"""What a kind of agent supplies. The runtime and the fleet know agents through this alone."""
+"""What a kind of agent supplies. The fleet and the front ends know agents through this alone."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from datetime import date, datetime
+from typing import Any, Generic, Protocol, TypeVar
 
-from agents.board.board import Body
-from brain.db.migrate import Migration
-from brain.db.tables import Table
+from agents.board.board import Board
+from agents.config import Config
+from agents.runtime.agent import Agent, KindFacts
+from agents.runtime.context import Context
+from brain.brain import Brain
 from brain.draft import Draft
-from brain.yearnings import Yearning
+from brain.serialize import from_json
 
-if TYPE_CHECKING:
-    from agents.runtime.context import Context
+Args = TypeVar("Args")
+Result = TypeVar("Result")
 
 # A beat yields drafts. Only the worker commits, and it does so before the beat goes on.
-Beat = Callable[["Context"], AsyncIterator[Draft]]
-Render = Callable[["Context", Sequence[str]], Awaitable[Mapping[str, Body]]]
+Beat = Callable[[Context], AsyncIterator[Draft]]
+
+BIRTH = "birth"
 
 
 @dataclass(frozen=True)
-class Agent:
-    id: str  # never reused
-    kind: str
+class Job(Generic[Args, Result]):
+    """A run that takes arguments. It leaves its result, if it has one, in `ctx.result`.
+
+    Both are stored in the brain, so a field that is added to either needs a default.
+    """
+
     name: str
-    brain: str  # a URL, or a path from the root
-    parent: str | None = None  # the id of the agent whose board it reads
-    settings: Mapping[str, Any] = field(
-        default_factory=dict
-    )  # these are in the fleet, so nothing private
+    args: type[Args]
+    result: type[Result]
+    run: Callable[[Context, Args], AsyncIterator[Draft]]
 
-    @property
-    def ref(self) -> str:
-        return f"{self.kind}/{self.name}"
+    def start(self, ctx: Context, stored: Mapping[str, object]) -> AsyncIterator[Draft]:
+        return self.run(ctx, from_json(self.args, stored))
 
 
-@dataclass(frozen=True)
-class Param:
-    default: float
-    low: float
-    high: float
-    step: float  # its sign is the direction that is tried first
+async def _the_only_key(ctx: Context) -> Iterable[str]:
+    return [""]
 
 
 @dataclass(frozen=True)
-class Skill:
-    name: str
-    text: str  # its SKILL.md
-    params: Mapping[str, Param] = field(default_factory=dict)
-    metric: str | None = None  # a rate, over real outcomes
-    goal: float = 0.0  # at or above this rate the skill is left alone
+class Topic:
+    """One sort of thing that a kind publishes on the board."""
 
-    @property
-    def defaults(self) -> dict[str, float]:
-        return {key: param.default for key, param in self.params.items()}
+    # Gives a dataclass for each key, as it stands now. A key that it leaves out is withdrawn.
+    render: Callable[[Context, Sequence[str]], Awaitable[Mapping[str, object]]]
+    # Gives every key that could be published, so that a lost board can be rebuilt from the brain.
+    keys: Callable[[Context], Awaitable[Iterable[str]]] = _the_only_key
 
 
 @dataclass(frozen=True)
@@ -63,29 +61,103 @@ class Concern:
 
 @dataclass(frozen=True)
 class Standing:
+    """How an agent stands after a run."""
+
     concerns: Sequence[Concern] = ()
     due: Sequence[str] = ()  # beats that should run now, whatever the schedule says
+    waiting_since: str | None = None  # when someone wrote who still waits for the operator
 
 
 @dataclass(frozen=True)
-class Kind:
-    name: str
-    migrations: Sequence[Migration]
-    tables: Sequence[Table]
-    yearnings: Sequence[Yearning]
-    skills: Sequence[Skill]
-    beats: Mapping[str, Beat]  # what an operator may start by name; includes dream
-    jobs: Mapping[str, Beat]  # other runs; includes birth
-    schedule: Mapping[str, str]  # default cron lines, in the order of a catch-up
-    signals: frozenset[str]  # the event types that the dream's code half files
-    reading: frozenset[str]  # the event types that its model half reads
-    topics: Mapping[
-        str, Render
-    ]  # how each thing on the board is rendered; a key left out is withdrawn
-    standing: Callable[["Context"], Awaitable[Standing]]
-    answering: frozenset[str] = (
-        frozenset()
-    )  # the beats that a person waits on, which may use the whole budget
+class Option:
+    """Something that `add` takes for this kind: a flag, a form's field and an API keyword."""
 
-    def skill(self, name: str) -> Skill:
-        return next(skill for skill in self.skills if skill.name == name)
+    name: str  # the keyword, such as min_beds
+    flag: str  # such as --min-beds
+    label: str  # in a form
+    help: str
+    metavar: str = "TEXT"
+    example: str = ""
+    many: bool = False  # it may be given several times
+
+
+@dataclass(frozen=True)
+class NewAgent:
+    """What `add` was given. Each option is text, as typed, whichever way it came in."""
+
+    name: str
+    options: Mapping[str, Sequence[str]]
+    parent: Agent | None
+    board: Board
+    config: Config
+    today: date
+
+    def one(self, option: str) -> str | None:
+        return self.options[option][-1] if self.options.get(option) else None
+
+    def many(self, option: str) -> Sequence[str]:
+        return self.options.get(option, ())
+
+
+@dataclass(frozen=True, kw_only=True)
+class BirthArgs:
+    """What every birth is given. A kind that needs more subclasses it."""
+
+    playbooks: Mapping[str, str] = field(default_factory=dict)  # promoted ones, by skill
+    adopted: bool = False
+
+
+@dataclass(frozen=True)
+class BirthPlan:
+    args: BirthArgs = field(default_factory=BirthArgs)  # these go in its brain
+    settings: Mapping[str, object] = field(default_factory=dict)  # these go in the fleet
+    notes: Sequence[str] = ()  # for whoever added it: warnings, and what to do next
+
+
+@dataclass(frozen=True)
+class BoardRequest:
+    """All that a kind may read to show an agent's board."""
+
+    agent: Agent
+    board: Board
+    open_brain: Callable[[], AbstractAsyncContextManager[Brain]]
+    config: Config
+    now: datetime
+    paused: bool
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str
+
+
+class BoardView(Protocol):
+    """A kind's board: a frozen dataclass that can also be read as plain text."""
+
+    def sections(self) -> Sequence[Section]: ...
+
+
+async def _plain_birth(new: NewAgent) -> BirthPlan:
+    return BirthPlan()
+
+
+async def _nothing_to_report(ctx: Context) -> Standing:
+    return Standing()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind(KindFacts):
+    beats: Mapping[str, Beat]  # what an operator may start by name; includes dream
+    jobs: Sequence[Job[Any, Any]]  # includes its birth
+    board: Callable[[BoardRequest], Awaitable[BoardView]]
+    schedule: Mapping[str, str] = field(default_factory=dict)  # cron lines, in catch-up order
+    topics: Mapping[str, Topic] = field(default_factory=dict)
+    standing: Callable[[Context], Awaitable[Standing]] = _nothing_to_report
+    answering: frozenset[str] = frozenset()  # beats that a person waits on; they get all the budget
+    # The kind of agent whose board it reads. `add` names one, in the option of that kind's name.
+    parent: str | None = None
+    # The beat that is queued when its parent publishes under a topic, by topic.
+    follows: Mapping[str, str] = field(default_factory=dict)
+    options: Sequence[Option] = ()
+    plan_birth: Callable[[NewAgent], Awaitable[BirthPlan]] = _plain_birth  # it may raise BadInput

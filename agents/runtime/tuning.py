@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from agents.errors import BadInput
 from agents.runtime import model, prompting
+from agents.runtime.agent import Skill
 from agents.runtime.context import Context
-from agents.runtime.kind import Skill
 from agents.runtime.toolbox import Toolbox
 from brain import skills
 from brain.draft import Draft

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from agents.errors import BadInput
 from agents.runtime.context import Context
+from agents.runtime.kind import Job
 from brain import events
 from brain.brain import Brain
 from brain.db.tables import scan
@@ -94,9 +95,26 @@ async def export(brain: Brain, folder: Path, *, force: bool = False) -> int:
 
 
 @dataclass(frozen=True)
+class SkippedNote:
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
 class Notes:
     pages: dict[str, str]
-    skipped: list[dict[str, str]]
+    skipped: list[SkippedNote]
+
+
+@dataclass(frozen=True)
+class NotesArgs:
+    folder: Path
+
+
+@dataclass(frozen=True)
+class NotesRead:
+    pages: int
+    skipped: list[SkippedNote]
 
 
 def read(folder: Path) -> Notes:
@@ -127,7 +145,7 @@ def read(folder: Path) -> Notes:
                 if isinstance(error, UnicodeDecodeError)
                 else str(error)
             )
-            notes.skipped.append({"path": printable(name), "reason": reason})
+            notes.skipped.append(SkippedNote(printable(name), reason))
             continue
         # An exported vault's index is rebuilt, and its identity and skills belong to the agent that it came from.
         own = is_derived(name) or name == IDENTITY or name.startswith("skills/")
@@ -162,8 +180,8 @@ def _place(name: str) -> str:
         return f"wiki/notes/{unique_slug(name[:-3].rpartition('/')[2], printable(name))}.md"
 
 
-async def import_notes(ctx: Context) -> AsyncIterator[Draft]:
-    notes = await asyncio.to_thread(read, Path(ctx.args["folder"]))
+async def import_notes(ctx: Context, args: NotesArgs) -> AsyncIterator[Draft]:
+    notes = await asyncio.to_thread(read, args.folder)
     paths = list(notes.pages)
     for start in range(0, len(paths), NOTES_PER_COMMIT):
         await ctx.host.progress(
@@ -199,7 +217,7 @@ async def import_notes(ctx: Context) -> AsyncIterator[Draft]:
                 path, await _over(draft, path, existing[path], text) if path in existing else text
             )
         yield draft
-    ctx.result = {"pages": len(paths), "skipped": notes.skipped}
+    ctx.result = NotesRead(len(paths), notes.skipped)
     ctx.summary = f"read {count(len(paths), 'note')}"
 
 
@@ -240,3 +258,6 @@ def _renumber(text: str, ids: Mapping[str, int]) -> str:
         text,
         flags=re.M | re.S,
     )
+
+
+IMPORT_NOTES = Job("notes", NotesArgs, NotesRead, import_notes)

@@ -1,7 +1,7 @@
 """Commands for a household."""
 
+import argparse
 import json
-import textwrap
 from argparse import Namespace
 from collections.abc import Iterator
 from typing import Any
@@ -9,17 +9,51 @@ from typing import Any
 from agents.advisor import actions
 from agents.advisor.signals import Signal
 from agents.errors import BadInput
-from agents.fleet import registry
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from brain.wiki.text import count
-from console.cli.fleet import limits
-from console.cli.output import Result, read_text, when
+from console.cli.command import (
+    ADVISOR,
+    Commands,
+    arg,
+)
+from console.cli.output import Result, read_text
+
+COMMANDS = Commands()
+
+
+def _amount(text: str) -> int:
+    from connectors.readers.values import amount
+
+    try:
+        return amount(text)
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+LIMITS = (
+    arg(
+        "--budget",
+        "the most to pay, such as 450000 or $450k; 0 lifts it",
+        metavar="USD",
+        type=_amount,
+    ),
+    arg("--min-beds", "the fewest bedrooms", metavar="N", type=float),
+    arg("--min-acres", "the smallest lot", metavar="N", type=float),
+    arg(
+        "--type",
+        "house, condo, townhouse, multi_family, manufactured or land; repeatable; `any` lifts it",
+        action="append",
+    ),
+    arg("--area", "a neighborhood, ZIP or city; repeatable; `any` lifts it", action="append"),
+)
+
 
 _FIELDS = ("agent", "type", "listing", "text", "yearning", "at", "id")
 MAX_LINE_CHARS = 50_000
 
 
+@COMMANDS.add("set", "change an advisor's limits", ADVISOR, *LIMITS)
 async def set_limits(caller: Caller, args: Namespace) -> Result:
     said = await actions.set_limits(caller, args.agent, **limits(args))
     return Result({"limits": said}, said)
@@ -67,6 +101,19 @@ async def _send_file(caller: Caller, name: str) -> int:
     )
 
 
+@COMMANDS.add(
+    "send",
+    "send a buyer's signal, or many from a file",
+    arg("agent", "an advisor", metavar="ADVISOR", nargs="?"),
+    arg("type", "say, answer, up, down, view, save or zero", metavar="TYPE", nargs="?"),
+    arg("listing", "an id, address or URL", metavar="LISTING", nargs="?"),
+    arg("--text", "what the buyer says; for an answer, a choice or its number"),
+    arg("--yearning", "the question that is answered (default: the card's)", metavar="KEY"),
+    arg(
+        "--file",
+        "JSON Lines of {agent, type, listing?, text?, yearning?, at?, id?}; - for standard input",
+    ),
+)
 async def send(caller: Caller, args: Namespace) -> Result:
     if bool(args.file) == bool(args.agent) or (args.agent and not args.type):
         raise BadInput("Give ADVISOR TYPE [LISTING], or --file FILE.")
@@ -90,59 +137,12 @@ async def send(caller: Caller, args: Namespace) -> Result:
     return Result({"accepted": accepted}, f"Accepted {count(accepted, 'signal')}.{later}")
 
 
-def _section(title: str, text: str | None) -> list[str]:
-    return [f"{title}\n{textwrap.indent(text.replace(chr(10) * 2, chr(10)), '  ')}"] if text else []
-
-
-def _briefings(found: dict[str, Any]) -> list[str]:
-    parts = []
-    for briefing in found["briefings"]:
-        factors = "".join(
-            f"\n{factor['dollars']:+,}  {factor['label']}" for factor in briefing["valueFactors"]
-        )
-        parts += _section(
-            f"BRIEFING {briefing['listing']}: {briefing['title']}",
-            f"{briefing['verdict']}{factors}\n{briefing['deepDive']}",
-        )
-    return parts
-
-
-async def board(caller: Caller, args: Namespace) -> Result:
-    if (await registry.find(caller.fleet, args.agent)).kind == "market":
-        from agents.market.actions import market_board
-
-        found = await market_board(caller, args.agent)
-        parts = [
-            *_section("THE READ", found["read"]),
-            f"{count(len(found['cards']), 'home')} on the market.",
-            *_briefings(found),
-        ]
-        return Result(found, "\n\n".join(parts))
-    found = await actions.advisor_board(caller, args.agent)
-    parts = [*_section("THIS MORNING", found["brief"]), *_section("YOUR SEARCH", found["read"])]
-    for card in found["cards"]:
-        choices = "  ".join(
-            f"[{number}] {choice}" for number, choice in enumerate(card["choices"], 1)
-        )
-        choices += f"  (You said: {card['answer']})" if card["answer"] else ""
-        text = "\n".join(
-            filter(None, (card["body"], card["url"], f"{card['question']}  {choices}"))
-        )
-        parts += _section(
-            f"CARD {card['listing']}" + (f" ({card['reaction']})" if card["reaction"] else ""), text
-        )
-    learnt = "\n".join(
-        f"{item['prompt']} {item['answer']} ({item['confidence']:.0%} sure)"
-        for item in found["learning"]
-        if item["answer"]
-    )
-    chat = "\n".join(
-        f"{when(message['at'])} {message['from']}: {message['text']}"
-        for message in found["messages"][-10:]
-    )
-    parts += [
-        *_briefings(found),
-        *_section("WHAT I'M LEARNING ABOUT YOU", learnt),
-        *_section("MESSAGES", chat),
-    ]
-    return Result(found, "\n\n".join(parts))
+def limits(args: Namespace) -> dict[str, Any]:
+    types = args.type and [part for given in args.type for part in given.split(",")]
+    return {
+        "budget": args.budget,
+        "min_beds": args.min_beds,
+        "min_acres": args.min_acres,
+        "types": types,
+        "areas": args.area,
+    }

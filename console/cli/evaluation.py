@@ -5,9 +5,13 @@ from argparse import Namespace
 from agents import config
 from agents.evals import evaluation
 from agents.evals.evaluation import Report, Scored
+from console.cli.command import (
+    Commands,
+    arg,
+)
 from console.cli.output import Result, table, warn
 
-WITHOUT_FLEET = ("evaluate",)
+COMMANDS = Commands()
 
 
 def _verdict(scored: Scored) -> str:
@@ -32,6 +36,11 @@ def _text(report: Report) -> str:
     )
 
 
+@COMMANDS.add_bare(
+    "eval",
+    "score the configured model's dreams on short scenarios, in a scratch folder",
+    arg("--only", "just this scenario; repeatable", metavar="NAME", action="append"),
+)
 async def evaluate(args: Namespace) -> Result:
     settings = config.load(
         args.config or args.home.expanduser() / "config.toml", required=bool(args.config)

@@ -1,22 +1,31 @@
 """Commands on agents and their runs."""
 
+import textwrap
 from argparse import Namespace
 from collections.abc import Sequence
-from typing import Any
 
 from agents.errors import BadInput
 from agents.fleet.action import Caller
-from agents.fleet.actions import lifecycle
+from agents.fleet.actions import adding, boards, lifecycle
 from agents.fleet.actions import runs as actions
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
+from agents.kinds import KINDS
+from agents.runtime.kind import Option
 from brain.wiki.text import count
+from console.cli.command import (
+    AGENT,
+    ANY_AGENT,
+    FOLDER,
+    YES,
+    Argument,
+    Commands,
+    arg,
+    as_count,
+)
 from console.cli.output import Result, table, warn, when
 
-_ONLY_FOR = {
-    "market": ("preset", "zip"),
-    "advisor": ("market", "budget", "min_beds", "min_acres", "type", "area", "brief"),
-}
+COMMANDS = Commands()
 
 
 def status_result(rows: Sequence[Status]) -> Result:
@@ -69,88 +78,103 @@ def _ran(ended: Sequence[Run], empty: str) -> Result:
         if run.outcome != "ok":
             warn(f"The {run.beat} of {run.agent} did not finish: {run.summary}")
     return Result(
-        [run.public() for run in ended],
+        ended,
         text,
         0 if outcomes <= {"ok"} else 2 if outcomes == {"refused"} else 1,
     )
 
 
-def limits(args: Namespace) -> dict[str, Any]:
-    types = args.type and [part for given in args.type for part in given.split(",")]
-    return {
-        "budget": args.budget,
-        "min_beds": args.min_beds,
-        "min_acres": args.min_acres,
-        "types": types,
-        "areas": args.area,
-    }
-
-
-async def add(caller: Caller, args: Namespace) -> Result:
-    kind, _, name = args.agent.partition("/")
-    if kind not in _ONLY_FOR or "/" not in args.agent:
-        raise BadInput(
-            f"Say which kind to add: market/NAME or advisor/NAME, not {args.agent[:60]!r}."
-        )
-    for other, options in _ONLY_FOR.items():
-        for option in options:
-            if other != kind and getattr(args, option) is not None:
-                raise BadInput(f"--{option.replace('_', '-')} is for {other}s only.")
-    existed = any(row.agent == args.agent for row in await actions.status(caller))
-    common = {"tz": args.tz, "brain": args.brain, "adopt": args.adopt}
-    if kind == "market":
-        from agents.market.actions import add_market
-
-        row = await add_market(caller, name, preset=args.preset, zips=args.zip or (), **common)
-        hint = (
-            f"Next: homezero import {name} FILE"
-            if not args.preset
-            else f"Next: homezero beat {name} sweep"
-        )
-    else:
-        from agents.advisor.actions import add_advisor
-
-        if not args.market:
-            raise BadInput("An advisor needs its market. Add --market NAME.")
-        row = await add_advisor(
-            caller, name, args.market, brief=args.brief, **limits(args), **common
-        )
-        birth = next(
-            (
-                run.summary or ""
-                for run in await actions.runs(caller, row.id)
-                if run.beat == "birth"
-            ),
-            "",
-        )
-        hint = f"It {birth.partition(' (without')[0]}. See its board: homezero board {name}"
-        if args.brief and row.no_model and not existed:
-            warn(
-                f"The brief is filed verbatim, and waits for a model ({row.no_model}). "
-                "Until then, only the limit flags count."
-            )
-    return Result(
-        row,
-        f"{row.agent} exists already, and is unchanged."
-        if existed
-        else f"{row.agent} is {row.state}. {hint}",
+def _options() -> list[Option]:
+    """Return the options of every kind, once each."""
+    kinds = [load() for load in KINDS.values()]
+    return list(
+        {option.name: option for kind in kinds for option in adding.options_of(kind)}.values()
     )
 
 
+def _option_flags() -> list[Argument]:
+    flags = []
+    for option in _options():
+        meaning = f"{option.help}; repeatable" if option.many else option.help
+        action = "append" if option.many else "store"
+        flags.append(
+            arg(option.flag, meaning, dest=option.name, metavar=option.metavar, action=action)
+        )
+    return flags
+
+
+@COMMANDS.add(
+    "add",
+    "add an agent; a second time changes nothing",
+    arg("agent", " or ".join(f"{kind}/NAME" for kind in KINDS), metavar="AGENT"),
+    arg("--tz", "the time zone of its schedule, such as America/Denver", metavar="ZONE"),
+    arg("--brain", "keep the brain in this empty database", metavar="URL"),
+    arg(
+        "--from",
+        "copy in a brain that has only the five original tables",
+        metavar="FILE-OR-URL",
+        dest="adopt",
+    ),
+    more=_option_flags,
+)
+async def add(caller: Caller, args: Namespace) -> Result:
+    options = {option.name: getattr(args, option.name) for option in _options()}
+    added = await adding.add(
+        caller, args.agent, options, tz=args.tz, brain=args.brain, adopt=args.adopt
+    )
+    row = added.status
+    if added.existed:
+        return Result(row, f"{row.agent} exists already, and is unchanged.")
+    return Result(row, "\n".join([f"{row.agent} is {row.state}.", *added.notes]))
+
+
+@COMMANDS.add("board", "what an agent has published", AGENT)
+async def board(caller: Caller, args: Namespace) -> Result:
+    found = await boards.board(caller, args.agent)
+
+    def text() -> str:
+        parts = []
+        for section in found.sections():
+            if section.text:
+                body = textwrap.indent(section.text.replace("\n\n", "\n"), "  ")
+                parts.append(f"{section.title}\n{body}")
+        return "\n\n".join(parts)
+
+    return Result(found, text)
+
+
+@COMMANDS.add("status", "how each agent is doing; exit 1 if one is failing or overdue", ANY_AGENT)
 async def status(caller: Caller, args: Namespace) -> Result:
     return status_result(await actions.status(caller, args.agent))
 
 
+@COMMANDS.add(
+    "beat",
+    "run one beat now, and wait for it",
+    arg("agent", "an agent, or a glob such as 'advisor/*'", metavar="AGENT"),
+    arg(
+        "beat",
+        "dream, metrics, sweep or drain; or dream, react, tend, scout or brief",
+        metavar="BEAT",
+    ),
+)
 async def beat(caller: Caller, args: Namespace) -> Result:
     return _ran(
         await actions.run_beat(caller, args.agent, args.beat), "The agent was removed meanwhile."
     )
 
 
+@COMMANDS.add("tick", "run whatever is due, markets before their advisors, then exit")
 async def tick(caller: Caller, args: Namespace) -> Result:
     return _ran(await actions.tick(caller), "Nothing is due.")
 
 
+@COMMANDS.add(
+    "runs",
+    "runs, newest first",
+    ANY_AGENT,
+    arg("--limit", "how many", type=as_count, default=1000, metavar="N"),
+)
 async def runs(caller: Caller, args: Namespace) -> Result:
     found = await actions.runs(caller, args.agent, args.limit)
     rows = [
@@ -158,7 +182,7 @@ async def runs(caller: Caller, args: Namespace) -> Result:
         for r in found
     ]
     return Result(
-        [run.public() for run in found],
+        found,
         table(
             ("run", "agent", "beat", "started (utc)", "outcome", "by", "summary"),
             rows,
@@ -167,6 +191,11 @@ async def runs(caller: Caller, args: Namespace) -> Result:
     )
 
 
+@COMMANDS.add(
+    "audit",
+    "who did what, newest first",
+    arg("--limit", "how many", type=as_count, default=200, metavar="N"),
+)
 async def audit(caller: Caller, args: Namespace) -> Result:
     found = await actions.audit(caller, args.limit)
     rows = [
@@ -178,6 +207,12 @@ async def audit(caller: Caller, args: Namespace) -> Result:
     )
 
 
+@COMMANDS.add(
+    "cancel",
+    "stop a run; what it has committed stays",
+    AGENT,
+    arg("run", "its number", metavar="RUN", type=as_count),
+)
 async def cancel(caller: Caller, args: Namespace) -> Result:
     await actions.cancel(caller, args.agent, args.run)
     return Result({"cancelled": args.run}, f"Cancelled run {args.run}.")
@@ -187,6 +222,12 @@ async def _then(caller: Caller, args: Namespace, text: str) -> Result:
     return Result((await actions.status(caller, args.agent))[0], text)
 
 
+@COMMANDS.add(
+    "wipe",
+    "stop its runs and end its session; its wiki, yearnings, skills and events stay",
+    AGENT,
+    YES,
+)
 async def wipe(caller: Caller, args: Namespace) -> Result:
     agent = (await actions.status(caller, args.agent))[0].agent
     if not args.yes:
@@ -197,20 +238,34 @@ async def wipe(caller: Caller, args: Namespace) -> Result:
     return await _then(caller, args, await lifecycle.wipe(caller, agent))
 
 
+@COMMANDS.add(
+    "reboot",
+    "stop the run in flight, reload, and have the agent say who it is",
+    AGENT,
+    YES,
+)
 async def reboot(caller: Caller, args: Namespace) -> Result:
     return await _then(caller, args, await lifecycle.reboot(caller, args.agent))
 
 
+@COMMANDS.add("pause", "run nothing on schedule until resumed", AGENT)
 async def pause(caller: Caller, args: Namespace) -> Result:
     await lifecycle.pause(caller, args.agent)
     return await _then(caller, args, "Paused.")
 
 
+@COMMANDS.add("resume", "end a pause", AGENT)
 async def resume(caller: Caller, args: Namespace) -> Result:
     await lifecycle.resume(caller, args.agent)
     return await _then(caller, args, "Resumed.")
 
 
+@COMMANDS.add(
+    "remove",
+    "destroy an agent's brain, and purge it from the board and the fleet",
+    AGENT,
+    YES,
+)
 async def remove(caller: Caller, args: Namespace) -> Result:
     agent = (await actions.status(caller, args.agent))[0].agent
     if not args.yes:
@@ -221,16 +276,24 @@ async def remove(caller: Caller, args: Namespace) -> Result:
     return Result({"removed": agent}, f"Removed {agent}.")
 
 
+@COMMANDS.add(
+    "move",
+    "move a brain, verified; safe beside a daemon",
+    AGENT,
+    arg("to", "an empty database or a new file", metavar="URL-OR-FILE"),
+)
 async def move(caller: Caller, args: Namespace) -> Result:
     summary = await lifecycle.move(caller, args.agent, args.to)
     return await _then(caller, args, f"{summary[0].upper()}{summary[1:]}.")
 
 
+@COMMANDS.add("backup", "copy every database into a new folder; safe beside a daemon", FOLDER)
 async def backup(caller: Caller, args: Namespace) -> Result:
     agents = await lifecycle.backup(caller, args.folder)
     return Result({"agents": agents}, f"Backed up {count(agents, 'agent')} to {args.folder}.")
 
 
+@COMMANDS.add("restore", "restore a backup into an empty home folder", FOLDER)
 async def restore(caller: Caller, args: Namespace) -> Result:
     agents = await lifecycle.restore(caller, args.folder)
     return Result(

@@ -3,15 +3,22 @@
 import argparse
 import asyncio
 import gc
-import getpass
 import os
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
-from importlib import import_module
+from difflib import get_close_matches
 from typing import NoReturn
 
-from console.cli.commands import COMMANDS, COMMON, Argument
+from agents.clock import Clock, parse_time
+from agents.errors import BadInput, HomeZeroError
+from agents.fleet.fleet import default_root
+from brain.db.migrate import NewerFormat
+from brain.db.protocol import DatabaseError
+from brain.wiki.page import BadPage
+from connectors.errors import BadSetting, ConnectorError
+from console.cli import commands
+from console.cli.command import COMMON, Argument, Command
+from console.cli.output import show, warn
 
 DESCRIPTION = (
     "Long-lived real-estate agents that keep a wiki, and consolidate it in a nightly dream."
@@ -20,34 +27,25 @@ DESCRIPTION = (
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        from console.cli.output import warn
-
         warn(f"{self.prog}: {message}. See `{self.prog} --help`.")
         sys.exit(2)
 
-
-def _add(parser: argparse.ArgumentParser, arguments: Sequence[Argument]) -> None:
-    for names, options in arguments:
-        parser.add_argument(*names, **options | {"help": options["help"].replace("%", "%%")})
-
-
-def parser_for(name: str) -> argparse.ArgumentParser:
-    parser = _Parser(prog=f"homezero {name}", description=COMMANDS[name].help, allow_abbrev=False)
-    _add(parser, (*COMMANDS[name].arguments, *COMMON))
-    return parser
+    def add_all(self, arguments: Sequence[Argument]) -> None:
+        for name, options in arguments:
+            self.add_argument(name, **options | {"help": options["help"].replace("%", "%%")})
 
 
-def parse(argv: Sequence[str]) -> argparse.Namespace:
-    """Only the chosen command's parser is built, and its options may stand anywhere among its arguments."""
-    listing = "\n".join(f"  {name:<13} {command.help}" for name, command in COMMANDS.items())
-    top = _Parser(
-        prog="homezero",
-        description=DESCRIPTION,
-        epilog=f"commands:\n{listing}".replace("%", "%%"),
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-        allow_abbrev=False,
-    )
-    _add(top, COMMON)
+class _TopParser(_Parser):
+    def format_help(self) -> str:
+        """List the commands too. That imports them all, so it waits until help is asked for."""
+        lines = [f"  {name:<13} {found.help}" for name, found in commands.everything().items()]
+        return "\n".join([super().format_help(), "commands:", *lines, ""])
+
+
+def parse(argv: Sequence[str]) -> tuple[Command, argparse.Namespace]:
+    """Return the chosen command and its arguments. Options may stand anywhere among them."""
+    top = _TopParser(prog="homezero", description=DESCRIPTION, allow_abbrev=False)
+    top.add_all(COMMON)
     top.add_argument("--version", action="store_true", help="print the version")
     top.add_argument("words", nargs=argparse.REMAINDER, metavar="COMMAND")
     args = top.parse_args(argv)
@@ -57,63 +55,39 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         print(f"homezero {version('homezero')}")
         sys.exit(0)
     words = args.words or ["console"]
-    size = 2 if " ".join(words[:2]) in COMMANDS else 1
-    if (name := " ".join(words[:size])) not in COMMANDS:
-        from difflib import get_close_matches
-
-        close = [known for known in COMMANDS if known.startswith(f"{name} ")] or get_close_matches(
-            name, COMMANDS, 2
-        )
-        top.error(f"{name!r} is not a command" + (f"; try {' or '.join(close)}" if close else ""))
-    args.command = name
-    return parser_for(name).parse_intermixed_args(words[size:], args)
+    found = commands.find(words)
+    if found is None:
+        top.error(_not_a_command(words[0]))
+    name, command = found
+    parser = _Parser(prog=f"homezero {name}", description=command.help, allow_abbrev=False)
+    parser.add_all((*command.arguments(), *COMMON))
+    return command, parser.parse_intermixed_args(words[len(name.split()) :], args)
 
 
-async def _run(args: argparse.Namespace) -> int:
-    from agents.clock import Clock, parse_time
-    from agents.fleet.action import Caller
-    from agents.fleet.fleet import default_root
-    from agents.kinds import open_fleet
-    from console.cli import output
+def _not_a_command(word: str) -> str:
+    names = commands.everything()
+    longer = [name for name in names if name.startswith(f"{word} ")]
+    close = longer or get_close_matches(word, names, 2)
+    hint = f"; try {' or '.join(close)}" if close else ""
+    return f"{word!r} is not a command{hint}"
 
-    module, _, function = COMMANDS[args.command].handler.partition(".")
-    handlers = import_module(f"console.cli.{module}")
-    args.home = args.home or default_root()
+
+async def _run(command: Command, args: argparse.Namespace) -> int:
     now = args.now or os.environ.get("HOMEZERO_NOW")
+    args.home = args.home or default_root()
     args.clock = Clock(parse_time(now) if now else None)
-    if function in getattr(handlers, "WITHOUT_FLEET", ()):
-        result = await getattr(handlers, function)(args)
-    else:
-        async with open_fleet(args.home, args.config, args.clock) as fleet:
-            with output.Progress() as progress:
-                result = await getattr(handlers, function)(
-                    Caller(fleet, who(), watch=progress, eager=True), args
-                )
-    return output.show(result, as_json=args.json)
+    return show(await command.run(args), as_json=args.json)
 
 
-def who() -> str:
-    with suppress(KeyError, OSError):  # a container's user may have no name
-        return getpass.getuser()
-    return "operator"
+def _as_text(word: str) -> str:
+    """Replace what is not valid Unicode, unless it names a file."""
+    return word if os.path.exists(word) else word.encode(errors="replace").decode()
 
 
 def run(argv: Sequence[str]) -> int:
-    args = parse(
-        [
-            word.encode(errors="replace").decode() if not os.path.exists(word) else word
-            for word in argv
-        ]
-    )
-    from agents.errors import BadInput, HomeZeroError
-    from brain.db.migrate import NewerFormat
-    from brain.db.protocol import DatabaseError
-    from brain.wiki.page import BadPage
-    from connectors.errors import BadSetting, ConnectorError
-    from console.cli.output import warn
-
+    command, args = parse([_as_text(word) for word in argv])
     try:
-        return asyncio.run(_run(args))
+        return asyncio.run(_run(command, args))
     except (HomeZeroError, DatabaseError, ConnectorError, BadPage) as error:
         warn(str(error))
         return 2 if isinstance(error, BadInput | NewerFormat | BadPage | BadSetting) else 1

@@ -8,7 +8,19 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
 from agents.market import actions
 from brain.wiki.text import count
+from console.cli.command import (
+    AGENT,
+    MARKET,
+    Commands,
+    arg,
+    as_day,
+    as_path,
+    flag,
+)
 from console.cli.output import Result, table, warn
+
+COMMANDS = Commands()
+
 
 SKIPS_SHOWN = 10
 
@@ -17,13 +29,33 @@ def _money(dollars: int | None) -> str:
     return money(dollars) if dollars else "-"
 
 
+@COMMANDS.add(
+    "import",
+    "read listings, sales or parcels into a market, or a folder of Markdown notes into any wiki",
+    AGENT,
+    arg("paths", "export files, or one folder of notes", metavar="FILE", nargs="+", type=as_path),
+    arg(
+        "--as-of",
+        "the day of the download (default: a date in the file or its name, else today)",
+        metavar="DATE",
+        type=as_day,
+    ),
+    flag("--complete", "homes that are not in the file are off the market"),
+    arg(
+        "--map",
+        "which column holds a field; repeatable",
+        metavar="FIELD=COLUMN",
+        action="append",
+    ),
+    flag("--dry-run", "report, and change nothing"),
+)
 async def import_(caller: Caller, args: Namespace) -> Result:
     rehearsal = " Nothing was changed: this was a dry run." * args.dry_run
     if len(args.paths) == 1 and args.paths[0].is_dir():
         notes = await wiki.import_notes(caller, args.agent, args.paths[0], dry_run=args.dry_run)
-        for skipped in notes["skipped"]:
-            warn(f"Skipped {skipped['path']}: {skipped['reason']}.")
-        return Result(notes, f"Read {count(notes['pages'], 'note')}.{rehearsal}")
+        for skipped in notes.skipped:
+            warn(f"Skipped {skipped.path}: {skipped.reason}.")
+        return Result(notes, f"Read {count(notes.pages, 'note')}.{rehearsal}")
     mapping = {}
     for pair in args.map or ():
         field, equals, column = pair.partition("=")
@@ -59,6 +91,12 @@ async def import_(caller: Caller, args: Namespace) -> Result:
     )
 
 
+@COMMANDS.add(
+    "listings",
+    "a market's listings, whatever their status",
+    MARKET,
+    flag("--sold", "its sales instead"),
+)
 async def listings(caller: Caller, args: Namespace) -> Result:
     found = await actions.listings(caller, args.agent, sold=args.sold)
 
@@ -82,6 +120,18 @@ async def listings(caller: Caller, args: Namespace) -> Result:
     return Result(found, text)
 
 
+@COMMANDS.add(
+    "comps",
+    "estimates, with their comps and an 80% range",
+    MARKET,
+    arg(
+        "listings",
+        "ids, addresses or URLs (default: all for sale)",
+        metavar="LISTING",
+        nargs="*",
+        default=[],
+    ),
+)
 async def comps(caller: Caller, args: Namespace) -> Result:
     found = await actions.comps(caller, args.agent, args.listings)
     lines = []
@@ -99,6 +149,7 @@ async def comps(caller: Caller, args: Namespace) -> Result:
     return Result(found, "\n".join(lines) or "No home is for sale.")
 
 
+@COMMANDS.add("backtest", "estimate the last fifth of sales from earlier ones", MARKET)
 async def backtest(caller: Caller, args: Namespace) -> Result:
     result = await actions.backtest(caller, args.agent)
     if result["median_error"] is None:
@@ -113,6 +164,7 @@ async def backtest(caller: Caller, args: Namespace) -> Result:
     )
 
 
+@COMMANDS.add("sources", "each source's tier and state", MARKET)
 async def sources(caller: Caller, args: Namespace) -> Result:
     found = await actions.sources(caller, args.agent)
     rows = [(s.source, s.tier, s.state, s.calls, s.last_error) for s in found]

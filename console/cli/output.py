@@ -1,6 +1,5 @@
 """Printing. Every string passes through `printable`, so no page, listing or buyer can drive the terminal."""
 
-import dataclasses
 import json
 import logging
 import shutil
@@ -8,30 +7,26 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from agents.errors import BadInput
 from agents.fleet.queue import Run
+from brain.serialize import to_json
 from brain.wiki.text import clip, one_line, printable
 
 MAX_INPUT_BYTES = 50_000_000
+WIDEST_COLUMN = 60  # a longer cell runs on, rather than widen every row
 
 
 @dataclass(frozen=True)
 class Result:
-    value: Any  # what --json prints
+    value: object  # what --json prints
     text: str | Callable[[], str] = ""
     code: int = 0
 
 
-def _jsonable(value: Any) -> Any:
-    if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    raise TypeError(type(value))
-
-
-def to_json(value: Any) -> str:
-    return json.dumps(value, default=_jsonable)
+def json_line(value: object) -> str:
+    return json.dumps(to_json(value))
 
 
 def say(text: str) -> None:
@@ -47,24 +42,29 @@ def warn(text: str) -> None:
 def show(result: Result | None, *, as_json: bool) -> int:
     if result is None:
         return 0
-    say(
-        to_json(result.value)
-        if as_json
-        else result.text
-        if isinstance(result.text, str)
-        else result.text()
-    )
+    if as_json:
+        say(json_line(result.value))
+    else:
+        say(result.text if isinstance(result.text, str) else result.text())
     return result.code
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> str:
-    """Columns padded to their widest cell. The last runs on."""
+    """Return rows as columns, each padded to its widest cell as a terminal shows it."""
+    from rich.cells import cell_len
+
     cells = [["" if cell is None else one_line(str(cell)) for cell in row] for row in rows]
     if not cells:
         return empty
     cells.insert(0, [name.upper() for name in header])
-    widths = [min(max(len(row[column]) for row in cells), 60) for column in range(len(header))]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
+    widths = [min(max(map(cell_len, column)), WIDEST_COLUMN) for column in zip(*cells, strict=True)]
+    lines = []
+    for row in cells:
+        padded = [
+            cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+        ]
+        lines.append("  ".join(padded).rstrip())
+    return "\n".join(lines)
 
 
 def when(stamp: str | None) -> str:

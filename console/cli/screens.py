@@ -7,11 +7,17 @@ from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from agents.kinds import open_fleet
+from console.cli.command import (
+    Commands,
+    arg,
+    as_count,
+    flag,
+    who,
+)
 from console.cli.fleet import status_result
-from console.cli.main import who
 from console.cli.output import Result, warn
 
-WITHOUT_FLEET = ("console", "demo")
+COMMANDS = Commands()
 
 
 def _need_terminal(otherwise: str) -> None:
@@ -19,6 +25,7 @@ def _need_terminal(otherwise: str) -> None:
         raise BadInput(f"The console needs a terminal. Without one, use `homezero {otherwise}`.")
 
 
+@COMMANDS.add_bare("console", "open the console; `homezero` alone does too")
 async def console(args: Namespace) -> Result | None:
     from console.tui.launch import launch
 
@@ -32,6 +39,18 @@ async def console(args: Namespace) -> Result | None:
     )
 
 
+@COMMANDS.add_bare(
+    "demo",
+    "build the demo in a folder of its own, and open the console on it",
+    flag("--headless", "replay and exit, with no console"),
+    arg(
+        "--days",
+        "days to replay beyond its opening day (headless default: 1)",
+        metavar="N",
+        type=as_count,
+    ),
+    flag("--model", "let the demo spend tokens"),
+)
 async def demo(args: Namespace) -> Result | None:
     from agents.demo import replay
 

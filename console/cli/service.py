@@ -1,5 +1,6 @@
 """Commands that run HomeZero as a service, say who may reach it, and check on it."""
 
+import argparse
 import asyncio
 import logging
 import os
@@ -21,11 +22,32 @@ from agents.kinds import open_fleet
 from brain.db.protocol import DatabaseError
 from brain.wiki.text import count
 from console import logs
-from console.cli.main import who
+from console.cli.command import (
+    Commands,
+    arg,
+    as_path,
+    flag,
+    who,
+)
 from console.cli.output import Result, table, warn, when
 
-# The first two keep their own logs, and `doctor` must outlive a config or a fleet that will not open.
-WITHOUT_FLEET = ("daemon", "mcp", "doctor")
+COMMANDS = Commands()
+
+
+def _listener(text: str) -> tuple[str, int]:
+    host, _, port = text.rpartition(":")
+    if not (port.isascii() and port.isdigit() and int(port) < 65536):
+        raise argparse.ArgumentTypeError(f"{text!r} is not PORT or HOST:PORT")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
+GRANT = (
+    arg("--role", "what it may do", choices=("operator", "viewer", "buyer"), required=True),
+    arg("--agent", "a buyer's advisor", metavar="ADVISOR"),
+    arg("--label", "a name for it, in lists and the audit log"),
+)
+
+
 log = logging.getLogger("homezero")
 UNIT = """\
 [Unit]
@@ -52,6 +74,26 @@ NoNewPrivileges=true
 WantedBy=multi-user.target"""
 
 
+@COMMANDS.add_bare(
+    "daemon",
+    "run the schedule, headless",
+    arg(
+        "--ssh",
+        "serve the console over SSH; the host defaults to loopback",
+        metavar="[HOST:]PORT",
+        type=_listener,
+    ),
+    arg(
+        "--http",
+        "serve the HTTP API; the host defaults to loopback",
+        metavar="[HOST:]PORT",
+        type=_listener,
+    ),
+    flag("--print-unit", "print a systemd unit for these options, and exit"),
+    # For a daemon that a console starts: stop when standard input closes, and play this many days of the demo.
+    flag("--child", argparse.SUPPRESS),
+    arg("--replay", argparse.SUPPRESS, type=int),
+)
 async def daemon(args: Namespace) -> Result | None:
     if args.print_unit:
         unit = _unit(args)
@@ -108,10 +150,10 @@ def _unit(args: Namespace) -> str:
     words = [sys.executable, "-P", "-m", "console.cli.main", "daemon", "--home", str(root)]
     if args.config:
         words += ["--config", str(args.config.absolute())]
-    for flag, address in (("--ssh", args.ssh), ("--http", args.http)):
+    for option, address in (("--ssh", args.ssh), ("--http", args.http)):
         if address:
             host, port = address
-            words += [flag, f"[{host}]:{port}" if ":" in host else f"{host}:{port}"]
+            words += [option, f"[{host}]:{port}" if ":" in host else f"{host}:{port}"]
     if not all(word.isprintable() for word in words):
         raise BadInput(
             "A unit file cannot hold a path with control characters in it. Rename the folder."
@@ -145,6 +187,12 @@ def _listing(found: Sequence[Credential], empty: str) -> Result:
     return Result(found, table(header, rows, empty))
 
 
+@COMMANDS.add(
+    "ssh allow",
+    "let a public key open the console",
+    arg("file", "an OpenSSH public key", metavar="PUBLIC-KEY-FILE", type=as_path),
+    *GRANT,
+)
 async def ssh_allow(caller: Caller, args: Namespace) -> Result:
     from console.ssh import keys
 
@@ -155,12 +203,18 @@ async def ssh_allow(caller: Caller, args: Namespace) -> Result:
     return Result(allowed, f"Allowed {_describe(allowed)}: {fingerprint}")
 
 
+@COMMANDS.add("ssh list", "the allowed keys")
 async def ssh_list(caller: Caller, args: Namespace) -> Result:
     return _listing(
         await access.credentials(caller, "ssh"), "No keys. Add one with `homezero ssh allow`."
     )
 
 
+@COMMANDS.add(
+    "ssh revoke",
+    "revoke a key, and end its connections",
+    arg("key", "its id, label, fingerprint or file", metavar="KEY"),
+)
 async def ssh_revoke(caller: Caller, args: Namespace) -> Result:
     name = args.key
     file = Path(os.path.expanduser(args.key))
@@ -174,6 +228,7 @@ async def ssh_revoke(caller: Caller, args: Namespace) -> Result:
     return Result(revoked, f"Revoked {_describe(revoked)}. Its connections end now.")
 
 
+@COMMANDS.add("token new", "make a bearer token for HTTP; it is shown once", *GRANT)
 async def token_new(caller: Caller, args: Namespace) -> Result:
     token, made = await access.new_token(caller, Role(args.role), args.agent, args.label)
     warn(f"A token for {_describe(made)}. Keep it now: it cannot be shown again.")
@@ -189,17 +244,28 @@ async def token_new(caller: Caller, args: Namespace) -> Result:
     )
 
 
+@COMMANDS.add("token list", "the tokens")
 async def token_list(caller: Caller, args: Namespace) -> Result:
     return _listing(
         await access.credentials(caller, "token"), "No tokens. Make one with `homezero token new`."
     )
 
 
+@COMMANDS.add(
+    "token revoke",
+    "revoke a token",
+    arg("token", "its id or label, or the token", metavar="TOKEN"),
+)
 async def token_revoke(caller: Caller, args: Namespace) -> Result:
     revoked = await access.revoke(caller, "token", args.token)
     return Result(revoked, f"Revoked {_describe(revoked)}.")
 
 
+@COMMANDS.add_bare(
+    "mcp",
+    "an MCP server on standard input and output",
+    flag("--operator", "let it start beats too"),
+)
 async def mcp(args: Namespace) -> None:
     from console.mcp import create_server
 
@@ -213,6 +279,7 @@ async def mcp(args: Namespace) -> None:
         await create_server(caller).run_stdio_async()
 
 
+@COMMANDS.add_bare("doctor", "check config, databases, keys and sources, and say how to mend each")
 async def doctor(args: Namespace) -> Result:
     from console.doctor import examine
 

@@ -12,9 +12,27 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import wiki as actions
 from brain.wiki.lint import ERRORS
 from brain.wiki.text import count, plain
+from console.cli.command import (
+    AGENT,
+    FOLDER,
+    PAGE,
+    Commands,
+    arg,
+    as_count,
+    flag,
+)
+from console.cli.mind import event_lines
 from console.cli.output import Result, read_text, table, warn, when
 
+COMMANDS = Commands()
 
+
+@COMMANDS.add(
+    "pages",
+    "list pages",
+    AGENT,
+    arg("glob", "such as 'wiki/theme/*'", metavar="GLOB", nargs="?", default="*"),
+)
 async def pages(caller: Caller, args: Namespace) -> Result:
     found = await actions.pages(caller, args.agent, args.glob)
     return Result(
@@ -27,38 +45,35 @@ async def pages(caller: Caller, args: Namespace) -> Result:
     )
 
 
+@COMMANDS.add("page", "print a page", AGENT, PAGE)
 async def page(caller: Caller, args: Namespace) -> Result:
     view = await actions.page(caller, args.agent, args.path)
-    fields = ("path", "title", "stage", "pinned", "content", "links", "backlinks", "citations")
-    return Result({name: getattr(view, name) for name in fields}, view.content.rstrip("\n"))
+    return Result(view, view.content.rstrip("\n"))
 
 
+@COMMANDS.add("history", "a page's revisions and retired claims", AGENT, PAGE)
 async def history(caller: Caller, args: Namespace) -> Result:
     found = await actions.page_history(caller, args.agent, args.path)
-    revisions = [
-        {
-            "commit": r.commit,
-            "at": r.at,
-            "beat": r.beat,
-            "author": r.author,
-            "undone": r.undone,
-            "diff": r.diff.unified,
-        }
-        for r in found.revisions
-    ]
     parts = [
-        f"commit {r.commit}  {when(r.at)}  {r.beat} by {r.author}{'  (undone)' * r.undone}\n{r.diff.unified}"
+        f"commit {r.commit}  {when(r.at)}  {r.beat} by {r.author}{'  (undone)' * r.undone}\n{r.unified}"
         for r in found.revisions
     ]
     parts += [
         f"{r.how} {when(r.at)} by {r.author}: {r.reason}\n{plain(r.text)}" for r in found.retired
     ]
     return Result(
-        {"revisions": revisions, "retired": found.retired},
+        found,
         "\n\n".join(parts) or "Its history has expired.",
     )
 
 
+@COMMANDS.add(
+    "edit",
+    "edit or create a page, in $EDITOR or from a file",
+    AGENT,
+    PAGE,
+    arg("--file", "take the page from this file; - for standard input"),
+)
 async def edit(caller: Caller, args: Namespace) -> Result:
     await actions.edition(caller, args.agent)
     try:
@@ -84,26 +99,33 @@ async def edit(caller: Caller, args: Namespace) -> Result:
             raise
         Path(file.name).unlink()
     both = " A beat changed some of the same lines meanwhile, so the page has both versions."
-    return Result(saved, f"Saved {path}.{'' if saved['clean'] else both}")
+    return Result(saved, f"Saved {path}.{'' if saved.clean else both}")
 
 
+@COMMANDS.add("pin", "keep every dream from changing a page's text", AGENT, PAGE)
 async def pin(caller: Caller, args: Namespace) -> Result:
     await actions.pin(caller, args.agent, args.path)
     return Result({"pinned": True}, "Pinned.")
 
 
+@COMMANDS.add("unpin", "end that", AGENT, PAGE)
 async def unpin(caller: Caller, args: Namespace) -> Result:
     await actions.pin(caller, args.agent, args.path, False)
     return Result({"pinned": False}, "Unpinned.")
 
 
+@COMMANDS.add(
+    "search",
+    "search pages and retired claims",
+    AGENT,
+    arg("text", "words or a question, never syntax", metavar="TEXT", nargs="+"),
+    flag("--events", "search events instead"),
+    arg("--limit", "how many", type=as_count, default=10, metavar="N"),
+)
 async def search(caller: Caller, args: Namespace) -> Result:
     if args.events:
-        from console.cli.mind import event_result
-
-        return event_result(
-            await actions.search_events(caller, args.agent, " ".join(args.text), args.limit)
-        )
+        found = await actions.search_events(caller, args.agent, " ".join(args.text), args.limit)
+        return Result(found, event_lines(found))
     hits = await actions.search(caller, args.agent, " ".join(args.text), args.limit)
     return Result(
         hits,
@@ -112,20 +134,19 @@ async def search(caller: Caller, args: Namespace) -> Result:
     )
 
 
+@COMMANDS.add(
+    "ask",
+    "an answer from the wiki, with its pages",
+    AGENT,
+    arg("text", "the question", metavar="QUESTION", nargs="+"),
+)
 async def ask(caller: Caller, args: Namespace) -> Result:
-    answer = await actions.ask(caller, args.agent, " ".join(args.text))
-    return Result(
-        answer,
-        "\n".join(
-            [
-                answer["answer"],
-                *(["", "From:"] if answer["pages"] else []),
-                *(f"  {p}" for p in answer["pages"]),
-            ]
-        ),
-    )
+    found = await actions.ask(caller, args.agent, " ".join(args.text))
+    sources = "".join(f"\n  {path}" for path in found.pages)
+    return Result(found, f"{found.answer}\n\nFrom:{sources}" if sources else found.answer)
 
 
+@COMMANDS.add("lint", "check every page; exit 1 on a broken link or an unreachable page", AGENT)
 async def lint(caller: Caller, args: Namespace) -> Result:
     found = await actions.check(caller, args.agent)
     text = table(
@@ -134,6 +155,13 @@ async def lint(caller: Caller, args: Namespace) -> Result:
     return Result(found, text, int(any(problem.kind in ERRORS for problem in found)))
 
 
+@COMMANDS.add(
+    "export",
+    "write the wiki as an Obsidian vault",
+    AGENT,
+    FOLDER,
+    flag("--force", "replace files that are yours, or were edited"),
+)
 async def export(caller: Caller, args: Namespace) -> Result:
     written = await actions.export(caller, args.agent, args.folder, force=args.force)
     return Result({"pages": written}, f"Wrote {count(written, 'page')} to {args.folder}.")

@@ -1,11 +1,12 @@
 """An agent's events, by the page or as a live stream."""
 
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Header, HTTPException, Query, Request
+from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
 from fastapi.responses import StreamingResponse
 
 from agents.errors import HomeZeroError
@@ -13,9 +14,9 @@ from agents.fleet import registry
 from agents.fleet.actions import access, mind
 from agents.fleet.actions.access import Credential
 from brain.db.protocol import DatabaseError
-from brain.events import Event
-from console.cli.mind import event_json
+from brain.serialize import to_json
 from console.http import bodies
+from console.http.replies import reply
 from console.http.service import Service, TheCredential, TheService
 
 router = APIRouter()
@@ -27,14 +28,10 @@ LOOK_SECONDS = 1.0
 KEEPALIVE_SECONDS = 15.0
 
 
-def _shown(event: Event) -> bodies.Event:
-    return bodies.Event(**event_json(event))
-
-
 @router.get(
     "/agents/{kind}/{name}",
     tags=["viewer"],
-    response_model=bodies.Events,
+    response_model=bodies.EventPage,
     responses={200: {"content": {"text/event-stream": {"schema": {"type": "string"}}}}},
 )
 async def events(
@@ -55,7 +52,7 @@ async def events(
     last_event_id: Annotated[
         int | None, Header(ge=0, le=MAX_OFFSET, description="Overrides `offset`")
     ] = None,
-) -> bodies.Events | StreamingResponse:
+) -> Response:
     """An agent's events, oldest first. In a stream, each message's `id` is its offset and its `data` is the event."""
     # A client that reconnects repeats its first URL, so the header is the later word.
     offset = offset if last_event_id is None else last_event_id
@@ -64,9 +61,7 @@ async def events(
         credential.caller(service.fleet), f"{kind}/{name}", offset, 1 if live else limit
     )
     if not live:
-        return bodies.Events(
-            events=list(map(_shown, found)), next_offset=found[-1].id if found else offset
-        )
+        return reply(bodies.EventPage(found, found[-1].id if found else offset))
     if service.streams >= MAX_STREAMS:
         raise HTTPException(
             429,
@@ -104,8 +99,7 @@ async def _stream(
                     return
                 if found:
                     yield "".join(
-                        f"id: {event.id}\ndata: {_shown(event).model_dump_json()}\n\n"
-                        for event in found
+                        f"id: {event.id}\ndata: {json.dumps(to_json(event))}\n\n" for event in found
                     )
                     offset = found[-1].id
                     seq = -1

@@ -5,12 +5,16 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from agents.advisor import actions as advisor
+from agents.advisor.board import AdvisorBoard
 from agents.advisor.signals import Signal
 from agents.errors import BadInput
-from agents.fleet.actions import lifecycle, runs
+from agents.fleet.actions import boards, lifecycle, runs
+from agents.fleet.queue import Run
 from agents.fleet.status import Status
 from agents.market import actions as market
+from agents.market.board import MarketBoard
 from console.http import bodies
+from console.http.replies import reply
 from console.http.service import TheCaller, TheCredential
 
 router = APIRouter()
@@ -22,12 +26,10 @@ async def me(credential: TheCredential) -> bodies.Identity:
     return bodies.Identity(label=credential.label, role=credential.role, agent=credential.agent)
 
 
-@router.get("/agents/advisor/{name}/board", tags=["buyer"])
-async def advisor_board(caller: TheCaller, name: str) -> bodies.AdvisorBoard:
-    """A household's cards, messages and project read. A signal shows here as soon as it is accepted."""
-    return bodies.AdvisorBoard.model_validate(
-        await advisor.advisor_board(caller, f"advisor/{name}")
-    )
+@router.get("/agents/advisor/{name}/board", tags=["buyer"], response_model=AdvisorBoard)
+async def advisor_board(caller: TheCaller, name: str) -> Response:
+    """A household's cards, messages and project read. A signal shows as soon as it is accepted."""
+    return reply(await advisor.advisor_board(caller, f"advisor/{name}"))
 
 
 @router.post("/agents/advisor/{name}/signals", tags=["buyer"], status_code=202)
@@ -46,53 +48,54 @@ async def send_signals(
         ) from None
 
 
-@router.get("/agents", tags=["viewer"])
-async def statuses(caller: TheCaller) -> list[Status]:
+@router.get("/agents", tags=["viewer"], response_model=list[Status])
+async def statuses(caller: TheCaller) -> Response:
     """How every agent is doing."""
-    return await runs.status(caller)
+    return reply(await runs.status(caller))
 
 
-@router.get("/agents/{kind}/{name}/status", tags=["viewer"])
-async def status(caller: TheCaller, kind: str, name: str) -> Status:
-    return (await runs.status(caller, f"{kind}/{name}"))[0]
+@router.get("/agents/{kind}/{name}/status", tags=["viewer"], response_model=Status)
+async def status(caller: TheCaller, kind: str, name: str) -> Response:
+    (found,) = await runs.status(caller, f"{kind}/{name}")
+    return reply(found)
 
 
-@router.get("/agents/market/{name}/board", tags=["viewer"])
-async def market_board(caller: TheCaller, name: str) -> bodies.MarketBoard:
+@router.get("/agents/market/{name}/board", tags=["viewer"], response_model=MarketBoard)
+async def market_board(caller: TheCaller, name: str) -> Response:
     """A market's homes for sale, briefings and read."""
-    return bodies.MarketBoard.model_validate(await market.market_board(caller, f"market/{name}"))
+    return reply(await market.market_board(caller, f"market/{name}"))
 
 
-@router.get("/agents/{kind}/{name}/runs", tags=["viewer"])
+@router.get("/agents/{kind}/{name}/board", tags=["viewer"])
+async def board(caller: TheCaller, kind: str, name: str) -> Response:
+    """What an agent of any kind has published. The routes above give each kind's schema."""
+    return reply(await boards.board(caller, f"{kind}/{name}"))
+
+
+@router.get("/agents/{kind}/{name}/runs", tags=["viewer"], response_model=list[Run])
 async def list_runs(
     caller: TheCaller, kind: str, name: str, limit: Annotated[int, Query(ge=1, le=1000)] = 50
-) -> list[bodies.Run]:
+) -> Response:
     """Newest first."""
-    return [
-        bodies.Run.model_validate(run) for run in await runs.runs(caller, f"{kind}/{name}", limit)
-    ]
+    return reply(await runs.runs(caller, f"{kind}/{name}", limit))
 
 
 @router.post(
     "/agents/{kind}/{name}/beats/{beat}",
     tags=["operator"],
     status_code=202,
+    response_model=Run,
     responses={
-        200: {"model": bodies.Run, "description": "With `wait`: it has ended, as its outcome says"}
+        200: {"model": Run, "description": "With `wait`: it has ended, as its outcome says"}
     },
 )
 async def start_beat(
-    caller: TheCaller, response: Response, kind: str, name: str, beat: str, wait: bool = False
-) -> bodies.Run:
+    caller: TheCaller, kind: str, name: str, beat: str, wait: bool = False
+) -> Response:
     """Queue a beat. One that is queued already serves instead."""
     run = await runs.start_beat(caller, f"{kind}/{name}", beat)
-    if wait:
-        for ended in await runs.wait(
-            caller, [run]
-        ):  # there is none if the agent was removed meanwhile
-            run = ended
-            response.status_code = 200
-    return bodies.Run.model_validate(run)
+    ended = await runs.wait(caller, [run]) if wait else []  # also empty if the agent was removed
+    return reply(ended[0]) if ended else reply(run, 202)
 
 
 @router.post("/agents/{kind}/{name}/reboot", tags=["operator"])

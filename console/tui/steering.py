@@ -180,7 +180,7 @@ class Steering:
             undone = await mind.undo(
                 caller, agent.id, dream.commit if dream else None, answers["reason"]
             )
-            return f"Undid {count(len(undone), 'dream')} of {agent.name}."
+            return f"Undid {count(len(undone.undone), 'dream')} of {agent.name}."
 
         intro = [
             say((dream.tally if dream else agent.tally or "Its last dream", "bold")),
@@ -295,11 +295,11 @@ class Steering:
 
         async def submit(caller: Caller, answers: Answers) -> None:
             found = await wiki.ask(caller, agent.id, answers["question"])
-            blocks = prose(found["answer"])
-            if found["pages"] and deck.live.agent == agent.id:
+            blocks = prose(found.answer)
+            if found.pages and deck.live.agent == agent.id:
                 blocks += [
                     *section("Pages"),
-                    *(bullet(link(path, f"page:{path}")) for path in found["pages"]),
+                    *(bullet(link(path, f"page:{path}")) for path in found.pages),
                 ]
             deck.app.call_later(
                 deck.app.push_screen, Reader(deck.keys, answers["question"], blocks)

@@ -12,6 +12,7 @@ from agents.fleet import registry
 from agents.fleet.action import Role
 from agents.fleet.actions import access, lifecycle, runs
 from agents.market import actions as market
+from brain.serialize import to_json
 from console.http import events, limits, server
 from console.http.app import create_app
 from console.logs import JsonLines
@@ -135,8 +136,8 @@ async def test_a_front_end_reads_the_board_and_a_repeated_signal_counts_once(api
     )
     assert (await runs.audit(world.caller))[1].who == "http:a"
     await api.be(Role.VIEWER)
-    assert await api.ask("GET", "/agents/market/m/board", 200) == await market.market_board(
-        world.caller, "m"
+    assert await api.ask("GET", "/agents/market/m/board", 200) == to_json(
+        await market.market_board(world.caller, "m")
     )
     asking = {"Origin": "https://front.example", "Access-Control-Request-Method": "POST"}
     reply = await api.client.options(

@@ -1,142 +1,16 @@
 """Adding, stopping, moving and removing agents."""
 
-import json
-import secrets
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager, suppress
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from agents.errors import BadInput, NotFound
-from agents.fleet import provision, queue, registry, status, submit
+from agents.fleet import moving, provision, queue, registry, submit
 from agents.fleet.action import Caller, Role, action, fleet_action
 from agents.fleet.fleet import Fleet
-from agents.fleet.status import Status
-from agents.runtime.kind import Agent
-from brain import requests, sessions
-from brain.brain import Brain, Superseded
-from brain.db import is_url
+from agents.runtime.agent import Agent
+from brain import sessions
+from brain.brain import Superseded
 from brain.db.protocol import DatabaseError
-from connectors.errors import ConnectorError
-
-
-async def bear(
-    caller: Caller,
-    kind: str,
-    name: str,
-    *,
-    parent: Agent | None = None,
-    settings: Mapping[str, Any],
-    args: Mapping[str, Any],
-    brain: str | None = None,
-    adopt: str | None = None,
-) -> Status:
-    """What each kind's `add` action calls. An agent that exists is left as it is, once its birth is finished."""
-    fleet = caller.fleet
-    if caller.remote and (brain or adopt):
-        raise BadInput("A brain's address is given at the server, not from afar.")
-    try:
-        agent = await registry.find(fleet, f"{kind}/{registry.check_name(name)}")
-    except NotFound:
-        agent = Agent(secrets.token_hex(8), kind, name, "", parent.id if parent else None, settings)
-        await _register(caller, agent, args, brain, adopt)
-        agent = await registry.find(fleet, agent.ref)
-    if not (await fleet.db.query("SELECT born FROM agents WHERE id = ?", (agent.id,)))[0]["born"]:
-        await fleet.db.query(*queue.rebirth(agent.id))
-        await submit.result(
-            caller,
-            (await queue.select(fleet, "agent = ? AND beat = ?", (agent.id, queue.BIRTH)))[0],
-        )
-    return (await status.read(fleet, agent.id))[0]
-
-
-async def _register(
-    caller: Caller, agent: Agent, args: Mapping[str, Any], brain: str | None, adopt: str | None
-) -> None:
-    from agents.fleet import schedule
-    from agents.runtime import adoption
-
-    fleet = caller.fleet
-    key = queue.new_key()
-    at = await submit.moment(caller.fleet)
-    await provision.clear_stillborn(fleet)
-    adopted = await adoption.read(provision.check_address(adopt)) if adopt else None
-    agent, provider = (
-        (replace(agent, brain=provision.check_address(brain)), None)
-        if brain
-        else await provision.create(fleet, agent)
-    )
-    promoted = await fleet.db.query(
-        "SELECT skill, text FROM playbooks WHERE kind = ?", (agent.kind,)
-    )
-    args = {
-        **args,
-        "playbooks": {row["skill"]: row["text"] for row in promoted},
-        "adopted": bool(adopted),
-    }
-    try:
-        async with _new_brain(fleet, agent) as mind:
-            await requests.make(mind, key, fleet.now(), args)
-            if adopted:
-                await adoption.store(mind, adopted, fleet.now())
-    except Exception:
-        if not brain:  # nothing will ever name what was made for it
-            with suppress(DatabaseError, ConnectorError, OSError):
-                await provision.destroy(fleet, agent, provider)
-        raise
-    place = None if is_url(agent.brain) else fleet.place
-    row = (
-        agent.id,
-        agent.kind,
-        agent.name,
-        agent.brain,
-        agent.parent,
-        json.dumps(agent.settings),
-        fleet.now(),
-        place,
-        provider,
-    )
-    try:
-        await fleet.db.batch(
-            [
-                (
-                    """INSERT INTO agents(id, kind, name, brain, parent, settings, created_at, place, provider)
-                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                    row,
-                ),
-                *(
-                    schedule.arm(agent, beat, line, fleet.clock.now())
-                    for beat, line in schedule.lines(fleet, agent).items()
-                ),
-                queue.insert(key, agent.id, queue.BIRTH, caller.name, at=at),
-            ]
-        )
-    except DatabaseError as error:
-        if "UNIQUE" not in str(error):
-            raise
-        # Either another process added the same name first, or this very write landed and its reply was lost.
-        if not await registry.where(fleet, "brain = ?", (agent.brain,)):
-            await provision.destroy(fleet, agent, provider)
-
-
-@asynccontextmanager
-async def _new_brain(fleet: Fleet, agent: Agent) -> AsyncIterator[Brain]:
-    db = fleet.connect(agent, create=True)
-    try:
-        await provision.vacate(fleet, db)
-        try:
-            mind = await Brain.open(db, fleet.kind(agent.kind).migrations, create=True)
-        except DatabaseError as error:
-            if "fts5" in str(error).lower():
-                raise BadInput(
-                    f"{db.address} has no FTS5, which search needs. Use a libSQL database."
-                ) from None
-            raise
-        await db.query("INSERT OR REPLACE INTO state VALUES ('agent', ?)", (json.dumps(agent.id),))
-        yield mind
-    finally:
-        await db.close()
 
 
 async def halt(
@@ -161,7 +35,8 @@ async def halt(
 
 async def _wake(caller: Caller, agent: Agent) -> str:
     await caller.fleet.db.query(*queue.rebirth(agent.id))
-    return str((await submit.result(caller, await submit.beat(caller, agent, "wake")))["summary"])
+    run = await submit.wait(caller, await submit.beat(caller, agent, "wake"))
+    return run.summary or ""
 
 
 @action(Role.OPERATOR)
@@ -218,11 +93,9 @@ async def remove(caller: Caller, agent: Agent) -> None:
 
 @action(Role.OPERATOR, local=True)
 async def move(caller: Caller, agent: Agent, to: str) -> str:
-    return str(
-        (await submit.do(caller, agent, "move", {"to": provision.check_address(to)}, local=True))[
-            "summary"
-        ]
-    )
+    args = moving.MoveArgs(provision.check_address(to))
+    run = await submit.start(caller, agent, moving.job(caller.fleet), args, local=True)
+    return (await submit.wait(caller, run, heavy=True)).summary or ""
 
 
 @fleet_action(Role.OPERATOR, local=True)

@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from agents.errors import BadInput, NotFound
 from agents.fleet import submit
 from agents.fleet.action import Caller, Role, action
-from agents.runtime.kind import Agent
+from agents.runtime import jobs
+from agents.runtime.agent import Agent
+from agents.runtime.jobs import Undone
 from brain import events as event_log
 from brain import history, sessions
 from brain import skills as stored_skills
 from brain import yearnings as stored_yearnings
 from brain.events import Event
 from brain.history import Diff, Dream
+from brain.serialize import from_json
 from brain.sessions import Turn
 from brain.skills import SkillChange
 from brain.wiki import files
@@ -24,9 +27,24 @@ MAX_TEXT_CHARS = 2000
 
 
 @dataclass(frozen=True)
+class Metric:
+    metric_key: str
+    window: str
+    value: float | None
+    n: int | None
+
+
+@dataclass(frozen=True)
+class DreamDiff:
+    pages: list[Diff]
+    yearnings: list[Move]
+    refused: list[str]  # what the guard turned down
+
+
+@dataclass(frozen=True)
 class SkillView:
     skill: str
-    metrics: list[dict[str, object]]  # metric_key, window, value and n
+    metrics: list[Metric]
     params: dict[str, float]
     probation: SkillChange | None
     pinned: bool
@@ -79,12 +97,12 @@ async def set_yearning(
         raise BadInput(
             "A yearning is open or resolved, with a confidence from 0 to 1 and a weight from 0 to 10."
         )
-    given = {"prompt": prompt, "status": status, "confidence": confidence, "weight": weight}
-    await submit.do(caller, agent, "yearning", {"key": key, "set": given})
+    change = jobs.YearningChange(prompt, status, confidence, weight)
+    await submit.do(caller, agent, jobs.SET_YEARNING, jobs.YearningArgs(key, change))
 
 
 @action(Role.VIEWER)
-async def dreams(caller: Caller, agent: Agent, limit: int = 1000) -> list[Dream]:
+async def dreams(caller: Caller, agent: Agent, limit: int = 100_000) -> list[Dream]:
     """Newest first."""
     async with caller.fleet.brain(agent) as brain:
         return await history.dreams(brain, limit)
@@ -123,18 +141,23 @@ async def diff(
         )
 
 
+@action(Role.VIEWER)
+async def dream_diff(caller: Caller, agent: Agent, commit: int) -> DreamDiff:
+    """Return all that a dream did, with every page's diff."""
+    view = await dream(caller, agent.id, commit)
+    return DreamDiff(await diff(caller, agent.id, commit, view.pages), view.moves, view.refused)
+
+
 @action(Role.OPERATOR)
 async def undo(
     caller: Caller, agent: Agent, commit: int | None = None, reason: str | None = None
-) -> list[int]:
-    """Take back the last dream, or every dream back to this commit. Returns their commits."""
+) -> Undone:
+    """Take back the last dream, or every dream back to this commit."""
     if len(reason or "") > MAX_TEXT_CHARS:
         raise BadInput(f"A reason has {MAX_TEXT_CHARS:,} characters at most.")
     if commit is not None:
         await _run_of(caller, agent, commit)
-    return list(
-        await submit.do(caller, agent, "undo", {"commit": commit, "reason": one_line(reason or "")})
-    )
+    return await submit.do(caller, agent, jobs.UNDO, jobs.UndoArgs(commit, one_line(reason or "")))
 
 
 @action(Role.VIEWER)
@@ -156,11 +179,7 @@ async def skills(caller: Caller, agent: Agent) -> list[SkillView]:
         views.append(
             SkillView(
                 name,
-                metrics=[
-                    {key: row[key] for key in row if key != "skill"}
-                    for row in metrics
-                    if row["skill"] == name
-                ],
+                metrics=[from_json(Metric, row) for row in metrics if row["skill"] == name],
                 params={row["param_key"]: row["value"] for row in params if row["skill"] == name},
                 probation=next((change for change in own if change.state == "probation"), None),
                 pinned=playbook.pinned,
@@ -186,12 +205,13 @@ async def _skill(caller: Caller, agent: Agent, name: str) -> SkillView:
 async def pin_skill(caller: Caller, agent: Agent, skill: str, pinned: bool = True) -> None:
     """No dream tunes, rewrites or reverts a pinned skill."""
     path = stored_skills.playbook_path((await _skill(caller, agent, skill)).skill)
-    await submit.do(caller, agent, "pin", {"path": path, "pinned": pinned})
+    await submit.do(caller, agent, jobs.PIN, jobs.PinArgs(path, pinned))
 
 
 @action(Role.OPERATOR)
 async def revert_skill(caller: Caller, agent: Agent, skill: str) -> None:
-    await submit.do(caller, agent, "revert", {"skill": (await _skill(caller, agent, skill)).skill})
+    view = await _skill(caller, agent, skill)
+    await submit.do(caller, agent, jobs.REVERT_SKILL, jobs.RevertArgs(view.skill))
 
 
 @action(Role.OPERATOR)

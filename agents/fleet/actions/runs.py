@@ -12,7 +12,7 @@ from agents.fleet import status as statuses
 from agents.fleet.action import RULES, Caller, Role, action, fleet_action
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 from brain import requests
 from brain.db.protocol import DatabaseError
 from brain.db.tables import AMONG

@@ -1,7 +1,7 @@
 """What only the console asks."""
 
 from agents.fleet.action import Caller, Role, action
-from agents.runtime.kind import Agent
+from agents.runtime.agent import Agent
 
 
 @action(Role.VIEWER)

@@ -2,21 +2,22 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from agents.errors import BadInput, NotFound
 from agents.fleet import submit
 from agents.fleet.action import Caller, Role, action
-from agents.runtime import recall
-from agents.runtime.kind import Agent
+from agents.runtime import jobs, recall, vault
+from agents.runtime.agent import Agent
+from agents.runtime.ask import ASK, Answer, Question
 from brain import events, history
 from brain.brain import Brain
 from brain.events import Event
 from brain.history import Revision
+from brain.serialize import INTERNAL
 from brain.wiki import claims, files, links, lint, retired
-from brain.wiki import search as words
+from brain.wiki import search as keyword_search
 from brain.wiki.files import PageInfo
 from brain.wiki.lint import Problem
 from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, can_cite, check_path
@@ -35,12 +36,11 @@ class PageView:
     content: str
     links: list[str]
     backlinks: list[str]
-    targets: dict[
-        str, str | None
-    ]  # each link's target, as brain.wiki.links.normal spells it, and its page
-    titles: dict[str, str]  # of the links and backlinks
     citations: list[int]
-    problems: list[Problem]
+    # Each link's target, as brain.wiki.links.normal spells it, and the page that it means.
+    targets: dict[str, str | None] = field(metadata=INTERNAL)
+    titles: dict[str, str] = field(metadata=INTERNAL)  # of the links and backlinks
+    problems: list[Problem] = field(metadata=INTERNAL)
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ class Provenance:
 
 async def _locate(brain: Brain, agent: Agent, name: str) -> tuple[str, str]:
     """A page's path and content, by its path or by anything that a link to it could say."""
-    name, target = printable(name), links.normal(printable(name))
+    name = printable(name)
+    target = links.normal(name)
     if (content := await files.read(brain, name)) is not None:
         return name, content
     if page := (await files.resolve(brain, [target]))[target]:
@@ -148,14 +149,14 @@ async def search(
 ) -> list[Hit]:
     async with caller.fleet.brain(agent) as brain:
         if as_you_type:
-            return await words.pages(brain, text, limit, prefix=True)
+            return await keyword_search.pages(brain, text, limit, prefix=True)
         return await recall.search(brain, caller.fleet.config, text, limit)
 
 
 @action(Role.VIEWER)
 async def search_events(caller: Caller, agent: Agent, text: str, limit: int = 10) -> list[Event]:
     async with caller.fleet.brain(agent) as brain:
-        return await words.in_events(brain, text, limit)
+        return await keyword_search.in_events(brain, text, limit)
 
 
 @action(Role.VIEWER)
@@ -166,32 +167,25 @@ async def check(caller: Caller, agent: Agent) -> list[Problem]:
 
 
 @action(Role.OPERATOR)
-async def ask(caller: Caller, agent: Agent, question: str) -> dict[str, Any]:
-    """`answer`, `pages`, and whether a `model` wrote it."""
+async def ask(caller: Caller, agent: Agent, question: str) -> Answer:
+    """Answer a question from the wiki."""
     if not 0 < len(question.strip()) <= MAX_QUESTION_CHARS:
         raise BadInput(f"A question has 1 to {MAX_QUESTION_CHARS:,} characters.")
-    return dict(await submit.do(caller, agent, "ask", {"question": printable(question)}))
+    return await submit.do(caller, agent, ASK, Question(printable(question)))
 
 
 @action(Role.OPERATOR)
 async def edit(
     caller: Caller, agent: Agent, path: str, content: str, base: str | None = None
-) -> dict[str, Any]:
-    """Save a page. With `base`, the text as it was opened, what a beat wrote since is kept too.
-
-    `clean` is false if both changed one line, in which case the page has both versions.
-    """
+) -> jobs.Saved:
+    """Save a page. With `base`, the text as it was opened, what a beat wrote since is kept too."""
     try:
         check_path(path)
     except BadPage as error:
         raise BadInput(str(error)) from None
     if len(content) > MAX_PAGE_CHARS:
         raise BadInput(f"A page holds {MAX_PAGE_CHARS:,} characters at most. Split it.")
-    return dict(
-        await submit.do(
-            caller, agent, "edit", {"path": path, "content": printable(content), "base": base}
-        )
-    )
+    return await submit.do(caller, agent, jobs.EDIT, jobs.EditArgs(path, printable(content), base))
 
 
 @action(Role.OPERATOR)
@@ -199,13 +193,11 @@ async def pin(caller: Caller, agent: Agent, path: str, pinned: bool = True) -> N
     """No dream changes a pinned page's text. Pinning a skill's PLAYBOOK.md pins the skill."""
     async with caller.fleet.brain(agent) as brain:
         path, _ = await _locate(brain, agent, path)
-    await submit.do(caller, agent, "pin", {"path": path, "pinned": pinned})
+    await submit.do(caller, agent, jobs.PIN, jobs.PinArgs(path, pinned))
 
 
 @action(Role.OPERATOR, local=True)
 async def export(caller: Caller, agent: Agent, folder: Path, *, force: bool = False) -> int:
-    from agents.runtime import vault
-
     if folder.is_file():
         raise BadInput(f"{folder} is a file. Export into a folder.")
     async with caller.fleet.brain(agent) as brain:
@@ -215,13 +207,10 @@ async def export(caller: Caller, agent: Agent, folder: Path, *, force: bool = Fa
 @action(Role.OPERATOR, local=True)
 async def import_notes(
     caller: Caller, agent: Agent, folder: Path, *, dry_run: bool = False
-) -> dict[str, Any]:
-    """`pages`, and the files that were `skipped`."""
-    from agents.runtime import vault
-
+) -> vault.NotesRead:
+    """Read a folder of Markdown notes into the wiki."""
     if dry_run:
         notes = await asyncio.to_thread(vault.read, folder)
-        return {"pages": len(notes.pages), "skipped": notes.skipped}
-    return dict(
-        await submit.do(caller, agent, "notes", {"folder": str(folder.absolute())}, local=True)
-    )
+        return vault.NotesRead(len(notes.pages), notes.skipped)
+    args = vault.NotesArgs(folder.absolute())
+    return await submit.do(caller, agent, vault.IMPORT_NOTES, args, local=True)

@@ -16,6 +16,7 @@ from agents.market.estimating import Estimator, appraise_all
 from agents.market.ingest import Intake
 from agents.market.tables import ALIASES, IMPORTS
 from agents.runtime.context import Context
+from agents.runtime.kind import Job
 from brain.brain import Brain
 from brain.draft import Draft
 from brain.wiki.text import count
@@ -84,14 +85,20 @@ def report(export: Export, intake: Intake) -> dict[str, Any]:
     }
 
 
-async def import_file(ctx: Context) -> AsyncIterator[Draft]:
-    args = ctx.args
+@dataclass(frozen=True)
+class ImportArgs:
+    path: Path
+    mapping: Mapping[str, str]
+    digest: str
+    as_of: date | None
+    complete: bool
+
+
+async def import_file(ctx: Context, args: ImportArgs) -> AsyncIterator[Draft]:
     await ctx.host.progress("reading")
-    parsed = checked.get(args["digest"]) or await asyncio.to_thread(
-        parse, Path(args["path"]), args["mapping"]
-    )
-    given = date.fromisoformat(args["as_of"]) if args["as_of"] else None
-    intake, repeated = await plan(ctx.brain, parsed, given, args["complete"], ctx.today)
+    parsed = checked.get(args.digest) or await asyncio.to_thread(parse, args.path, args.mapping)
+    given = args.as_of
+    intake, repeated = await plan(ctx.brain, parsed, given, args.complete, ctx.today)
     intake.simulated = bool(ctx.agent.settings.get("simulated"))
     intake.new, intake.changed = ctx.resume or (
         0,
@@ -101,7 +108,7 @@ async def import_file(ctx: Context) -> AsyncIterator[Draft]:
         async for draft in ingest.ingest(ctx, parsed.export.harvest, intake):
             draft.resume = intake.new, intake.changed
             yield draft
-        if args["complete"]:
+        if args.complete:
             # A row that could not be read is still in the file.
             unread = {
                 skipped.listing for skipped in parsed.export.harvest.skipped if skipped.listing
@@ -123,7 +130,7 @@ async def import_file(ctx: Context) -> AsyncIterator[Draft]:
             {
                 "digest": parsed.digest,
                 "as_of": intake.as_of.isoformat(),
-                "complete": int(args["complete"]),
+                "complete": int(args.complete),
             },
         )
         yield draft
@@ -131,3 +138,6 @@ async def import_file(ctx: Context) -> AsyncIterator[Draft]:
     ctx.summary = (
         f"{count(parsed.export.rows, 'row')}: {intake.new:,} new, {intake.changed:,} changed"
     )
+
+
+IMPORT = Job("import", ImportArgs, dict[str, Any], import_file)

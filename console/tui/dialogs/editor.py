@@ -65,7 +65,7 @@ class Editor(Dialog):
         )
         return (
             "Saved."
-            if saved["clean"]
+            if saved.clean
             else "Saved. A beat changed the same lines meanwhile, so the page has both."
         )
 

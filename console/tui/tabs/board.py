@@ -7,11 +7,13 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from agents.advisor import actions as advisor
+from agents.advisor.board import AdvisorBoard
 from agents.advisor.pages import PROFILE
 from agents.advisor.signals import Signal
 from agents.board.phrases import home_slug
 from agents.fleet.action import RULES, Caller
 from agents.fleet.actions import wiki
+from agents.market.board import MarketBoard
 from brain.wiki.claims import claims_in
 from console.tui import cards, evidence, markdown, setup
 from console.tui.cards import Body
@@ -76,31 +78,30 @@ class Board(Tab):
     async def load(self) -> None:
         agent = self.id_of_agent
         keys = self.keys
+        board: AdvisorBoard | MarketBoard
         if self._is_household:
             board = await advisor.advisor_board(self.caller, agent)
             empty = f"No homes yet. The advisor brings new ones each day; {keys['limits']} widens your limits."
-            talk = cards.chat(
-                self.live, board["messages"], "You" if self.deck.is_buyer else "Buyer"
-            )
+            talk = cards.chat(self.live, board.messages, "You" if self.deck.is_buyer else "Buyer")
             self.chat.show(
                 talk, agent, f"Nothing has been said yet. {keys['chat']} writes to the advisor."
             )
             self.brief.show(
-                prose(board["brief"]) if board["brief"] else (),
+                prose(board.brief) if board.brief else (),
                 agent,
                 "The first comes in the morning.",
             )
-            self.learning.show(cards.learning(board["learning"]), agent, "Nothing yet.")
+            self.learning.show(cards.learning(board.learning), agent, "Nothing yet.")
         else:
             from agents.market import actions as market
 
             board = await market.market_board(self.caller, agent)
             empty = f"No home is for sale. {keys['import_file']} imports a file of listings."
-        self._briefings = {found["listing"]: found for found in board["briefings"]}
-        self.rows.show(board["cards"], empty)
-        self.rows.label(f"Homes · {len(board['cards']):,}")
+        self._briefings = {found["listing"]: found for found in board.briefings}
+        self.rows.show(board.cards, empty)
+        self.rows.label(f"Homes · {len(board.cards):,}")
         self.read.show(
-            prose(board["read"]) if board["read"] else (), agent, "Nothing has been published yet."
+            prose(board.read) if board.read else (), agent, "Nothing has been published yet."
         )
         self._show_card()
 

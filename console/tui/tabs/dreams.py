@@ -80,10 +80,10 @@ class Dreams(Tab):
             return columns(width, (("now", DREAM), 16), (evidence.outcome(run), 1), (words, 0))
         dream = night.dream
         assert dream
-        glyph = ("↶", WARN) if dream.undone else ("✓", GOOD) if dream.notes else ("■", WARN)
+        glyph = ("↶", WARN) if dream.undone else ("✓", GOOD) if dream.finished else ("■", WARN)
         tally = (
             tally_words(dream.tally),
-            "" if dream.notes.get("counts") and not dream.undone else MUTED,
+            "" if dream.counts and not dream.undone else MUTED,
         )
         at = (self.live.when(dream.at, "%Y-%m-%d %H:%M"), MUTED)
         return columns(
@@ -107,12 +107,12 @@ class Dreams(Tab):
             Night(key, dreams.get(key), under_way.get(key)) for key in {**under_way, **dreams}
         ]
         self.rows.show(nights, f"It has not dreamt yet. {self.keys['dream']} dreams now.")
-        standing = [dream for dream in dreams.values() if dream.notes and not dream.undone][
+        standing = [dream for dream in dreams.values() if dream.finished and not dream.undone][
             :MOST_PLOTTED
         ][::-1]
         days = [self.live.when(dream.at, "%b %d") for dream in standing]
-        woven = [dream.notes.get("counts", {}).get("pages", 0) for dream in standing]
-        tokens = [dream.notes.get("tokens") or 0 for dream in standing]
+        woven = [dream.counts.get("pages", 0) for dream in standing]
+        tokens = [dream.tokens or 0 for dream in standing]
         self.woven.show(Series(days, woven, DREAM, bars=True), "No dream has woven a page yet.")
         self.cost.show(Series(days, tokens, WARN, bars=True), "")
         self.cost.display = any(tokens)
@@ -165,21 +165,20 @@ class Dreams(Tab):
     def _summary(self, night: Night, view: mind.DreamView, turns: list[Item]) -> list[Block]:
         dream = night.dream
         assert dream
-        notes = dream.notes
         blocks: list[Block] = [
-            evidence.phases(None, done=bool(notes)),
+            evidence.phases(None, done=dream.finished),
             BLANK,
             say((tally_words(dream.tally), "bold")),
         ]
-        if notes:
-            cost = spent(notes.get("tokens") or 0, notes.get("dollars"))
+        if dream.finished:
+            cost = spent(dream.tokens or 0, dream.dollars)
             blocks += [
                 BLANK,
-                field_line("Cost", f"{notes.get('seconds', 0):g} s, {cost}", width=10),
+                field_line("Cost", f"{dream.seconds:g} s, {cost}", width=10),
             ]
-        if notes.get("no_model"):
-            blocks.append(field_line("No model", (notes["no_model"], MUTED), width=10))
-        if lint := notes.get("lint"):
+        if dream.no_model:
+            blocks.append(field_line("No model", (dream.no_model, MUTED), width=10))
+        if lint := dream.lint:
             found = ", ".join(f"{number} {kind.replace('_', ' ')}" for kind, number in lint.items())
             blocks.append(field_line("Lint", (found, WARN), width=10))
         if dream.expired:

@@ -191,7 +191,7 @@ class Market(Tab):
         }[self.view]()
 
     async def _load_prices(self) -> None:
-        tiles = (await market.market_board(self.caller, self._market))["tiles"]
+        tiles = (await market.market_board(self.caller, self._market)).tiles
         empty = f"No figures yet. {self.keys['import_file']} imports a file; the next dream or metrics beat reads it."
         self.tiles.show(_tiles(tiles) if tiles else (), empty=empty)
         self.tiles.label(
@@ -256,7 +256,7 @@ class Market(Tab):
         async def fetch(caller: Caller) -> list[Block]:
             (found,) = await market.comps(caller, agent, [home["listing"]])
             self.chart.mark(next(iter(_points([home])), None), _points(found["comps"]))
-            briefings = (await market.market_board(caller, agent))["briefings"]
+            briefings = (await market.market_board(caller, agent)).briefings
             if brief := next((b for b in briefings if b["listing"] == home["listing"]), None):
                 return [*_comps(home, found), *cards.briefing(brief)]
             against = (

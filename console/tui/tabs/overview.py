@@ -170,14 +170,15 @@ class Overview(Tab):
             ]
         elif last:
             title = f"Last dream · {ago(last.at, self.live.now)}{' · undone' * last.undone}"
-            notes = last.notes
-            cost = spent(notes["tokens"], notes.get("dollars")) if notes.get("tokens") else ""
-            cost = f"no model: {notes['no_model']}" if notes.get("no_model") else cost
+            cost = spent(last.tokens, last.dollars) if last.tokens else ""
+            cost = f"no model: {last.no_model}" if last.no_model else cost
             self.dream.label(
-                note=" · ".join(filter(None, (cost, f"{notes['seconds']:g} s" if notes else "")))
+                note=" · ".join(
+                    filter(None, (cost, f"{last.seconds:g} s" if last.finished else ""))
+                )
             )
             blocks = [
-                evidence.phases(None, done=bool(notes)),
+                evidence.phases(None, done=last.finished),
                 link(tally_words(last.tally), f"dream:{last.run}", "bold"),
             ]
         else:

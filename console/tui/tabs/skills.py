@@ -47,9 +47,7 @@ def _draw(view: SkillView, width: int) -> Text:
 
 def _metric(view: SkillView) -> str:
     return (
-        str(view.metrics[0]["metric_key"]).replace("_", " ").capitalize()
-        if view.metrics
-        else "Metric"
+        str(view.metrics[0].metric_key).replace("_", " ").capitalize() if view.metrics else "Metric"
     )
 
 
@@ -97,7 +95,7 @@ class Skills(Tab):
                     field_line("  Tuned", f"{name} ", (str(was), BAD), " → ", (str(value), GOOD))
                 )
         if before.playbook != after.playbook:
-            blocks += evidence.diff(Diff(change.skill, before.playbook, after.playbook))
+            blocks += evidence.diff(Diff.between(change.skill, before.playbook, after.playbook))
         return [*blocks, BLANK]
 
     def _show(self) -> None:
@@ -106,10 +104,10 @@ class Skills(Tab):
         files = (("instructions", skill_path(view.skill)), ("playbook", playbook_path(view.skill)))
         blocks: list[Block] = [
             field_line(
-                str(metric["window"]).capitalize(),
-                (_rate(metric["value"]), "bold"),
-                f" {str(metric['metric_key']).replace('_', ' ')}",
-                (f", over {metric['n']} outcomes", MUTED),
+                str(metric.window).capitalize(),
+                (_rate(metric.value), "bold"),
+                f" {str(metric.metric_key).replace('_', ' ')}",
+                (f", over {metric.n} outcomes", MUTED),
             )
             for metric in view.metrics
         ]

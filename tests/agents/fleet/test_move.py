@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from agents.errors import BadInput, HomeZeroError
-from agents.fleet import backups, copying, leases, queue, runner, submit
+from agents.fleet import backups, copying, leases, moving, queue, runner, submit
 from agents.fleet.actions import lifecycle, runs, wiki
 from brain.events import Event
 from tests.agents.fleet.test_remote import on_sqld
@@ -86,13 +86,18 @@ async def test_a_stalled_mover_cannot_write_to_the_copy_that_became_the_brain(to
         await copy(*args)
 
     monkeypatch.setattr(copying, "copy", stalling)
-    run = await submit.job(toys.caller, agent, "move", {"to": (to := str(toys.scratch / "new.db"))})
+    run = await submit.start(
+        toys.caller,
+        agent,
+        moving.job(toys.fleet),
+        moving.MoveArgs(to := str(toys.scratch / "new.db")),
+    )
     await leases.renew(toys.fleet, "stalled", True, None)
     await queue.claim(toys.fleet, "stalled", 1, queue.ASKED)
     stalled = asyncio.create_task(runner.execute(toys.fleet, (await toys.runs())[0]))
     await until(lambda: stalls)
     await leases.give_up(toys.fleet, "stalled")
-    await submit.result(toys.caller, run)
+    await submit.wait(toys.caller, run)
     await toys.beat("t", "dream")
     before = dump(to)
     gate.set()

@@ -10,7 +10,7 @@ import pytest
 
 from agents.clock import stamp
 from agents.fleet import leases, registry, schedule
-from agents.fleet.actions import lifecycle, runs
+from agents.fleet.actions import adding, lifecycle, runs
 from tests.fakes import exports
 from tests.fakes.proxy import Proxy
 from tests.harness import START, homezero, until
@@ -25,7 +25,7 @@ async def stuck(toys, sqld, spawn):
     """A daemon whose dream's last commit is held up on its way to the brain, until `release` is set."""
     release = threading.Event()
     with Proxy(sqld.new()) as proxy:
-        await lifecycle.bear(toys.caller, "market", "m", settings={}, args={}, brain=proxy.url)
+        await adding.add(toys.caller, "market/m", {}, brain=proxy.url)
         await toys.load(exports.for_sale(3))
         run = await runs.start_beat(toys.caller, "m", "dream")
         proxy.delay(release, when=is_signing)

@@ -1,17 +1,28 @@
 """A third kind of agent, whose beats a test can hold or break, so that the fleet is tested apart from any real mind."""
 
 import asyncio
+import secrets
 from collections import defaultdict
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from types import NoneType
 
-from agents.fleet import queue, registry
-from agents.fleet.actions import lifecycle
+from agents.fleet import births, queue, registry
+from agents.fleet.actions import adding
 from agents.fleet.worker import Worker
 from agents.runtime import jobs
-from agents.runtime.kind import Kind, Standing
+from agents.runtime.agent import Agent
+from agents.runtime.kind import BirthArgs, BirthPlan, Job, Kind, Option, Section, Standing
 from brain.events import OWN, Event
 from tests.harness import World, until
+
+
+@dataclass(frozen=True)
+class ToyBoard:
+    color: str | None
+
+    def sections(self):
+        return [Section("Paint", f"I am {self.color}.")]
 
 
 @dataclass
@@ -26,8 +37,6 @@ class Toys(World):
         async def beat(ctx):
             """Two commits, each of one event."""
             self.started.append(key := (ctx.agent.name, ctx.beat))
-            if ctx.beat == "birth":
-                yield await jobs.seed(ctx, "I am a toy.")
             for half in range(ctx.resume or 0, 2):
                 if half and key in self.gates:
                     self.waiting[key] += 1
@@ -44,28 +53,36 @@ class Toys(World):
         async def standing(ctx):
             return Standing(due=self.due)
 
-        beats = {"dream": beat, "chore": beat}
-        schedule = {"chore": "0 11 * * *", "dream": "0 12 * * *"}
+        async def birth(ctx, args):
+            yield await jobs.seed(ctx, args, "I am a toy.")
+            async for draft in beat(ctx):
+                yield draft
+
+        async def plan_birth(new):
+            return BirthPlan(settings={"color": new.one("color")})
+
+        async def board(request):
+            return ToyBoard(request.agent.settings["color"])
+
         return Kind(
-            "toy",
-            (),
-            (),
-            (),
-            (),
-            beats,
-            {"birth": beat},
-            schedule,
-            frozenset(),
-            frozenset(),
-            {},
-            standing,
+            name="toy",
+            beats={"dream": beat, "chore": beat},
+            jobs=[Job("birth", BirthArgs, NoneType, birth)],
+            schedule={"chore": "0 11 * * *", "dream": "0 12 * * *"},
+            standing=standing,
+            options=[Option("color", "--color", "Color", "a toy's color", example="red")],
+            plan_birth=plan_birth,
+            board=board,
         )
 
     async def add(self, name, parent=None, brain=None, **settings):
         parent = parent and await self.agent(parent)
-        await lifecycle.bear(
-            self.caller, "toy", name, parent=parent, settings=settings, args={}, brain=brain
+        agent = Agent(
+            secrets.token_hex(8), "toy", name, "", parent and parent.id, {"color": None} | settings
         )
+        if parent:  # a toy needs none, so `add` would not take one
+            await births.register(self.caller, agent, BirthArgs(), brain, None)
+        await adding.add(self.caller, f"toy/{name}", {}, brain=brain, **settings)
         self.started.clear()
         return await self.agent(name)
 

@@ -43,7 +43,7 @@ async def test_a_failed_model_keeps_its_cursor_and_the_code_half_lands(market, c
         await market.beat("m", "dream")
         status = await market.status("m")
         assert (status.unread, status.waiting_for_model, await prose(market)) == (0, 2, "")
-        assert why in status.problems[0] and why in (await last_dream(market)).notes["no_model"]
+        assert why in status.problems[0] and why in (await last_dream(market)).no_model
     assert await play(market, claude, add("- The well is shared. [^2]")) == [f"Wrote {THEME}."]
     assert {tuple(shown(request)) for request in claude.requests} == {(2, 4)}
     status = await market.status("m")
@@ -242,12 +242,11 @@ async def test_tokens_are_counted_and_dollars_shown_where_the_price_is_known(
     market.configure(f'[model.beats]\ndream = "{name}"')
     await night(market, claude, ("brain_read", {}))
     status = await market.status("m")
-    notes = (await last_dream(market)).notes
+    dream = await last_dream(market)
     assert (
-        claude.requests[0]["model"] == name
-        and status.tokens_today == notes["tokens"] == claude.tokens
+        claude.requests[0]["model"] == name and status.tokens_today == dream.tokens == claude.tokens
     )
-    assert status.dollars_today == notes["dollars"]
+    assert status.dollars_today == dream.dollars
     # At $1 a million, with half of the input read from the cache at a tenth of that.
     assert (
         0.5 < status.dollars_today / claude.tokens * 1e6 < 0.9

@@ -176,7 +176,7 @@ async def test_random_calls_lose_no_claim_break_no_link_and_can_be_undone(
             }
             assert "FORGED" not in str(now.facts)
             landed += 1
-        if dice.random() < 0.5 and (await mind.dreams(world.caller, agent))[0].notes["counts"]:
+        if dice.random() < 0.5 and (await mind.dreams(world.caller, agent))[0].counts:
             await mind.undo(world.caller, agent)
             files, rows = await snapshot(world, agent)
             assert set(files.items()) ^ set(before[0].items()) == set() and rows == before[1]

@@ -6,6 +6,7 @@ import pytest
 
 from agents.fleet.actions import wiki
 from agents.runtime import tools
+from brain.serialize import to_json
 from brain.wiki import claims
 from tests.fakes import claude as fake
 from tests.fakes.claude import call, results, say
@@ -173,7 +174,7 @@ async def test_a_rename_and_a_merge_lose_no_claim_and_leave_no_dead_link(market,
 
 async def test_ask_without_a_model_gives_passages_and_says_so(market):
     await wiki.edit(market.caller, "m", NEW, "# Bridges\n\nThe bridge closes in August.")
-    found = await wiki.ask(market.caller, "m", "When does the bridge close?")
+    found = to_json(await wiki.ask(market.caller, "m", "When does the bridge close?"))
     assert found["answer"].startswith("No model answered") and "closes in August" in found["answer"]
     assert (found["pages"][0], found["model"]) == (NEW, False)
 
@@ -189,7 +190,7 @@ async def test_ask_names_only_real_pages_writes_nothing_and_falls_back(market, c
         ),
         call("answer", text="In August.", pages=["new", NEW]),
     )
-    found = await wiki.ask(market.caller, "m", "When does the bridge close?")
+    found = to_json(await wiki.ask(market.caller, "m", "When does the bridge close?"))
     assert found == {"answer": "In August.", "pages": [NEW], "model": True}
     assert "closes in August" in prompt_of(claude.requests[0])
     assert (
@@ -197,7 +198,7 @@ async def test_ask_names_only_real_pages_writes_nothing_and_falls_back(market, c
         and await market.files("m") == before
     )
     claude.script(fake.status(401))
-    found = await wiki.ask(market.caller, "m", "When does the bridge close?")
+    found = to_json(await wiki.ask(market.caller, "m", "When does the bridge close?"))
     assert not found["model"] and "401" in found["answer"] and "closes in August" in found["answer"]
 
 

@@ -35,7 +35,10 @@ async def test_undo_goes_back_to_a_commit_and_restores_the_same_bytes(market, cl
     second = await last_dream(market)
     (diff,) = await mind.diff(market.caller, "m", first.commit, [THEME])
     assert f"+{BRIDGE}" in diff.unified and "See also" not in diff.unified
-    assert await mind.undo(market.caller, "m", first.commit) == [second.commit, first.commit]
+    assert (await mind.undo(market.caller, "m", first.commit)).undone == [
+        second.commit,
+        first.commit,
+    ]
     assert (await market.files("m"), await mind.yearnings(market.caller, "m")) == before
     assert all(dream.undone for dream in await mind.dreams(market.caller, "m"))
     for commit in (None, first.commit):
@@ -109,7 +112,7 @@ async def test_an_edit_that_collides_with_a_beat_keeps_both(market, claude):
     saved = await wiki.edit(
         market.caller, "m", THEME, opened.replace("## Notes", "## Roads"), opened
     )
-    assert saved["clean"] and await prose(market) == f"## Roads\n\n{BRIDGE}\n{MILL}"
+    assert saved.clean and await prose(market) == f"## Roads\n\n{BRIDGE}\n{MILL}"
     opened = await market.page("m", THEME)
     await night(
         market, claude, ("edit", {"path": THEME, "old": "reopens.", "new": "reopens soon."})
@@ -118,7 +121,7 @@ async def test_an_edit_that_collides_with_a_beat_keeps_both(market, claude):
         market.caller, "m", THEME, opened.replace("reopens.", "reopens, I hear."), opened
     )
     assert (
-        not saved["clean"]
+        not saved.clean
         and "reopens soon" in await prose(market)
         and "I hear" in await prose(market)
     )

@@ -1,0 +1,82 @@
+"""Adding a market: what `add` takes, and its first pages."""
+
+import re
+from collections.abc import AsyncIterator
+from types import NoneType
+
+from agents.errors import BadInput
+from agents.market import fetching, pages
+from agents.market.beats import dream
+from agents.runtime import adoption, jobs
+from agents.runtime.context import Context
+from agents.runtime.kind import BIRTH, BirthArgs, BirthPlan, Job, NewAgent, Option
+from brain.draft import Draft
+from brain.wiki.links import link
+from brain.wiki.page import Page
+from brain.wiki.text import escape
+from connectors.sources import PRESETS
+
+OPTIONS = (
+    Option(
+        "preset",
+        "--preset",
+        "Preset",
+        f"a market's ready-made sources: {', '.join(PRESETS)}",
+        "NAME",
+    ),
+    Option("zips", "--zip", "ZIP codes", "a ZIP code of the market", "ZIP", "81428", many=True),
+)
+
+QUESTIONS = {
+    "price-drivers": "What moves price here: acreage, owned water, views, the school zone, the walk to town?",
+    "moving-areas": "Which neighborhoods are selling fast now, and which are sitting?",
+    "seasonality": "When in the year do listings and sales peak here?",
+    "honest-vs-over": "What sets an honestly priced home apart from one that asks more than the record supports?",
+    "supply-trajectory": "Is supply tightening or loosening, and in which price bands?",
+    "whats-changing": "What is shifting in this place: development, water, jobs, the local news?",
+}
+
+
+async def plan_birth(new: NewAgent) -> BirthPlan:
+    preset = new.one("preset")
+    if preset and preset not in PRESETS:
+        raise BadInput(f"There is no preset {preset[:40]!r}. The presets: {', '.join(PRESETS)}.")
+    for code in new.many("zips"):
+        if not re.fullmatch("[0-9]{5}", code):
+            raise BadInput(f"{code[:20]!r} is not a ZIP code. Give five digits.")
+    command = f"beat {new.name} sweep" if preset else f"import {new.name} FILE"
+    settings = {"preset": preset, "zips": list(new.many("zips"))}
+    return BirthPlan(settings=settings, notes=[f"Next: homezero {command}"])
+
+
+async def birth(ctx: Context, args: BirthArgs) -> AsyncIterator[Draft]:
+    await ctx.host.progress("waking")
+    if args.adopted:
+        yield await adoption.file(ctx)
+    zips = fetching.zips(ctx.agent)
+    where = f" (ZIP {', '.join(zips)})" if zips else ""
+    identity = (
+        f"I am {escape(ctx.agent.ref)}, a market agent. I learn one place{where} "
+        "from its sales, listings and public records, and keep what I learn in this wiki.\n\n"
+        "I say what the data shows, with its sample size, and I say so when it cannot answer. I know that a home has "
+        "drawn attention, and never whose."
+    )
+    yield await jobs.seed(ctx, args, identity)
+    draft = ctx.draft()
+    for key, title in dream.TITLES.items():
+        if await draft.page(pages.theme(key)) is None:
+            waiting = f"{QUESTIONS[key]}\n\nNot answered yet. The first dream after an import or a sweep works on it."
+            draft.write(pages.theme(key), Page.new(title, "theme").with_facts(answer=waiting))
+    if await draft.page(pages.READ) is None:
+        asked = "\n".join(
+            f"- {link(pages.theme(key), title)}" for key, title in dream.TITLES.items()
+        )
+        empty = f"No sales or listings yet. Import a file, or switch on a source.\n\n## Still open\n\n{asked}"
+        draft.write(
+            pages.READ, Page.new(pages.READ_TITLE, "theme", "maintained").with_facts(read=empty)
+        )
+    ctx.summary = "born"
+    yield draft
+
+
+JOB = Job(BIRTH, BirthArgs, NoneType, birth)
