@@ -25,6 +25,7 @@ from agents.fleet.actions import adding, boards, mind, runs, wiki
 from agents.fleet.fleet import default_root
 from agents.kinds import open_fleet
 from agents.market import actions as market
+from agents.market import pricing
 from brain.db.protocol import DatabaseError
 from brain.serialize import to_json
 from connectors.errors import ConnectorError
@@ -184,7 +185,10 @@ class Home:
         return await self._many(market.listings(self._caller, name, sold=sold))
 
     async def comps(self, name: str, *listings: str) -> list[Json]:
-        return await self._many(market.comps(self._caller, name, listings))
+        return await self._many(pricing.comps(self._caller, name, listings))
+
+    async def backtest(self, name: str) -> Json:
+        return await self._one(pricing.backtest(self._caller, name))
 
     async def pages(self, agent: str, glob: str = "*") -> list[Json]:
         return await self._many(wiki.pages(self._caller, agent, glob))

@@ -48,11 +48,11 @@ class Briefing:
     page: str = ""
     verdict: str = ""  # both prices, against the ask
     valueFactors: tuple[ValueFactor, ...] = ()
-    deepDive: str = ""  # the rest of the page, with the advice, comps, facts and notes below
+    deepDive: str = ""  # as one text: the advice, reasons, about, comps, facts and notes below
     advice: str = ""  # what to offer, in a sentence or two
     reasons: tuple[str, ...] = ()  # for that advice, a sentence or two each
     offer: int | None = None  # where to open
-    ceiling: int | None = None  # the most that the record supports paying
+    ceiling: int | None = None  # one buyer in ten would pay more; None with no record of asks
     ask: int | None = None
     estimate: int | None = None  # from comps
     low: int | None = None
@@ -60,10 +60,12 @@ class Briefing:
     likely: int | None = None  # what it will probably sell for
     likely_low: int | None = None
     likely_high: int | None = None
+    likely_sales: int = 0  # how many that goes by; with none, it is the ask and its range assumed
     source_estimate: int | None = None  # the listing site's own, such as a Zestimate
     listed_on: str | None = None
     cut: int = 0  # dollars off its first ask
     comps: tuple[ComparableSale, ...] = ()  # the most alike first
     facts: tuple[SourcedFact, ...] = ()
     notes: tuple[str, ...] = ()  # the cited claims on its page
+    about: str = ""  # the rest of its page: the home, its history and its parcel
     simulated: bool = False  # the listing and its ask are made up

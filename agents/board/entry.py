@@ -49,6 +49,8 @@ class Entry:
     likely: int | None = None  # what it will probably sell for, with its 80% range
     likely_low: int | None = None
     likely_high: int | None = None
+    likely_sales: int = 0  # how many that goes by; with none, it is the ask and its range assumed
+    caution: str | None = None  # to be said before the estimate, such as that the sales are old
     missing_from: str | None = None  # the date of a later download that should have held it
 
 

@@ -50,18 +50,39 @@ def outline(home: Mapping[str, Any]) -> str:
     return " · ".join(part for part in parts if part)
 
 
+def above_or_below(ask: int, estimate: int) -> str:
+    """Such as "4% above", or "level with"."""
+    gap = ask / estimate - 1
+    if abs(gap) <= 0.005:
+        return "level with"
+    return f"{abs(gap):.0%} {'above' if gap > 0 else 'below'}"
+
+
 def against_comps(ask: int | None, estimate: int, low: int, high: int, comps: int) -> str:
-    worth = (
-        f"{money(estimate)} estimated from {comps} comps (80% range {money(low)} to {money(high)})"
-    )
+    """Set an ask beside its estimate. Outside the range it is usually the estimate that is wrong."""
+    span = f"80% range {money(low)} to {money(high)}"
+    worth = f"{money(estimate)} estimated from {comps} comps ({span})"
     if not ask:
         return f"No ask is known. {worth}."
-    gap = ask / estimate - 1
-    side = "level with" if abs(gap) < 0.005 else f"{abs(gap):.0%} {'above' if gap > 0 else 'below'}"
-    reading = (
-        "Above its range" if ask > high else "Below its range" if ask < low else "Within its range"
+    gap = f"{above_or_below(ask, estimate)} the {worth}"
+    if low <= ask <= high:
+        return f"Within its range: the ask of {money(ask)} is {gap}."
+    missed = "a remodel or a view" if ask > high else "needed repairs or a busy road"
+    return (
+        f"The comps cannot explain the ask of {money(ask)}, which is {gap}. That usually means "
+        f"that the record misses something, such as {missed}."
     )
-    return f"{reading}: the ask of {money(ask)} is {side} the {worth}."
+
+
+def likely_price(likely: int, low: int, high: int, sales: int) -> str:
+    """Say what a home will probably sell for, going by so many sales with known asks."""
+    span = f"{money(low)} to {money(high)}"
+    if sales:
+        return f"It will probably sell for about {money(likely)} (80% range {span})."
+    return (
+        "This market has no record of asks to go by, so the likely price is simply the ask, with "
+        f"an assumed range of {span}."
+    )
 
 
 def web_link(url: str) -> str:

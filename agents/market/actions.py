@@ -1,7 +1,6 @@
 """What a caller may do to a market."""
 
 import asyncio
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,15 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from agents.board import catalogue
-from agents.board.entry import Entry
 from agents.errors import BadInput
 from agents.fleet import submit
 from agents.fleet.action import Caller, Role, action
 from agents.fleet.actions import adding, boards
 from agents.fleet.status import Status
-from agents.market import board, fetching, ingest, parcels, queries
+from agents.market import board, fetching, ingest, parcels
 from agents.market.beats import drain, importing
-from agents.market.estimating import Estimator
 from agents.market.merging import area_of
 from agents.market.tables import LISTINGS, MIGRATIONS, SALES, SOURCES
 from agents.runtime.agent import Agent
@@ -142,52 +139,6 @@ async def listings(caller: Caller, agent: Agent, *, sold: bool = False) -> list[
         )
         row["address"] = next(filter(None, (row["address"], row.pop("parcel_address"))), None)
     return rows
-
-
-@action(Role.VIEWER, kind="market")
-async def comps(caller: Caller, agent: Agent, names: Sequence[str] = ()) -> list[Row]:
-    """Estimates as of now, for these homes or for all that are for sale."""
-    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        rows = [await _named(brain, name) for name in names]
-        rows = rows or [
-            row for row in await queries.on_market(brain) if row["status"] == "for_sale"
-        ]
-        found = await Estimator(brain, caller.fleet.clock.now().date()).estimates(rows)
-    return [
-        {name: row[name] for name in ("title", "ask", "page", "lat", "lon")}
-        | appraisal
-        | {name: json.loads(appraisal[name]) for name in ("comps", "factors")}
-        for row, appraisal in zip(rows, found, strict=True)
-    ]
-
-
-async def _named(brain: Brain, name: str) -> Row:
-    """A home by its id, address or URL. One whose listing was pruned is still known from its sale."""
-    if row := (await LISTINGS.load(brain.db, [name])).get(name):
-        return row
-    rows = {
-        row["listing"]: row | {"status": "sold", "status_on": None}
-        for row in await SALES.where(brain.db)
-    }
-    rows |= {row["listing"]: row for row in await LISTINGS.where(brain.db)}
-    homes = (
-        Entry(key, "", "", address=row["address"], zip=row["zip"], url=row["url"])
-        for key, row in rows.items()
-    )
-    return rows[catalogue.find(name, homes).listing]
-
-
-@action(Role.VIEWER, kind="market")
-async def backtest(caller: Caller, agent: Agent) -> dict[str, Any]:
-    from agents.market import comps
-
-    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        sales = await queries.sales(brain, caller.fleet.clock.now().date())
-    result = await asyncio.to_thread(comps.backtest, sales)
-    return {
-        name: getattr(result, name)
-        for name in ("sales", "declined", "median_error", "range_coverage")
-    }
 
 
 async def _lacking(caller: Caller, brain: Brain, built: Iterable[Source]) -> dict[str, str]:

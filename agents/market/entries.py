@@ -21,7 +21,7 @@ _AS_STORED = (
     *("type", "beds", "baths", "sqft", "lot_sqft", "year_built", "description", "hoa", "tax"),
     *("address", "city", "state", "zip", "lat", "lon", "url", "sold_price", "sold_on"),
 )
-_APPRAISED = ("estimate", "low", "high", "reason", "likely", "likely_low", "likely_high")
+_APPRAISED = ("estimate", "low", "high", "reason", "caution", "likely", "likely_low", "likely_high")
 
 
 async def project(ctx: Context, keys: Sequence[str]) -> dict[str, ListedHome]:
@@ -42,6 +42,7 @@ def _entry(row: Row, appraisal: Row, facts: dict[str, str], simulated: bool) -> 
     return ListedHome(
         **{name: row[name] for name in _AS_STORED},
         **{name: appraisal[name] for name in _APPRAISED if name in appraisal},
+        likely_sales=appraisal.get("likely_sales") or 0,
         comps=len(json.loads(appraisal.get("comps", "[]"))),
         area=area_of(row),
         features=json.loads(row["features"] or "{}"),

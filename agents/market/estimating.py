@@ -1,18 +1,24 @@
-"""Weaving comps into listing pages: an estimate for a home on the market, earlier sales for one that sold."""
+"""Keeping the prices on listing pages current, and linking each sold home to its comps.
+
+A home's prices are a function of the stored rows and the day. They age a month at a time, so that
+a page is not written again each night.
+"""
 
 import asyncio
 import hashlib
-import json
 from collections.abc import AsyncIterator, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from operator import itemgetter
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
-from agents.market import pages, price_blocks, queries
+from agents.market import appraisals, briefing, pages, price_blocks, price_index, queries
+from agents.market.appraisals import Appraisal
+from agents.market.comps.estimate import Estimate, days_step
 from agents.market.homes import Home
-from agents.market.ingest import BRIEFING, HOMES_PER_COMMIT, SALES_EDITION
-from agents.market.tables import APPRAISALS, LISTINGS, SALES, TRAITS
+from agents.market.ingest import HOMES_PER_COMMIT, SALES_EDITION
+from agents.market.tables import APPRAISALS, SALES
 from agents.runtime.context import Context
 from brain.brain import Brain
 from brain.db.protocol import Row
@@ -20,68 +26,69 @@ from brain.db.tables import AMONG, among
 from brain.draft import Draft
 
 if TYPE_CHECKING:
-    from agents.market.comps import Appraiser, Earlier, Estimate
+    from agents.market.comps.earlier import Earlier
 
-_PRICED = (*TRAITS, "ask")
+_APPRAISED = "appraised"  # a digest of the market as it was when its homes were last appraised
+_OPTED_OUT = Estimate(None, None, None, "Its seller has opted out of automated estimates.")
+
+
+@dataclass(frozen=True, slots=True)
+class Priced:
+    home: Home
+    appraisal: Appraisal
+    remedy: str | None  # for an operator, where there is no estimate; it is never stored
 
 
 @dataclass
 class Estimator:
-    """What one run loads and fits at most once."""
+    """Prices homes as of a day. One run loads the sales at most once."""
 
     brain: Brain
     today: date
     _sales: list[Home] | None = None
     _earlier: "tuple[date, Earlier] | None" = None  # with the first day that it serves
-    _appraiser: "Appraiser | None" = None
 
     async def sales(self) -> list[Home]:
         if self._sales is None:
             self._sales = await queries.sales(self.brain, self.today)
         return self._sales
 
-    async def estimates(self, rows: Sequence[Row]) -> list[Row]:
-        """Rows of `appraisals`, without their basis."""
+    async def day(self) -> date:
+        """Give the day that prices are as of: the first of the month, or a later sale's."""
+        last_sale = await queries.last_sale_on(self.brain, self.today)
+        return max(self.today.replace(day=1), last_sale or date.min)
+
+    async def price(self, rows: Sequence[Row], on_market: Sequence[Row]) -> list[Priced]:
+        """Work out both prices of these homes, given all that are on the market."""
         if not rows:
             return []
-        from agents.market.comps import Appraiser
+        from agents.market.comps.appraiser import Appraiser
+        from agents.market.comps.likely import AskRecord
 
-        self._appraiser = self._appraiser or await asyncio.to_thread(Appraiser, await self.sales())
-        found = await asyncio.to_thread(
-            self._appraiser.estimate, await queries.homes(rows, self.today), self.today
-        )
-        return [
-            _appraisal(row["listing"], estimate) for row, estimate in zip(rows, found, strict=True)
-        ]
+        sales = await self.sales()
+        day = await self.day()
+        index = await price_index.load(self.brain)
+        homes = await queries.homes(rows, self.today)
+        for_sale = await queries.homes(on_market, self.today)
 
-    async def appraise(self, draft: Draft, rows: Sequence[Row]) -> None:
-        """Estimate those of these homes whose traits, or whose market's sales, changed since their last estimate."""
-        edition = await draft.state(SALES_EDITION, 0)
-        old = await draft.rows(APPRAISALS, (row["listing"] for row in rows))
-        bases = {
-            row[
-                "listing"
-            ]: f"{edition}:{hashlib.sha256(repr([row[t] for t in _PRICED]).encode()).hexdigest()[:12]}"
-            for row in rows
-        }
-        due = [
-            row for row in rows if old.get(row["listing"], {}).get("basis") != bases[row["listing"]]
-        ]
-        written = await draft.pages(row["page"] for row in due)
-        for row, appraisal in zip(due, await self.estimates(due), strict=True):
-            draft.put(APPRAISALS, appraisal | {"basis": bases[row["listing"]]})
-            if (
-                page := pages.with_facts(
-                    written[row["page"]], **price_blocks.blocks(row, appraisal)
-                )
-            ) != written[row["page"]]:
-                draft.write(row["page"], page)
-                draft.publish(catalogue.TOPIC, row["listing"])
-                draft.publish(BRIEFING, row["listing"])
+        def work() -> list[Priced]:
+            estimates = Appraiser(sales, index).estimate(homes, day, for_sale)
+            asks = AskRecord(sales, day)
+            priced = []
+            for row, home, estimate in zip(rows, homes, estimates, strict=True):
+                likely = asks.likely(home) if home.is_on_market else None
+                if row.get("may_estimate") == 0:
+                    estimate = _OPTED_OUT
+                    likely = None
+                appraisal = appraisals.of(home.key, estimate, likely)
+                priced.append(Priced(home, appraisal, estimate.remedy))
+            return priced
+
+        return await asyncio.to_thread(work)
 
     async def _pool(self, days: Sequence[date]) -> "Earlier":
         """The recent sales if they reach back before these days, or else all of them."""
-        from agents.market.comps import Earlier
+        from agents.market.comps.earlier import Earlier
 
         if not self._earlier or min(days) < self._earlier[0]:
             sales = await self.sales()
@@ -117,43 +124,58 @@ class Estimator:
         await asyncio.to_thread(weave)
 
 
-async def appraise_all(
-    ctx: Context, estimator: Estimator, listings: Iterable[str] | None = None
-) -> AsyncIterator[Draft]:
-    """These homes, or all that are on the market."""
-    rows = (
-        await queries.on_market(ctx.brain)
-        if listings is None
-        else list((await LISTINGS.load(ctx.brain.db, listings)).values())
+async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draft]:
+    """Bring the prices and briefings of the homes on the market up to date.
+
+    Where nothing that they rest on has changed, it loads no sale and writes nothing.
+    """
+    rows = sorted(await queries.on_market(ctx.brain), key=itemgetter("listing"))
+    homes = await queries.homes(rows, ctx.today)
+    bases = {home.key: _basis(home, row) for home, row in zip(homes, rows, strict=True)}
+    market = _digest(
+        await ctx.brain.state(SALES_EDITION, 0),
+        await estimator.day(),
+        await price_index.load(ctx.brain),
+        [_undated(home) for home in homes],
     )
-    for start in range(0, len(rows), HOMES_PER_COMMIT):
+    due = rows
+    if market == await ctx.brain.state(_APPRAISED):
+        stored = await appraisals.bases(ctx.brain, bases)
+        due = [row for row in rows if stored.get(row["listing"]) != bases[row["listing"]]]
+
+    priced = await estimator.price(due, rows)
+    for start in range(0, len(priced), HOMES_PER_COMMIT):
         draft = ctx.draft()
-        await estimator.appraise(draft, rows[start : start + HOMES_PER_COMMIT])
+        await _write(draft, priced[start : start + HOMES_PER_COMMIT], bases)
         yield draft
+    draft = ctx.draft()
+    if priced:
+        draft.set_state(_APPRAISED, market)
+    await briefing.refresh(ctx, draft)
+    yield draft
 
 
-def _appraisal(listing: str, estimate: "Estimate") -> Row:
-    comps = [
-        {
-            "listing": comp.home.key,
-            "adjusted_price": comp.adjusted_price,
-            "page": comp.home.page,
-            "title": comp.home.title,
-            "price": comp.home.price,
-            "sold_on": str(comp.home.sold_on),
-            "miles": comp.miles and round(comp.miles, 2),
-            "lat": comp.home.lat,
-            "lon": comp.home.lon,
-        }
-        for comp in sorted(estimate.comps, key=lambda comp: -comp.weight)
-    ]
-    factors = [{"label": factor.label, "dollars": factor.dollars} for factor in estimate.factors]
-    return {
-        "listing": listing,
-        "estimate": estimate.value,
-        "low": estimate.low,
-        "high": estimate.high,
-        "reason": estimate.reason,
-        "comps": json.dumps(comps),
-        "factors": json.dumps(factors),
-    }
+async def _write(draft: Draft, priced: Sequence[Priced], bases: dict[str, str]) -> None:
+    written = await draft.pages(each.home.page for each in priced)
+    for each in priced:
+        home = each.home
+        draft.put(APPRAISALS, appraisals.to_row(each.appraisal, bases[home.key]))
+        old = written[home.page]
+        page = pages.with_facts(old, **price_blocks.blocks(home.ask, each.appraisal))
+        if page != old:
+            draft.write(home.page, page)
+            draft.publish(catalogue.TOPIC, home.key)
+
+
+def _undated(home: Home) -> Home:
+    """The home without what changes when it is merely seen again, or not seen."""
+    return replace(home, status="", seen_on=None, listed_on=None, source_estimate=None)
+
+
+def _basis(home: Home, row: Row) -> str:
+    """Digest what can change this home's prices and no other's."""
+    return _digest(days_step(home), row["may_estimate"])
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

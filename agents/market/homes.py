@@ -7,7 +7,7 @@ from datetime import date
 
 @dataclass(slots=True)
 class Home:
-    """Never changed once made. It is not frozen only because frozen ones take four times as long to build."""
+    """Never changed once made. Not frozen, since frozen ones take four times as long to build."""
 
     key: str
     page: str  # its wiki path
@@ -22,9 +22,7 @@ class Home:
     year_built: int | None = None
     lat: float | None = None
     lon: float | None = None
-    features: Mapping[str, float] = field(
-        default_factory=dict
-    )  # keys from connectors.records.FEATURES
+    features: Mapping[str, float] = field(default_factory=dict)  # see connectors.records.FEATURES
     ask: int | None = None  # on a sale, the last ask before it
     original_ask: int | None = None
     listed_on: date | None = None
@@ -33,6 +31,26 @@ class Home:
     status: str = "sold"  # a listing's: for_sale, unconfirmed, pending or off_market
     previous: bool = False  # a sale known only from a listing's past: a comp, but not activity
     assessed: int | None = None
-    assessed_year: int | None = None
+    assessed_year: int | None = None  # its tax year, or else the year in which it was seen
     source_estimate: int | None = None  # such as a Zestimate; on a sale, it may be from after it
     last_sold_on: date | None = None  # a listing's latest sale
+    seen_on: date | None = None  # when a source last showed it
+
+    @property
+    def is_on_market(self) -> bool:
+        return self.status in ("for_sale", "unconfirmed", "pending")
+
+    @property
+    def days_listed(self) -> int | None:
+        """How long it had been listed when it sold, or else when it was last seen."""
+        until = self.sold_on or self.seen_on
+        if self.listed_on is None or until is None or until < self.listed_on:
+            return None
+        return (until - self.listed_on).days
+
+    @property
+    def cut(self) -> int:
+        """Dollars off its first ask."""
+        if not self.ask or not self.original_ask:
+            return 0
+        return max(self.original_ask - self.ask, 0)

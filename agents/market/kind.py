@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from agents.board import catalogue
 from agents.clock import stamp
 from agents.errors import BadInput
-from agents.market import birth, board, fetching, ingest, pages, projections, tables
+from agents.market import birth, board, briefing, fetching, ingest, pages, projections, tables
 from agents.market.beats import drain, dream, importing, metrics, sweep
 from agents.runtime import prompting
 from agents.runtime.agent import Skill
@@ -73,7 +73,7 @@ KIND = Kind(
     reading=frozenset({"price", "described", "story", "fact", "measured"}),
     topics={
         catalogue.TOPIC: Topic(projections.catalogue, projections.catalogue_keys),
-        ingest.BRIEFING: Topic(projections.briefings, projections.briefing_keys),
+        ingest.BRIEFING: Topic(briefing.project, briefing.briefed),
         metrics.READ: Topic(projections.read),
     },
     standing=standing,

@@ -1,59 +1,77 @@
 """The blocks of a listing's page that speak of its price. Pure."""
 
-import json
 from collections.abc import Sequence
 
 from agents.board import phrases
+from agents.board.briefing import ComparableSale, ValueFactor
 from agents.board.phrases import money
+from agents.market.appraisals import Appraisal
 from agents.market.homes import Home
-from brain.db.protocol import Row
 from brain.wiki.links import link
 from brain.wiki.text import escape
 
 NONE: dict[str, str | None] = {"verdict": None, "factors": None, "comps": None}
 
 
-def blocks(row: Row, appraisal: Row) -> dict[str, str | None]:
-    if appraisal["estimate"] is None:
-        return {
-            "verdict": f"## Price\n\nNo estimate. {escape(appraisal['reason'])}",
-            "factors": None,
-            "comps": None,
-        }
-    comps = json.loads(appraisal["comps"])
-    factors = json.loads(appraisal["factors"])
-    verdict = phrases.against_comps(
-        row["ask"], appraisal["estimate"], appraisal["low"], appraisal["high"], len(comps)
-    )
-    closest = " and ".join(
-        f"{link(c['page'], c['title'])} (sold {c['sold_on']} for {money(c['price'])})"
-        for c in comps[:2]
-    )
-    effects = [
-        f"- {escape(f['label'])}: {'+' if f['dollars'] > 0 else '−'}{money(abs(f['dollars']))}"
-        for f in factors
-    ]
-    lines = [
-        f"- {link(c['page'], c['title'])}: {money(c['price'])} on {c['sold_on']}"
-        + (f", {c['miles']:.1f} mi away" if c["miles"] is not None else "")
-        + f"; adjusted to {money(c['adjusted_price'])}"
-        for c in comps
-    ]
+def blocks(ask: int | None, appraisal: Appraisal) -> dict[str, str | None]:
+    """Render the price blocks of a home on the market."""
+    price = f"## Price\n\n{verdict(ask, appraisal)}"
+    if appraisal.likely_sales and appraisal.likely_reason:
+        price += f"\n\n{appraisal.likely_reason}"
+    if not appraisal.comps:
+        return NONE | {"verdict": price}
+    factors = "\n".join(map(_factor, appraisal.factors))
+    comps = "\n".join(map(_comp, appraisal.comps))
     return {
-        "verdict": f"## Price\n\n{verdict} The closest comps are {closest}.",
-        "factors": "## Against its comps\n\n" + "\n".join(effects) if effects else None,
-        "comps": f"## Comps\n\n{escape(appraisal['reason'])}\n\n" + "\n".join(lines),
+        "verdict": price,
+        "factors": factors and f"## Against its comps\n\n{factors}",
+        "comps": f"## Comps\n\n{appraisal.reason}\n\n{comps}",
     }
 
 
+def verdict(ask: int | None, appraisal: Appraisal) -> str:
+    """Say both prices in one paragraph of Markdown."""
+    sentences = [escape(appraisal.caution)] if appraisal.caution else []
+    if appraisal.estimate and appraisal.low and appraisal.high:
+        closest = " and ".join(
+            f"{link(comp.page, comp.title)} (sold {comp.sold_on} for {money(comp.price)})"
+            for comp in appraisal.comps[:2]
+        )
+        against = phrases.against_comps(
+            ask, appraisal.estimate, appraisal.low, appraisal.high, len(appraisal.comps)
+        )
+        sentences += [against, f"The closest comps are {closest}."]
+    else:
+        sentences += ["No estimate from comps.", appraisal.reason]
+    if appraisal.likely and appraisal.likely_low and appraisal.likely_high:
+        likely = phrases.likely_price(
+            appraisal.likely, appraisal.likely_low, appraisal.likely_high, appraisal.likely_sales
+        )
+        sentences.append(likely)
+    return " ".join(sentences)
+
+
 def earlier_comps(comps: Sequence[Home]) -> str | None:
-    lines = [
-        f"- {link(home.page, home.title)}: {money(home.price or 0)} on {home.sold_on}"
-        + (f", {home.sqft:,} sq ft" if home.sqft else "")
-        for home in comps
-    ]
+    """Render the comps block of a home that has sold."""
+    if not comps:
+        return None
+    lines = []
+    for home in comps:
+        size = f", {home.sqft:,} sq ft" if home.sqft else ""
+        sale = f"{money(home.price or 0)} on {home.sold_on}"
+        lines.append(f"- {link(home.page, home.title)}: {sale}{size}")
+    return "## Comps\n\nSimilar homes nearby that sold earlier:\n\n" + "\n".join(lines)
+
+
+def _factor(factor: ValueFactor) -> str:
+    sign = "+" if factor.dollars > 0 else "−"
+    return f"- {factor.label}: {sign}{money(abs(factor.dollars))}"
+
+
+def _comp(comp: ComparableSale) -> str:
+    size = f", {comp.sqft:,} sq ft" if comp.sqft else ""
+    distance = "" if comp.miles is None else f", {comp.miles:.1f} mi away"
     return (
-        "## Comps\n\nSimilar homes nearby that sold earlier:\n\n" + "\n".join(lines)
-        if lines
-        else None
+        f"- {link(comp.page, comp.title)}: {money(comp.price)} on {comp.sold_on}{size}{distance}; "
+        f"adjusted to {money(comp.adjusted_price)}"
     )

@@ -6,10 +6,10 @@ from dataclasses import fields
 
 from agents.board.board import Body
 from agents.board.entry import Entry
-from agents.market import briefing, pages
+from agents.market import pages
 from agents.market.beats.metrics import TILES
 from agents.market.merging import area_of
-from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS
+from agents.market.tables import APPRAISALS, LISTINGS
 from agents.runtime.context import Context
 from brain.db.tables import scan
 from brain.wiki import files
@@ -28,6 +28,11 @@ async def catalogue(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
             "open_houses": [],
             "asks": [],
             **{name: appraisal.get(name) for name in ("estimate", "low", "high", "reason")},
+            "likely_sales": appraisal.get("likely_sales") or 0,
+            **{
+                name: appraisal.get(name)
+                for name in ("caution", "likely", "likely_low", "likely_high")
+            },
             "comps": len(json.loads(appraisal.get("comps", "[]"))),
             "area": area_of(row),
             "features": json.loads(row["features"] or "{}"),
@@ -36,9 +41,6 @@ async def catalogue(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
             "body": as_text(written[row["page"]].facts.get("home", "")),
         }
     return bodies
-
-
-briefings = briefing.project
 
 
 async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
@@ -59,7 +61,3 @@ async def catalogue_keys(ctx: Context) -> list[str]:
     """Return every home that has been on the market and is not yet pruned."""
     parts = scan(ctx.brain.db, LISTINGS.name, "listing", "live_from NOT NULL")
     return [row["listing"] async for rows in parts for row in rows]
-
-
-async def briefing_keys(ctx: Context) -> list[str]:
-    return [row["listing"] for row in await BRIEFED.where(ctx.brain.db)]

@@ -16,13 +16,15 @@ from brain.db.protocol import Row
 RECENT_SALES = 25_000  # estimates and findings use the latest, so a dream's cost does not grow with the archive
 _PER_QUERY = 5000
 _COLUMNS = """key, listing, page, title, area, zip, city, type, beds, baths, sqft, lot_sqft, year_built, lat, lon,
-    features, ask, original_ask, listed_on, price, sold_on, previous, assessed, assessed_year, estimate"""
+    features, ask, original_ask, listed_on, price, sold_on, previous, assessed, assessed_year, estimate, seen_on"""
 _features = lru_cache(maxsize=50_000)(json.loads)
 
 
 def home(row: Row, today: date | None = None) -> Home:
     """A row of `sales`, or with `today` a row of `listings`."""
     area = area_of(row)
+    seen = row["status_on"] if today else row["seen_on"]
+    seen_on = date.fromisoformat(seen) if seen else None
     return Home(
         row["listing"],
         row["page"],
@@ -46,9 +48,10 @@ def home(row: Row, today: date | None = None) -> Home:
         catalogue.status_on(row["status"], row["status_on"], today) if today else "sold",
         bool(row.get("previous")),
         row["assessed"],
-        row["assessed_year"],
+        row["assessed_year"] or (seen_on.year if seen_on else None),
         row["estimate"],
         date.fromisoformat(row["sold_on"]) if today and row["sold_on"] else None,
+        seen_on,
     )
 
 
@@ -66,6 +69,13 @@ async def sales(brain: Brain, until: date, limit: int | None = RECENT_SALES) -> 
         found += await homes(rows)
         last = rows[-1]["sold_on"], rows[-1]["key"]
     return found
+
+
+async def last_sale_on(brain: Brain, until: date) -> date | None:
+    """Give the day of the latest open-market sale up to this one."""
+    sql = "SELECT max(sold_on) AS day FROM sales WHERE sold_on <= ? AND caveat IS NULL"
+    day = (await brain.db.query(sql, (until.isoformat(),)))[0]["day"]
+    return date.fromisoformat(day) if day else None
 
 
 async def on_market(brain: Brain) -> list[Row]:

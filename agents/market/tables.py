@@ -73,7 +73,11 @@ SALE_FACTS = (
 )
 SALES = Table("sales", (*SALE_FACTS, "seen_on"))
 APPRAISALS = Table(
-    "appraisals", ("listing", "basis", "estimate", "low", "high", "reason", "comps", "factors")
+    "appraisals",
+    (
+        *("listing", "basis", "estimate", "low", "high", "reason", "caution", "comps", "factors"),
+        *("likely", "likely_low", "likely_high", "likely_sales", "likely_reason"),
+    ),
 )
 PARCELS = Table(
     "parcels",
@@ -182,6 +186,18 @@ MIGRATIONS = (
             # It was last seen on a day when its home was on the market again.
             """UPDATE sales SET previous = 1 WHERE EXISTS (SELECT 1 FROM homes
                 WHERE listing = sales.listing AND live_from > sold_on AND instr(asks, seen_on))""",
+        ),
+        format=2,
+    ),
+    Migration(
+        "market-likely-prices",
+        (
+            "ALTER TABLE appraisals ADD caution TEXT",
+            "ALTER TABLE appraisals ADD likely INTEGER",
+            "ALTER TABLE appraisals ADD likely_low INTEGER",
+            "ALTER TABLE appraisals ADD likely_high INTEGER",
+            "ALTER TABLE appraisals ADD likely_sales INTEGER",
+            "ALTER TABLE appraisals ADD likely_reason TEXT",
         ),
         format=2,
     ),

@@ -25,6 +25,9 @@ def _groups() -> Iterator[Commands]:
     from console.cli import market
 
     yield market.COMMANDS
+    from console.cli import prices
+
+    yield prices.COMMANDS
     from console.cli import advisor
 
     yield advisor.COMMANDS

@@ -120,50 +120,6 @@ async def listings(caller: Caller, args: Namespace) -> Result:
     return Result(found, text)
 
 
-@COMMANDS.add(
-    "comps",
-    "estimates, with their comps and an 80% range",
-    MARKET,
-    arg(
-        "listings",
-        "ids, addresses or URLs (default: all for sale)",
-        metavar="LISTING",
-        nargs="*",
-        default=[],
-    ),
-)
-async def comps(caller: Caller, args: Namespace) -> Result:
-    found = await actions.comps(caller, args.agent, args.listings)
-    lines = []
-    for row in found:
-        worth = (
-            f"{money(row['estimate'])} ({money(row['low'])} to {money(row['high'])})"
-            if row["estimate"]
-            else "no estimate"
-        )
-        lines += [f"{row['title']}: {worth}; asks {_money(row['ask'])}", f"  {row['reason']}"]
-        lines += [
-            f"  {money(c['adjusted_price']):>11}  {c['title']}, sold {c['sold_on']} for {money(c['price'])}"
-            for c in row["comps"]
-        ]
-    return Result(found, "\n".join(lines) or "No home is for sale.")
-
-
-@COMMANDS.add("backtest", "estimate the last fifth of sales from earlier ones", MARKET)
-async def backtest(caller: Caller, args: Namespace) -> Result:
-    result = await actions.backtest(caller, args.agent)
-    if result["median_error"] is None:
-        return Result(result, "Too few sales to test. Import more sold homes.", 1)
-    text = (
-        f"{count(result['sales'], 'sale')} estimated from earlier "
-        f"ones ({result['declined']:,} declined): median error "
-    )
-    return Result(
-        result,
-        f"{text}{result['median_error']:.1%}; the 80% range held {result['range_coverage']:.1%}.",
-    )
-
-
 @COMMANDS.add("sources", "each source's tier and state", MARKET)
 async def sources(caller: Caller, args: Namespace) -> Result:
     found = await actions.sources(caller, args.agent)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from agents.board import attention
 from agents.board.board import Board
 from agents.market import fetching, ingest, pages
-from agents.market.estimating import Estimator
+from agents.market.estimating import Estimator, appraise_all
 from agents.market.ingest import BRIEFING, Intake
 from agents.market.tables import (
     BRIEFED,
@@ -85,7 +85,6 @@ async def drain(ctx: Context) -> AsyncIterator[Draft]:
     awake = [name for name in sources if not fetching.is_resting(ctx, states.get(name))]
     homes = await waiting(ctx.brain, ctx.board, ctx.agent.id, awake, ctx.now)
     taken = homes[: ctx.config.sources.homes_per_drain]
-    estimator = Estimator(ctx.brain, ctx.today)
     failed = 0
     async with AsyncExitStack() as stack:
         web = (
@@ -105,12 +104,13 @@ async def drain(ctx: Context) -> AsyncIterator[Draft]:
                     failed += not worked
                     yield draft
             draft = ctx.draft()
-            await estimator.appraise(draft, [home.row])
             path = home.row["page"]
             draft.write(path, (await draft.pages([path]))[path].at_least("enriched"))
             draft.put(BRIEFED, {"listing": home.row["listing"], "day": ctx.today.isoformat()})
             draft.publish(BRIEFING, home.row["listing"])
             yield draft
+    async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today)):
+        yield draft
     ctx.summary = f"briefed {count(len(taken), 'home')}, {len(homes) - len(taken):,} waiting"
     ctx.summary += f"; {count(failed, 'fetch', 'fetches')} failed" if failed else ""
 

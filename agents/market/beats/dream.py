@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
-from agents.market import hygiene, pages, queries
+from agents.market import briefing, hygiene, pages, queries
 from agents.market.beats import metrics
 from agents.market.estimating import Estimator, appraise_all
 from agents.market.tables import STORIES
@@ -42,6 +42,8 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
             draft, (event.subject for event in batch if event.subject and event.type != "story")
         )
         yield draft
+    async for draft in appraise_all(ctx, estimator):
+        yield draft
     # Findings change with the data, and when homes go unconfirmed. Otherwise there is nothing to work out again.
     sql = "SELECT count(*) AS n FROM listings WHERE status = 'for_sale' AND status_on < ?"
     unconfirmed = (await ctx.brain.db.query(sql, (catalogue.confirmed_since(ctx.today),)))[0]["n"]
@@ -49,8 +51,6 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
     if basis == await ctx.brain.state(_REFLECTED, [0, 0]):
         return
     await ctx.host.progress("consolidate", "comps and findings")
-    async for draft in appraise_all(ctx, estimator):
-        yield draft
     async for draft in _reflect(ctx, estimator, basis):
         yield draft
 
@@ -141,6 +141,7 @@ async def project(ctx: Context) -> AsyncIterator[Draft]:
     draft = ctx.draft()
     if await draft.state(metrics.TILES):
         await metrics.write_read(ctx, draft)
+    await briefing.refresh(ctx, draft)
     yield draft
 
 

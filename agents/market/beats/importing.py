@@ -120,9 +120,7 @@ async def import_file(ctx: Context, args: ImportArgs) -> AsyncIterator[Draft]:
             async for draft in ingest.retire_absent(ctx, intake):
                 yield draft
         await ctx.host.progress("indexing")
-        async for draft in appraise_all(
-            ctx, Estimator(ctx.brain, ctx.today), sorted(intake.on_market)
-        ):
+        async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today)):
             yield draft
         draft = ctx.draft()
         draft.put(

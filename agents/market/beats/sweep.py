@@ -68,7 +68,7 @@ async def _file(
     if harvest.complete:
         async for draft in ingest.retire_absent(ctx, intake, fetching.zips(ctx.agent)):
             yield draft
-    async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today), sorted(intake.on_market)):
+    async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today)):
         yield draft
     draft = ctx.draft()
     intake.new += await fetching.store_stories(draft, harvest.stories)

@@ -1,8 +1,4 @@
-"""What a home is worth, from earlier, nearby, similar sales. Pure functions; docs/estimates.md has the method."""
+"""What a home is worth by earlier sales, and what it will probably sell for.
 
-from agents.market.comps.accuracy import Backtest, backtest
-from agents.market.comps.appraiser import Appraiser
-from agents.market.comps.earlier import Earlier
-from agents.market.comps.estimate import Comp, Estimate, Factor
-
-__all__ = ["Appraiser", "Backtest", "Comp", "Earlier", "Estimate", "Factor", "backtest"]
+Pure functions; docs/estimates.md has the method.
+"""

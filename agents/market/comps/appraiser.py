@@ -1,33 +1,46 @@
-"""Estimates: which sales may be used, when there are too few, and what to say either way."""
+"""Estimates from comps: which sales may be used, and what they say of each home."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
-from math import ceil, exp
+from math import ceil, exp, log
+from operator import attrgetter
 
 import numpy as np
 
+from agents.market.comps import refusals
+from agents.market.comps.aging import Aging, carry, gap_of_others
 from agents.market.comps.columns import Columns, Floats, columns, credible, in_order
-from agents.market.comps.estimate import Comp, Estimate
+from agents.market.comps.estimate import Comp, Estimate, period, rounded
 from agents.market.comps.factors import factors
 from agents.market.comps.nearby import MAX_DAYS
-from agents.market.comps.valuation import FEWEST_COMPS, FEWEST_TRIALS, Valuation
+from agents.market.comps.refusals import FEWEST_SALES, WIDEST_RANGE
+from agents.market.comps.valuation import FEWEST_TRIALS, Comparison, Valuation
 from agents.market.homes import Home
-from brain.wiki.text import count
+from agents.market.price_index import PriceIndex
 
-FEWEST_SALES = 15
 _FITTED_DAYS = 6 * 365
 _FITTED_SALES = 40_000
 _BATCH = 500
+_ASKS_SAMPLED = 400
 
 
 class Appraiser:
-    """Give it open-market sales only. It fits when first asked, on the sales up to the day asked about."""
+    """Estimates homes from open-market sales. It fits when asked, on the sales up to that day."""
 
-    def __init__(self, sales: Sequence[Home]) -> None:
+    def __init__(self, sales: Sequence[Home], index: PriceIndex | None = None) -> None:
         self._sales = columns(in_order(sales))
+        self._index = index
         self._fits: dict[bool, tuple[int, Valuation]] = {}
 
-    def estimate(self, homes: Sequence[Home], on: date) -> list[Estimate]:
+    def estimate(
+        self, homes: Sequence[Home], on: date, for_sale: Sequence[Home] = ()
+    ) -> list[Estimate]:
+        """Estimate each home as of a day.
+
+        Where the sales are stale, the asks of the other homes `for_sale` stretch its range. No ask
+        ever moves its value.
+        """
         subjects = columns(homes)
         estimates: dict[int, Estimate] = {}
         for land in (False, True):
@@ -35,117 +48,120 @@ class Appraiser:
             if not len(rows):
                 continue
             valuation = self._valuation(land, on.toordinal())
-            if isinstance(valuation, str):
-                estimates |= dict.fromkeys(rows.tolist(), _refusal(valuation))
+            if isinstance(valuation, Estimate):
+                estimates |= dict.fromkeys(rows.tolist(), valuation)
                 continue
+            asking = [home for home in for_sale if home.ask and (home.type == "land") == land]
+            market = _market(valuation, on, self._index, asking)
             for batch in np.array_split(rows, ceil(len(rows) / _BATCH)):
-                estimates |= zip(
-                    batch.tolist(),
-                    _estimates(valuation, subjects[batch], on.toordinal()),
-                    strict=True,
-                )
+                estimates |= zip(batch.tolist(), _estimates(market, subjects[batch]), strict=True)
         return [estimates[row] for row in range(len(homes))]
 
-    def _valuation(self, land: bool, day: int) -> Valuation | str:
-        """The fit as of that day, or why there can be none."""
+    def _valuation(self, land: bool, day: int) -> Valuation | Estimate:
+        """The fit as of that day, or the refusal that every home gets."""
         sales = self._sales
-        rows = np.flatnonzero((sales.land == land) & (sales.day <= day) & np.isfinite(sales.size))
-        recent = int((sales.day[rows] >= day - MAX_DAYS).sum())
-        noun, size = ("land sale", "lot size") if land else ("home sale", "floor area")
-        if recent < FEWEST_SALES:
-            return (
-                f"This market has {count(recent, noun)} with a {size} from the last three years, and an estimate "
-                f"needs {FEWEST_SALES}. Import more recent sales."
-            )
+        earlier = (sales.land == land) & (sales.day <= day)
+        rows = np.flatnonzero(earlier & np.isfinite(sales.size))
+        if (sales.day[rows] >= day - MAX_DAYS).sum() < FEWEST_SALES:
+            return refusals.too_few_sales(sales[earlier], land, day)
         if land not in self._fits or self._fits[land][0] != len(rows):
             fitted = rows[sales.day[rows] >= sales.day[rows[-1]] - _FITTED_DAYS][-_FITTED_SALES:]
             fitted = fitted[credible(sales.price[fitted], sales.size[fitted])]
             self._fits[land] = (len(rows), Valuation(sales[fitted]))
         valuation = self._fits[land][1]
-        if valuation.trials < FEWEST_TRIALS:
-            return (
-                f"Too few of this market's {noun}s are near and like one another to measure an estimate's error. "
-                "Import more sales, with coordinates or a neighborhood or ZIP."
-            )
-        return valuation
+        return valuation if valuation.trials >= FEWEST_TRIALS else refusals.too_few_trials(land)
 
 
-def _estimates(valuation: Valuation, homes: Columns, day: int) -> Iterator[Estimate]:
-    days = np.full(len(homes), float(day))
-    comparison = valuation.compare(homes, days, days)
-    reckoning = valuation.reckon(comparison)
-    lacking = valuation.terms.lacking(homes)
+@dataclass(frozen=True, slots=True)
+class _Market:
+    """A fit, as seen from the day of the estimate."""
+
+    valuation: Valuation
+    aging: Aging
+    asking: Columns  # homes for sale that have estimates; none unless the sales are stale
+    ask_gaps: Floats  # in log price, how far the ask of each is above its estimate
+
+    @property
+    def carried(self) -> float:
+        return self.aging.carry.change if self.aging.carry else 0.0
+
+    def compare(self, homes: Columns) -> Comparison:
+        days = np.full(len(homes), float(self.aging.day.toordinal()))
+        return self.valuation.compare(homes, days, days)
+
+
+def _market(
+    valuation: Valuation, on: date, index: PriceIndex | None, asking: Sequence[Home]
+) -> _Market:
+    carried = carry(index, date.fromordinal(valuation.last_day), on)
+    aging = Aging(date.fromordinal(valuation.known_day), on, valuation.trend, carried)
+    market = _Market(valuation, aging, columns([]), np.zeros(0))
+    if not aging.is_stale or not asking:
+        return market
+    sample = sorted(asking, key=attrgetter("key"))[:: ceil(len(asking) / _ASKS_SAMPLED)]
+    homes = columns(sample)
+    comparison = market.compare(homes)
+    valued = comparison.has_comps
+    asks = np.array([home.ask for home in sample], dtype=float)
+    gaps = np.log(asks[valued] / valuation.blend(comparison).value[valued]) - market.carried
+    return replace(market, asking=homes[valued], ask_gaps=gaps)
+
+
+def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
+    valuation = market.valuation
+    comparison = market.compare(homes)
+    has_comps = comparison.has_comps
+    blend = valuation.blend(comparison)
     for row in range(len(homes)):
         home = homes[row : row + 1]
-        weights = reckoning.weights[row]
+        weights = blend.weights[row]
         used = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
-        if len(used) < FEWEST_COMPS:
-            yield _refusal(_why_no_comps(home, len(used), valuation.reach))
+        if not has_comps[row]:
+            yield refusals.too_few_comps(home, len(used), valuation.reach)
             continue
+
+        value = float(blend.value[row]) * exp(market.carried)
+        margin = valuation.margin(blend.doubt[row], comparison.lacking[row])
+        ask_gap = gap_of_others(market.ask_gaps, market.asking.key == homes.key[row])
+        below, above = market.aging.margins(margin, ask_gap)
+        low = rounded(value / exp(below))
+        high = rounded(value * exp(above))
+        if high > WIDEST_RANGE * low:
+            yield refusals.too_wide(from_age=2 * margin < log(WIDEST_RANGE) < below + above - 0.05)
+            continue
+
         sales = valuation.pool[comparison.sale[row, used]]
         weights = weights[used]
-        adjusted = reckoning.adjusted[row, used]
         miles = comparison.miles[row, used]
-        comps = tuple(
-            Comp(sale, round(price), None if np.isnan(far) else round(far, 2), round(weight, 6))
-            for sale, price, far, weight in zip(
-                sales.homes, adjusted.tolist(), miles.tolist(), weights.tolist(), strict=True
-            )
-        )
-        dollars = weights @ _in_dollars(comparison.steps[row, used], sales.price)
-        value = float(reckoning.value[row])
-        margin = exp(valuation.margin(reckoning.doubt[row], lacking[row], day))
+        adjusted = blend.adjusted[row, used] * exp(market.carried)
+        steps = dict(zip(valuation.groups, comparison.steps[row, used].T, strict=True))
+        steps["index"] = np.full(len(used), market.carried)
         yield Estimate(
-            value=_rounded(value),
-            low=_rounded(value / margin),
-            high=_rounded(value * margin),
+            value=rounded(value),
+            low=low,
+            high=high,
             reason=_basis(sales, miles),
-            comps=comps,
-            factors=factors(
-                home,
-                sales,
-                weights,
-                dict(zip(valuation.terms.groups, dollars.tolist(), strict=True)),
-            ),
+            comps=_comps(sales, adjusted, miles, weights),
+            factors=factors(home, sales, weights, steps),
+            caution=market.aging.caution(ask_gap),
         )
 
 
-def _in_dollars(steps: Floats, prices: Floats) -> Floats:
-    """Each comp's change in price, shared among the steps in proportion, so that their order does not matter."""
-    total = steps.sum(axis=1)
-    rate = np.divide(np.expm1(total), total, out=np.ones_like(total), where=total != 0)
-    return np.asarray(steps * (prices * rate)[:, None])
+def _comps(sales: Columns, adjusted: Floats, miles: Floats, weights: Floats) -> tuple[Comp, ...]:
+    each = zip(sales.homes, adjusted.tolist(), miles.tolist(), weights.tolist(), strict=True)
+    return tuple(
+        Comp(sale, rounded(price), None if np.isnan(far) else round(far, 2), round(weight, 6))
+        for sale, price, far, weight in each
+    )
 
 
 def _basis(sales: Columns, miles: Floats) -> str:
-    first, last = (
-        f"{date.fromordinal(int(day)):%b %Y}" for day in (sales.day.min(), sales.day.max())
-    )
-    when = f"in {first}" if first == last else f"from {first} to {last}"
-    where = (
-        "in the same area"
-        if np.isnan(miles).any()
-        else f"within {max(ceil(miles.max() * 10), 1) / 10:.1f} miles"
-    )
-    return f"Based on {len(sales)} similar sales {where}, {when}, each adjusted for its differences and its date."
-
-
-def _why_no_comps(home: Columns, found: int, reach: float) -> str:
-    if np.isnan(home.size[0]):
-        size = "lot size" if home.land[0] else "floor area"
-        return f"Its {size} is missing or not believable. Import a file that gives it."
-    if not home.located[0] and not home.area[0]:
-        return "Nothing says where it is. Import a file that gives its coordinates, neighborhood or ZIP."
-    where = f"within {reach:.0f} miles" if home.located[0] else "in its area"
+    first = date.fromordinal(int(sales.day.min()))
+    last = date.fromordinal(int(sales.day.max()))
+    where = "in the same area"
+    if not np.isnan(miles).any():
+        where = f"within {max(ceil(miles.max() * 10), 1) / 10:.1f} miles"
     return (
-        f"There {'is' if found == 1 else 'are'} {count(found, 'sale')} of a like type and size {where} in the last "
-        f"three years, and an estimate needs {FEWEST_COMPS}. Import recent sales from around it."
+        f"Based on {len(sales)} similar sales {where}, {period(first, last)}, each adjusted for "
+        "its differences and its date."
     )
-
-
-def _refusal(reason: str) -> Estimate:
-    return Estimate(None, None, None, reason)
-
-
-def _rounded(dollars: float) -> int:
-    return int(round(dollars, -2))

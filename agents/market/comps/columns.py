@@ -42,9 +42,8 @@ class Columns:
     lat: Floats
     lon: Floats
     size: Floats  # square feet: of the lot for land, and of the floor for anything else
-    traits: Mapping[
-        str, Floats
-    ]  # `_PLAUSIBLE` and FEATURES, and `remodeled_after`, in years from its building
+    # `_PLAUSIBLE` and FEATURES, and `remodeled_after`, in years from when it was built.
+    traits: Mapping[str, Floats]
 
     def __len__(self) -> int:
         return len(self.homes)
@@ -66,6 +65,19 @@ class Columns:
     @property
     def land(self) -> Mask:
         return np.asarray(self.type == "land")
+
+    @property
+    def assessed(self) -> Floats:
+        return within([home.assessed for home in self.homes], LOWEST_PRICE, HIGHEST_PRICE)
+
+    @property
+    def assessed_year(self) -> Floats:
+        return np.array([home.assessed_year for home in self.homes], dtype=float)
+
+    @property
+    def year(self) -> Floats:
+        """Of the sale."""
+        return np.array([home.sold_on and home.sold_on.year for home in self.homes], dtype=float)
 
     @property
     def located(self) -> Mask:
@@ -96,7 +108,7 @@ def columns(homes: Sequence[Home]) -> Columns:
             else np.full(len(homes), np.nan)
         )
         traits[name] = within(values, *_PLAUSIBLE_FEATURES.get(name, (0, 20_000)))
-    # In a file that describes its homes closely, a blank remodel year means never. In a bare one it means nothing.
+    # Where a file describes its homes closely, a blank remodel year means never.
     described = np.array([bool(of_home) for of_home in features], dtype=bool)
     remodeled_after = np.fmax(traits["year_remodeled"] - traits["year_built"], 0)
     traits["remodeled_after"] = np.where(described, remodeled_after, np.nan)
@@ -104,7 +116,8 @@ def columns(homes: Sequence[Home]) -> Columns:
     lat = within([home.lat for home in homes], -90, 90)
     lon = within([home.lon for home in homes], -180, 180)
     nowhere = np.isnan(lat + lon) | ((lat == 0) & (lon == 0))
-    lat[nowhere] = lon[nowhere] = np.nan
+    lat[nowhere] = np.nan
+    lon[nowhere] = np.nan
     types = np.array(
         [home.type if home.type and home.type != "other" else "" for home in homes], dtype=str
     )
@@ -148,7 +161,7 @@ def spread(values: Floats) -> float:
 
 
 def credible(price: Floats, size: Floats) -> Mask:
-    """False where the price per square foot is so far from the rest that it must be a typo or a nominal transfer."""
+    """False where the price per square foot is so odd that it is a typo or a nominal transfer."""
     rate = np.log(price / size)
     if not len(known(rate)):
         return np.zeros(len(rate), dtype=bool)

@@ -24,7 +24,7 @@ class Earlier:
         self._nearby = Nearby(self._pool) if len(self._pool) else None
 
     def comps(self, sold: Sequence[Home]) -> list[tuple[Home, ...]]:
-        """For each, up to five other homes that sold before it, nearby, and are like it. The best is first."""
+        """For each, up to five similar homes nearby that sold before it. The best is first."""
         if not self._nearby or not sold:
             return [() for _ in sold]
         homes = columns(sold)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from agents.board.briefing import ValueFactor
 from agents.market.comps.columns import Columns, Floats
-from agents.market.comps.estimate import Factor
+from agents.market.comps.estimate import rounded
 
 ACRE = 43_560
 _SMALLEST = 0.005  # of the value
@@ -25,34 +26,56 @@ _WORDS = {
     "remodeled_after": ("more updated than", "less updated than"),
     "irrigation_rights": ("more irrigation rights than", "fewer irrigation rights than"),
 }
+# The first wording is for a step up in price.
+_BY_DOLLARS = {
+    "time": ("prices have risen since its comps sold", "prices have fallen since its comps sold"),
+    "index": (
+        "the county's price index has risen since the last sale here",
+        "the county's price index has fallen since the last sale here",
+    ),
+    "place": ("a pricier location than its comps", "a cheaper location than its comps"),
+    "assessed": (
+        "assessed higher than its comps, for its size and age",
+        "assessed lower than its comps, for its size and age",
+    ),
+}
 
 
 def factors(
-    home: Columns, comps: Columns, weights: Floats, dollars: Mapping[str, float]
-) -> tuple[Factor, ...]:
-    """The largest first. Those too small to matter, or that make sense only beside another, are added together."""
+    home: Columns, comps: Columns, weights: Floats, steps: Mapping[str, Floats]
+) -> tuple[ValueFactor, ...]:
+    """Name each group's steps from the comps to the home, in dollars, the largest first.
+
+    Those too small to matter, or that make sense only beside another, are added together.
+    """
     smallest = _SMALLEST * float(weights @ comps.price)
+    dollars = weights @ _in_dollars(np.column_stack(list(steps.values())), comps.price)
     named = []
     rest = 0.0
-    for group, amount in dollars.items():
+    for group, amount in zip(steps, dollars.tolist(), strict=True):
         label = _label(group, amount, home, comps, weights) if abs(amount) >= smallest else None
         if label:
-            named.append(Factor(label, int(round(amount, -2))))
+            named.append(ValueFactor(label, rounded(amount)))
         else:
             rest += amount
     named.sort(key=lambda factor: -abs(factor.dollars))
-    if round(rest, -2):
-        named.append(Factor("layout and other differences", int(round(rest, -2))))
+    if rounded(rest):
+        named.append(ValueFactor("layout and other differences", rounded(rest)))
     return tuple(named)
+
+
+def _in_dollars(steps: Floats, prices: Floats) -> Floats:
+    """Share each comp's change in price among its steps, so that their order does not matter."""
+    total = steps.sum(axis=1)
+    rate = np.divide(np.expm1(total), total, out=np.ones_like(total), where=total != 0)
+    return np.asarray(steps * (prices * rate)[:, None])
 
 
 def _label(
     group: str, dollars: float, home: Columns, comps: Columns, weights: Floats
 ) -> str | None:
-    if group == "time":
-        return f"prices have {'risen' if dollars > 0 else 'fallen'} since its comps sold"
-    if group == "place":
-        return f"a {'dearer' if dollars > 0 else 'cheaper'} location than its comps"
+    if group in _BY_DOLLARS:
+        return _BY_DOLLARS[group][dollars < 0]
     if group == "type":
         return "a different type of home from some of its comps"
     if group == "size":

@@ -70,8 +70,8 @@ def cells(points: Floats, size: int) -> list[Ints]:
     return done
 
 
-def squared_distances(points: Floats, centres: Floats) -> Floats:
-    return np.asarray((points[:, :1] - centres[:, 0]) ** 2 + (points[:, 1:] - centres[:, 1]) ** 2)
+def squared_distances(points: Floats, centers: Floats) -> Floats:
+    return np.asarray((points[:, :1] - centers[:, 0]) ** 2 + (points[:, 1:] - centers[:, 1]) ** 2)
 
 
 class _Grid:
@@ -80,7 +80,7 @@ class _Grid:
     def __init__(self, sales: Ints, points: Floats) -> None:
         parts = cells(points[sales], _CELL) if len(sales) else []
         self._cells = [sales[part] for part in parts]
-        self._centres = np.array([points[cell].mean(axis=0) for cell in self._cells])
+        self._centers = np.array([points[cell].mean(axis=0) for cell in self._cells])
 
     def blocks(self, homes: Ints, points: Floats) -> Iterator[tuple[Ints, Ints]]:
         """Homes that lie together, with the sales around them."""
@@ -88,13 +88,13 @@ class _Grid:
             return
         batches = np.array_split(homes, len(homes) // 256 + 1)
         home_cell = np.concatenate(
-            [squared_distances(points[rows], self._centres).argmin(axis=1) for rows in batches]
+            [squared_distances(points[rows], self._centers).argmin(axis=1) for rows in batches]
         )
         order = np.argsort(home_cell, kind="stable")
         used, starts = np.unique(home_cell[order], return_index=True)
         for cell, rows in zip(used, np.split(homes[order], starts[1:]), strict=True):
             around = np.argsort(
-                squared_distances(self._centres[[cell]], self._centres)[0], kind="stable"
+                squared_distances(self._centers[[cell]], self._centers)[0], kind="stable"
             )
             sales = np.concatenate([self._cells[other] for other in around[:_CELLS_SEARCHED]])
             for start in range(0, len(rows), 256):
@@ -107,6 +107,8 @@ class Nearby:
     def __init__(self, sales: Columns) -> None:
         self._sales = sales
         self._latitude = float(np.median(sales.lat[sales.located])) if sales.located.any() else 0.0
+        # Age is counted back from here, so that comps keep their weights while nothing sells.
+        self._last_day = sales.day.max()
         self._map = on_map(sales, self._latitude)
         self._profile = _profile(sales)
         self._areas = groups(sales.area)
@@ -115,7 +117,7 @@ class Nearby:
         self._grids: dict[tuple[str, str | None], _Grid] = {}
 
     def search(self, homes: Columns, until: Floats, count: int) -> Matches:
-        """Up to `count` sales for each home, none later than its day in `until`, and none of them its own."""
+        """Find up to `count` other homes' sales for each home, none after its day in `until`."""
         shape = (len(homes), count)
         found = Matches(
             np.zeros(shape, dtype=np.intp), np.full(shape, np.inf), np.full(shape, np.nan)
@@ -157,7 +159,7 @@ class Nearby:
         return _shapes(self._sales)
 
     def _grid(self, kind: str, area: str | None) -> _Grid:
-        """The sales that a home of this type may be compared with: by the map, or within one area by size."""
+        """The sales that may be comps for this type of home: by the map, or in one area by size."""
         if (kind, area) not in self._grids:
             rows = np.flatnonzero(self._sales.located) if area is None else self._areas[area]
             types = self._sales.type[rows]
@@ -189,7 +191,7 @@ class Nearby:
         cost = np.hstack([mine**2, -2 * mine, has]) @ np.hstack([they_have, others, others**2]).T
         cost += (
             np.where(np.isnan(miles), _UNKNOWN_MILES, miles / _MILES)
-            + age / _DAYS
+            + (np.minimum(until, self._last_day)[:, None] - sales.day[rows]) / _DAYS
             + _OTHER_AREA * ~same_area
         )
         if kind := homes.type[0]:

@@ -1,4 +1,4 @@
-"""The columns of the price regression, grouped by the difference between two homes that each group prices."""
+"""The columns of the price regression, grouped by the difference that each group prices."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 from agents.market.comps.columns import Columns, Floats, Mask, known
 from agents.market.comps.nearby import cells, on_map, squared_distances
 
-# How large each kind of coefficient is expected to be, in log price. Thin data stays near a straight line and the
-# market's average; plentiful data overrules these.
+# How large each kind of coefficient is expected to be, in log price. Thin data stays near a
+# straight line and the market's average; plentiful data overrules these.
 _SLOPE = 0.05
 _SIZE_SLOPE = 0.3
 _BEND = 0.04
@@ -51,17 +51,17 @@ class _Curve:
 
 
 @dataclass(frozen=True, slots=True)
-class _Bumps:
-    """Overlapping patches of the map, smaller where sales are denser. A home's shares of them add up to 1."""
+class _Patches:
+    """Overlapping patches of the map, smaller where sales are dense. A home's shares add to 1."""
 
-    centres: Floats
+    centers: Floats
     widths: Floats
 
     def shares(self, points: Floats) -> Floats:
-        if not len(self.centres):
+        if not len(self.centers):
             return np.zeros((0, len(points)))
         nowhere = np.isnan(points[:, 0])
-        nearness = squared_distances(self.centres, np.nan_to_num(points))
+        nearness = squared_distances(self.centers, np.nan_to_num(points))
         nearness *= 1 / self.widths[:, None] ** 2
         nearness += 1
         nearness *= nearness * nearness
@@ -83,8 +83,8 @@ class Terms:
         }
         self._latitude = float(np.median(sales.lat[sales.located])) if sales.located.any() else 0.0
         points = on_map(sales[sales.located], self._latitude)
-        self._places = _bumps(points, _MAX_PLACES, 40)
-        self._regions = _bumps(points, _MAX_REGIONS, 400)
+        self._places = _patches(points, _MAX_PLACES, 40)
+        self._regions = _patches(points, _MAX_REGIONS, 400)
         span = max(float(np.ptp(sales.day)), 1)
         periods = int(np.clip(span // 30, 1, _MAX_PERIODS))
         self._period = span / periods
@@ -92,14 +92,14 @@ class Terms:
 
         priors = {name: self._trait_priors(name) for name in self._curves}
         priors["type"] = [_TYPE] * len(self._types)
-        priors["place"] = [10.0] + [_AREA] * len(self._areas) + [_PLACE] * len(self._places.centres)
+        priors["place"] = [10.0] + [_AREA] * len(self._areas) + [_PLACE] * len(self._places.centers)
         priors["time"] = [0.1 * span / 365] + [_MONTH * (self._period / 30) ** 0.5] * periods
         self.groups = list(priors)
         self.starts = np.cumsum([0, *map(len, priors.values())])[:-1]
         self.priors = np.concatenate(list(priors.values()))
 
     def matrix(self, homes: Columns, day: Floats) -> Floats:
-        """A row for each home, as if it sold on that day. The market stands still after the last sale."""
+        """A row for each home, as if it sold on that day. Prices stand still after the last sale."""
         traits = _traits(homes)
         points = on_map(homes, self._latitude)
         regions = self._regions.shares(points)
@@ -123,14 +123,14 @@ class Terms:
         """For each home and group, whether the home's record is silent on it."""
         silent = {name: np.isnan(values) for name, values in _traits(homes).items()}
         silent["type"] = ~np.isin(homes.type, self._types)
-        silent["place"] = ~homes.located & bool(len(self._places.centres))
+        silent["place"] = ~homes.located & bool(len(self._places.centers))
         silent["time"] = np.zeros(len(homes), dtype=bool)
         return np.column_stack([silent[group] for group in self.groups])
 
     def _trait_priors(self, name: str) -> list[float]:
         curve = self._curves[name]
         slope = _SIZE_SLOPE if name == "size" else _SLOPE
-        regions = len(self._regions.centres) if name in _REGIONAL_TRAITS else 0
+        regions = len(self._regions.centers) if name in _REGIONAL_TRAITS else 0
         return [slope] + [_BEND] * (len(curve.knots) + curve.has_gaps) + [_REGIONAL] * regions
 
 
@@ -161,13 +161,13 @@ def _curve(values: Floats) -> _Curve | None:
     )
 
 
-def _bumps(points: Floats, most: int, sales_each: int) -> _Bumps:
+def _patches(points: Floats, most: int, sales_each: int) -> _Patches:
     size = max(sales_each, -(-len(points) // most))
     if len(points) <= size:
-        return _Bumps(np.zeros((0, 2)), np.zeros(0))
+        return _Patches(np.zeros((0, 2)), np.zeros(0))
     parts = [points[rows] for rows in cells(points, size)]
-    centres = np.array([np.median(part, axis=0) for part in parts])
+    centers = np.array([np.median(part, axis=0) for part in parts])
     radii = [
-        np.median(np.hypot(*(part - centre).T)) for part, centre in zip(parts, centres, strict=True)
+        np.median(np.hypot(*(part - center).T)) for part, center in zip(parts, centers, strict=True)
     ]
-    return _Bumps(centres, 2 * np.maximum(radii, 0.05))
+    return _Patches(centers, 2 * np.maximum(radii, 0.05))

@@ -11,8 +11,10 @@ from agents.board.phrases import against_comps, outline
 from agents.fleet.action import Caller
 from agents.fleet.actions import views, wiki
 from agents.market import actions as market
+from agents.market import pricing
 from agents.market.actions import SourceState
 from brain.db.protocol import Row
+from brain.serialize import to_json
 from brain.wiki.text import count
 from console.tui import cards, markdown
 from console.tui.figures import price, short
@@ -254,7 +256,7 @@ class Market(Tab):
         agent = self._market
 
         async def fetch(caller: Caller) -> list[Block]:
-            (found,) = await market.comps(caller, agent, [home["listing"]])
+            (found,) = to_json(await pricing.comps(caller, agent, [home["listing"]]))
             self.chart.mark(next(iter(_points([home])), None), _points(found["comps"]))
             briefings = (await market.market_board(caller, agent)).briefings
             if brief := next((b for b in briefings if b["listing"] == home["listing"]), None):

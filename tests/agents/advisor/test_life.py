@@ -324,4 +324,6 @@ async def test_a_card_gives_the_markets_own_reason_for_having_no_estimate(world)
     await world.market(for_sale=0)
     await world.load([HOMES["h1"] | {"sqft": None}])
     await world.advisor()
-    assert (await market.comps(world.caller, "m"))[0]["reason"] in (await fresh(world))[0]["body"]
+    body = (await fresh(world))[0]["body"]
+    assert "an estimate needs 15" in body
+    assert "Import" not in body

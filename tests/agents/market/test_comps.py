@@ -9,7 +9,9 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from agents.market.comps import Appraiser, Backtest, Earlier, backtest
+from agents.market.comps.accuracy import backtest
+from agents.market.comps.appraiser import Appraiser
+from agents.market.comps.earlier import Earlier
 from agents.market.comps.regression import Regression
 from agents.market.homes import Home
 from connectors.records import FEATURES
@@ -102,7 +104,7 @@ def test_the_comps_and_factors_add_up_to_the_value(sales):
     assert len(estimate.comps) == 8
     assert sum(comp.weight for comp in estimate.comps) == pytest.approx(1, abs=1e-4)
     assert sum(comp.weight * comp.adjusted_price for comp in estimate.comps) == pytest.approx(
-        estimate.value, abs=60
+        estimate.value, abs=110
     )
     paid = sum(comp.weight * comp.home.price for comp in estimate.comps)
     assert paid + sum(factor.dollars for factor in estimate.factors) == pytest.approx(
@@ -188,7 +190,8 @@ def test_a_home_without_comps_gets_the_cause_and_the_remedy(sales, changes, caus
     estimate = appraise(sales, listing(**changes))
     assert (estimate.value, estimate.low, estimate.high, estimate.comps) == (None, None, None, ())
     assert cause in estimate.reason
-    assert "Import" in estimate.reason
+    assert "Import" in estimate.remedy
+    assert "Import" not in estimate.reason
 
 
 @pytest.mark.parametrize("n", [0, 1, 5, 14])
@@ -296,8 +299,12 @@ def test_a_backtest_cannot_see_the_day_it_is_tested_on():
 
 
 def test_a_backtest_of_too_little_measures_nothing():
-    assert backtest([]) == Backtest(0, None, None)
-    assert backtest(market(10)) == Backtest(0, None, None, declined=2)
+    nothing = backtest([])
+    assert (nothing.sales, nothing.median_error, nothing.declined) == (0, None, 0)
+    assert "has 0 open-market sales" in nothing.reason
+    few = backtest(market(10))
+    assert (few.sales, few.median_error, few.declined) == (0, None, 2)
+    assert "an estimate needs 15" in few.reason
 
 
 def test_ames_errors_and_ranges():

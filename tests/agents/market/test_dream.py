@@ -1,8 +1,6 @@
 import re
 from datetime import date, timedelta
 
-import pytest
-
 from agents.fleet.actions import mind, wiki
 from agents.market import actions as market
 from tests.fakes import exports
@@ -164,19 +162,6 @@ async def test_metrics_publishes_a_read_that_reflects_the_last_dream(world):
         "What drives price here (confidence 0."
         in (await market.market_board(world.caller, "m")).read
     )
-
-
-async def test_an_estimate_never_uses_the_ask_and_thin_data_gives_none(world):
-    await world.market(sold=0, for_sale=1)
-    (thin,) = await market.comps(world.caller, "m")
-    assert thin["estimate"] is None and "mport" in thin["reason"]
-    await world.load(exports.sold(120))
-    (first,) = await market.comps(world.caller, "m", ["1 h2 orchard road"])
-    assert first["low"] < first["estimate"] < first["high"] and first["estimate"] == pytest.approx(
-        first["ask"], rel=0.2
-    )
-    await world.load([exports.for_sale(1)[0] | {"price": 5_000_000}])
-    assert (await market.comps(world.caller, "m"))[0]["estimate"] == first["estimate"]
 
 
 async def test_asks_and_list_dates_answer_three_more_yearnings(world):
