@@ -120,6 +120,7 @@ async def _target(ctx: Context, row: Row) -> Target:
         field.name: row[field.name] for field in fields(Listing) if row.get(field.name) is not None
     }
     known |= {"features": json.loads(row["features"] or "{}"), "listed_on": None}
+    known |= {"asks": (), "photos": (), "open_houses": ()}
     parcel = None
     for link in (await PARCEL_LISTINGS.load(ctx.brain.db, [row["listing"]])).values():
         found = (await PARCELS.load(ctx.brain.db, [link["parcel"]]))[link["parcel"]]
