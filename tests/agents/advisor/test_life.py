@@ -325,5 +325,5 @@ async def test_a_card_gives_the_markets_own_reason_for_having_no_estimate(world)
     await world.load([HOMES["h1"] | {"sqft": None}])
     await world.advisor()
     body = (await fresh(world))[0]["body"]
-    assert "an estimate needs 15" in body
+    assert "Its floor area is missing" in body
     assert "Import" not in body
