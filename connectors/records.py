@@ -1,4 +1,7 @@
-"""What files and sources yield. Money is whole US dollars, areas are square feet, and unknown is None."""
+"""What files and sources yield.
+
+Money is whole US dollars, areas are square feet, and unknown is None.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,7 +11,8 @@ from typing import Literal
 Status = Literal["for_sale", "pending", "sold", "off_market"]
 HomeType = Literal["house", "condo", "townhouse", "multi_family", "manufactured", "land", "other"]
 
-# A home's optional traits. `condition`, `quality` and `view` are on the file's own scale, where higher is better.
+# A home's optional traits. `condition`, `quality` and `view` are on the file's own scale, where
+# higher is better.
 FEATURES = (
     "condition",
     "quality",
@@ -33,13 +37,11 @@ class OpenHouse:
 
 @dataclass(frozen=True, slots=True)
 class Listing:
-    """One home as it was seen once. `key` is the source's own id for the home, or else derived from its address."""
+    """One home as it was seen once. `key` is the source's id, or else made from the address."""
 
     key: str
     status: Status
-    observed_on: date | None = (
-        None  # when the row was scraped, if it says; otherwise the file's as-of date holds
-    )
+    observed_on: date | None = None  # when the row was scraped, if it says
     address: str | None = None  # street line with its unit
     city: str | None = None
     state: str | None = None
@@ -56,7 +58,7 @@ class Listing:
     url: str | None = None
     parcel: str | None = None
     description: str | None = None
-    hoa: int | None = None  # a month
+    hoa: int | None = None  # a month; 0 where there is none, and None where it is not stated
     ask: int | None = None
     original_ask: int | None = None
     listed_on: date | None = None
@@ -69,6 +71,7 @@ class Listing:
     tax: int | None = None  # property tax, a year
     assessed: int | None = None
     assessed_year: int | None = None  # the tax year of that assessment, where the file says
+    may_estimate: bool = True  # False where the seller has opted out of automated valuations
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,9 +83,7 @@ class Sale:
     price: int
     ask: int | None = None  # the last ask before this sale
     listed_on: date | None = None
-    caveat: str | None = (
-        None  # why the price is not an open-market one; such a sale is never a comp
-    )
+    caveat: str | None = None  # why the price is not an open-market one, and so never a comp
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +125,7 @@ class Story:
 
 @dataclass(frozen=True, slots=True)
 class Skipped:
-    row: int  # as a person counts in their editor or spreadsheet; in JSON, the record's position from 1
+    row: int  # as an editor or a spreadsheet counts; in JSON, the record's position from 1
     reason: str
     listing: str | None = None  # its key, where the row gives one
 
@@ -141,3 +142,14 @@ class Harvest:
     complete: bool = False  # every home for sale in the market is among `listings`
     skipped: tuple[Skipped, ...] = ()
     warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Export:
+    """One file, as it was read."""
+
+    format: str
+    rows: int  # data rows or JSON records, including those skipped
+    as_of: date | None  # the day it was downloaded, where the file or its name shows that
+    harvest: Harvest
+    unread: tuple[str, ...] = ()  # the columns with data that were not read, as --map names them

@@ -1,36 +1,30 @@
 """Export files as typed records.
 
-files → a Sheet of text → columns named as fields → cells parsed a column at a time → rows judged as homes.
+A file becomes a Sheet of text. Its columns are matched to fields, its cells are parsed a column at
+a time into a Table, and each row of that is read as a home.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
 from connectors.errors import UnreadableFile
-from connectors.records import Harvest
+from connectors.records import Export
+
+__all__ = ["Export", "read_file"]
 
 
-@dataclass(frozen=True, slots=True)
-class Export:
-    format: str
-    rows: int  # data rows or JSON records, including those skipped
-    as_of: date | None  # stated in the file or its name; never a sale date
-    harvest: Harvest
-
-
-def read_file(path: Path, *, mapping: Mapping[str, str] | None = None) -> Export:
+def read_file(
+    path: Path, *, mapping: Mapping[str, str] | None = None, today: date | None = None
+) -> Export:
     """Read one export. `mapping` gives a field's column by name, or by position as in `#2`."""
     # Imported here so that the CLI can use `values` without loading the readers.
     from connectors.readers.files import open_sheet
     from connectors.readers.harvest import read_sheet
-    from connectors.readers.values import date_in_name
 
+    mapping = mapping or {}
     try:
-        export = read_sheet(open_sheet(path, mapping or {}), mapping or {})
+        sheet = open_sheet(path, mapping)
+        return read_sheet(sheet, mapping, today or date.today(), file_name=path.name)
     except UnreadableFile as error:
         raise UnreadableFile(f"{path.name or path}: {error}") from None
-    return Export(
-        export.format, export.rows, export.as_of or date_in_name(path.name), export.harvest
-    )

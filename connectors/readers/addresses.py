@@ -2,15 +2,17 @@
 
 import re
 import unicodedata
+from dataclasses import dataclass
 
 _SPELLINGS = """
-    north=n south=s east=e west=w northeast=ne northwest=nw southeast=se southwest=sw
-    street=st str=st saint=st avenue=ave av=ave road=rd drive=dr lane=ln court=ct circle=cir boulevard=blvd place=pl
-    terrace=ter terr=ter trail=trl parkway=pkwy pky=pkwy highway=hwy square=sq plaza=plz point=pt crossing=xing
-    cove=cv alley=aly crescent=cres heights=hts ridge=rdg landing=lndg turnpike=tpke expressway=expy freeway=fwy
-    route=rte extension=ext mount=mt mountain=mtn fort=ft creek=crk grove=grv hollow=holw manor=mnr wy=way lp=loop
-    trace=trce bend=bnd center=ctr hill=hl valley=vly view=vw village=vlg commons=cmns glen=gln green=grn
-    first=1 second=2 third=3 fourth=4 fifth=5 sixth=6 seventh=7 eighth=8 ninth=9 tenth=10
+    north=n south=s east=e west=w northeast=ne northwest=nw southeast=se southwest=sw street=st
+    str=st saint=st avenue=ave av=ave road=rd drive=dr lane=ln court=ct circle=cir boulevard=blvd
+    place=pl terrace=ter terr=ter trail=trl parkway=pkwy pky=pkwy highway=hwy square=sq plaza=plz
+    point=pt crossing=xing cove=cv alley=aly crescent=cres heights=hts ridge=rdg landing=lndg
+    turnpike=tpke expressway=expy freeway=fwy route=rte extension=ext mount=mt mountain=mtn fort=ft
+    creek=crk grove=grv hollow=holw manor=mnr wy=way lp=loop trace=trce bend=bnd center=ctr hill=hl
+    valley=vly view=vw village=vlg commons=cmns glen=gln green=grn first=1 second=2 third=3 fourth=4
+    fifth=5 sixth=6 seventh=7 eighth=8 ninth=9 tenth=10
 """
 _SHORT = dict(pair.split("=") for pair in _SPELLINGS.split())
 _UNIT_WORDS = r"#|\b(?:unit|apt|apartment|suite|ste|spc|space|trlr|lot|bldg|building)\b"
@@ -24,8 +26,25 @@ _WITHHELD = re.compile(
 _PLACE = re.compile(r"(.+),\s*([^,\d#]+?),?\s+([A-Za-z]{2}),?\s+(\d{5})(?:-\d{4})?(?:,\s*USA?)?")
 
 
+_ZIP = re.compile(
+    r"\W*(?:\d\d[,.]?\d{3}(?:[- ]?\d{4}|[.,]0+)?|[A-Za-z]\d[A-Za-z] ?\d[A-Za-z]\d)\W*"
+)
+_ZERO_STATES = re.compile(
+    r"ct|ma|me|nh|nj|pr|ri|vt|vi|connecticut|massachusetts|maine|new hampshire|new jersey"
+    r"|puerto rico|rhode island|vermont"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    address: str | None  # the street line
+    city: str | None = None
+    state: str | None = None
+    zip: str | None = None
+
+
 def address_key(address: str, zip: str | None = None) -> str | None:
-    """Such as `12 n main st #4b|81428`; None where the address could be more than one home's."""
+    """Make a key such as `12 n main st #4b|81428`. None if the address may be several homes'."""
     street, unit = _street_and_unit(address)
     match = _STREET.fullmatch(street)
     if not match or is_withheld(address):
@@ -33,15 +52,15 @@ def address_key(address: str, zip: str | None = None) -> str | None:
     words = re.findall(r"\w+", _ORDINAL.sub(r"\1", match[2]))
     if not words:
         return None
-    key = " ".join([match[1], *(_SHORT.get(word, word) for word in words)]) + (
-        f" #{unit}" if unit else ""
-    )
+    key = " ".join([match[1], *(_SHORT.get(word, word) for word in words)])
+    if unit:
+        key += f" #{unit}"
     zip5 = (zip or "").strip()[:5]
     return f"{key}|{zip5}" if zip5 else key
 
 
 def unit_of(address: str) -> str:
-    """The normalised unit, or an empty string."""
+    """Find the unit in its one spelling, or an empty string."""
     return _street_and_unit(address)[1]
 
 
@@ -52,7 +71,8 @@ def _street_and_unit(address: str) -> tuple[str, str]:
     # A street's first word is its name, as in "100 Space Center Blvd".
     start = re.match(r"\S* ?[^\s#]*", line)
     unit = _UNIT.search(line, start.end() if start else 0)
-    street, units = (line[: unit.start()], [line[unit.start() :]]) if unit else (line, [])
+    street = line[: unit.start()] if unit else line
+    units = [line[unit.start() :]] if unit else []
     # After a comma comes either a unit ("20 Cliff St, 5H") or the town.
     units += [part for part in rest if _UNIT.match(part) or _BARE_UNIT.fullmatch(part)]
     return street.strip(), re.sub(r"\W", "", _UNIT.sub("", " ".join(units))).lstrip("0")
@@ -63,15 +83,22 @@ def is_withheld(address: str) -> bool:
 
 
 def with_unit(street: str, unit: str | None) -> str:
-    """The street line with its unit, which some files give both there and in a column of its own."""
+    """Add the unit to a street line, unless the line already has one."""
     if not unit or unit_of(street):
         return street
     return f"{street} {unit}" if _UNIT.match(unit) else f"{street} #{unit}"
 
 
-def split_place(address: str) -> tuple[str, str | None, str | None, str | None]:
-    """The street line, city, state and ZIP of "12 Main St, Paonia, CO 81428"."""
+def split_place(address: str) -> Place:
+    """Split an address such as "12 Main St, Paonia, CO 81428"."""
     match = _PLACE.fullmatch(address) if "," in address else None
-    return (
-        (match[1], match[2], match[3].upper(), match[4]) if match else (address, None, None, None)
-    )
+    return Place(match[1], match[2], match[3].upper(), match[4]) if match else Place(address)
+
+
+def is_zip(text: str) -> bool:
+    """Tell whether this is a whole US ZIP code or Canadian postal code."""
+    return bool(_ZIP.fullmatch(text))
+
+
+def zips_start_with_zero(state: str) -> bool:
+    return bool(_ZERO_STATES.fullmatch(state.lower()))

@@ -7,31 +7,10 @@ from datetime import date
 from functools import partial
 from typing import Any
 
-from connectors.readers import words
-from connectors.readers.values import Mark, Order, number, parse_date
-
-DATES = frozenset({"sale_date", "last_sale_date", "list_date", "observed_on", "event_date"})
-BLANKS = frozenset(
-    {
-        "",
-        "-",
-        "--",
-        "–",
-        "—",
-        "$-",
-        "$ -",
-        "?",
-        "n/a",
-        "#n/a",
-        "na",
-        "nan",
-        "nat",
-        "<na>",
-        "null",
-        "none",
-        "\\n",
-    }
-)
+from connectors.readers import embedded, open_houses, words
+from connectors.readers.dates import Order, parse_date
+from connectors.readers.fields import DATES
+from connectors.readers.values import Mark, number, web_address
 
 _MONEY = (0, 2_000_000_000)
 _YEAR = (1600, 2100)
@@ -42,6 +21,10 @@ _WHOLE = {
         ("price", "ask", "original_ask", "sale_price", "last_sale_price", "estimate"), _MONEY
     ),
     "assessed": (0, 10**11),
+    "tax": (0, 10_000_000),
+    "assessed_year": _YEAR,
+    "sale_year": _YEAR,
+    "sale_day": (1, 31),
     "sqft": (100, 50_000),
     "lot_sqft": _LOT,
     "year_built": _YEAR,
@@ -54,7 +37,13 @@ _COUNTS = {
     "basement_sqft": (0, 20_000),
     "finished_basement_sqft": (0, 20_000),
 }
-_MEASURES = {"acres": (0, 40_000), "lot_size": (0, _LOT[1])}
+_MEASURES = {
+    "sqm": (10, 5_000),
+    "acres": (0, 40_000),
+    "hectares": (0, 16_000),
+    "lot_sqm": (0, 160_000_000),
+    "lot_size": (0, _LOT[1]),
+}
 # Never in the thousands, so a point or a comma can only be the decimal mark.
 _SMALL = {
     **dict.fromkeys(("beds", "baths", "full_baths", "half_baths", "garage", "fireplaces"), (0, 30)),
@@ -79,11 +68,19 @@ _GRADES = {
     "exceptional": 7,
 }
 _WITH_UNIT = re.compile(
-    r"(.*\d)\s*(ac|acres?|sq\.? ?(?:ft|m)\.?|sf|ft[2²]|m[2²]|square \w+)", re.IGNORECASE
+    r"(.*\d)\s*(ac|acres?|ha|hectares?|sq\.? ?(?:ft|m)\.?|sf|ft[2²]|m[2²]|square \w+)",
+    re.IGNORECASE,
 )
-_UNITS = {"sqft": 1, "lot_sqft": 1, "lot_size": 1, "basement_sqft": 1, "acres": words.SQFT_PER_ACRE}
+# The square feet in one of each field's units.
+_UNITS = {
+    **dict.fromkeys(("sqft", "lot_sqft", "lot_size", "basement_sqft"), 1),
+    **dict.fromkeys(("sqm", "lot_sqm"), words.SQFT_PER_SQM),
+    "acres": words.SQFT_PER_ACRE,
+    "hectares": words.SQFT_PER_HECTARE,
+}
+_WITH_PERIOD = re.compile(r"(.*\d)\s*(?:/|per |a )?\s*([a-z][a-z -]+)\.?", re.IGNORECASE)
 _LABEL = re.compile(
-    r"^from\s+|\s*(?:\+|/\s*mo(?:nth)?|beds?|bds?|br|baths?|ba|days?)$", re.IGNORECASE
+    r"^from\s+|\s*(?:\+|/\s*y(?:ea)?r|beds?|bds?|br|baths?|ba|days?)$", re.IGNORECASE
 )
 # Agents put their phone numbers and email addresses in the remarks.
 _CONTACT = re.compile(
@@ -93,7 +90,11 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u200b\u202a-\u202e\ud800-\udfff\
 
 
 def parser(field: str, mark: Mark | None, order: Order | None) -> Callable[[str], Any]:
-    """The function that reads this field's cells, once they are trimmed and known not to be blank."""
+    """Choose the function that reads this field's cells, which are trimmed and not blank."""
+    if field == "hoa":
+        return partial(_hoa_fee, mark)
+    if field in ("open_house_start", "open_house_end"):
+        return partial(open_houses.moment, order)
     if field in RANGES:
         return partial(_quantity, field, mark)
     if field in DATES:
@@ -104,6 +105,7 @@ def parser(field: str, mark: Mark | None, order: Order | None) -> Callable[[str]
 def _quantity(field: str, mark: Mark | None, text: str) -> float | None:
     if len(text) > 60:
         raise ValueError(f"{text!r} is not a number")
+    text = words.without_marks(text)
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.replace("½", ".5"))
     low, high = RANGES[field]
@@ -113,6 +115,24 @@ def _quantity(field: str, mark: Mark | None, text: str) -> float | None:
     if not low <= value <= high:
         raise ValueError(f"{text!r} is not plausible")
     return round(value) if field in WHOLE else value
+
+
+def _hoa_fee(mark: Mark | None, text: str) -> float | None:
+    """Read a fee, as a monthly one if the cell gives its period."""
+    if text.lower() in ("no", "n", "false", "no hoa"):
+        return 0
+    if with_period := _WITH_PERIOD.fullmatch(text[:60]):
+        months = words.months_in(with_period[2])
+        fee = _quantity("hoa", mark, with_period[1])
+        return round(fee / months) if fee is not None and months else None
+    return _quantity("hoa", mark, text)
+
+
+def _month(text: str) -> int:
+    try:
+        return parse_date(f"2000 {text.removesuffix('.0')} 1").month
+    except ValueError:
+        raise ValueError(f"{text!r} is not a month") from None
 
 
 def _small(field: str, text: str) -> float:
@@ -135,7 +155,7 @@ def _large(field: str, mark: Mark | None, text: str) -> float:
     if field in _UNITS and (match := _WITH_UNIT.fullmatch(text)):
         scale = words.square_feet_in(match[2])
         return number(match[1], mark or ("." if scale > 100 else None)) * scale / _UNITS[field]
-    # No price or floor area has three decimals, so one mistyped "45,00" must not turn 450,000 into 450.
+    # No price or floor area has three decimals: a mistyped "45,00" must not make 450,000 into 450.
     return number(_LABEL.sub("", text), "." if field in WHOLE and "," in text else mark)
 
 
@@ -149,14 +169,14 @@ def _day(order: Order | None, text: str) -> date | None:
     return day if day > date(1900, 1, 1) else None
 
 
-def _text(text: str, limit: int = 200) -> str | None:
+def _text(text: str, limit: int | None = 200) -> str | None:
     if not text.isprintable():
         text = _UNPRINTABLE.sub(" ", text)
     return " ".join(unicodedata.normalize("NFC", text[:limit]).split()) or None
 
 
 def _code(text: str) -> str | None:
-    """An id, kept as text, less what a spreadsheet or a data frame added to it."""
+    """Read an id as text, less what a spreadsheet or a data frame added to it."""
     if "." in text or "," in text or text[0] in "='":
         if re.fullmatch(r"\d([.,]\d+)?[eE]\+\d+", text):
             raise ValueError(f"{text!r} was rounded by a spreadsheet")
@@ -178,19 +198,16 @@ def _zip(text: str) -> str | None:
     raise ValueError(f"{text!r} is not a ZIP code")
 
 
-def _url(text: str) -> str:
-    if (
-        not re.fullmatch(r"https?://[^\s<>\"]{1,2000}", text, re.IGNORECASE)
-        or not text.isprintable()
-    ):
-        raise ValueError(f"{text!r} is not an http or https link")
-    return text
-
-
 def _city(text: str) -> str | None:
     return _text(
         text.title() if text.isupper() or text.islower() or text == text.capitalize() else text
     )
+
+
+def _state(text: str) -> str | None:
+    if any(map(str.isdigit, text)):
+        raise ValueError(f"{text!r} is not a state")
+    return _text(text.upper() if len(text) == 2 else text)
 
 
 def _cleaned(read: Callable[[str], Any]) -> Callable[[str], Any]:
@@ -204,16 +221,26 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("status", "sale_type"), _cleaned(words.status_of)),
     **dict.fromkeys(("type", "subtype"), _cleaned(words.type_of)),
     **dict.fromkeys(("distress", "rental", "withheld", "bad_geocode"), words.yes_or_no),
+    **dict.fromkeys(("pending", "contingent", "has_hoa"), words.yes_or_no),
+    **dict.fromkeys(("may_show", "may_show_address", "may_estimate"), words.yes_or_no),
     **dict.fromkeys(("sqft_units", "lot_units"), words.square_feet_in),
-    **dict.fromkeys(("history", "hoa_details"), str),
+    **dict.fromkeys(("photo", "photos"), embedded.photos_in),
+    "history": embedded.events_in,
+    "hoa_details": embedded.monthly_fee,
+    "tax_history": embedded.tax_years,
+    "open_houses": open_houses.spans_in,
+    "time_zone": open_houses.time_zone,
+    "sale_conditions": words.caveat_in,
+    "sale_month": _month,
+    "postcode": _code,
     "building_class": words.building_class,
     "hoa_period": words.months_in,
     "area": _cleaned(words.area_name),
     "location": _cleaned(words.area_in_location),
     "area_number": lambda text: f"Area {_code(text)}",
     "zip": _zip,
-    "url": _url,
+    "url": web_address,
     "city": _city,
-    "state": lambda text: _text(text.upper() if len(text) == 2 else text),
-    "description": lambda text: _CONTACT.sub("[removed]", _text(text, 10_000) or "") or None,
+    "state": _state,
+    "description": lambda text: _CONTACT.sub("[removed]", _text(text, None) or "") or None,
 }

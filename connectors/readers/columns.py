@@ -1,41 +1,77 @@
-"""Which column holds which field, and which --map to ask for when the headers do not say."""
+"""Which column holds which field."""
 
 import difflib
 import re
 import shlex
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from connectors.errors import UnreadableFile
-from connectors.readers.fields import FIELDS, plain_name, plain_names
-from connectors.readers.layouts import MLS, PLAIN, Layout
-from connectors.readers.values import parse_date
-from connectors.readers.words import status_of
+from connectors.readers.fields import FIELDS
+from connectors.readers.layouts import Layout
+from connectors.readers.names import known_name, plain_name, plain_names
 
-Columns = dict[str, int]  # a field's position in a row
-
-PRICES = frozenset({"price", "ask", "sale_price", "last_sale_price"})
-_IDENTITIES = frozenset({"id", "address", "street_name", "parcel", "block", "url", "mls", "lat"})
+_POSITION = re.compile(r"#([0-9]{1,6})")
 
 
-def choose_columns(header: Sequence[str], layout: Layout, mapping: Mapping[str, str]) -> Columns:
-    """The user's mapping first, then the layout's own names, then the common ones."""
-    given = {field: _position(header, field, column) for field, column in mapping.items()}
-    columns = {field: at for field, at in given.items() if at is not None}
-    names = [plain_name(name) for name in header]
-    own = {field: plain_names(known) for field, known in layout.names.items()}
-    for field, known in (
-        own | {field: known for field, known in FIELDS.items() if field not in own}
-    ).items():
-        if field not in given:
-            free = (
-                at
-                for name in known
-                for at, has in enumerate(names)
-                if has == name and at not in columns.values()
-            )
-            if (at := next(free, None)) is not None:
-                columns[field] = at
+@dataclass(frozen=True, slots=True)
+class Columns:
+    header: Sequence[str]
+    sample: Sequence[list[str]]  # the first rows
+    positions: dict[str, int]  # by field
+    mapped: frozenset[str]  # the fields that the user settled with --map
+
+    def cells(self, at: int) -> list[str]:
+        """List a column's first cells, less the blank ones."""
+        return [cell for row in self.sample if (cell := row[at].strip())]
+
+    def unread(self) -> list[int]:
+        taken = set(self.positions.values())
+        return [at for at in range(len(self.header)) if at not in taken]
+
+    def name(self, at: int) -> str:
+        """Name a column as --map takes it: by position, if its header cannot tell it apart."""
+        name = self.header[at]
+        usable = name and name.isprintable() and not _POSITION.fullmatch(name)
+        return name if usable and self.header.count(name) == 1 else f"#{at + 1}"
+
+    def option(self, field: str, at: int) -> str:
+        """Write the --map that reads a field from a column, as it would be typed in a shell."""
+        return f"--map {field}={shlex.quote(self.name(at))}"
+
+
+def choose_columns(
+    header: Sequence[str], sample: Sequence[list[str]], layout: Layout, mapping: Mapping[str, str]
+) -> Columns:
+    """Match fields to columns: by the user's mapping, the layout's names, then the common ones."""
+    given = _given_positions(header, mapping)
+    positions = {field: at for field, at in given.items() if at is not None}
+    columns = Columns(header, sample, positions, frozenset(given))
+    common = {field: names for field, names in FIELDS.items() if field not in layout.names}
+    wanted = {**layout.names, **common}
+    # A name as it is listed goes before any other spelling, and a shallow path before a deep one.
+    for spell in (plain_name, known_name):
+        free: dict[str | None, int] = {}
+        for at in sorted(columns.unread(), key=lambda at: header[at].count(".")):
+            free.setdefault(spell(header[at]), at)
+        for field, names in wanted.items():
+            found = [name for name in plain_names(names) if name in free]
+            if found and field not in given and field not in positions:
+                positions[field] = free.pop(found[0])
     return columns
+
+
+def _given_positions(header: Sequence[str], mapping: Mapping[str, str]) -> dict[str, int | None]:
+    positions = {}
+    problems = []
+    for field, column in mapping.items():
+        try:
+            positions[field] = _position(header, field, column.strip())
+        except UnreadableFile as problem:
+            problems.append(str(problem))
+    if problems:
+        raise UnreadableFile(" ".join(problems))
+    return positions
 
 
 def _position(header: Sequence[str], field: str, column: str) -> int | None:
@@ -43,105 +79,35 @@ def _position(header: Sequence[str], field: str, column: str) -> int | None:
         close = difflib.get_close_matches(field, FIELDS, 1)
         hint = f"Did you mean {close[0]}?" if close else f"The fields are {', '.join(FIELDS)}."
         raise UnreadableFile(f"--map names the field {field!r}, and there is none. {hint}")
-    if not (column := column.strip()):
+    if not column:
         return None
-    if re.fullmatch(r"#[0-9]{1,6}", column):
-        if not 1 <= int(column[1:]) <= len(header):
+    if numbered := _POSITION.fullmatch(column):
+        if not 1 <= int(numbered[1]) <= len(header):
             raise UnreadableFile(
                 f"--map {field}={column} is not a column. Give one from #1 to #{len(header)}."
             )
-        return int(column[1:]) - 1
-    found = [at for at, name in enumerate(header) if name == column]
-    found = found or [
+        return int(numbered[1]) - 1
+    exact = [at for at, name in enumerate(header) if name == column]
+    close_enough = [
         at for at, name in enumerate(header) if name and plain_name(name) == plain_name(column)
     ]
+    found = exact or close_enough
     if not found:
         raise UnreadableFile(
-            f"It has no column {column!r} for --map {field}. Its columns are {_listed(header)}."
+            f"It has no column {column!r} for --map {field}. Its columns are {listed(header)}."
         )
     if len(found) > 1:
-        raise _repeated(header, field, found)
+        raise UnreadableFile(which_of(header, field, found))
     return found[0]
 
 
-def check_columns(
-    header: Sequence[str],
-    sample: Sequence[list[str]],
-    layout: Layout,
-    columns: Columns,
-    mapping: Mapping[str, str],
-) -> None:
-    """Refuse a file that lacks what every home needs, or that the first rows show could be misread."""
-    missing = []
-    if not columns.keys() & _IDENTITIES:
-        missing.append(("of addresses", "--map address=COLUMN (or id, or parcel)"))
-    if not columns.keys() & PRICES and (
-        "parcel" not in columns or columns.keys() & {"sale_date", "status"}
-    ):
-        missing.append(("of prices", "--map ask=COLUMN (or sale_price and sale_date)"))
-    if missing:
-        what, remedy = zip(*missing, strict=True)
-        raise UnreadableFile(
-            f"No column {' or '.join(what)} was recognised among {_listed(header)}. Give {' and '.join(remedy)}."
-        )
-    for field, at in columns.items():
-        twins = [other for other, name in enumerate(header) if name.lower() == header[at].lower()]
-        if field not in mapping and any(row[other] != row[at] for row in sample for other in twins):
-            raise _repeated(header, field, twins)
-    if layout in (PLAIN, MLS) and columns.keys() & PRICES:
-        for at in range(len(header)):
-            if at not in columns.values():
-                cells = [cell for row in sample if (cell := row[at].strip())]
-                _check_unread(header, at, cells, columns.keys() | mapping.keys())
-
-
-def _check_unread(header: Sequence[str], at: int, cells: list[str], settled: set[str]) -> None:
-    """Passing over a column of statuses or sale dates would put sold homes up for sale."""
-    if not cells or "status" in settled:
-        return
-    name = _reference(header, at)
-    if all(map(_is_status, cells)) and (not header[at] or any(len(cell) > 3 for cell in cells)):
-        raise UnreadableFile(
-            f"Column {name} looks like a status ({cells[0]!r}). Give --map status={name}, or --map status= if not."
-        )
-    undated = not settled & {"sale_date", "ask", "last_sale_date"}
-    if undated and sum(map(_is_date, cells)) > len(cells) / 2:
-        raise UnreadableFile(
-            f"Column {name} holds dates ({cells[0]!r}), and its name does not say of what. Give "
-            f"--map sale_date={name} if these homes sold then, --map list_date={name} if they were listed then, "
-            "or --map sale_date= if neither."
-        )
-
-
-def _is_status(text: str) -> bool:
-    try:
-        return status_of(text) is not None
-    except ValueError:
-        return False
-
-
-def _is_date(text: str) -> bool:
-    try:
-        parse_date(text, "mdy")
-    except ValueError:
-        return False
-    return len(text) == 8 or not re.fullmatch(
-        r"[\d-]\d*([.,]\d+)?", text
-    )  # a ZIP code is also a count of days
-
-
-def _repeated(header: Sequence[str], field: str, positions: list[int]) -> UnreadableFile:
+def which_of(header: Sequence[str], field: str, positions: list[int]) -> str:
+    """Ask which of several columns with one name is meant."""
     choices = " or ".join(f"--map {field}='#{at + 1}'" for at in positions[:5])
-    return UnreadableFile(
-        f"{len(positions)} columns are named {header[positions[0]]!r}. Give {choices}."
-    )
+    return f"{len(positions)} columns are named {header[positions[0]]!r}. Give {choices}."
 
 
-def _reference(header: Sequence[str], at: int) -> str:
-    """A column as it would be typed in a shell."""
-    return shlex.quote(header[at] if header[at] and header[at].isprintable() else f"#{at + 1}")
-
-
-def _listed(header: Sequence[str]) -> str:
-    names = [repr(name[:40]) if name else f"#{at}" for at, name in enumerate(header[:30], 1)]
-    return ", ".join(names) + (f" and {len(header) - 30} more" if len(header) > 30 else "")
+def listed(header: Sequence[str]) -> str:
+    names = [repr(name[:80]) if name else f"#{at}" for at, name in enumerate(header[:60], 1)]
+    more = len(header) - len(names)
+    return ", ".join(names) + (f" and {more} more" if more else "")

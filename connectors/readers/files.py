@@ -7,13 +7,12 @@ import zlib
 from collections.abc import Mapping
 from pathlib import Path
 
-from bs4 import UnicodeDammit
-
 from connectors.errors import UnreadableFile
 from connectors.readers import limits
 from connectors.readers.delimited import delimited_sheet
 from connectors.readers.objects import json_records, records_sheet
 from connectors.readers.sheet import Sheet
+from connectors.readers.text import decode
 from connectors.readers.zillow import flatten, is_zillow
 
 _SAVE = "Save the table as CSV or XLSX."
@@ -36,17 +35,14 @@ def open_sheet(path: Path, mapping: Mapping[str, str]) -> Sheet:
     for magic, kind in _OTHER_KINDS.items():
         if data.startswith(magic):
             raise UnreadableFile(f"It is {kind}. {_SAVE}")
-    text = (
-        UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"]).unicode_markup
-        or ""
-    )
+    text = decode(data)
     del data
     if len(_CONTROL.findall(text, 0, 4096)) > 4:
         raise UnreadableFile("It is binary, not text. Save the table as XLSX, or as CSV in UTF-8.")
     if re.match(r"\s*<[!?a-zA-Z]", text):
         raise UnreadableFile(f"It is a web page or XML, not an export. {_SAVE}")
     if _JSON.match(text):
-        records = json_records(text)
+        records = json_records(text.removeprefix("{}&&"))  # Redfin starts its replies with this
         return records_sheet(map(flatten, records) if is_zillow(records) else records)
     return delimited_sheet(text, mapping)
 
@@ -57,11 +53,8 @@ def _read(path: Path) -> bytes:
             raise UnreadableFile("It is a folder. Name the files in it.")
         with path.open("rb") as file:
             # A pipe has no size, so the read is bounded too.
-            data = (
-                file.read(limits.FILE_BYTES + 1)
-                if path.stat().st_size <= limits.FILE_BYTES
-                else None
-            )
+            too_large = path.stat().st_size > limits.FILE_BYTES
+            data = b"" if too_large else file.read(limits.FILE_BYTES + 1)
     except FileNotFoundError:
         raise UnreadableFile(
             f"There is no such file in {path.absolute().parent}. Check the path."
@@ -70,9 +63,10 @@ def _read(path: Path) -> bytes:
         raise UnreadableFile(
             f"It cannot be opened ({error.strerror}). Check its path and permissions."
         ) from None
-    if data is None or len(data) > limits.FILE_BYTES:
+    if too_large or len(data) > limits.FILE_BYTES:
         raise UnreadableFile(
-            f"It is larger than {limits.FILE_BYTES // limits.MB} MB. Split it, and import the parts."
+            f"It is larger than {limits.FILE_BYTES // limits.MB} MB. "
+            "Split it, and import the parts."
         )
     return data
 

@@ -1,4 +1,4 @@
-"""A Sheet as an Export: its layout is recognised, its rows are read, and what was left out is accounted for."""
+"""A Sheet as an Export: its rows are read, and what was left out is accounted for."""
 
 import re
 from collections import defaultdict
@@ -6,33 +6,37 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import chain, islice
-from statistics import median
 
 from connectors.errors import UnreadableFile
-from connectors.readers import Export, layouts
-from connectors.readers.columns import PRICES, check_columns, choose_columns
-from connectors.readers.embedded import events_in, monthly_fee
-from connectors.readers.fields import plain_name
+from connectors.readers import dating, doubts, layouts
+from connectors.readers.columns import choose_columns
+from connectors.readers.dates import Order
+from connectors.readers.derived import add_derived
+from connectors.readers.fields import PRICES
 from connectors.readers.history import Event, event_of, replay, with_history
-from connectors.readers.homes import Rules, Skip, key_of, read_home, read_parcel
+from connectors.readers.homes import Rules, Skip, read_home, read_parcel
+from connectors.readers.keys import home_keys
 from connectors.readers.layouts import Layout
+from connectors.readers.names import plain_name
 from connectors.readers.sheet import Sheet
 from connectors.readers.table import Row, Table, counted, read_table
 from connectors.readers.transfers import shared_deeds
-from connectors.readers.values import Order, date_in_title
-from connectors.records import Harvest, Listing, Parcel, Sale, Skipped
+from connectors.readers.unread import unread_warnings
+from connectors.records import Export, Harvest, Listing, Parcel, Sale, Skipped
 
+_SAMPLE_ROWS = 200
 _REDFIN_CAP = 350
 _ORDERS: dict[str, Order] = {"mdy": "mdy", "dmy": "dmy"}
 
 
 @dataclass(slots=True)
 class _Found:
+    tomorrow: date  # the last day that a row can be dated
+    skipped: list[Skipped]
+    warnings: list[str]
     listings: list[Listing] = field(default_factory=list)
     sales: dict[tuple[object, ...], Sale] = field(default_factory=dict)
     parcels: dict[str, Parcel] = field(default_factory=dict)
-    skipped: list[Skipped] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
     def add(self, home: Listing, sales: list[Sale]) -> None:
         before = len(self.sales)
@@ -43,31 +47,28 @@ class _Found:
         self.listings.append(home)
 
 
-def read_sheet(sheet: Sheet, mapping: Mapping[str, str], *, checked: bool = True) -> Export:
-    """`checked` refuses a sheet with no rows, or with columns that would be misread."""
+def read_sheet(
+    sheet: Sheet, mapping: Mapping[str, str], today: date, *, file_name: str | None
+) -> Export:
+    """Read a sheet's homes. A file, unlike a source's reply, is refused if it needs a --map."""
     mapping = {name.strip().lower().replace("-", "_"): column for name, column in mapping.items()}
-    order = mapping.pop("dates", None)
-    if order is not None and order.lower() not in _ORDERS:
-        raise UnreadableFile(f"--map dates={order} is not an order. Give dates=mdy or dates=dmy.")
-    layout = layouts.recognise({plain_name(name) for name in sheet.header})
-    columns = choose_columns(sheet.header, layout, mapping)
-    sample = list(islice(sheet.rows, 200))
-    if checked:
-        if sheet.header:
-            check_columns(sheet.header, [cells for _, cells in sample], layout, columns, mapping)
-        if not sample:
-            why = (
-                f" (row {sheet.skipped[0].row}: {sheet.skipped[0].reason})" if sheet.skipped else ""
-            )
-            raise UnreadableFile(f"It has no rows of homes{why}. Download or export it again.")
-    assumed = _ORDERS[order.lower()] if order else layout.dates
-    table = read_table(chain(sample, sheet.rows), sheet.header, columns, assumed, fixed=bool(order))
-    _complete(table, layout)
-    if "lot_size" in columns and "lot_units" not in columns:
-        _check_lots(table, sheet.header[columns["lot_size"]])
+    order = _given_order(mapping.pop("dates", None))
+    layout = layouts.recognize({plain_name(name) for name in sheet.header})
+    sample = list(islice(sheet.rows, _SAMPLE_ROWS))
+    columns = choose_columns(sheet.header, [cells for _, cells in sample], layout, mapping)
+    warnings = sheet.warnings + doubts.drop_doubtful(columns, layout)
+    questions = doubts.questions(columns, layout) if file_name and sheet.header else []
+    table = read_table(chain(sample, sheet.rows), columns, order, layout.dates)
+    if questions or table.questions:
+        raise UnreadableFile(" ".join(questions + table.questions))
+    if file_name and not sample:
+        why = "".join(f" (row {skip.row}: {skip.reason})" for skip in sheet.skipped[:1])
+        raise UnreadableFile(f"It has no rows of homes{why}. Download or export it again.")
+    add_derived(table, layout)
 
     format = _format(layout, table.values.keys())
-    found = _Found(skipped=list(sheet.skipped), warnings=sheet.warnings + table.warnings)
+    # A file made east of here can be dated tomorrow.
+    found = _Found(today + timedelta(1), list(sheet.skipped), warnings + table.warnings)
     if layout is layouts.ZILLOW_HISTORY:
         _read_histories(table, found)
     elif format == "assessor-parcels":
@@ -77,8 +78,11 @@ def read_sheet(sheet: Sheet, mapping: Mapping[str, str], *, checked: bool = True
     rows = len(table.numbers) + len(sheet.skipped)
     if layout is layouts.REDFIN:
         found.warnings += _redfin_warnings(rows, sheet.notes)
-
-    observed = max(filter(None, table.values.get("observed_on", ())), default=None)
+    as_of = None
+    if file_name:
+        found.warnings[:0] = unread_warnings(columns, table.unread, layout)
+        stated = _stated_date(table, sheet, file_name, found)
+        as_of = stated or _shown_date(table, layout, found, today)
     harvest = Harvest(
         listings=tuple(found.listings),
         sales=tuple(found.sales.values()),
@@ -86,9 +90,37 @@ def read_sheet(sheet: Sheet, mapping: Mapping[str, str], *, checked: bool = True
         skipped=tuple(sorted(found.skipped, key=lambda skip: skip.row)),
         warnings=tuple(found.warnings),
     )
-    return Export(
-        format, rows, observed or date_in_title(" ".join(sheet.notes), table.order), harvest
-    )
+    return Export(format, rows, as_of, harvest, tuple(map(columns.name, table.unread)))
+
+
+def _given_order(order: str | None) -> Order | None:
+    if order is None:
+        return None
+    if order.lower() not in _ORDERS:
+        raise UnreadableFile(f"--map dates={order} is not an order. Give dates=mdy or dates=dmy.")
+    return _ORDERS[order.lower()]
+
+
+def _stated_date(table: Table, sheet: Sheet, file_name: str, found: _Found) -> date | None:
+    days = filter(None, table.values.get("observed_on", ()))
+    observed = max((day for day in days if day <= found.tomorrow), default=None)
+    titled = dating.date_in_title(" ".join(sheet.notes), table.order)
+    return observed or titled or dating.date_in_name(file_name)
+
+
+def _shown_date(table: Table, layout: Layout, found: _Found, today: date) -> date | None:
+    """Date a file that states no date by what it holds, and say so if that is before today."""
+    # Only Redfin promises that an open house is still to come.
+    upcoming = found.listings if layout is layouts.REDFIN else []
+    if (day := dating.day_counted_to(table)) and day <= found.tomorrow:
+        evidence = f"Its days on the market count up to {day}, so it was downloaded then."
+    elif (day := dating.first_open_house(upcoming)) and day < today:
+        evidence = f"Its next open house was on {day}, so it was downloaded by then."
+    else:
+        return None
+    if day < today:
+        found.warnings.append(f"{evidence} That is its date unless --as-of gives another.")
+    return day
 
 
 def _format(layout: Layout, fields: Set[str]) -> str:
@@ -101,73 +133,55 @@ def _format(layout: Layout, fields: Set[str]) -> str:
     return "assessor-sales" if fields & {"sale_date", "last_sale_date"} else "plain"
 
 
-def _complete(table: Table, layout: Layout) -> None:
-    """Add the fields that a layout spreads over several columns, or hides inside one."""
-    values = table.values
-    if (
-        layout is layouts.NEW_YORK
-        and "parcel" not in values
-        and values.keys() >= {"borough", "block", "lot"}
-    ):
-        parts = zip(values["borough"], values["block"], values["lot"], strict=True)
-        values["parcel"] = [
-            f"{part[0]}{part[1]:0>5}{part[2]:0>4}" if all(part) else None for part in parts
-        ]
-    if "hoa_details" in values:
-        fees = values.get("hoa") or [None] * len(table.numbers)
-        values["hoa"] = [
-            fee or monthly_fee(cell) for fee, cell in zip(fees, values["hoa_details"], strict=True)
-        ]
-
-
-def _check_lots(table: Table, name: str) -> None:
-    sizes = [size for size in table.values["lot_size"] if size]
-    if sizes and median(sizes) < 100:
-        raise UnreadableFile(
-            f"The lots in {name!r} are too small to be square feet. If they are acres, give --map acres={name!r}."
-        )
-    if small := sum(size < 100 for size in sizes):
-        table.warnings.append(
-            f"{name} was left empty on {counted(small, 'row')} with under 100 square feet."
-        )
-
-
 def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
-    caveats = shared_deeds(table) if rules.assessor or "deed" in table.values else {}
+    caveats = shared_deeds(table.rows()) if rules.assessor or "deed" in table.values else {}
     with_parcels = rules.assessor and bool(table.values.keys() & {"use", "zoning", "assessed"})
+    keys = home_keys(table, rules)
     incomplete = []
-    tomorrow = date.today() + timedelta(1)
     for number, row in table.rows():
+        if row.get("may_show") is False:
+            # With no key, a complete file takes the home off the market, as its seller wants.
+            found.skipped.append(Skipped(number, "the seller has opted out of internet display"))
+            continue
         try:
             if with_parcels and row.get("parcel"):
                 found.parcels.setdefault(row["parcel"], read_parcel(row))
-            _check_row(table, number, row)
-            home, sales = read_home(row, rules, caveats.get(number))
+            _check_row(table, number, row, found.tomorrow)
+            home, sales = read_home(row, keys.get(number), rules, caveats.get(number))
             if row.get("history"):
-                home, sales = with_history(home, sales, replay(home, events_in(row["history"])))
-            if future := [sale.sold_on for sale in sales if sale.sold_on > tomorrow]:
+                home, sales = with_history(home, sales, replay(home, row["history"]))
+            if future := [sale.sold_on for sale in sales if sale.sold_on > found.tomorrow]:
                 raise Skip(f"a sale dated in the future ({future[0]})")
             found.add(home, sales)
             if home.status == "sold" and not sales:
                 incomplete.append(number)
         except Skip as skip:
-            found.skipped.append(Skipped(number, str(skip), key_of(row, rules)))
+            found.skipped.append(Skipped(number, str(skip), keys.get(number)))
     if incomplete:
         found.warnings.append(
-            f"No sale date or no price on {counted(len(incomplete), 'sold row')} (first, row {incomplete[0]}): "
-            "marked sold, but not used as comps."
+            f"No sale date or no price on {counted(len(incomplete), 'sold row')} "
+            f"(first, row {incomplete[0]}): marked sold, but not used as comps."
         )
     if doubtful := sum(1 for sale in found.sales.values() if sale.caveat):
         found.warnings.append(
-            f"A nominal, distress or multi-parcel price on {counted(doubtful, 'sale')}: kept, but not used as comps."
+            f"A nominal, distress or multi-parcel price on {counted(doubtful, 'sale')}: "
+            "kept, but not used as comps."
         )
+    if "lot_units" not in table.values:
+        sizes = filter(None, table.values.get("lot_size", ()))
+        if small := sum(1 for size in sizes if size < 100):
+            found.warnings.append(
+                f"The lot was left empty on {counted(small, 'row')} with under 100 square feet."
+            )
 
 
-def _check_row(table: Table, number: int, row: Row) -> None:
+def _check_row(table: Table, number: int, row: Row, tomorrow: date) -> None:
     if number in table.faults:
         raise Skip(table.faults[number])
     if row.get("error"):
         raise Skip(f"the scraper reported {row['error']}")
+    if row.get("observed_on") and row["observed_on"] > tomorrow:
+        raise Skip(f"observed in the future ({row['observed_on']})")
 
 
 def _read_parcels(table: Table, found: _Found) -> None:
@@ -181,12 +195,12 @@ def _read_parcels(table: Table, found: _Found) -> None:
 
 
 def _read_histories(table: Table, found: _Found) -> None:
-    """One row for each event, which are gathered by home."""
+    """Read a file with one row for each event, and gather them by home."""
     homes: dict[str, Listing] = {}
     events: dict[str, list[Event]] = defaultdict(list)
     for number, row in table.rows():
         try:
-            _check_row(table, number, row)
+            _check_row(table, number, row, found.tomorrow)
             if not (row.get("id") and row.get("event") and row.get("event_date")):
                 raise Skip("no zpid, event or date")
             if row.get("rental"):

@@ -50,6 +50,7 @@ def event_of(text: str) -> str:
 
 
 def replay(home: Listing, events: Iterable[Event]) -> History:
+    """Go through a home's events in order, to find its sales, status and latest asks."""
     history = History()
     stages = list(EVENTS)
     for event in sorted(events, key=lambda event: (event.on, stages.index(event.what))):
@@ -67,9 +68,8 @@ def replay(home: Listing, events: Iterable[Event]) -> History:
             if before not in ("for_sale", "pending") and not closing:
                 history.asks = []
             if event.price:
-                ask, listed_on = (
-                    (history.asks[-1][1], history.asks[0][0]) if history.asks else (None, None)
-                )
+                ask = history.asks[-1][1] if history.asks else None
+                listed_on = history.asks[0][0] if history.asks else None
                 caveat = price_caveat(home, event.on, event.price)
                 history.sales.append(Sale(home.key, event.on, event.price, ask, listed_on, caveat))
         elif status == "off_market":
@@ -91,7 +91,7 @@ def same_sale(sale: Sale, sold_on: date, price: int) -> bool:
 
 
 def with_history(home: Listing, sales: list[Sale], history: History) -> tuple[Listing, list[Sale]]:
-    """The home and its sales, with what its history adds. The home's own status and ask stand."""
+    """Add its history to a home and its sales. The home's own status and ask stand."""
     others = [
         sale
         for sale in sales

@@ -1,23 +1,20 @@
-"""One typed row as a Listing and its Sales, or as a Parcel. This is where ask, sale price and estimate part ways."""
+"""One typed row as a Listing and its Sales, or as a Parcel.
 
-import hashlib
-import re
+This is where ask, sale price and estimate part ways.
+"""
+
 from collections.abc import Set
 from dataclasses import dataclass
 from datetime import date
 
-from connectors.readers.addresses import address_key, is_withheld, split_place, unit_of, with_unit
+from connectors.readers.addresses import Place, is_withheld, split_place, with_unit
+from connectors.readers.open_houses import open_houses
 from connectors.readers.table import Row
 from connectors.readers.transfers import NOMINAL, price_caveat
-from connectors.readers.words import SQFT_PER_ACRE, NotAHome
-from connectors.records import FEATURES, HomeType, Listing, Parcel, Sale, Status
+from connectors.readers.words import SQFT_PER_ACRE, SQFT_PER_HECTARE, SQFT_PER_SQM, NotAHome
+from connectors.records import FEATURES, HomeType, Listing, OpenHouse, Parcel, Sale, Status
 
-_ID_IN_URL = re.compile(
-    r"redfin\.\w+/.*/home/(\d+)|/(\d+)_zpid|realtor\.com/realestateandhomes-detail/(\d+)$", re.I
-)
 _STREET_PARTS = ("street_number", "street_dir", "street_name", "street_suffix", "street_dir_suffix")
-
-Place = tuple[str | None, str | None, str | None, str | None]
 
 
 class Skip(Exception):
@@ -38,110 +35,102 @@ class Rules:
         return cls(format.startswith("assessor"), format.startswith("zillow"), features)
 
 
-def read_home(row: Row, rules: Rules, caveat: str | None = None) -> tuple[Listing, list[Sale]]:
-    get = row.get
+def read_home(
+    row: Row, key: str | None, rules: Rules, caveat: str | None = None
+) -> tuple[Listing, list[Sale]]:
+    """Read a row's home and its sales, or raise Skip. `caveat` is for the sale that it reports."""
     kind = _type(row)
     stated = _stated_status(row)
     status = stated or ("off_market" if rules.zillow else _implied_status(row))
+    if status == "for_sale" and any(map(row.get, ("contingency", "contingent", "pending"))):
+        status = "pending"
     on_market = status in ("for_sale", "pending")
-    ask = get("ask") or (get("price") if on_market else None)
+    ask = row.get("ask") or (row.get("price") if on_market else None)
     if status == "for_sale" and (ask or 0) < NOMINAL:
         raise Skip(f"an ask of ${ask} is a placeholder or a rent" if ask else "no asking price")
     sold_on, price = _closing(row, rules) if status == "sold" else (None, None)
     # Without a stated status the sale is all that the row says, so it must be a real one.
     if status == "sold" and not stated and (price or 0) < NOMINAL:
         raise Skip(f"a nominal transfer (${price})" if price else "no sale price")
-    listed_on = get("list_date")
-    days = get("days_on_market")
+    if key is None:
+        raise Skip("no id, address, parcel or coordinates")
+    listed_on = row.get("list_date")
     if sold_on and listed_on and listed_on > sold_on:
         listed_on = None
-    address, city, state, zip_code = _place(row)
+    days = row.get("days_on_market")
+    place = place_of(row)
     lat, lon = _position(row)
-    sqft = get("sqft")
-    hoa = get("hoa")
-    if hoa and (months := get("hoa_period")) is not None:
-        hoa = round(hoa / months) if months else None
+    assessed, assessed_year = _assessment(row)
+    may_estimate = row.get("may_estimate") is not False
+    estimate = row.get("estimate")
+    if rules.zillow and stated == "off_market":
+        estimate = estimate or row.get("price")
     home = Listing(
-        key=get("id") or _key(row, rules, address, zip_code),
+        key=key,
         status=status,
-        observed_on=get("observed_on"),
-        address=address,
-        city=city,
-        state=state,
-        zip=zip_code,
-        area=get("area") or get("location") or get("area_number"),
+        observed_on=row.get("observed_on"),
+        address=place.address,
+        city=place.city,
+        state=place.state,
+        zip=place.zip,
+        area=row.get("area") or row.get("location") or row.get("area_number"),
         type=kind,
-        beds=get("beds"),
+        beds=row.get("beds"),
         baths=_baths(row),
-        sqft=sqft and round(sqft * (get("sqft_units") or 1)),
-        lot_sqft=get("lot_sqft") or _lot(row),
-        year_built=get("year_built"),
+        sqft=_floor_area(row),
+        lot_sqft=_lot(row),
+        year_built=row.get("year_built"),
         lat=lat,
         lon=lon,
-        url=get("url"),
-        parcel=get("parcel"),
-        description=get("description"),
-        hoa=hoa,
+        url=row.get("url"),
+        parcel=row.get("parcel"),
+        description=row.get("description"),
+        hoa=_hoa(row),
         ask=ask,
-        original_ask=get("original_ask"),
+        original_ask=row.get("original_ask"),
         listed_on=listed_on,
         days_on_market=days if on_market and days is not None and days >= 0 else None,
-        estimate=get("estimate")
-        or (get("price") if rules.zillow and stated == "off_market" else None),
+        estimate=estimate if may_estimate else None,
         features={name: value for name in rules.features if (value := row[name]) is not None},
+        photos=tuple(dict.fromkeys((row.get("photo") or ()) + (row.get("photos") or ()))),
+        open_houses=_open_houses(row) if on_market else (),
+        tax=_tax(row),
+        assessed=assessed,
+        assessed_year=assessed_year,
+        may_estimate=may_estimate,
     )
     sales = []
     earlier_on, earlier_price = _previous(row, status)
     if earlier_on and earlier_price and (status != "sold" or (sold_on and earlier_on < sold_on)):
-        sales.append(
-            Sale(
-                home.key,
-                earlier_on,
-                earlier_price,
-                caveat=price_caveat(home, earlier_on, earlier_price),
-            )
-        )
+        earlier_caveat = price_caveat(home, earlier_on, earlier_price)
+        sales.append(Sale(key, earlier_on, earlier_price, caveat=earlier_caveat))
     if sold_on and price:
-        caveat = (
-            caveat
-            or get("caveat")
-            or ("a distress sale" if get("distress") else price_caveat(home, sold_on, price))
-        )
-        sales.append(Sale(home.key, sold_on, price, ask, listed_on, caveat))
+        caveat = caveat or _stated_caveat(row) or price_caveat(home, sold_on, price)
+        sales.append(Sale(key, sold_on, price, ask, listed_on or row.get("wait_began"), caveat))
     return home, sales
-
-
-def key_of(row: Row, rules: Rules) -> str | None:
-    """Which home a row is about, even if the rest of it cannot be read."""
-    try:
-        address, _, _, zip_code = _place(row)
-        return str(row.get("id") or _key(row, rules, address, zip_code))
-    except Skip:
-        return None
 
 
 def read_parcel(row: Row) -> Parcel:
     if not row["parcel"]:
         raise Skip("no parcel number")
-    address, _, _, zip_code = _place(row)
-    lot = row.get("lot_sqft") or _lot(row)
-    acres = row.get("acres") or (lot and round(lot / SQFT_PER_ACRE, 4))
+    place = place_of(row)
+    lot = _lot(row)
     lat, lon = _position(row)
     return Parcel(
-        row["parcel"],
-        address,
-        zip_code,
-        acres,
-        lat,
-        lon,
-        row.get("use"),
-        row.get("zoning"),
-        row.get("assessed"),
+        key=row["parcel"],
+        address=place.address,
+        zip=place.zip,
+        acres=row.get("acres") or (lot and round(lot / SQFT_PER_ACRE, 4)),
+        lat=lat,
+        lon=lon,
+        use=row.get("use"),
+        zoning=row.get("zoning"),
+        assessed=row.get("assessed"),
     )
 
 
 def _type(row: Row) -> HomeType | None:
-    broad = row.get("type") or row.get("building_class")
+    broad = row.get("type") or row.get("building_class") or row.get("type_of_use")
     narrow = row.get("subtype")
     if isinstance(broad, NotAHome):
         raise Skip(broad.value)
@@ -161,7 +150,7 @@ def _stated_status(row: Row) -> Status | None:
         raise Skip(sale_type.value)
     if isinstance(status, NotAHome):
         raise Skip(status.value)
-    return "pending" if status == "for_sale" and row.get("contingency") else status
+    return status
 
 
 def _implied_status(row: Row) -> Status:
@@ -169,12 +158,12 @@ def _implied_status(row: Row) -> Status:
         return "sold"
     if row.get("ask") or (row.get("price") and row.get("list_date")):
         return "sold" if row.get("sale_date") else "for_sale"
-    # In a file of sales, a row with no date is an undated sale. It is not a home that one could buy.
+    # In a file of sales, a row with no date is an undated sale, and not a home that one could buy.
     return "for_sale" if "sale_date" not in row and ("price" in row or "ask" in row) else "sold"
 
 
 def _closing(row: Row, rules: Rules) -> tuple[date | None, int | None]:
-    """The date and price of the sale that a sold row reports."""
+    """Find the date and price of the sale that a sold row reports."""
     price = None if rules.zillow else row.get("price")
     if "sale_date" in row and "last_sale_date" in row:
         return row["sale_date"], row.get("sale_price") or price
@@ -187,47 +176,37 @@ def _previous(row: Row, status: Status) -> tuple[date | None, int | None]:
         return row.get("last_sale_date"), row.get("last_sale_price")
     if "sale_date" in row and "last_sale_date" in row:
         return row["sale_date"], row.get("sale_price")
-    return row.get("sale_date") or row.get("last_sale_date"), row.get("sale_price") or row.get(
-        "last_sale_price"
-    )
+    sold_on = row.get("sale_date") or row.get("last_sale_date")
+    return sold_on, row.get("sale_price") or row.get("last_sale_price")
 
 
-def _place(row: Row) -> Place:
+def _stated_caveat(row: Row) -> str | None:
+    distress = "a distress sale" if row.get("distress") else None
+    return row.get("caveat") or row.get("sale_conditions") or distress
+
+
+def place_of(row: Row) -> Place:
+    """Put together a row's address, from one column or from several."""
     line = row.get("address")
     if not line and row.get("street_name"):
         line = " ".join(filter(None, map(row.get, _STREET_PARTS)))
-    if not line:
-        return None, row.get("city"), row.get("state"), row.get("zip")
-    street, city, state, zip_code = split_place(line)
-    address = (
-        None if row.get("withheld") or is_withheld(street) else with_unit(street, row.get("unit"))
+    elif line and row.get("street_number") and not line.startswith(row["street_number"]):
+        line = f"{row['street_number']} {line}"  # a "Street" column with no number in it
+    written = split_place(line) if line else Place(None)
+    street = written.address
+    shown = street and not row.get("withheld") and not is_withheld(street)
+    return Place(
+        with_unit(street, row.get("unit")) if street and shown else None,
+        row.get("city") or written.city,
+        row.get("state") or written.state,
+        row.get("zip") or written.zip,
     )
-    return address, row.get("city") or city, row.get("state") or state, row.get("zip") or zip_code
 
 
 def _position(row: Row) -> tuple[float | None, float | None]:
     lat = row.get("lat")
     lon = row.get("lon")
     return (None, None) if lat is None or lon is None or row.get("bad_geocode") else (lat, lon)
-
-
-def _key(row: Row, rules: Rules, address: str | None, zip_code: str | None) -> str:
-    """A key that the same home will have in the next download too."""
-    if match := _ID_IN_URL.search(row.get("url") or ""):
-        return match[1] or match[2] or match[3]
-    if rules.assessor and (parcel := row.get("parcel")):
-        unit = unit_of(address or "")  # a co-op's flats share one parcel
-        return f"{parcel} #{unit}" if unit else str(parcel)
-    if key := (address and address_key(address, zip_code)) or row.get("parcel") or row.get("mls"):
-        return str(key)
-    if not (address or row.get("url") or row.get("lat")):
-        raise Skip("no id, address, parcel or coordinates")
-    traits = [
-        (address or "").lower(),
-        zip_code,
-        *map(row.get, ("lat", "lon", "sqft", "lot_sqft", "acres")),
-    ]
-    return hashlib.sha256(str(row.get("url") or traits).encode()).hexdigest()[:12]
 
 
 def _baths(row: Row) -> float | None:
@@ -238,8 +217,54 @@ def _baths(row: Row) -> float | None:
     return full + (row.get("half_baths") or 0) / 2
 
 
+def _floor_area(row: Row) -> int | None:
+    in_square_feet: float = (row.get("sqft") or 0) * (row.get("sqft_units") or 1)
+    in_square_meters: float = row.get("sqm") or 0
+    return round(in_square_feet or in_square_meters * SQFT_PER_SQM) or None
+
+
 def _lot(row: Row) -> int | None:
-    area = (row.get("acres") or 0) * SQFT_PER_ACRE or (row.get("lot_size") or 0) * (
-        row.get("lot_units") or 1
-    )
+    square_feet_in = {
+        "lot_sqft": 1,
+        "acres": SQFT_PER_ACRE,
+        "lot_sqm": SQFT_PER_SQM,
+        "hectares": SQFT_PER_HECTARE,
+        "lot_size": row.get("lot_units") or 1,
+    }
+    area = next((row[field] * unit for field, unit in square_feet_in.items() if row.get(field)), 0)
     return round(area) if 100 <= area <= 40_000 * SQFT_PER_ACRE else None
+
+
+def _hoa(row: Row) -> int | None:
+    """Find the monthly fee: 0 where the row says that there is none, and None if it does not say."""
+    fee: int | None = row.get("hoa")
+    months = row.get("hoa_period")
+    if fee and months is not None:
+        return round(fee / months) if months else None
+    if fee:
+        return fee
+    if row.get("hoa_details") is not None:
+        return int(row["hoa_details"])
+    return 0 if row.get("has_hoa") is False else fee
+
+
+def _tax(row: Row) -> int | None:
+    paid = (year.tax for year in row.get("tax_history") or () if year.tax)
+    return row.get("tax") or next(paid, None)
+
+
+def _assessment(row: Row) -> tuple[int | None, int | None]:
+    """Find the assessed value and its year."""
+    value = row.get("assessed")
+    if value and row.get("assessed_year"):
+        return value, row["assessed_year"]
+    for year in row.get("tax_history") or ():
+        if year.assessed and value in (None, year.assessed):
+            return year.assessed, year.year
+    return value, None
+
+
+def _open_houses(row: Row) -> tuple[OpenHouse, ...]:
+    spans = [(row.get("open_house_start"), row.get("open_house_end"))]
+    spans += row.get("open_houses") or []
+    return open_houses(spans, row.get("open_house_date"), row.get("time_zone"))

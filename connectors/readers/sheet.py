@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from connectors.errors import UnreadableFile
 from connectors.readers import limits
-from connectors.readers.fields import KNOWN_NAMES, plain_name
+from connectors.readers.names import known_name, plain_name
 from connectors.records import Skipped
 
 Line = tuple[int, list[str]]
@@ -26,7 +26,7 @@ class Sheet:
 
 
 def cell_text(value: object) -> str:
-    """A typed value from JSON or a workbook, as text that reads back without ambiguity."""
+    """Write a value from JSON or a workbook as text that reads back without ambiguity."""
     if value is None:
         return ""
     if isinstance(value, float):
@@ -55,7 +55,7 @@ def too_many_columns() -> UnreadableFile:
 
 
 def filled(lines: Iterable[Line]) -> Iterator[Line]:
-    """The lines that are not blank, within the limits."""
+    """Yield the lines that are not blank, within the limits."""
     count = 0
     for line in lines:
         if len(line[1]) > limits.COLUMNS:
@@ -68,14 +68,14 @@ def filled(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def header_score(cells: list[str], mapping: Mapping[str, str]) -> tuple[int, int]:
-    """How like a header a row is: by the names it has, or failing that by how many cells are words."""
-    names = {plain_name(cell) for cell in cells if len(cell) < 200} - {""}
-    known = len(names & KNOWN_NAMES.union(map(plain_name, mapping.values())))
+    """Rate a row as a header: by its known names, or else by how many of its cells are words."""
+    mapped = {plain_name(cell) for cell in cells} & set(map(plain_name, mapping.values()))
+    known = len({*mapped, *map(known_name, cells)} - {"", None})
     return (known, 0) if known > 1 else (0, sum(1 for cell in cells if cell.strip()[:1].isalpha()))
 
 
 def find_header(lines: Iterable[Line], mapping: Mapping[str, str], skipped: list[Skipped]) -> Sheet:
-    """The sheet that starts at the row most like a header. `skipped` is where `lines` reports its own bad rows."""
+    """Start a sheet at the row most like a header. `lines` reports its bad rows in `skipped`."""
     rest = filled(lines)
     top = list(islice(rest, HEADER_WITHIN))
     if not top:
@@ -96,7 +96,7 @@ _TOTALS = {"total", "totals", "subtotal", "grand total", "sum", "average", "medi
 
 
 def _is_note(text: str) -> bool:
-    """A sentence or a comment, as against an address or a whole row in one cell."""
+    """Tell a sentence or a comment from an address, or a whole row in one cell."""
     prose = text.count(" ") > 4 and text[0].isalpha() and sum(map(text.count, ",;\t|")) < 3
     return prose or text.startswith(("#", "```"))
 

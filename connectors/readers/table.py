@@ -1,95 +1,114 @@
 """A Sheet's columns as typed values.
 
-Work goes a column at a time: each distinct cell is parsed once, and a whole column can show what one cell cannot,
-such as whether 01/02/2024 is in January.
+Work goes a column at a time: each distinct cell is parsed once, and a whole column can show what
+one cell cannot, such as whether 01/02/2024 is in January.
 """
 
+import dataclasses
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from connectors.errors import UnreadableFile
 from connectors.readers import cells
 from connectors.readers.columns import Columns
+from connectors.readers.dates import Order, date_orders
+from connectors.readers.fields import DATES
 from connectors.readers.sheet import Line
-from connectors.readers.values import Ambiguous, Mark, Order, date_orders, decimal_mark
+from connectors.readers.values import Ambiguous, Mark, decimal_mark
 
 Row = dict[str, Any]
 
 # A row is skipped if one of these is unreadable. Any other field is merely left empty.
-_ESSENTIAL = ("status", "price", "ask", "sale_price", "sale_date", "event_date")
+_ESSENTIAL = ("status", "price", "ask", "sale_price", "sale_date", "event_date", "may_show")
+_BLANK = re.compile(r"|[-–—?]|--|\$ ?-|#?n/a|na|nan|nat|<na>|null|none|\\n", re.IGNORECASE)
+_UNREAD_CELLS = 50  # enough to tell what a column holds
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
     numbers: list[int]
-    values: dict[str, list[Any]]  # by field
-    faults: dict[int, str]  # by row number
-    warnings: list[str]
     order: Order | None
+    unread: dict[int, list[str]]  # by position, the first cells of each other column that has any
+    values: dict[str, list[Any]] = dataclasses.field(default_factory=dict)  # by field
+    faults: dict[int, str] = dataclasses.field(default_factory=dict)  # by row number
+    warnings: list[str] = dataclasses.field(default_factory=list)
+    questions: list[str] = dataclasses.field(default_factory=list)  # about ambiguous cells
 
     def rows(self) -> Iterator[tuple[int, Row]]:
         fields = list(self.values)
-        for number, values in zip(
-            self.numbers, zip(*self.values.values(), strict=True), strict=False
-        ):
+        records = zip(*self.values.values(), strict=True)
+        for number, values in zip(self.numbers, records, strict=False):
             yield number, dict(zip(fields, values, strict=False))
 
 
+@dataclass(frozen=True, slots=True)
+class _Texts:
+    numbers: list[int]
+    by_field: dict[str, list[str]]
+    distinct: dict[str, dict[str, str]]  # by field, the one copy that is kept of each text
+    unread: dict[int, list[str]]
+
+
 def read_table(
-    lines: Iterable[Line], header: list[str], columns: Columns, order: Order | None, fixed: bool
+    lines: Iterable[Line], columns: Columns, given: Order | None, usual: Order | None
 ) -> Table:
-    """`order` is the order of dates to assume where the file does not show it, or always if `fixed`."""
-    numbers, texts, distinct = _gather(iter(lines), columns)
-    proven = date_orders(text for field in cells.DATES & texts.keys() for text in distinct[field])
-    if proven and not fixed:
-        order = proven.pop() if len(proven) == 1 else None
-    marks = _marks(distinct)
-    table = Table(numbers, {}, {}, [], order)
-    for field, column in texts.items():
-        name = header[columns[field]] or f"#{columns[field] + 1}"
+    """Parse the columns. Dates are in the `given` order, the one they show, or the `usual` one."""
+    texts = _gather(iter(lines), columns)
+    order = given or _shown_order(texts, usual)
+    marks = _marks(texts.distinct)
+    table = Table(texts.numbers, order, texts.unread)
+    for field, column in texts.by_field.items():
+        name = columns.name(columns.positions[field])
         read = cells.parser(field, marks.get(field), order)
         parsed: dict[str, Any] = {}
         errors = {}
-        for text in distinct.pop(field):
+        for text in texts.distinct.pop(field):
             trimmed = text.strip()
             try:
-                parsed[text] = None if trimmed.lower() in cells.BLANKS else read(trimmed)
+                parsed[text] = None if _BLANK.fullmatch(trimmed) else read(trimmed)
             except Ambiguous as error:
-                raise _ambiguous(
-                    field, f"Row {numbers[column.index(text)]}, {name}: {error}."
-                ) from None
+                _ask(table, field, f"Row {table.numbers[column.index(text)]}, {name}: {error}.")
+                break
             except ValueError as error:
                 errors[text] = str(error).replace(repr(trimmed), repr(trimmed[:40]))
         table.values[field] = list(map(parsed.get, column))
         if errors:
-            bad = [
-                (number, errors[text])
-                for number, text in zip(numbers, column, strict=True)
-                if text in errors
-            ]
+            numbered = zip(table.numbers, column, strict=True)
+            bad = [(number, errors[text]) for number, text in numbered if text in errors]
             _report(table, field, name, bad)
     return table
 
 
-def _gather(
-    lines: Iterator[Line], columns: Columns
-) -> tuple[list[int], dict[str, list[str]], dict[str, dict[str, str]]]:
-    """Only the wanted columns, with one copy of each distinct text, so that a large file stays small."""
+def _gather(lines: Iterator[Line], columns: Columns) -> _Texts:
+    """Keep the wanted columns, with one copy of each text, so that a large file stays small."""
     numbers: list[int] = []
-    texts: dict[str, list[str]] = {field: [] for field in columns}
-    distinct: dict[str, dict[str, str]] = {field: {} for field in columns}
+    by_field: dict[str, list[str]] = {field: [] for field in columns.positions}
+    distinct: dict[str, dict[str, str]] = {field: {} for field in columns.positions}
+    unread: dict[int, list[str]] = {at: [] for at in columns.unread()}
     while batch := list(islice(lines, 250)):
         numbers += [number for number, _ in batch]
-        turned = list(zip(*(row for _, row in batch), strict=True))
-        for field, at in columns.items():
-            texts[field] += map(distinct[field].setdefault, turned[at], turned[at])
-    return numbers, texts, distinct
+        by_position = list(zip(*(row for _, row in batch), strict=True))
+        for field, at in columns.positions.items():
+            by_field[field] += map(distinct[field].setdefault, by_position[at], by_position[at])
+        for at, kept in unread.items():
+            if len(kept) < _UNREAD_CELLS:
+                trimmed = filter(None, map(str.strip, by_position[at]))
+                kept += [cell[:100] for cell in trimmed if not _BLANK.fullmatch(cell)]
+    return _Texts(numbers, by_field, distinct, {at: kept for at, kept in unread.items() if kept})
+
+
+def _shown_order(texts: _Texts, usual: Order | None) -> Order | None:
+    dated = texts.distinct.keys() & {*DATES, "open_house_start"}
+    proven = date_orders(text for field in dated for text in texts.distinct[field])
+    if not proven:
+        return usual
+    return proven.pop() if len(proven) == 1 else None
 
 
 def _marks(distinct: Mapping[str, Iterable[str]]) -> dict[str, Mark | None]:
-    """Each numeric column's decimal mark: its own if it shows one, and else what the rest of the file suggests."""
+    """Find each numeric column's decimal mark: its own, or else that of the other columns."""
     marks = {
         field: decimal_mark(distinct[field]) for field in cells.RANGES.keys() & distinct.keys()
     }
@@ -102,14 +121,13 @@ def _marks(distinct: Mapping[str, Iterable[str]]) -> dict[str, Mark | None]:
     return marks
 
 
-def _ambiguous(field: str, problem: str) -> UnreadableFile:
-    if field in cells.DATES:
-        return UnreadableFile(
-            f"{problem} Give --map dates=mdy for month first, or --map dates=dmy for day first."
-        )
-    return UnreadableFile(
-        f"{problem} Save that column without thousands separators, or without decimals."
-    )
+def _ask(table: Table, field: str, problem: str) -> None:
+    if field in cells.RANGES:
+        remedy = "Save that column without thousands separators, or without decimals."
+    else:
+        remedy = "Give --map dates=mdy for month first, or --map dates=dmy for day first."
+    if not any(question.endswith(remedy) for question in table.questions) or field in cells.RANGES:
+        table.questions.append(f"{problem} {remedy}")
 
 
 def _report(table: Table, field: str, name: str, bad: list[tuple[int, str]]) -> None:

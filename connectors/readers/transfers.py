@@ -1,9 +1,10 @@
 """Transfers whose price is not what one home fetched on the open market."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from datetime import date
+from typing import Any
 
-from connectors.readers.table import Table
 from connectors.records import Listing
 
 NOMINAL = 1_000
@@ -18,21 +19,21 @@ def price_caveat(home: Listing, sold_on: date, price: int) -> str | None:
     return None
 
 
-def shared_deeds(table: Table) -> dict[int, str]:
-    """A caveat for each row whose price is that of a deed over several parcels.
+def shared_deeds(rows: Iterable[tuple[int, Mapping[str, Any]]]) -> dict[int, str]:
+    """Give a caveat to each row whose price is that of a deed over several parcels.
 
-    Rows that will be skipped count too: a house sold along with a shop still carries the price of both.
+    Rows that will be skipped count too: a house sold with a shop carries the price of both.
     """
     deeds: dict[tuple[date, int, str], dict[int, str]] = defaultdict(dict)
-    for number, row in table.rows():
+    for number, row in rows:
         sold_on = row.get("sale_date") or row.get("last_sale_date")
         price = row.get("sale_price") or row.get("price") or row.get("last_sale_price")
         parcel = row.get("parcel") or row.get("id") or row.get("address")
         if sold_on and price and parcel:
             deed = row.get("deed") or ""
             if not deed.strip("0:/- "):
-                # Round prices often coincide, so with no deed to go by those must be of neighbors, whose numbers
-                # differ only at the end.
+                # Round prices often coincide, so with no deed to go by those must be of
+                # neighbors, whose numbers differ only at the end.
                 deed = parcel[:-4] if price % 1_000 == 0 and price < 5_000_000 else ""
             deeds[sold_on, price, deed][number] = parcel
     return {

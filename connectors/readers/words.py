@@ -7,6 +7,8 @@ from enum import Enum
 from connectors.records import HomeType, Status
 
 SQFT_PER_ACRE = 43_560
+SQFT_PER_SQM = 10.7639
+SQFT_PER_HECTARE = 107_639
 
 
 class NotAHome(Enum):
@@ -16,10 +18,11 @@ class NotAHome(Enum):
     PARKING = "a parking or storage space"
     COMMERCIAL = "not residential"
     PLAN = "a builder's plan, not a home"
+    UNKNOWN_USE = "a land use that is not known to be residential"
 
 
 def plain_words(text: str) -> str:
-    """Each of "FOR_SALE", "ForSale" and "For sale." as: for sale."""
+    """Turn each of "FOR_SALE", "ForSale" and "For sale." into "for sale"."""
     spaced = re.sub(
         r"(?<=[a-z])(?=[A-Z])",
         " ",
@@ -28,12 +31,19 @@ def plain_words(text: str) -> str:
     return " ".join(re.findall(r"[a-z0-9]+", spaced.lower()))
 
 
-# In both tables the first match wins, so "Active Under Contract" is pending and "Residential Lease" is a rental.
+def without_marks(text: str) -> str:
+    """Drop the signs with which an MLS flags a figure as estimated or taken from tax records."""
+    return text.strip("¤*†‡~≈^§ ").removeprefix("Â¤")
+
+
+# In both tables the first match wins, so "Active Under Contract" is pending and "Residential
+# Lease" is a rental.
 _STATUSES: list[tuple[str, Status | NotAHome]] = [
     (r"\b(rent|rented|rental|lease|leased)\b|forrent", NotAHome.RENTAL),
     (r"ready to build|new community|construction plan", NotAHome.PLAN),
     (
-        r"off ?market|^not |^un(listed|available)|expired|withdrawn|cancel|\bhold\b|delete|incomplete|inactive|removed",
+        r"off ?market|^not |^un(listed|available)|expired|withdrawn"
+        r"|cancel|\bhold\b|delete|incomplete|inactive|removed",
         "off_market",
     ),
     (
@@ -41,12 +51,14 @@ _STATUSES: list[tuple[str, Status | NotAHome]] = [
         "off_market",
     ),
     (
-        r"pending|contingent|under ?contract|under offer|backup|^(p|ps|pnd|pend|uc|ucs|ucns|auc|ctg)$",
+        r"pending|contingent|under ?contract|under offer|backup"
+        r"|^(p|ps|pnd|pend|uc|ucs|ucns|auc|ctg)$",
         "pending",
     ),
     (r"\bsold\b|recentlysold|closed|past sale|^(s|cs|sld|cls|clsd)$", "sold"),
     (
-        r"active|for ?sale|coming ?soon|on market|listed|available|price change|mls listing|redfin data",
+        r"active|for ?sale|coming ?soon|on market|listed|available|price change"
+        r"|mls listing|redfin data",
         "for_sale",
     ),
     (r"^(a|act|a [a-z]{2}|new|bom|new listing|new construction home|auction)$", "for_sale"),
@@ -55,20 +67,32 @@ _TYPES: list[tuple[str, HomeType | NotAHome | None]] = [
     (r"\b(rent|rentals?|lease|rnt)\b|(residential|commercial)lease", NotAHome.RENTAL),
     (r"parking|storage|moorage|boat slip", NotAHome.PARKING),
     (
-        r"commercial|business|industrial|office|retail|warehouse|hotel|timeshare|^com$",
+        r"commercial|business|industrial|office|retail|warehouse|hotel|motel|timeshare|^comm?$"
+        r"|church|religious|worship|school|college|hospital|nursing|day ?care|restaurant"
+        r"|\b(stores?|shops?|bank|utility|utilities)\b(?! owned)|shopping|factory|manufacturing"
+        r"|government|municipal|cemetery|club ?house|green ?house|common area|right of way"
+        r"|(mobile home|rv) park|dormitory|service station",
         NotAHome.COMMERCIAL,
     ),
+    (r"\b(vacant|vac|unimproved|undeveloped)\b", "land"),
     (r"mobile|manufactured|^(mfh|mh)$", "manufactured"),
-    (r"multi|plex|income|(two|three|four|[234]) (family|unit)|^mul$", "multi_family"),
-    (r"town ?ho|row ?ho|^(twh|th)$", "townhouse"),
-    (r"condo|\bco ?op|^(con|flat)$", "condo"),
-    (r"\b(land|lots?|vacant|unimproved|acreage|lnd)\b", "land"),
+    (r"(half|1 2) (of )?(a )?duplex", "townhouse"),
     (
-        r"single|(one|1) family|house|detached|cabin|bungalow|cottage|^(sfr|sfh|sfd|sf|res|residential|home|ranch)$",
+        r"multi|plex|income|\b(two|three|four|[234]) ?(fam|unit)|\b(dup|tri|quad)\b(?! level)"
+        r"|^(mul|mf|mfr)$",
+        "multi_family",
+    ),
+    (r"town ?h|twnh|row ?ho|terraced|\b(villa|twin|patio home)\b|^(twh|th|t)$", "townhouse"),
+    (r"condo|\bco ?op|penthouse|^(con|cnd|flat|unit|u|loft)$", "condo"),
+    (r"single ?fam|\b(one|1) ?fam|zero lot line", "house"),
+    (r"\b(land|lots?|acreage|lnd)\b", "land"),
+    (
+        r"single|house|detached|cabin|bungalow|cottage|dwelling|residence|\bsf[rhd]\b"
+        r"|^(sf|res|residential|residential improved|improved residential|home|ranch|h)$",
         "house",
     ),
     (r"unknown", None),
-    (r"other|apartment|farm|ranch", "other"),
+    (r"other|apartment|farm|ranch|agricultur|residential", "other"),
 ]
 
 
@@ -100,12 +124,26 @@ _NEW_YORK: dict[HomeType | NotAHome, tuple[int, ...]] = {
 
 
 def building_class(text: str) -> HomeType | NotAHome | None:
-    """New York's numbered categories, such as "01 ONE FAMILY DWELLINGS"."""
+    """Read New York's numbered categories, such as "01 ONE FAMILY DWELLINGS"."""
     if not (match := re.match(r"[0-9]{1,2}", text)):
         return type_of(text)
     return next(
         (kind for kind, codes in _NEW_YORK.items() if int(match[0]) in codes), NotAHome.COMMERCIAL
     )
+
+
+_DISTRESSED = {
+    r"real estate owned|\breo\b|bank owned|hud owned": "a bank-owned sale",
+    r"short sale": "a short sale",
+    r"foreclos|notice of default|bankruptcy": "a distress sale",
+    r"auction": "an auction",
+}
+
+
+def caveat_in(conditions: str) -> str | None:
+    """Find why a sale under these special listing conditions is not an open-market one."""
+    words = plain_words(conditions)
+    return next((why for pattern, why in _DISTRESSED.items() if re.search(pattern, words)), None)
 
 
 def yes_or_no(text: str) -> bool:
@@ -123,8 +161,10 @@ def square_feet_in(unit: str) -> float:
         return SQFT_PER_ACRE
     if word in ("sqft", "sf", "ft2", "squarefeet", "squarefoot"):
         return 1
+    if word in ("ha", "hectare", "hectares"):
+        return SQFT_PER_HECTARE
     if word in ("sqm", "m2", "squaremeters", "squaremetres"):
-        return 10.7639
+        return SQFT_PER_SQM
     raise ValueError(f"{unit!r} is not a known unit of area")
 
 
@@ -150,7 +190,9 @@ _NO_AREA = re.compile(
 
 
 def area_name(text: str) -> str | None:
-    """A name from a column of neighborhoods. Of a list, the first."""
+    """Read the name or number of a neighborhood. Of a list, the first."""
+    if numbered := re.fullmatch(r"([0-9]{1,8}(?:\.[0-9]+?)??)(?:\.0+)?", text):
+        return f"Area {numbered[1]}" if numbered[1].strip("0") else None
     name = (match[1] if (match := _MLS_AREA.fullmatch(text)) else text).split(",")[0].strip()
     if not any(map(str.isalpha, name)):
         raise ValueError(f"{text!r} is not the name of a neighborhood")
@@ -164,8 +206,8 @@ def area_name(text: str) -> str | None:
 
 
 def area_in_location(text: str) -> str | None:
-    """A name from free text, kept only where it was picked from an MLS's list, as "CHI - Uptown" is.
+    """Read a name in free text, only if it was picked from an MLS's list, as "CHI - Uptown" is.
 
-    Each value is judged alone, so a home's area never depends on what else was in that week's download.
+    Each value is judged alone, so a home's area never depends on the rest of that week's download.
     """
     return area_name(text) if _MLS_AREA.fullmatch(text) else None

@@ -25,7 +25,7 @@ _DAMAGED = "It is a damaged workbook. Open it in a spreadsheet, and save it agai
 
 
 def workbook_sheet(data: bytes, mapping: Mapping[str, str]) -> Sheet:
-    """The visible worksheet that is most like a table of homes."""
+    """Read the visible worksheet that is most like a table of homes."""
     tabs = [tab for tab in _open(data).worksheets if tab.sheet_state == "visible"]
     if not tabs:
         raise UnreadableFile("It has no visible worksheet. Unhide the one with the homes.")
@@ -42,7 +42,8 @@ def workbook_sheet(data: bytes, mapping: Mapping[str, str]) -> Sheet:
     best = tabs[scores.index(max(scores))]
     sheet = find_header(_lines(best), mapping, [])
     sheet.warnings.extend(
-        f"Only the worksheet {best.title!r} was read. Save {tab.title!r} as a file of its own to import it."
+        f"Only the worksheet {best.title!r} was read. "
+        f"Save {tab.title!r} as a file of its own to import it."
         for tab, (known, _) in zip(tabs, scores, strict=True)
         if known and tab is not best
     )

@@ -1,7 +1,7 @@
-"""Zillow's JSON objects, from Bright Data or from a search page, made flat so that they read like its CSV."""
+"""Zillow's JSON objects, from Bright Data or from a search page, made to read like its CSV."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from typing import Any
 
 from connectors.readers.harvest import read_sheet
@@ -10,11 +10,12 @@ from connectors.records import Harvest
 
 
 def read_zillow(records: Iterable[Mapping[str, Any]]) -> Harvest:
-    """Homes, or price-history events. A record that is an error or a rental is skipped, by its position from 1.
+    """Read homes, or price-history events. An error or a rental is skipped, by its position from 1.
 
     Raises UnreadableFile past one of the limits, or for a number that could be read in two ways.
     """
-    return read_sheet(records_sheet(map(flatten, records)), {"dates": "mdy"}, checked=False).harvest
+    sheet = records_sheet(map(flatten, records))
+    return read_sheet(sheet, {"dates": "mdy"}, date.today(), file_name=None).harvest
 
 
 def is_zillow(records: Sequence[Any]) -> bool:
@@ -24,16 +25,12 @@ def is_zillow(records: Sequence[Any]) -> bool:
 def flatten(record: Any) -> Any:
     if not isinstance(record, Mapping):
         return record
-    # Keys are often absent, and these two are how the layout is recognised.
-    flat = {
+    # Keys are often absent, and these two are how the layout is recognized.
+    return {
         "zpid": None,
         "homeStatus": None,
         **(_search_result(record) if "statusType" in record else record),
     }
-    for name in ("priceHistory", "hoa_details"):
-        if isinstance(flat.get(name), list | dict):
-            flat[name] = json.dumps(flat[name])
-    return flat
 
 
 def _object(record: Mapping[str, Any], name: str) -> Mapping[str, Any]:
@@ -42,7 +39,7 @@ def _object(record: Mapping[str, Any], name: str) -> Mapping[str, Any]:
 
 
 def _search_result(result: Mapping[str, Any]) -> dict[str, Any]:
-    """The outer `price` is for display ("From $988,901"), so the one in `homeInfo` is preferred."""
+    """Reshape a search result. The `price` in `homeInfo` wins, as the outer one is for display."""
     link = str(result.get("detailUrl") or "")
     home = {
         "zpid": result.get("zpid"),
@@ -52,6 +49,7 @@ def _search_result(result: Mapping[str, Any]) -> dict[str, Any]:
         "bedrooms": result.get("beds"),
         "bathrooms": result.get("baths"),
         "livingArea": result.get("area"),
+        "imgSrc": result.get("imgSrc"),
         "url": f"https://www.zillow.com{link}" if link.startswith("/") else link,
         **_object(result, "latLong"),
         **_object(_object(result, "hdpData"), "homeInfo"),

@@ -107,7 +107,7 @@ def test_an_mls_current_price_is_the_ask_or_the_sale_price(read):
         '1,272,A-ER,2 Mesa DR,"$500,000 ",CON,,6\n',
         id="#2",
     ).harvest
-    assert harvest.sales == (Sale("271", date(2025, 12, 1), 490_000),)
+    assert harvest.sales == (Sale("271", date(2025, 12, 1), 490_000, None, date(2025, 11, 1)),)
     assert [(home.ask, home.type) for home in harvest.listings] == [
         (None, "house"),
         (500_000, "condo"),

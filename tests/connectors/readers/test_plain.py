@@ -129,7 +129,7 @@ def test_junk_becomes_unknown_with_a_warning(read):
         "id,price,baths,url,area,lat,lon\na,450000,4446,javascript:alert(1),1850,0,0\n"
     ).harvest
     assert harvest.listings == (Listing("a", "for_sale", ask=450_000),)
-    assert sorted(warning.split()[0] for warning in harvest.warnings) == ["area", "baths", "url"]
+    assert sorted(warning.split()[0] for warning in harvest.warnings) == ["NOT", "baths", "url"]
 
 
 def test_ids_that_a_spreadsheet_rounded_do_not_merge_homes(read):

@@ -13,13 +13,13 @@ EXPECTED = {
     "staten_island": ("assessor-sales", 7452, 5051, 5051, 0, date(2016, 9, 14)),
     "charlottesville_parcels": ("assessor-parcels", 15_546, 0, 0, 15_540, None),
     "charlottesville_sales": ("assessor-sales", 20_000, 12_888, 12_888, 0, None),
-    "san_jose": ("homeharvest", 769, 769, 552, 0, None),
+    "san_jose": ("homeharvest", 769, 769, 552, 0, date(2024, 5, 16)),
     "las_vegas": ("mls", 707, 707, 0, 0, None),
-    "virginia": ("redfin", 350, 349, 322, 0, None),
-    "chicago": ("redfin", 350, 350, 0, 0, None),
-    "disclaimer": ("redfin", 52, 52, 0, 0, None),
+    "virginia": ("redfin", 350, 349, 322, 0, date(2020, 11, 2)),
+    "chicago": ("redfin", 350, 350, 0, 0, date(2022, 10, 8)),
+    "disclaimer": ("redfin", 52, 52, 0, 0, date(2025, 7, 19)),
     "price_history": ("zillow-history", 16, 2, 7, 0, date(2025, 2, 9)),
-    "chapel_hill": ("zillow", 11_265, 11_265, 11_188, 0, None),
+    "chapel_hill": ("zillow", 11_265, 11_265, 11_188, 0, date(2025, 3, 25)),
     "paonia_snapshot": ("zillow", 3, 3, 1, 0, date(2025, 5, 24)),
 }
 
@@ -58,7 +58,8 @@ def test_redfin_junk_and_disclaimer(real):
     harvest = real("disclaimer").harvest
     assert max(home.baths or 0 for home in harvest.listings) == 7
     assert max(home.sqft or 0 for home in harvest.listings) < 10_000
-    assert [warning.split()[0] for warning in harvest.warnings] == ["BATHS", "SQUARE", "Redfin"]
+    first_words = [warning.split()[0] for warning in harvest.warnings]
+    assert first_words == ["BATHS", "SQUARE", "Redfin", "Its"]
 
 
 def test_chicagos_community_areas(real):

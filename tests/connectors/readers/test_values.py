@@ -8,7 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from connectors.readers.values import Ambiguous, amount, date_in_name, number, parse_date
+from connectors.readers.dates import parse_date
+from connectors.readers.dating import date_in_name
+from connectors.readers.values import Ambiguous, amount, number
 
 quickly = settings(max_examples=60, deadline=None, database=None)
 days = st.dates(date(1950, 1, 1), date(2049, 12, 31))

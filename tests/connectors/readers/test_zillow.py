@@ -133,7 +133,7 @@ def test_the_csv_with_json_in_its_cells_reads_as_the_json_does(read):
     cells |= {"dateSold": f'"{record["dateSold"]}"', "timestamp": "2025-02-09 00:00:00.000"}
     csv.writer(text := io.StringIO()).writerows([cells, cells.values()])
     export = read(text.getvalue())
-    assert export == read([record])
+    assert export.harvest == read([record]).harvest
     assert (export.format, export.as_of, export.harvest.listings[0].hoa) == (
         "zillow",
         date(2025, 2, 9),

@@ -1,0 +1,175 @@
+"""Columns that could be misread: those to leave unread, and those to ask the user about."""
+
+from statistics import median
+
+from connectors.readers.addresses import is_zip, zips_start_with_zero
+from connectors.readers.columns import Columns, listed, which_of
+from connectors.readers.fields import PRICES
+from connectors.readers.layouts import MLS, PLAIN, Layout
+from connectors.readers.names import plain_name, words_in
+from connectors.readers.unread import (
+    DATE,
+    PRICE,
+    Likeness,
+    bare_number,
+    holds_statuses,
+    likeness,
+    mostly,
+)
+
+_IDENTITIES = frozenset({"id", "address", "street_name", "parcel", "block", "url", "mls", "lat"})
+# A size whose unit is not stated: its field, the field of its unit, and the least that a typical
+# one can be in square feet.
+_SIZES = (("sqft", "sqft_units", 400), ("lot_size", "lot_units", 1_000))
+_LEAST_LOT = 100
+
+
+def drop_doubtful(columns: Columns, layout: Layout) -> list[str]:
+    """Stop reading the columns whose cells belie their names. Return warnings."""
+    warnings = []
+    positions = columns.positions
+    guessed = positions.keys() - columns.mapped
+    if "zip" in guessed and layout is PLAIN and _has_foreign_postcodes(columns):
+        at = positions.pop("zip")
+        positions["postcode"] = at
+        warnings.append(
+            f"{columns.name(at)!r} does not hold US ZIP codes, so it only tells homes apart. "
+            f"If they are ZIP codes that lost a leading zero, give {columns.option('zip', at)}."
+        )
+    if "area" in guessed and layout is not MLS and _area_is_a_size(columns):
+        del positions["area"]
+    for field, unit_field, least in _SIZES:
+        if field in guessed and unit_field not in positions and layout is PLAIN:
+            typical = _typical_size(columns, field)
+            in_acres = field == "lot_size" and typical is not None and typical < _LEAST_LOT
+            if typical and not in_acres and (typical < least or "postcode" in positions):
+                del positions[field]  # it may be in square meters
+    return warnings
+
+
+def _has_foreign_postcodes(columns: Columns) -> bool:
+    at = columns.positions["zip"]
+    cells = [cell for cell in columns.cells(at) if any(map(str.isdigit, cell.strip("0")))]
+    if not cells or mostly(is_zip, cells) or "zip" in plain_name(columns.header[at]):
+        return False
+    states = columns.cells(columns.positions["state"]) if "state" in columns.positions else []
+    return not any(map(zips_start_with_zero, states))
+
+
+def _area_is_a_size(columns: Columns) -> bool:
+    """Tell a floor area from the numbered areas of an MLS, both of which are headed "Area"."""
+    at = columns.positions["area"]
+    cells = columns.cells(at)
+    if "area" not in plain_name(columns.header[at]) or not mostly(bare_number, cells):
+        return False
+    seldom_repeated = len(cells) >= 20 and len(set(cells)) > len(cells) / 2
+    return seldom_repeated or not columns.positions.keys() & {"sqft", "sqm"}
+
+
+def _typical_size(columns: Columns, field: str) -> float | None:
+    """Find the median of a column of sizes, where neither header nor cells give the unit."""
+    at = columns.positions[field]
+    if "sqft" in (words_in(plain_name(columns.header[at])) or ()):
+        return None
+    sizes = [size for cell in columns.cells(at) if (size := bare_number(cell))]
+    return median(sizes) if sizes else None
+
+
+def questions(columns: Columns, layout: Layout) -> list[str]:
+    """Ask for each --map that the file needs.
+
+    A column of unexplained dates is read as sale dates from here on, so that the same refusal can
+    ask for the order of day and month too.
+    """
+    asked = [*_missing(columns), *_repeated(columns), *_lots_in_acres(columns)]
+    if layout in (PLAIN, MLS) and not _is_parcels_only(columns):
+        asked += _unexplained_statuses(columns)
+        asked += _unexplained_dates(columns)
+    return asked
+
+
+def _is_parcels_only(columns: Columns) -> bool:
+    fields = columns.positions.keys()
+    return "parcel" in fields and not fields & {*PRICES, "sale_date", "status"}
+
+
+def _missing(columns: Columns) -> list[str]:
+    fields = columns.positions.keys()
+    lacking = []
+    remedies = []
+    if not fields & _IDENTITIES:
+        lacking.append("addresses")
+        remedies.append("--map address=COLUMN (or id, or parcel)")
+    if not fields & PRICES and not _is_parcels_only(columns):
+        lacking.append("prices")
+        likely = [at for at in columns.unread() if _looks_like(columns, at, PRICE)]
+        if len(likely) == 1:
+            remedies.append(f"{columns.option('price', likely[0])} (or ask, or sale_price)")
+        else:
+            remedies.append("--map price=COLUMN (or ask, or sale_price)")
+    if not lacking:
+        return []
+    return [
+        f"No column of {' or '.join(lacking)} was recognized among {listed(columns.header)}. "
+        f"Give {' and '.join(remedies)}."
+    ]
+
+
+def _repeated(columns: Columns) -> list[str]:
+    asked = []
+    names = [name.lower() for name in columns.header]
+    for field, at in columns.positions.items():
+        twins = [other for other, name in enumerate(names) if name == names[at]]
+        differ = any(row[other] != row[at] for row in columns.sample for other in twins)
+        if differ and field not in columns.mapped:
+            asked.append(which_of(columns.header, field, twins))
+    return asked
+
+
+def _lots_in_acres(columns: Columns) -> list[str]:
+    if "lot_size" not in columns.positions or "lot_units" in columns.positions:
+        return []
+    typical = _typical_size(columns, "lot_size")
+    if typical is None or typical >= _LEAST_LOT:
+        return []
+    at = columns.positions["lot_size"]
+    return [
+        f"The lots in {columns.name(at)!r} are too small to be square feet. "
+        f"If they are acres, give {columns.option('acres', at)}."
+    ]
+
+
+def _unexplained_statuses(columns: Columns) -> list[str]:
+    """Ask about a column of statuses, since passing over it would put sold homes up for sale."""
+    if "status" in columns.positions or "status" in columns.mapped:
+        return []
+    for at in columns.unread():
+        cells = columns.cells(at)
+        if holds_statuses(columns.header[at], cells):
+            return [
+                f"Column {columns.name(at)!r} looks like a status ({cells[0]!r}). "
+                f"Give {columns.option('status', at)}, or --map status= if it is not."
+            ]
+    return []
+
+
+def _unexplained_dates(columns: Columns) -> list[str]:
+    """Ask about a column of dates, where nothing else says whether the homes have sold."""
+    settling = {"status", "ask", "sale_date", "sale_year", "last_sale_date"}
+    if columns.positions.keys() & settling or columns.mapped & {"sale_date", "list_date"}:
+        return []
+    dated = [at for at in columns.unread() if _looks_like(columns, at, DATE)]
+    if not dated:
+        return []
+    at = dated[0]
+    columns.positions["sale_date"] = at
+    return [
+        f"Column {columns.name(at)!r} holds dates ({columns.cells(at)[0]!r}), and it is not "
+        f"clear of what. Give {columns.option('sale_date', at)} if these homes sold then, "
+        f"{columns.option('list_date', at)} if they were listed then, "
+        "or --map sale_date= if neither."
+    ]
+
+
+def _looks_like(columns: Columns, at: int, kind: Likeness) -> bool:
+    return likeness(columns.header[at], columns.cells(at)) is kind

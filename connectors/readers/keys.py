@@ -1,0 +1,117 @@
+"""Each row's key: the same for a home in every download, and never the same for two homes."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+
+from connectors.readers.addresses import address_key, unit_of
+from connectors.readers.homes import Rules, place_of
+from connectors.readers.table import Row, Table
+
+_ID_IN_URL = re.compile(
+    r"redfin\.\w+/.*/home/(\d+)|/(\d+)_zpid|realtor\.com/realestateandhomes-detail/(\d+)$",
+    re.IGNORECASE,
+)
+_REMODELED = 1.25  # how much larger one house can be on one row than on another
+
+
+def home_keys(table: Table, rules: Rules) -> dict[int, str]:
+    """Find the key of each row that has one, by row number."""
+    keys = {}
+    by_address: dict[str, list[int]] = defaultdict(list)
+    reused = set() if rules.zillow else _reused_ids(table)
+    for number, row in table.rows():
+        if row.get("id") and row["id"] not in reused:
+            keys[number] = row["id"]
+        elif key := _key_in_link(row) or _assessors_key(row, rules):
+            keys[number] = key
+        elif key := _address_key(row):
+            keys[number] = key
+            by_address[key].append(number)
+        elif key := row.get("parcel") or row.get("mls") or _digest(row):
+            keys[number] = key
+    shared = [numbers for numbers in by_address.values() if len(numbers) > 1]
+    wanted = {number for numbers in shared for number in numbers}
+    rows = {number: row for number, row in table.rows() if number in wanted} if wanted else {}
+    for numbers in shared:
+        for number, difference in _differences({number: rows[number] for number in numbers}):
+            keys[number] += f"|{difference}"
+    return keys
+
+
+def _reused_ids(table: Table) -> set[str]:
+    """Find the ids that stand beside different addresses, as a row or page number does."""
+    ids = table.values.get("id", [])
+    if len(set(ids)) == len(ids):
+        return set()
+    addresses: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for _, row in table.rows():
+        if row["id"] and (key := address_key(place_of(row).address or "")):
+            number_and_street = key.split()[:2]
+            addresses[row["id"]].add((*number_and_street, key.partition("#")[2]))
+    return {home_id for home_id, found in addresses.items() if len(found) > 1}
+
+
+def _key_in_link(row: Row) -> str | None:
+    match = _ID_IN_URL.search(row.get("url") or "")
+    return (match[1] or match[2] or match[3]) if match else None
+
+
+def _assessors_key(row: Row, rules: Rules) -> str | None:
+    parcel: str | None = row.get("parcel")
+    if not (rules.assessor and parcel):
+        return None
+    unit = unit_of(place_of(row).address or "")  # a co-op's apartments share one parcel
+    return f"{parcel} #{unit}" if unit else parcel
+
+
+def _address_key(row: Row) -> str | None:
+    place = place_of(row)
+    return address_key(place.address, place.zip or row.get("postcode")) if place.address else None
+
+
+def _digest(row: Row) -> str | None:
+    """Make a key from whatever else a row says of where the home is."""
+    place = place_of(row)
+    if not (place.address or row.get("url") or row.get("lat")):
+        return None
+    measures = [row.get(field) for field in ("lat", "lon", "sqft", "lot_sqft", "acres")]
+    traits = [(place.address or "").lower(), place.zip, *measures]
+    return hashlib.sha256(str(row.get("url") or traits).encode()).hexdigest()[:12]
+
+
+def _differences(rows: Mapping[int, Row]) -> Iterator[tuple[int, str]]:
+    """Yield what tells apart the rows with one address, where they are not all of one home."""
+    for trait in _telling_traits(list(rows.values())):
+        values = {number: value for number, row in rows.items() if (value := trait(row))}
+        if len(set(values.values())) > 1:
+            yield from ((number, str(value).lower()) for number, value in values.items())
+
+
+def _telling_traits(rows: list[Row]) -> list[Callable[[Row], object]]:
+    if all(row.get("parcel") for row in rows):
+        return [_field("parcel")]
+    traits = [_field("parcel"), _town]
+    sizes = [row["sqft"] for row in rows if row.get("sqft")]
+    if any("condo" in (row.get("type"), row.get("subtype")) for row in rows):
+        # The units of one building are often listed with no unit number.
+        traits += [_field("sqft"), _field("beds"), _listing_number]
+    elif sizes and max(sizes) > _REMODELED * min(sizes):
+        traits.append(_field("sqft"))
+    return traits
+
+
+def _field(name: str) -> Callable[[Row], object]:
+    return lambda row: row.get(name)
+
+
+def _town(row: Row) -> object:
+    place = place_of(row)
+    return None if place.zip else place.city or row.get("area")
+
+
+def _listing_number(row: Row) -> object:
+    """Give the MLS number of a home on the market. A resale has a new one, so others do not count."""
+    unsold = row.get("status") in (None, "for_sale", "pending") and not row.get("sale_date")
+    return row.get("mls") if unsold else None
