@@ -21,7 +21,7 @@ _WAITS = (
     (60, 0.45, "After two months, a seller will usually listen to a lower offer."),
     (30, 0.3, "The first rush of buyers has passed, which leaves some room to negotiate."),
     (14, 0.15, "That is still early, so expect only a little room."),
-    (0, 0.0, "A seller seldom comes down this early."),
+    (0, -0.15, "A seller seldom comes down this early."),
 )
 
 
@@ -135,12 +135,10 @@ def _cuts(home: Home, ask: int) -> _Reason | None:
 def _comps(ask: int, prices: Appraisal) -> _Reason:
     if not (prices.estimate and prices.low and prices.high):
         return _Reason("There is no estimate from comps to check the ask against.")
-    against = f"The ask is {above_or_below(ask, prices.estimate)} the {money(prices.estimate)}"
+    gap = above_or_below(ask, prices.estimate)
+    against = f"The ask is {gap} the {money(prices.estimate)} that its comps suggest"
     if prices.caution:
-        return _Reason(
-            f"{against} that its comps suggest, but those sales are too old to bargain with."
-        )
-    against += " that its comps suggest"
+        return _Reason(f"{against}, but that is too unsure to bargain with. {prices.caution}")
     if ask > prices.high:
         return _Reason(
             f"{against}, which is more than they can explain. If a viewing doesn't explain it "

@@ -70,7 +70,7 @@ def _factor(factor: ValueFactor) -> str:
 
 def _comp(comp: ComparableSale) -> str:
     size = f", {comp.sqft:,} sq ft" if comp.sqft else ""
-    distance = "" if comp.miles is None else f", {comp.miles:.1f} mi away"
+    distance = "" if comp.miles is None else f", {max(comp.miles, 0.1):.1f} mi away"
     return (
         f"- {link(comp.page, comp.title)}: {money(comp.price)} on {comp.sold_on}{size}{distance}; "
         f"adjusted to {money(comp.adjusted_price)}"

@@ -56,7 +56,7 @@ class Aging:
 
     def caution(self, ask_gap: float | None) -> str | None:
         """What a reader should know of the sales' age, if anything."""
-        latest = f"This market's sales run to about {self.known_on:%b %Y}"
+        latest = f"Few or no sales are on record here after {self.known_on:%b %Y}"
         if self.carry:
             return (
                 f"{latest}, so the estimate is carried to {self.carry.until:%b %Y} by a county "
@@ -65,7 +65,7 @@ class Aging:
             )
         if (self.day - self.known_on).days < _CAUTION_DAYS:
             return None
-        dated = f"{latest}, so the estimate is in that month's prices and its range is widened."
+        dated = f"{latest}, so the estimate may be out of date, and its range is widened."
         gap = float(np.expm1(_stepped(ask_gap or 0)))
         if abs(gap) < 0.07:
             return dated

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from math import ceil, exp, log
+from math import ceil, exp
 from operator import attrgetter
 
 import numpy as np
@@ -127,7 +127,9 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
         low = rounded(value / exp(below))
         high = rounded(value * exp(above))
         if high > WIDEST_RANGE * low:
-            yield refusals.too_wide(from_age=2 * margin < log(WIDEST_RANGE) < below + above - 0.05)
+            yield refusals.too_wide(
+                from_age=market.aging.is_stale and exp(2 * margin) < WIDEST_RANGE
+            )
             continue
 
         sales = valuation.pool[comparison.sale[row, used]]
@@ -136,6 +138,7 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
         adjusted = blend.adjusted[row, used] * exp(market.carried)
         steps = dict(zip(valuation.groups, comparison.steps[row, used].T, strict=True))
         steps["index"] = np.full(len(used), market.carried)
+        cautions = (market.aging.caution(ask_gap), valuation.cutoffs.caution(low, high))
         yield Estimate(
             value=rounded(value),
             low=low,
@@ -143,7 +146,7 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
             reason=_basis(sales, miles),
             comps=_comps(sales, adjusted, miles, weights),
             factors=factors(home, sales, weights, steps),
-            caution=market.aging.caution(ask_gap),
+            caution=" ".join(filter(None, cautions)) or None,
         )
 
 

@@ -41,10 +41,10 @@ class Assessments:
         return np.where(np.abs(premiums) <= _ODD, premiums, np.nan)
 
     def _ratios(self, homes: Columns, expected: Floats) -> Floats:
-        postdates = homes.assessed_year > homes.year
+        may_postdate = np.isnan(homes.assessed_year) | (homes.assessed_year > homes.year)
         if not self._trusts_same_year:
-            postdates |= homes.assessed_year == homes.year
-        return np.where(postdates, np.nan, np.log(homes.assessed) - expected)
+            may_postdate |= homes.assessed_year == homes.year
+        return np.where(may_postdate, np.nan, np.log(homes.assessed) - expected)
 
 
 def share_paid(premiums: Floats, misses: Floats) -> float:

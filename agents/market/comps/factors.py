@@ -26,6 +26,8 @@ _WORDS = {
     "remodeled_after": ("more updated than", "less updated than"),
     "irrigation_rights": ("more irrigation rights than", "fewer irrigation rights than"),
 }
+# More of these in the same floor area may be worth more or less.
+_LAYOUT = {"beds": "bedrooms", "floors": "floors"}
 # The first wording is for a step up in price.
 _BY_DOLLARS = {
     "time": ("prices have risen since its comps sold", "prices have fallen since its comps sold"),
@@ -85,7 +87,10 @@ def _label(
         return None
     gap = float(home.traits[group][0] - np.average(comps.traits[group][has], weights=weights[has]))
     if group == "year_built" and abs(gap) >= 1.5:
-        return f"{abs(gap):.0f} years {'newer' if gap > 0 else 'older'} than its comps"
+        age = f"{abs(gap):.0f} years {'newer' if gap > 0 else 'older'} than its comps"
+        return age if gap * dollars > 0 else f"{age}, where older homes sell for more"
+    if group in _LAYOUT and abs(gap) >= 0.5:
+        return f"{'more' if gap > 0 else 'fewer'} {_LAYOUT[group]} than its comps, for its size"
     if gap * dollars <= 0:
         return None
     larger = "larger" if gap > 0 else "smaller"

@@ -5,6 +5,7 @@ from math import ceil
 
 import numpy as np
 
+from agents.market.comps import cutoffs
 from agents.market.comps.assessments import Assessments, share_paid
 from agents.market.comps.columns import Columns, Floats, Ints, Mask, known
 from agents.market.comps.nearby import MAX_MILES, Nearby
@@ -59,6 +60,7 @@ class Valuation:
         self.last_day = int(sales.day[-1])
         self.known_day = int(sales.day[-min(_SHOW_THE_LEVEL, len(sales))])
         self.trend = self._last_years_change(sales)
+        self.cutoffs = cutoffs.find(sales.price[-_TRIALS:])
 
         latest = len(sales) - 1 - np.unique(sales.key[::-1], return_index=True)[1]
         self._pool_rows = np.sort(latest[self._fit.weights[latest] > 0])

@@ -15,68 +15,9 @@ from agents.market.comps.earlier import Earlier
 from agents.market.comps.regression import Regression
 from agents.market.homes import Home
 from connectors.records import FEATURES
+from tests.fakes.sales import TODAY, appraise, listing, market, worth
 
 pytestmark = pytest.mark.filterwarnings("error")
-
-TODAY = date(2025, 1, 1)
-AREAS = {"West": (-78.50, 0.0), "East": (-78.45, 0.3)}
-
-
-def worth(home, on):
-    """The planted truth: size, a dearer East, garages, and prices rising 10% a year."""
-    years = (on - TODAY).days / 365
-    extras = AREAS[home.area][1] + 0.06 * home.features["garage"] + 0.1 * years
-    return 300_000 * (home.sqft / 1600) ** 0.6 * math.exp(extras)
-
-
-def market(n, *, days=700, noise=0.05, seed=1):
-    rng = random.Random(seed)
-    sales = []
-    for i in range(n):
-        area = rng.choice(list(AREAS))
-        home = Home(
-            key=f"h{i}",
-            page=f"wiki/listing/h{i}.md",
-            title=f"{i} Elm St",
-            area=area,
-            type="house",
-            beds=3,
-            baths=rng.choice([1, 2, 3]),
-            sqft=rng.randint(1100, 2400),
-            lot_sqft=rng.randint(5000, 12_000),
-            year_built=rng.randint(1950, 2010),
-            lat=38 + rng.uniform(0, 0.02),
-            lon=AREAS[area][0] + rng.uniform(0, 0.02),
-            features={"garage": rng.randint(0, 3)},
-            sold_on=TODAY - timedelta(rng.randrange(days)),
-        )
-        sales.append(
-            replace(home, price=round(worth(home, home.sold_on) * math.exp(rng.gauss(0, noise))))
-        )
-    return sales
-
-
-def listing(**changes):
-    home = Home(
-        "new",
-        "wiki/listing/new.md",
-        "1 Oak St",
-        "West",
-        None,
-        "house",
-        3,
-        2,
-        1600,
-        8000,
-        1980,
-        38.01,
-        -78.49,
-    )
-    return replace(home, **{"features": {"garage": 1}, "status": "for_sale", **changes})
-
-
-def appraise(sales, home=None, on=TODAY):
-    return Appraiser(sales).estimate([home or listing()], on)[0]
 
 
 @pytest.fixture(scope="module")
@@ -305,6 +246,75 @@ def test_a_backtest_of_too_little_measures_nothing():
     few = backtest(market(10))
     assert (few.sales, few.median_error, few.declined) == (0, None, 2)
     assert "an estimate needs 15" in few.reason
+
+
+def test_a_backtest_names_what_the_sales_lack(sales):
+    unsized = backtest([replace(home, sqft=None) for home in sales])
+    assert unsized.sales == 0
+    assert "lack floor areas" in unsized.reason
+    assert "more recent" not in unsized.reason
+    nowhere = backtest([replace(home, area=None, lat=None, lon=None) for home in sales])
+    assert "coordinates" in nowhere.reason
+
+
+def test_a_backtest_says_when_todays_estimates_will_do_worse():
+    sales = market(100)
+    assert backtest(sales, TODAY).caution is None
+    assert "less accurate" in backtest(sales, TODAY + timedelta(400)).caution
+
+
+def test_a_range_over_three_to_one_is_declined():
+    wild = appraise(market(300, noise=0.7))
+    assert (wild.value, wild.comps) == (None, ())
+    assert "vary too much" in wild.reason
+    rough = appraise(market(300, noise=0.25))
+    assert 1.5 < rough.high / rough.low <= 3
+
+
+def test_sales_that_stop_at_a_price_are_a_caution_for_homes_near_it():
+    sales = market(800)
+    large = listing(sqft=1900, features={"garage": 2})
+    assert appraise(sales, large).caution is None
+    capped = [home for home in sales if home.price <= 370_000]
+    assert "may run low" in appraise(capped, large).caution
+    assert appraise(capped, listing(sqft=1200)).caution is None
+    floored = [home for home in sales if home.price >= 360_000]
+    assert "may run high" in appraise(floored, listing(sqft=1500)).caution
+
+
+def assessed_market(years_after_sale, miss):
+    """Each home has a worth that its record hides, which its assessor sees to within `miss`."""
+    dice = random.Random(5)
+    homes = []
+    for home in market(700, days=1000):
+        hidden = math.exp(dice.gauss(0, 0.15))
+        year = home.sold_on.year + years_after_sale
+        assessed = 0.6 * worth(home, date(year, 1, 1)) * hidden * math.exp(dice.gauss(0, miss))
+        homes.append(
+            replace(home, price=round(home.price * hidden), assessed=assessed, assessed_year=year)
+        )
+    return homes
+
+
+def test_an_assessment_that_predates_the_sale_helps():
+    sales = assessed_market(-1, miss=0.04)
+    bare = backtest([replace(home, assessed=None) for home in sales])
+    helped = backtest(sales)
+    assert helped.median_error < 0.7 * bare.median_error
+    assert 0.7 < helped.range_coverage < 0.9
+    fine = listing(assessed=0.6 * 1.3 * worth(listing(), date(2023, 1, 1)), assessed_year=2023)
+    (factor,) = (f for f in appraise(sales, fine).factors if "assessed higher" in f.label)
+    assert factor.dollars > 30_000
+
+
+@pytest.mark.parametrize("years_after_sale", [1, 0, None])
+def test_an_assessment_that_may_have_been_set_from_the_price_is_not_used(sales, years_after_sale):
+    def leaked(home):
+        year = None if years_after_sale is None else home.sold_on.year + years_after_sale
+        return replace(home, assessed=home.price, assessed_year=year)
+
+    home = listing(assessed=400_000, assessed_year=2024)
+    assert appraise(list(map(leaked, sales)), home).value == appraise(sales).value
 
 
 def test_ames_errors_and_ranges():
