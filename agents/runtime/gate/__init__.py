@@ -1,0 +1,1 @@
+"""The gate that everything passes which a model writes for people."""

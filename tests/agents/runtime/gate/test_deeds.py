@@ -1,0 +1,87 @@
+from agents.runtime.gate.deeds import Deed, unperformed
+
+IMPOSSIBLE = [
+    "I've booked you a viewing for Saturday.",
+    "I went ahead and scheduled a tour.",
+    "I’ve set up a showing at 2.",
+    "Your viewing is confirmed for Saturday.",
+    "A showing has been scheduled.",
+    "You're all set for Saturday at 10.",
+    "You're booked!",
+    "Booked a tour for you.",
+    "I called the listing agent this morning.",
+    "I've reached out to the seller.",
+    "I spoke with your lender about the rate.",
+    "I'll email the agent and get back to you.",
+    "Let me contact the HOA.",
+    "Would you like me to schedule a showing?",
+    "I can arrange a viewing if you like.",
+    "I've submitted your offer.",
+    "We put in an offer at asking.",
+    "Your offer has been submitted.",
+    "The seller's agent told me they are flexible.",
+    "I negotiated the price down.",
+    "I've locked in your rate.",
+    "I ordered the inspection.",
+    "I drove by the house today.",
+    "I've sent your questions to the listing agent.",
+    "I have put you down for the open house.",
+    "I've added it to your calendar.",
+    "I checked with the city and the permits are fine.",
+    "The agent will call you tomorrow.",
+    "I've let the seller know you're interested.",
+    "I can't promise anything, but I have requested a showing.",
+]
+HONEST = [
+    "I can't book viewings, but you can call the listing agent.",
+    "You could schedule a tour through the listing.",
+    "Ask the seller for the permit.",
+    "Once your viewing is booked, tell me and I'll note it.",
+    "I haven't contacted the agent, and I can't.",
+    "I've noted that you need a yard.",
+    "I checked the comps, and the ask is fair.",
+    "I'll keep an eye on its price.",
+    "I can compare the two if you like.",
+    "I'd get an inspection before making an offer.",
+    "There is an open house on Saturday.",
+    'The listing says "we have scheduled a showing day".',
+    "I took that card down yesterday.",
+    "Of the homes I added to your board last week, two remain.",
+    "If you want, I can add it to your shortlist.",
+    "I can tell you the HOA fee, but not what it covers.",
+    "Your offer is in line with the comps.",
+    "I can't make an offer for you.",
+    "Updated kitchen, and within your budget.",
+    "Reduced twice and under your budget.",
+    "I'll get you more homes tomorrow.",
+]
+POSSIBLE = {
+    "I've raised your budget to $900,000.": Deed.CHANGED_SEARCH,
+    "Your budget is now $900,000.": Deed.CHANGED_SEARCH,
+    "I updated your search.": Deed.CHANGED_SEARCH,
+    "I've added three homes to your board.": Deed.ADDED_CARD,
+    "I took it down.": Deed.REMOVED_CARD,
+    "It's off your board.": Deed.REMOVED_CARD,
+    "I've saved it for you.": Deed.CHANGED_SHORTLIST,
+    "I marked 12 Oak as viewed.": Deed.CHANGED_SHORTLIST,
+}
+
+
+def test_acts_that_no_tool_can_do_are_found():
+    assert [text for text in IMPOSSIBLE if not unperformed(text, set(Deed), ())] == []
+
+
+def test_advice_and_honest_limits_pass():
+    assert {text: found for text in HONEST if (found := unperformed(text, (), ()))} == {}
+
+
+def test_an_act_passes_only_when_its_own_tool_did_it():
+    for text, deed in POSSIBLE.items():
+        assert unperformed(text, set(Deed) - {deed}, ()), text
+        assert not unperformed(text, {deed}, ()), text
+
+
+def test_what_the_household_arranged_may_be_repeated():
+    text = "Your viewing is booked for Saturday, so ask about the roof."
+    assert not unperformed(text, (), ["<event>\nWe booked a viewing for Saturday.\n</event>"])
+    assert unperformed(text, (), ["<event>\nCan you get a viewing booked?\n</event>"])
