@@ -68,8 +68,7 @@ FALSE = {
 
 
 def test_figures_that_are_shown_rounded_or_simply_worked_out_pass():
-    texts = [text.replace("\\n", "\n") for text in TRUE]
-    assert {text: found for text in texts if (found := unsupported(text, EVIDENCE))} == {}
+    assert {text: found for text in TRUE if (found := unsupported(text, EVIDENCE))} == {}
 
 
 def test_an_invented_figure_is_named():
