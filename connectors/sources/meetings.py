@@ -8,12 +8,12 @@ from typing import Literal
 from urllib.parse import unquote, urlencode, urlsplit
 
 from bs4 import BeautifulSoup, Tag
-from dateutil.parser import parse as parse_date
 from pydantic import BaseModel, Field
 
 from connectors.errors import SourceFailed
 from connectors.hosts import host_of, is_own
 from connectors.http import Client
+from connectors.readers.dates import parse_date
 from connectors.sources.base import Address, Base, Name, Options
 from connectors.sources.cells import iso_day, words
 from connectors.sources.pages import link, load, text_of
@@ -207,10 +207,9 @@ def _linked_papers(base: str, town: Town, page: BeautifulSoup) -> Iterator[Paper
 def _day_in(text: str) -> date | None:
     for written in _DATE.findall(text):
         try:
-            day: date = parse_date(re.sub(r"[-_.]", " ", written)).date()
+            return parse_date(written.replace("_", "-"), "mdy")
         except ValueError:
             continue
-        return day
     return None
 
 

@@ -72,8 +72,8 @@ def when(stamp: str | None) -> str:
 
 
 def read_text(name: str) -> str:
-    """A file that the user named, or standard input."""
-    from charset_normalizer import from_bytes
+    """Read a file that the user named, or standard input."""
+    from connectors.readers.text import decode  # slow to import, and seldom needed
 
     try:
         with open(
@@ -86,12 +86,10 @@ def read_text(name: str) -> str:
         raise BadInput(f"Cannot read {name}: {error.strerror}.") from None
     if len(data) > MAX_INPUT_BYTES:
         raise BadInput(f"{name} is over {MAX_INPUT_BYTES:,} bytes. Split it.")
-    text = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0, enable_fallback=False
-    ).best()
-    if text is None or "\0" in str(text):
+    text = decode(data)
+    if "\0" in text:
         raise BadInput(f"{name} is not text. Save it as UTF-8.")
-    return str(text)
+    return text
 
 
 class Progress:
