@@ -10,6 +10,7 @@ from agents.market.comps.columns import Floats
 _FEWEST_SALES = 60
 # A market's own prices thin out at each end. Cut off, a twentieth of them lie this near the last.
 _CROWDED = 1.03
+_NEAR = 1.1  # a cutoff also flattens the fit, which pulls in estimates that fall short of it
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,13 +19,13 @@ class Cutoffs:
     highest: float | None = None
 
     def caution(self, low: int, high: int) -> str | None:
-        """Warn of an estimate whose range reaches the sales that were left out."""
-        if self.highest and high >= self.highest:
+        """Warn of an estimate whose range comes near the sales that were left out."""
+        if self.highest and high * _NEAR >= self.highest:
             return (
                 f"The sales on record stop at {money(self.highest)}, so pricier comps may be "
                 "missing and the estimate may run low."
             )
-        if self.lowest and low <= self.lowest:
+        if self.lowest and low / _NEAR <= self.lowest:
             return (
                 f"The sales on record start at {money(self.lowest)}, so cheaper comps may be "
                 "missing and the estimate may run high."

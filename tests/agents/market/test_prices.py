@@ -159,3 +159,13 @@ async def test_seeing_the_same_homes_again_loads_no_sale_and_changes_no_price(wo
     await world.load(exports.for_sale(12), as_of=date(2026, 6, 1) + timedelta(7))
     await world.beat("m", "drain")
     assert await world.sql("m", "SELECT * FROM appraisals") == before
+
+
+async def test_a_seller_who_opted_out_gets_neither_price(world):
+    await world.market(sold=60, for_sale=2)
+    await write(world, "UPDATE listings SET may_estimate = 0 WHERE listing = 'h1'")
+    await world.beat("m", "drain")
+    opted_out, other = await agreed(world)
+    assert (opted_out.estimate, opted_out.likely, opted_out.offer) == (None, None, None)
+    assert "opted out" in opted_out.verdict
+    assert other.estimate
