@@ -43,7 +43,7 @@ class Aging:
         """How far the range reaches below and above the value, in log price.
 
         It widens both ways with time, and stretches the way that prices seem to have gone: by
-        `ask_gap`, which is how far other homes' asks are from their estimates, or else by the trend.
+        `ask_gap`, which is how far other homes' asks are from their estimates, or by the trend.
         """
         stale_years = _years_past_fresh(self.known_on, self.day)
         unseen_years = _years_past_fresh(self.carry.until, self.day) if self.carry else stale_years

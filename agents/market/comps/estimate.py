@@ -58,7 +58,7 @@ class Backtest:
 
 
 def days_step(home: Home) -> int:
-    """The last of DAY_STEPS that its days listed have reached. A likely price moves only at these."""
+    """Give the last of DAY_STEPS that it has been listed for. Likely prices move only at these."""
     return max(step for step in DAY_STEPS if step <= (home.days_listed or 0))
 
 
