@@ -59,7 +59,7 @@ def above_or_below(ask: int, estimate: int) -> str:
 
 
 def against_comps(ask: int | None, estimate: int, low: int, high: int, comps: int) -> str:
-    """Set an ask beside its estimate. Outside the range, the estimate is usually at fault."""
+    """Set an ask beside its estimate, which is usually the one at fault where they differ."""
     span = f"80% range {money(low)} to {money(high)}"
     worth = f"{money(estimate)} estimated from {comps} comps ({span})"
     if not ask:

@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Sequence
 
 from agents.board.briefing import TOPIC, Briefing, SourcedFact
-from agents.market import appraisals, queries
+from agents.market import appraisals, fetching, queries
 from agents.market.advice import advise
 from agents.market.appraisals import Appraisal
 from agents.market.homes import Home
-from agents.market.tables import BRIEFED, FACTS, LISTINGS
+from agents.market.tables import BRIEFED, LISTINGS
 from agents.runtime.context import Context
-from brain.db.tables import AMONG, among
 from brain.draft import Draft
 from brain.serialize import to_stored
 from brain.wiki import claims, files
@@ -25,7 +24,7 @@ async def project(ctx: Context, keys: Sequence[str]) -> dict[str, Briefing]:
     prices = await appraisals.load(ctx.brain, await BRIEFED.load(ctx.brain.db, keys))
     rows = await LISTINGS.load(ctx.brain.db, prices)
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
-    facts = await _sourced_facts(ctx, rows)
+    facts = await fetching.facts_of(ctx.brain, rows)
     simulated = bool(ctx.agent.settings.get("simulated"))
     briefings = {}
     for key, row in rows.items():
@@ -91,17 +90,6 @@ def _render(
         about="\n\n".join(about),
         simulated=simulated,
     )
-
-
-async def _sourced_facts(ctx: Context, listings: Iterable[str]) -> dict[str, list[SourcedFact]]:
-    sql = (
-        f"SELECT {FACTS.column_sql} FROM parcel_facts WHERE listing {AMONG} ORDER BY source, rowid"
-    )
-    found: dict[str, list[SourcedFact]] = {}
-    for row in await among(ctx.brain.db, sql, listings):
-        fact = SourcedFact(row["topic"], row["text"], row["credit"], row["as_of"], row["url"])
-        found.setdefault(row["listing"], []).append(fact)
-    return found
 
 
 def _bullets(lines: Iterable[str]) -> str:

@@ -18,11 +18,10 @@ from agents.market.appraisals import Appraisal
 from agents.market.comps.estimate import Estimate, days_step
 from agents.market.homes import Home
 from agents.market.ingest import HOMES_PER_COMMIT, SALES_EDITION
-from agents.market.tables import APPRAISALS, SALES
+from agents.market.tables import APPRAISALS
 from agents.runtime.context import Context
 from brain.brain import Brain
 from brain.db.protocol import Row
-from brain.db.tables import AMONG, among
 from brain.draft import Draft
 
 if TYPE_CHECKING:
@@ -46,7 +45,8 @@ class Estimator:
     brain: Brain
     today: date
     _sales: list[Home] | None = None
-    _earlier: "tuple[date, Earlier] | None" = None  # with the first day that it serves
+    _earlier: "Earlier | None" = None
+    _earlier_from: date = date.min  # the first day that it serves
 
     async def sales(self) -> list[Home]:
         if self._sales is None:
@@ -86,42 +86,38 @@ class Estimator:
 
         return await asyncio.to_thread(work)
 
-    async def _pool(self, days: Sequence[date]) -> "Earlier":
-        """The recent sales if they reach back before these days, or else all of them."""
-        from agents.market.comps.earlier import Earlier
-
-        if not self._earlier or min(days) < self._earlier[0]:
-            sales = await self.sales()
-            since = (
-                (sales[-1].sold_on or date.min) + timedelta(1)
-                if len(sales) >= queries.RECENT_SALES
-                else date.min
-            )
-            if min(days) < since:
-                sales = await queries.sales(self.brain, self.today, None)
-                since = date.min
-            self._earlier = since, await asyncio.to_thread(Earlier, sales)
-        return self._earlier[1]
-
     async def link_sales(self, draft: Draft, listings: Iterable[str]) -> None:
         """Give each of these homes that is not on the market the comps of its last sale."""
-        sql = f"""SELECT {SALES.column_sql} FROM sales WHERE NOT EXISTS (SELECT 1 FROM listings
-            WHERE listing = sales.listing AND status IN ('for_sale', 'pending')) AND listing {AMONG} ORDER BY sold_on"""
-        latest = {row["listing"]: row for row in await among(self.brain.db, sql, listings)}
-        if not latest:
+        sold = await queries.last_sales(self.brain, listings)
+        if not sold:
             return
-        sold = await queries.homes(list(latest.values()))
-        earlier = await self._pool([home.sold_on for home in sold if home.sold_on])
+        earlier = await self._sales_before(min(home.sold_on or date.min for home in sold))
         written = await draft.pages(home.page for home in sold)
 
         def weave() -> None:
             for home, comps in zip(sold, earlier.comps(sold), strict=True):
                 page = pages.with_facts(written[home.page], comps=price_blocks.earlier_comps(comps))
-                draft.write(
-                    home.page, page.set(stage="maintained") if page.stage == "enriched" else page
-                )
+                if page.stage == "enriched":
+                    page = page.set(stage="maintained")
+                draft.write(home.page, page)
 
         await asyncio.to_thread(weave)
+
+    async def _sales_before(self, day: date) -> "Earlier":
+        """Prepare the recent sales if they reach back before this day, or else all of them."""
+        from agents.market.comps.earlier import Earlier
+
+        if self._earlier is None or day < self._earlier_from:
+            sales = await self.sales()
+            self._earlier_from = date.min
+            if len(sales) >= queries.RECENT_SALES:
+                oldest = sales[-1].sold_on or date.min
+                if day > oldest:
+                    self._earlier_from = oldest + timedelta(1)
+                else:
+                    sales = await queries.sales(self.brain, self.today, None)
+            self._earlier = await asyncio.to_thread(Earlier, sales)
+        return self._earlier
 
 
 async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draft]:

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
+from agents.board.briefing import SourcedFact
 from agents.clock import stamp
 from agents.config import Config
 from agents.errors import BadInput
@@ -13,7 +14,9 @@ from agents.market import pages
 from agents.market.tables import FACTS, SOURCES, STORIES
 from agents.runtime.agent import Agent
 from agents.runtime.context import Context
+from brain.brain import Brain
 from brain.db.protocol import Row
+from brain.db.tables import AMONG, among
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki.page import unique_slug
@@ -132,6 +135,16 @@ async def record(draft: Draft, attempt: Attempt, *, brought_news: bool = False) 
             "new_at": draft.at if brought_news else row.get("new_at") or draft.at,
         }
     draft.put(SOURCES, row)
+
+
+async def facts_of(brain: Brain, listings: Iterable[str]) -> dict[str, list[SourcedFact]]:
+    """Give what the sources have said of each of these homes."""
+    sql = f"SELECT * FROM parcel_facts WHERE listing {AMONG} ORDER BY source, rowid"
+    found: dict[str, list[SourcedFact]] = {}
+    for row in await among(brain.db, sql, listings):
+        fact = SourcedFact(row["topic"], row["text"], row["credit"], row["as_of"], row["url"])
+        found.setdefault(row["listing"], []).append(fact)
+    return found
 
 
 async def store_facts(

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
 
@@ -12,6 +12,7 @@ from agents.market.merging import area_of
 from agents.market.tables import LISTINGS, ON_MARKET
 from brain.brain import Brain
 from brain.db.protocol import Row
+from brain.db.tables import AMONG, among
 
 RECENT_SALES = 25_000  # estimates and findings use the latest, so a dream's cost does not grow with the archive
 _PER_QUERY = 5000
@@ -69,6 +70,15 @@ async def sales(brain: Brain, until: date, limit: int | None = RECENT_SALES) -> 
         found += await homes(rows)
         last = rows[-1]["sold_on"], rows[-1]["key"]
     return found
+
+
+async def last_sales(brain: Brain, listings: Iterable[str]) -> list[Home]:
+    """Give the latest sale of each of these homes that is not on the market."""
+    sql = f"""SELECT {_COLUMNS} FROM sales WHERE NOT EXISTS (
+        SELECT 1 FROM listings WHERE listing = sales.listing AND {ON_MARKET})
+        AND listing {AMONG} ORDER BY sold_on"""
+    latest = {row["listing"]: row for row in await among(brain.db, sql, listings)}
+    return await homes(list(latest.values()))
 
 
 async def last_sale_on(brain: Brain, until: date) -> date | None:

@@ -99,7 +99,7 @@ class Terms:
         self.priors = np.concatenate(list(priors.values()))
 
     def matrix(self, homes: Columns, day: Floats) -> Floats:
-        """A row for each home, as if it sold on that day. Prices stand still after the last sale."""
+        """Make a row for each home, as if sold on that day. Prices stop at the last sale."""
         traits = _traits(homes)
         points = on_map(homes, self._latitude)
         regions = self._regions.shares(points)

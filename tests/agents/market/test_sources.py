@@ -80,6 +80,7 @@ async def test_the_recorded_listings_go_from_sweep_through_one_view_to_a_briefin
         (briefing,) = (await market.market_board(world.caller, "m")).briefings
         assert set(deep(fake)) == TIER_TWO
     assert briefing["listing"] == listings[0] and briefing["verdict"]
+    assert any("FEMA" in fact["credit"] for fact in briefing["facts"])
     assert "FEMA" in briefing["deepDive"] and "2025-05-25)" in briefing["deepDive"]
     assert set((await states(world)).values()) == {"working"}
     assert await world.lint_errors("m") == []
