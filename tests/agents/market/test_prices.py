@@ -169,3 +169,16 @@ async def test_a_seller_who_opted_out_gets_neither_price(world):
     assert (opted_out.estimate, opted_out.likely, opted_out.offer) == (None, None, None)
     assert "opted out" in opted_out.verdict
     assert other.estimate
+
+
+async def test_stored_prices_depend_on_the_rows_and_not_on_how_they_came(world):
+    sold = sold_with_asks(120)
+    files = [exports.for_sale(12), sold[:60], sold[60:]]
+    stored = []
+    for name, order in (("m", files), ("n", files[::-1])):
+        await market.add_market(world.caller, name)
+        for rows in order:
+            await world.load(rows, name)
+        stored.append(await world.sql(name, "SELECT * FROM appraisals ORDER BY listing"))
+    assert len(stored[0]) == 12
+    assert stored[0] == stored[1]
