@@ -236,7 +236,7 @@ def _lot(row: Row) -> int | None:
 
 
 def _hoa(row: Row) -> int | None:
-    """Find the monthly fee: 0 where the row says that there is none, and None if it does not say."""
+    """Find the monthly fee, which is 0 only where the row says that there is none."""
     fee: int | None = row.get("hoa")
     months = row.get("hoa_period")
     if fee and months is not None:

@@ -112,6 +112,6 @@ def _town(row: Row) -> object:
 
 
 def _listing_number(row: Row) -> object:
-    """Give the MLS number of a home on the market. A resale has a new one, so others do not count."""
+    """Give the MLS number, but only of a home on the market, since each resale has a new one."""
     unsold = row.get("status") in (None, "for_sale", "pending") and not row.get("sale_date")
     return row.get("mls") if unsold else None

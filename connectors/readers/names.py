@@ -11,14 +11,16 @@ from connectors.readers.fields import FIELDS
 
 # Each line is one word, and then the other ways to write it.
 _SPELLINGS = """
-    bed beds bedroom bedrooms bedrms bdrm bdrms br bd bds
-    bath baths bathroom bathrooms bathrms bth bths ba
+    bed beds bedroom bedrooms bedrm bedrms bdrm bdrms br bd bds
+    bath baths bathroom bathrooms bathrm bathrms bth bths ba
     sqft sf squarefeet squarefoot squarefootage sqfeet sqfootage squareft ft2
     sqm m2 squaremeters squaremetres
     acre acres acreage ac
     hectare hectares ha
     lot land
     living liv livable
+    half hf
+    gross gr
     finished fin
     house home
     building bldg
@@ -50,7 +52,7 @@ _FILLERS = ("total", "tot", "ttl", "approx", "apx", "property", "prop", "of", "i
 _PARTS_OF_A_HOME = re.compile(
     r"(?:address|location|coordinates?|centroid|geo|latlong|details?|description|attributes"
     r"|properties|property|home|house|listing|building|structure|rooms|summary|facts|features"
-    r"|flags|data|info|value|fields|reso)+"
+    r"|flags|data|info|value|fields|reso|hdp)+"
 )
 # Inside one of these, a name must repeat it: `lot.lotSize` is a lot's size, but `lot.type` is not
 # the type of the home.
@@ -99,6 +101,8 @@ def words_in(name: str) -> frozenset[str] | None:
 _EXACT = [name for names in FIELDS.values() for name in plain_names(names)]
 KNOWN_NAMES = frozenset(_EXACT)
 _BY_WORDS = {words: name for name in reversed(_EXACT) if (words := words_in(name))}
+# "Total Area" is no neighborhood, and "Total Unit" no apartment.
+del _BY_WORDS[frozenset({"area"})], _BY_WORDS[frozenset({"unit"})]
 
 
 def known_name(header: str) -> str | None:

@@ -135,6 +135,8 @@ def _columns(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str,
         return
     for name, value in record.items():
         path = prefix + name
+        if (name, value) == ("type", "Feature"):  # GeoJSON's own, and not a type of home
+            continue
         if value is None or value == [] or value == {}:
             # At the top, an empty key still shows which layout this is.
             if not prefix:

@@ -183,7 +183,8 @@ def months_in(period: str) -> float:
     return next((months for start, months in periods.items() if word.startswith(start)), 0)
 
 
-_MLS_AREA = re.compile(r"(?:[A-Z]{2,4}|\d{1,5}) - ([a-z].+)", re.IGNORECASE)
+_MLS_AREA = re.compile(r"(?:[A-Z]{2,4}|\d{1,5}) [-–—] ([a-z].+)", re.IGNORECASE)
+_WRONG_CAPITAL = re.compile(r"(?<=\w['’])S\b|(?<=\d)[A-Z](?=[a-z])")  # Prince'S, 5Th
 _NO_AREA = re.compile(
     r"other|unknown|not? .*(subdivision|applicable|listed|available)|out of area", re.IGNORECASE
 )
@@ -199,9 +200,7 @@ def area_name(text: str) -> str | None:
     if _NO_AREA.fullmatch(name):
         return None
     if name.isupper() or name.islower():
-        return re.sub(
-            r"(?<=\w['’])S\b|(?<=\d)[A-Z](?=[a-z])", lambda letter: letter[0].lower(), name.title()
-        )
+        return _WRONG_CAPITAL.sub(lambda letter: letter[0].lower(), name.title())
     return name
 
 
