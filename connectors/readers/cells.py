@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from connectors.readers import embedded, open_houses, words
-from connectors.readers.dates import Order, parse_date
+from connectors.readers.dates import Order, mid_month, parse_date
 from connectors.readers.fields import DATES
 from connectors.readers.values import Mark, number, web_address
 
@@ -97,6 +97,8 @@ def parser(field: str, mark: Mark | None, order: Order | None) -> Callable[[str]
         return partial(open_houses.moment, order)
     if field in RANGES:
         return partial(_quantity, field, mark)
+    if field == "sale_date":
+        return lambda text: mid_month(text) or _day(order, text)
     if field in DATES:
         return partial(_day, order)
     return _PARSERS.get(field, _text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import date, timedelta
 from typing import Literal
 
@@ -25,6 +26,7 @@ _MONTH = r"(?P<month>[a-z]{3,9})"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _MONTH_THEN_DAY = re.compile(rf"{_MONTH}[-/., ]*{_DAY}[-/., ]+{_YEAR}{_TIME}", re.ASCII)
 _DAY_THEN_MONTH = re.compile(rf"{_DAY}(?: of)?[-/., ]*{_MONTH}[-/., ]*{_YEAR}{_TIME}", re.ASCII)
+_MONTH_ONLY = re.compile(r"(\d{4})[-/](\d\d?)|(\d\d?|[a-z]{3,9})[-/ ](\d{4})", re.ASCII)
 _COUNTED = re.compile(r"(?:/date\()?(\d{5}|-?\d{11,13}|\d{9,10})(?:[.,]\d+|\)/)?", re.ASCII)
 
 
@@ -60,6 +62,14 @@ def parse_date(text: str, order: Order | None = None) -> date:
         return date(int(year), _MONTHS.get(month) or int(month), int(day))
     except ValueError:
         raise ValueError(f"{text!r} is not a date") from None
+
+
+def mid_month(text: str) -> date | None:
+    """Read a month such as 2025-03, 03/2025 or March 2025 as its 15th. None for anything else."""
+    if match := _MONTH_ONLY.fullmatch(text.strip().lower()):
+        with suppress(ValueError):
+            return parse_date(f"{match[1] or match[4]}-{match[2] or match[3]}-15")
+    return None
 
 
 def _counted(digits: str) -> date:

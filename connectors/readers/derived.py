@@ -8,7 +8,7 @@ from connectors.readers import layouts
 from connectors.readers.dating import day_counted_to
 from connectors.readers.fields import PRICES
 from connectors.readers.layouts import Layout
-from connectors.readers.table import Table, counted
+from connectors.readers.table import BY_MONTH, Table, counted
 from connectors.readers.words import NotAHome, type_of
 
 # In these, a sold row's days on the market are how long it took to sell.
@@ -79,7 +79,7 @@ def _add_redfin_no_hoa(table: Table) -> None:
 def _add_sale_dates(table: Table) -> None:
     table.values["sale_date"] = [_sale_date(row) for _, row in table.rows()]
     if "sale_month" in table.values and "sale_day" not in table.values:
-        table.warnings.append("Its sales are dated by month, so each is put on the 15th.")
+        table.warnings.append(BY_MONTH)
 
 
 def _sale_date(row: dict[str, Any]) -> date | None:

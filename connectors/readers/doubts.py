@@ -17,7 +17,9 @@ from connectors.readers.unread import (
     mostly,
 )
 
-_IDENTITIES = frozenset({"id", "address", "street_name", "parcel", "block", "url", "mls", "lat"})
+_IDENTITIES = frozenset(
+    {"id", "address", "address_code", "street_name", "parcel", "block", "url", "mls", "lat"}
+)
 # A size whose unit is not stated: its field, the field of its unit, and the least that a typical
 # one can be in square feet.
 _SIZES = (("sqft", "sqft_units", 400), ("lot_size", "lot_units", 1_000))
@@ -38,6 +40,9 @@ def drop_doubtful(columns: Columns, layout: Layout) -> list[str]:
         )
     if "area" in guessed and layout is not MLS and _area_is_a_size(columns):
         del positions["area"]
+    if "address" in guessed and _address_is_a_number(columns):
+        # Some data sets hide addresses this way. One code can recur in several towns.
+        positions["address_code"] = positions.pop("address")
     for field, unit_field, least in _SIZES:
         if field in guessed and unit_field not in positions and layout is PLAIN:
             typical = _typical_size(columns, field)
@@ -54,6 +59,11 @@ def _has_foreign_postcodes(columns: Columns) -> bool:
         return False
     states = columns.cells(columns.positions["state"]) if "state" in columns.positions else []
     return not any(map(zips_start_with_zero, states))
+
+
+def _address_is_a_number(columns: Columns) -> bool:
+    cells = columns.cells(columns.positions["address"])
+    return "street_name" not in columns.positions and mostly(bare_number, cells, 0.9)
 
 
 def _area_is_a_size(columns: Columns) -> bool:

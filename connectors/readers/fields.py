@@ -8,7 +8,7 @@ never kept. `names.py` matches other spellings of these names, so each is listed
 FIELDS = {
     "id": "id zpid property_id home_id listing_key key",
     "mls": "mls_id mls_number mls mls_link listing_id listing_number ml_number",
-    "parcel": "parcel parcel_number parcel_id apn pin account_number accout_number parid folio",
+    "parcel": "parcel parcel_number parcel_id apn pin account_number accout_number parid folio pid",
     "url": "url property_url listing_url detail_url link href",
     "address": """street_address address unparsed_address full_street_line full_address
         situs_address site_address address_1 address_line_1 street address_line street_line
@@ -26,19 +26,19 @@ FIELDS = {
     "area": """neighborhood neighbourhood neighborhoods neighborhood_name mls_area_major suburb
         mls_area area district""",
     "area_number": "area_number market_area neighborhood_code",
-    "lat": "lat latitude",
+    "lat": "lat latitude lattitude",
     "lon": "lon longitude lng long longtitude",
-    "status": "standard_status status home_status listing_status mls_status",
+    "status": "standard_status status home_status listing_status mls_status status_type",
     "pending": "is_pending",
     "contingent": "is_contingent",
-    "type": "property_type home_type type type_of_property p_type house_type",
-    "subtype": "property_sub_type subtype",
-    "price": "price current_price",
+    "type": "property_type home_type type type_of_property p_type house_type building_type",
+    "subtype": "property_sub_type subtype residential_type",
+    "price": "price current_price unformatted_price",
     "ask": "ask list_price asking_price ask_price asking",
     "original_ask": "original_ask original_list_price original_price",
     "sale_price": "sale_price sold_price close_price sale_amount sold_for",
-    "sale_date": """sale_date sold_on sold_date date_sold close_date actual_close_date
-        date_of_sale sale_date_mon_yr""",
+    "sale_date": """sale_date sold_on sold_date date_sold close_date actual_close_date date_of_sale
+        sale_date_mon_yr""",
     "sale_year": "sale_year",
     "sale_month": "sale_month",
     "sale_day": "sale_day",
@@ -59,13 +59,13 @@ FIELDS = {
     "beds": "beds bedrooms bedrooms_total beds_total number_of_beds bedroom2 bedroom_abv_gr",
     "baths": """baths bathrooms baths_total bathrooms_total bathrooms_total_decimal
         baths_consolidated number_of_baths bathrooms_total_integer""",
-    "full_baths": "full_baths bathrooms_full f_baths number_of_full_baths",
-    "half_baths": "half_baths bathrooms_half h_baths number_of_half_baths",
+    "full_baths": "full_baths bathrooms_full f_baths f_bath number_of_full_baths",
+    "half_baths": "half_baths bathrooms_half h_baths h_bath number_of_half_baths",
     "sqft": """living_area sqft_living living_area_sqft living_size living_space sqft square_feet
-        finished_area finished_sqft heated_area heated_sqft house_size house_sqft house_size_sqft
-        floor_area floor_size floor_area_sqft interior_sqft area_sqft size_sqft gross_living_area
-        gla sfla building_area building_size building_sqft gross_square_feet
-        above_grade_finished_area above_grd_sf""",
+        finished_living_area finished_area finished_sqft heated_area heated_sqft house_size
+        house_sqft house_size_sqft floor_area floor_size floor_area_sqft interior_sqft area_sqft
+        size_sqft gross_living_area gla sfla building_area building_size building_sqft
+        gross_square_feet above_grade_finished_area above_grd_sf""",
     "sqm": "sqm living_area_sqm living_sqm floor_area_sqm area_sqm size_sqm building_area_sqm",
     "sqft_units": "sqft_units living_area_units",
     "lot_sqft": "lot_sqft lot_size_square_feet lot_area_sqft land_square_feet est_land_sf",
@@ -94,7 +94,7 @@ FIELDS = {
     "quality": "quality grade",
     "view": "view",
     "waterfront": "waterfront waterfront_yn waterfront_property_yn",
-    "floors": "floors stories",
+    "floors": "floors stories number_of_stories",
     "garage": "garage garage_spaces parking_garage garage_cars",
     "fireplaces": "fireplaces fireplaces_total",
     "pool": "pool pool_yn pv_pool pool_private_yn",
@@ -103,7 +103,7 @@ FIELDS = {
     "year_remodeled": "year_remodeled yr_renovated year_renovated",
     "irrigation_rights": "irrigation_rights irrigation_water_rights_yn",
     "use": """land_use_description use_description class_description land_use use property_use
-        property_class land_use_code use_code""",
+        property_class category_code_description land_use_code use_code""",
     "zoning": "zoning zone",
 }
 

@@ -19,7 +19,7 @@ _REMODELED = 1.25  # how much larger one house can be on one row than on another
 def home_keys(table: Table, rules: Rules) -> dict[int, str]:
     """Find the key of each row that has one, by row number."""
     keys = {}
-    by_address: dict[str, list[int]] = defaultdict(list)
+    by_place: dict[str, list[int]] = defaultdict(list)
     reused = set() if rules.zillow else _reused_ids(table)
     for number, row in table.rows():
         if row.get("id") and row["id"] not in reused:
@@ -28,10 +28,13 @@ def home_keys(table: Table, rules: Rules) -> dict[int, str]:
             keys[number] = key
         elif key := _address_key(row):
             keys[number] = key
-            by_address[key].append(number)
-        elif key := row.get("parcel") or row.get("mls") or _digest(row):
+            by_place[key].append(number)
+        elif key := row.get("parcel") or row.get("mls"):
             keys[number] = key
-    shared = [numbers for numbers in by_address.values() if len(numbers) > 1]
+        elif key := _digest(row):
+            keys[number] = key
+            by_place[key].append(number)
+    shared = [numbers for numbers in by_place.values() if len(numbers) > 1]
     wanted = {number for numbers in shared for number in numbers}
     rows = {number: row for number, row in table.rows() if number in wanted} if wanted else {}
     for numbers in shared:
@@ -74,10 +77,11 @@ def _address_key(row: Row) -> str | None:
 def _digest(row: Row) -> str | None:
     """Make a key from whatever else a row says of where the home is."""
     place = place_of(row)
-    if not (place.address or row.get("url") or row.get("lat")):
+    address = place.address or row.get("address_code") or ""
+    if not (address or row.get("url") or row.get("lat")):
         return None
     measures = [row.get(field) for field in ("lat", "lon", "sqft", "lot_sqft", "acres")]
-    traits = [(place.address or "").lower(), place.zip, *measures]
+    traits = [address.lower(), place.zip, *measures]
     return hashlib.sha256(str(row.get("url") or traits).encode()).hexdigest()[:12]
 
 
@@ -93,6 +97,9 @@ def _telling_traits(rows: list[Row]) -> list[Callable[[Row], object]]:
     if all(row.get("parcel") for row in rows):
         return [_field("parcel")]
     traits = [_field("parcel"), _town]
+    if not any(row.get("url") or row.get("lat") or _address_key(row) for row in rows):
+        # A street with no number is no evidence that two rows are one home.
+        return traits + [_field(name) for name in ("price", "ask", "sale_price", "sale_date")]
     sizes = [row["sqft"] for row in rows if row.get("sqft")]
     if any("condo" in (row.get("type"), row.get("subtype")) for row in rows):
         # The units of one building are often listed with no unit number.

@@ -13,7 +13,7 @@ from typing import Any
 
 from connectors.readers import cells
 from connectors.readers.columns import Columns
-from connectors.readers.dates import Order, date_orders
+from connectors.readers.dates import Order, date_orders, mid_month
 from connectors.readers.fields import DATES
 from connectors.readers.sheet import Line
 from connectors.readers.values import Ambiguous, Mark, decimal_mark
@@ -21,8 +21,10 @@ from connectors.readers.values import Ambiguous, Mark, decimal_mark
 Row = dict[str, Any]
 
 # A row is skipped if one of these is unreadable. Any other field is merely left empty.
-_ESSENTIAL = ("status", "price", "ask", "sale_price", "sale_date", "event_date", "may_show")
+_OPT_OUTS = ("may_show", "may_show_address", "may_estimate")
+_ESSENTIAL = ("status", "price", "ask", "sale_price", "sale_date", "event_date", *_OPT_OUTS)
 _BLANK = re.compile(r"|[-–—?]|--|\$ ?-|#?n/a|na|nan|nat|<na>|null|none|\\n", re.IGNORECASE)
+BY_MONTH = "A sale that is dated only by its month is put on the 15th."
 _UNREAD_CELLS = 50  # enough to tell what a column holds
 
 
@@ -62,6 +64,8 @@ def read_table(
     for field, column in texts.by_field.items():
         name = columns.name(columns.positions[field])
         read = cells.parser(field, marks.get(field), order)
+        if field == "sale_date" and any(map(mid_month, texts.distinct[field])):
+            table.warnings.append(BY_MONTH)
         parsed: dict[str, Any] = {}
         errors = {}
         for text in texts.distinct.pop(field):

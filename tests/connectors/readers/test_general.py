@@ -43,6 +43,7 @@ def loud(export):
         ("$/SQUARE FEET", None),
         ("Land Value", None),
         ("Total Units", None),
+        ("total_area", None),
         ("Street No", "street_number"),
     ],
 )
@@ -247,3 +248,23 @@ def test_the_files_that_were_once_misread(shared, read):
     ]
     assert homes("postcode.csv", "zip", "beds", sale_date="Date") == [(None, 3), (None, 2)]
     assert homes("weekday-dates.csv", "status") == [("sold",), ("sold",)]
+
+
+def test_a_street_with_no_number_is_not_one_home(read):
+    harvest = read("street,price\nFir St,410000\nFir St,300000\n").harvest
+    assert len({home.key for home in harvest.listings}) == 2
+
+
+def test_a_number_in_place_of_an_address_is_not_shown(read):
+    first, second = read(
+        "street,zip,price\n77.0,81428,410000\n77.0,81416,410000\n"
+    ).harvest.listings
+    assert first.address is None
+    assert first.key != second.key
+
+
+@pytest.mark.parametrize("month", ["2018-09", "09-2018", "Sep 2018"])
+def test_a_sale_dated_by_its_month(read, month):
+    harvest = read(f"id,price,sale_date\na,410000,{month}\n").harvest
+    assert harvest.sales[0].sold_on == date(2018, 9, 15)
+    assert "15th" in harvest.warnings[0]
