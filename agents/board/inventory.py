@@ -1,0 +1,57 @@
+"""A market's whole catalogue, read once and shared by all of its advisors in this process."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+from agents.board import catalogue
+from agents.board.board import Board
+from agents.board.entry import Entry
+
+ON_OFFER = ("for_sale", "unconfirmed")
+
+
+@dataclass(frozen=True, eq=False)
+class Inventory:
+    homes: Mapping[str, Entry]  # by listing, whatever their status
+    mortgage_rate: float | None = None  # the current one, where the market publishes it
+
+    @cached_property
+    def on_offer(self) -> Sequence[Entry]:
+        """The homes for sale when last seen, however long ago that was."""
+        return [self.homes[key] for key in sorted(self.homes) if self.homes[key].status in ON_OFFER]
+
+    @cached_property
+    def for_sale(self) -> Sequence[Entry]:
+        """The homes that were seen for sale lately."""
+        return [home for home in self.on_offer if home.status == "for_sale"]
+
+    @cached_property
+    def as_of(self) -> str | None:
+        """The latest day on which any home was seen for sale."""
+        return max((home.seen_on for home in self.on_offer if home.seen_on), default=None)
+
+
+@dataclass
+class _Cached:
+    inventory: Inventory | None = None
+    version: object = None
+    loading: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+_cache: WeakKeyDictionary[Board, defaultdict[str, _Cached]] = WeakKeyDictionary()
+
+
+async def load(board: Board, market: str, today: date) -> Inventory:
+    """Read the catalogue, or return the last reading if neither it nor the day has changed."""
+    cached = _cache.setdefault(board, defaultdict(_Cached))[market]
+    async with cached.loading:
+        version = (await board.edition(market, catalogue.TOPIC), today)
+        if cached.inventory is None or cached.version != version:
+            cached.inventory = Inventory(await catalogue.entries(board, market, today))
+            cached.version = version
+        return cached.inventory
