@@ -1,78 +1,77 @@
 """Adding an advisor: what `add` takes, and its first pages and cards."""
 
-from collections.abc import AsyncIterator, Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, replace
 from types import NoneType
-from typing import Any
+from typing import Any, cast
 
-from agents.advisor import cards, journal, learning, limits, mind, pages, projections, signals
+from agents.advisor import card_rows, journal, learning, limits, matching, signals, upkeep
 from agents.advisor.beats import react, scout
-from agents.errors import BadInput
+from agents.advisor.limits import Wishes
+from agents.advisor.search import Change, Search
+from agents.board import inventory
 from agents.runtime import adoption, jobs
 from agents.runtime.context import Context
 from agents.runtime.kind import BIRTH, BirthArgs, BirthPlan, Job, NewAgent, Option
 from brain.draft import Draft
 from brain.wiki.text import escape
-from connectors.readers.values import amount
 
-OPTIONS = (
-    Option(
-        "budget", "--budget", "Budget", "the most to pay, such as 450000 or $450k", "USD", "450k"
-    ),
+# fmt: off
+# What `set` takes, too. Each is one of `limits.Wishes`.
+SEARCH_OPTIONS = (
+    Option("budget", "--budget", "Budget", "the most to pay, such as 450000 or $450k; 0 lifts it", "USD", "450k"),
     Option("min_beds", "--min-beds", "Fewest bedrooms", "the fewest bedrooms", "N", "3"),
     Option("min_acres", "--min-acres", "Fewest acres", "the smallest lot", "N", "0.5"),
-    Option(
-        "types",
-        "--type",
-        "Types",
-        "house, condo, townhouse, multi_family, manufactured or land",
-        "TYPE",
-        "house",
-        many=True,
-    ),
-    Option(
-        "areas", "--area", "Areas", "a neighborhood, ZIP or city", "AREA", "Old Town", many=True
-    ),
-    Option(
-        "brief",
-        "--brief",
-        "In their words",
-        "what the household wants, in its own words",
-        example="a quiet street, and room for a garden",
-    ),
+    Option("types", "--type", "Types", "house, condo, townhouse, multi_family, manufactured or land; `any` lifts it",
+           "TYPE", "house", many=True),
+    Option("areas", "--area", "Areas", "a neighborhood, ZIP or city; `any` lifts it", "AREA", "Old Town", many=True),
+    Option("must", "--must", "Musts", "a criterion that every home brought must meet, such as 'hoa<=100'",
+           "CRITERION", "hoa<=100", many=True),
+    Option("prefer", "--prefer", "Preferences", "a criterion that makes a home better, such as 'garage>=2'",
+           "CRITERION", "garage>=2", many=True),
+    Option("drop", "--drop", "Drop", "forget a field's criteria, one criterion, a place or a term such as rate",
+           "FIELD", "hoa", many=True),
+    Option("places", "--place", "Places", "a place to measure miles to: NAME=LAT,LON, or NAME=ADDRESS",
+           "NAME=LAT,LON", "work=41.88,-87.63", many=True),
+    Option("down", "--down", "Down payment", "the down payment (assumed: a fifth of the price)", "USD", "90k"),
+    Option("rate", "--rate", "Interest rate", "the mortgage's interest rate", "PERCENT", "6.5"),
+    Option("years", "--years", "Years of the loan", "the length of the loan (assumed: 30)", "N", "30"),
+    Option("tax_rate", "--tax-rate", "Property tax rate", "property tax a year, as a share of the price", "PERCENT",
+           "1.1"),
+    Option("insurance", "--insurance", "Insurance", "home insurance a year", "USD", "1800"),
 )
+OPTIONS = (
+    *SEARCH_OPTIONS,
+    Option("brief", "--brief", "In their words", "what the household wants, in its own words",
+           example="a quiet street, and room for a garden"),
+)
+# fmt: on
 
 
 @dataclass(frozen=True, kw_only=True)
 class AdvisorBirth(BirthArgs):
     market: str
-    limits: Mapping[str, Any]
     brief: str
-
-
-def _number(new: NewAgent, option: str, read: Callable[[str], float]) -> float | None:
-    text = new.one(option)
-    try:
-        return None if text is None else read(text)
-    except ValueError:
-        raise BadInput(f"{option.replace('_', '-')} should be a number, not {text!r}.") from None
+    change: Change | None = None
+    limits: Mapping[str, Any] | None = None  # in a birth that format 1 queued
 
 
 async def plan_birth(new: NewAgent) -> BirthPlan:
     assert new.parent
     given = {
-        "budget": _number(new, "budget", amount),
-        "min_beds": _number(new, "min_beds", float),
-        "min_acres": _number(new, "min_acres", float),
-        "types": [part for text in new.many("types") for part in text.split(",")],
-        "areas": new.many("areas"),
+        one.name: new.many(one.name) if one.many else new.one(one.name) for one in SEARCH_OPTIONS
     }
-    args = AdvisorBirth(
-        market=new.parent.name,
-        limits={name: value for name, value in limits.checked(given).items() if value},
-        brief=signals.checked_text(new.one("brief")),
-    )
-    return BirthPlan(args, notes=[f"See its board: homezero board {new.name}"])
+    market = await inventory.load(new.board, new.parent.id, new.today)
+    # A new search has nothing to drop or lift.
+    change = replace(limits.read(cast(Wishes, given), Search(), market), drop=())
+    wanted = Search().after(change)
+    viewpoint = wanted.viewpoint(new.today, market.mortgage_rate)
+    brief = signals.checked_text(new.one("brief"))
+    notes = [
+        *matching.warnings(wanted, market, viewpoint),
+        f"See its board: homezero board {new.name}",
+    ]
+    return BirthPlan(AdvisorBirth(market=new.parent.name, brief=brief, change=change), notes=notes)
 
 
 async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
@@ -81,15 +80,16 @@ async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
     await ctx.host.progress("waking")
     if args.adopted:
         yield await adoption.file(ctx, journal.split)
+    household = "simulated household" if simulated else "household"
     identity = (
-        f"I am {escape(ctx.agent.ref)}, the advisor of one {'simulated ' * simulated}household, which is looking for a "
+        f"I am {escape(ctx.agent.ref)}, the advisor of one {household}, which is looking for a "
         f"home in {escape(args.market)}. I learn what they want from what they say and how they react.\n\n"
         "I keep to their limits, bring few homes rather than poor ones, and tell them what does not fit as plainly as "
         "what does. What they tell me stays between us. I know the market only from what it publishes."
     )
     draft = await jobs.seed(ctx, args, identity)
-    if args.limits:
-        draft.log(limits.event("birth:limits", ctx.at, args.limits))
+    if change := args.change or limits.from_limits(args.limits or {}):
+        draft.log(signals.change_event("birth:limits", ctx.at, change))
     if args.brief:
         draft.log(
             signals.to_event(signals.Signal("say", text=args.brief, id="birth"), ctx.at, None, None)
@@ -98,19 +98,17 @@ async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
 
     await ctx.host.progress("studying_market")
     draft = ctx.draft()
-    known = await mind.load(ctx, draft)
+    await upkeep.refresh(ctx, draft)
 
     await ctx.host.progress("authoring")
-    await pages.profile(draft, known, simulated=simulated)
     await learning.write_questions(draft)
-    await projections.republish(draft)
     yield draft
     async for draft in react.react(ctx):
         yield draft
 
     await ctx.host.progress("scouting")
     ctx.summary = "brought its first homes"
-    if not await cards.live(ctx.draft()):
+    if not await card_rows.live(ctx.draft()):
         async for draft in scout.scout(ctx):
             yield draft
     await ctx.host.progress("ready")

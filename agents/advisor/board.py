@@ -1,87 +1,125 @@
-"""A household's board. Signals that were accepted show at once, before `react` has published them."""
+"""A household's board. It is read from the brain, so a signal shows as soon as it is accepted."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any
 
-from agents.advisor import projections, signals
+from agents.advisor import (
+    card_rows,
+    household,
+    matching,
+    messages,
+    morning,
+    projections,
+    scene,
+    views,
+)
+from agents.advisor.news import News
+from agents.advisor.results import Card, Learning, Message
+from agents.advisor.scene import Scene
+from agents.board import asking
+from agents.board.briefing import Briefing
 from agents.runtime.kind import BoardRequest, Section
-from brain import events
 
-MESSAGES_SHOWN = 100
+BRIEFINGS_WITHOUT_A_CARD = 20
+MESSAGES_PRINTED = 10
+PAUSED = (
+    "Your advisor is paused, so it will not reply or bring new homes for now. "
+    "Whatever you send is kept, and it will catch up when it is back."
+)
+_AUTHORS = {
+    "person": "You",
+    "model": "Advisor (a model)",
+    "code": "Advisor",
+    "operator": "Operator",
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AdvisorBoard:
     agent: str
-    cards: list[dict[str, Any]]  # newest first
+    cards: tuple[Card, ...]  # newest first
     read: str | None
     brief: str | None
-    messages: list[dict[str, Any]]
-    learning: list[dict[str, Any]]
-    briefings: list[dict[str, Any]]
+    messages: tuple[Message, ...]  # oldest first
+    learning: tuple[Learning, ...]
+    briefings: tuple[Briefing, ...]  # on homes that they have looked at
+    news: tuple[News, ...]  # of the last week, oldest first
+    notices: tuple[str, ...]  # a pause, old listings, or musts that no home meets
+    people: tuple[str, ...]  # those who have given a name
+    paused: bool
+    waiting: Message | None  # it asked for a person, and the operator has not replied
 
     def sections(self) -> list[Section]:
-        found = [Section("This morning", self.brief or ""), Section("Your search", self.read or "")]
-        for card in self.cards:
-            choices = "  ".join(
-                f"[{number}] {choice}" for number, choice in enumerate(card["choices"], 1)
-            )
-            if card["answer"]:
-                choices += f"  (You said: {card['answer']})"
-            lines = (card["body"], card["url"], f"{card['question']}  {choices}")
-            reaction = f" ({card['reaction']})" if card["reaction"] else ""
-            found.append(
-                Section(f"Card {card['listing']}{reaction}", "\n".join(filter(None, lines)))
-            )
-        for briefing in self.briefings:
-            title = f"Briefing {briefing['listing']}: {briefing['title']}"
-            found.append(Section(title, f"{briefing['verdict']}\n{briefing['deepDive']}"))
-        learned = [
-            f"{item['prompt']} {item['answer']} ({item['confidence']:.0%} sure)"
-            for item in self.learning
-            if item["answer"]
+        brief = self.brief or ""
+        found = [
+            Section("Please note", "\n".join(text for text in self.notices if text not in brief)),
+            Section("This morning", brief),
+            Section("Your search", self.read or ""),
+            *map(_card_section, self.cards),
         ]
-        chat = [f"{message['from']}: {message['text']}" for message in self.messages[-10:]]
+        for briefing in self.briefings:
+            title = f"Briefing {briefing.listing}: {briefing.title}"
+            found.append(Section(title, asking.from_briefing(briefing)))
+        learned = [
+            f"{item.prompt} {item.answer} ({item.confidence:.0%} sure)"
+            for item in self.learning
+            if item.answer
+        ]
+        chat = map(_chat_line, self.messages[-MESSAGES_PRINTED:])
         found.append(Section("What I'm learning about you", "\n".join(learned)))
         found.append(Section("Messages", "\n".join(chat)))
         return found
 
 
-async def show(request: BoardRequest) -> AdvisorBoard:
-    agent = request.agent
-    assert agent.parent
-    board = request.board
+def _card_section(card: Card) -> Section:
+    choices = "  ".join(f"[{number}] {choice}" for number, choice in enumerate(card.choices, 1))
+    if card.answer:
+        choices += f"  (You said: {card.answer})"
+    lines = (card.body, card.url, card.question and f"{card.question}  {choices}")
+    reaction = f" ({card.reaction})" if card.reaction else ""
+    return Section(f"Card {card.listing}{reaction}", "\n".join(filter(None, lines)))
+
+
+def _chat_line(message: Message) -> str:
+    about = f", on {message.title}" if message.title and message.title not in message.text else ""
+    taken_back = " (taken back)" if message.retracted else ""
+    who = message.by or _AUTHORS[message.author]
+    return f"#{message.event} {who}{about}: {message.text}{taken_back}"
+
+
+@asynccontextmanager
+async def opened(request: BoardRequest) -> AsyncIterator[Scene]:
+    """Read a household outside any run."""
     async with request.open_brain() as brain:
-        marks = await signals.marks(brain)
-        answers = {
-            e.data["yearning"]: e.data["words"] for e in await events.latest(brain, 200, ["answer"])
-        }
-        unanswered = await events.every(
-            brain, signals.TYPES, await brain.state(signals.REACT_CURSOR, 0)
+        draft = household.reading(brain)
+        yield await scene.load(draft, request.board, request.agent.parent, request.now)
+
+
+async def show(request: BoardRequest) -> AdvisorBoard:
+    async with opened(request) as now:
+        brain = now.draft.brain
+        cards = await views.cards(now, await card_rows.live(now.draft))
+        marks = now.household.marks
+        looked_at = [key for key, mark in marks.items() if mark.looked and not mark.ruled_out]
+        looked_at.sort(key=lambda key: (marks[key].followed, marks[key].touched_at), reverse=True)
+        briefed = [*(card.listing for card in cards), *looked_at[:BRIEFINGS_WITHOUT_A_CARD]]
+        notices = [
+            PAUSED if request.paused else None,
+            morning.staleness(now.market, now.viewpoint.today),
+            *matching.warnings(now.household.search, now.market, now.viewpoint),
+        ]
+        return AdvisorBoard(
+            agent=request.agent.ref,
+            cards=tuple(cards),
+            read=await projections.read_text(brain),
+            brief=await projections.brief_text(brain),
+            messages=tuple(await messages.latest(brain, now.household.retracted)),
+            learning=await projections.learning_items(brain),
+            briefings=tuple((await now.briefings(briefed)).values()),
+            news=tuple(await now.news()),
+            notices=tuple(filter(None, notices)),
+            people=tuple(now.household.people),
+            paused=request.paused,
+            waiting=await messages.waiting_for_person(brain),
         )
-    cards = [
-        card | projections.reaction(marks.get(key))
-        for key, card in (await board.all(agent.id, "card")).items()
-    ]
-    cards = [card | {"answer": answers.get(card["yearning"])} for card in cards]
-    messages = await board.all(agent.id, projections.MESSAGE)
-    messages |= {
-        event.key: projections.message(event) for event in unanswered if "words" in event.data
-    }
-    read, brief, learning = [
-        await board.one(agent.id, topic) or {}
-        for topic in (projections.READ, projections.BRIEF, projections.LEARNING)
-    ]
-    # Only for homes that this household looked at itself: another's briefing would show that someone else had.
-    briefings = await board.get(
-        agent.parent, "briefing", (card["listing"] for card in cards if card["listing"] in marks)
-    )
-    return AdvisorBoard(
-        agent=agent.ref,
-        cards=sorted(cards, key=lambda card: (card["brought_at"], card["chance"]), reverse=True),
-        read=read.get("text"),
-        brief=brief.get("text"),
-        messages=sorted(messages.values(), key=lambda message: message["event"])[-MESSAGES_SHOWN:],
-        learning=learning.get("items", []),
-        briefings=list(briefings.values()),
-    )

@@ -1,29 +1,37 @@
 """The advisor, as the runtime knows it."""
 
 from agents.advisor import (
+    answers,
     birth,
     board,
     cards,
+    messages,
+    mind,
+    morning,
     projections,
     questions,
+    scene,
     signals,
     tables,
 )
 from agents.advisor.beats import brief, dream, react, scout
-from agents.runtime import prompting
+from agents.board import briefing, catalogue
+from agents.runtime import ask, prompting
 from agents.runtime.agent import Param, Skill
+from agents.runtime.ask import Answer
 from agents.runtime.context import Context
-from agents.runtime.guard import BUYER
 from agents.runtime.kind import Kind, Standing, Topic
-from brain import events
 from brain.yearnings import Yearning
 
 
 async def standing(ctx: Context) -> Standing:
-    unanswered = await events.after(
-        ctx.brain, await ctx.brain.state(signals.REACT_CURSOR, 0), 1, react.HEARD
-    )
-    return Standing(due=["react"] if unanswered else [])
+    waiting = await messages.waiting_for_person(ctx.brain)
+    due = ["react"] if await react.unanswered(ctx, 1) else []
+    return Standing(due=due, waiting_since=waiting.at if waiting else None)
+
+
+async def _answer(ctx: Context, question: str) -> Answer | None:
+    return await answers.answer(await scene.of_run(ctx), question)
 
 
 def _skill(name: str, metric: str, goal: float, **params: Param) -> Skill:
@@ -47,7 +55,7 @@ KIND = Kind(
             floor=Param(0.2, 0, 0.5, 0.05),
         ),
         _skill("board", "answer_rate", 0.1, variety=Param(0.6, 0.2, 0.9, 0.1)),
-        _skill("reactions", "prediction_rate", 0.7, caution=Param(1.0, 0.5, 2, 0.25)),
+        _skill("reactions", "prediction_rate", 0.7, caution=Param(mind.CAUTION, 0.5, 2, 0.25)),
         _skill("brief", "return_rate", 0.5, homes=Param(3, 1, 5, -1)),
         *(Skill(name, prompting.shared(name)) for name in ("memory", "brain")),
     ],
@@ -58,12 +66,13 @@ KIND = Kind(
         "scout": scout.scout,
         "brief": brief.brief,
     },
-    jobs=[birth.JOB],
+    jobs=[birth.JOB, ask.job(_answer)],
+    follows={catalogue.TOPIC: "tend", catalogue.FRESHNESS_TOPIC: "tend", briefing.TOPIC: "tend"},
     parent="market",
     options=birth.OPTIONS,
     plan_birth=birth.plan_birth,
     board=board.show,
-    protected_origins=frozenset({BUYER}),
+    protected_origins=frozenset({signals.BUYER}),
     schedule={
         "tend": "0 13 * * *",
         "dream": "30 13 * * *",
@@ -74,9 +83,9 @@ KIND = Kind(
     reading=react.HEARD - {"view"},
     topics={
         cards.TOPIC: Topic(projections.cards, projections.card_keys),
-        projections.MESSAGE: Topic(projections.messages, projections.message_keys),
+        messages.TOPIC: Topic(projections.chat, projections.chat_keys),
         projections.READ: Topic(projections.read),
-        projections.BRIEF: Topic(projections.brief),
+        morning.TOPIC: Topic(projections.brief),
         projections.LEARNING: Topic(projections.learning),
     },
     standing=standing,

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from agents.advisor import cards, pages, questions
+from agents.advisor import card_rows, cards, pages, questions, signals
+from agents.advisor.card_rows import CardRow
+from agents.advisor.home_blocks import bullets
 from agents.advisor.mind import Mind
-from agents.advisor.tables import CARDS
-from agents.board import catalogue, phrases
+from agents.board import criteria, phrases
 from brain import events, yearnings
 from brain.db.tables import AMONG, among
 from brain.draft import Draft
@@ -36,21 +37,19 @@ _LEANT = "From their thumbs: "
 
 async def file_claims(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
     """A thumb or an answer becomes a dated claim, and retires the one that it overturns."""
-    filed = [event for event in batch if event.type in _SUPERSEDES]
-    found = {event.subject: event for event in filed if event.subject and "entry" in event.data}
-    known = await draft.rows(CARDS, found)
+    household = mind.household
+    filed = [e for e in batch if e.type in _SUPERSEDES and e.id not in household.retracted]
+    listings = {e.id: household.joined.get(e.subject, e.subject) for e in filed if e.subject}
+    known = await card_rows.get(draft, listings.values())
+    unmet = await card_rows.homes(
+        draft, household, mind.market, set(listings.values()) - known.keys()
+    )
     own_finds = [
-        cards.row(
-            catalogue.entry(event.data["entry"]),
-            state="retired",
-            ended_at=draft.at,
-            why="you found it yourself",
-        )
-        for listing, event in found.items()
-        if listing not in known
+        CardRow(home=home, page=signals.home_page(home), state="retired", ended_at=draft.at)
+        for home in map(card_rows.as_stored, unmet.values())
     ]
     await cards.save(draft, mind, own_finds)
-    known |= {card["listing"]: card for card in own_finds}
+    known |= {card.listing: card for card in own_finds}
     prompts = {y.key: y.prompt for y in mind.yearnings}
     await pages.ensure(
         draft,
@@ -61,7 +60,7 @@ async def file_claims(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
         ),
     )
     paths = [
-        event.data["page"] if event.type == "answer" else known[event.subject or ""]["page"]
+        event.data["page"] if event.type == "answer" else known[listings[event.id]].page
         for event in filed
     ]
     written = await draft.pages(paths)
@@ -118,7 +117,7 @@ async def write_leanings(
     nothing = "No pattern stands out from chance yet. More thumbs, both up and down, will show one."
     draft.write(
         pages.PROFILE,
-        profile.with_facts(learnt=pages.bullets("What I have learnt", lines, nothing)),
+        profile.with_facts(learnt=bullets("What I have learnt", lines, nothing)),
     )
 
     by_path = {path: found for (path, _), found in said.items()}
@@ -177,11 +176,11 @@ def _reading(
         )
     if answer:
         return 0.3, f"They said: {answer.data['words'][:300]}", [answer.id]
-    if yearning.key == "budget-comfort" and "budget" in mind.limits.values:
+    if yearning.key == "budget-comfort" and (budget := mind.search.budget):
         return (
             0.35,
-            f"Their budget is {phrases.money(mind.limits.values['budget'])}",
-            [mind.limits.events["budget"]],
+            criteria.describe(budget).replace("Budget", "Their budget is"),
+            [mind.search.events[budget]],
         )
     if (yearning.answer or "").startswith(_LEANT):
         return (

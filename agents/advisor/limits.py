@@ -1,119 +1,183 @@
-"""A household's stated limits. The latest word on each stands, whether it came as a flag or in a sentence."""
+"""Reading what is typed for `set` and `add` into a change to a household's search."""
 
-import json
-import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, get_args
+from dataclasses import replace
+from datetime import date
+from typing import Any, TypedDict
 
-from agents.advisor.tables import HEARD_LIMITS
-from agents.board import phrases
-from agents.board.entry import Entry
+from agents.advisor.search import PLACE, TERMS, Change, Search, drop_names
+from agents.board import criteria, fields, lookup, places
+from agents.board.criteria import Criterion
+from agents.board.financing import Financing
+from agents.board.inventory import Inventory
+from agents.board.places import Place
 from agents.errors import BadInput
-from agents.runtime.guard import BUYER
-from brain import events
-from brain.draft import Draft
-from brain.events import Event
-from brain.wiki.text import one_line
-from connectors.records import HomeType
+from brain.wiki.text import clip, one_line
+from connectors.readers.values import amount
 
-EVENT = "limits"
-NAMES = ("budget", "min_beds", "min_acres", "types", "areas")
-_MOST = {"budget": 10**10, "min_beds": 50, "min_acres": 10**6}
-_TYPES = {
-    "single_family": "house",
-    "townhome": "townhouse",
-    "lot": "land",
-    "mobile": "manufactured",
+MAX_CRITERIA = 50
+MAX_PLACES = 10
+# The five limits, which have flags of their own: the must that each stands for.
+LIMITS = {
+    "budget": ("ask", "<="),
+    "min_beds": ("beds", ">="),
+    "min_acres": ("acres", ">="),
+    "types": ("type", "="),
+    "areas": ("area", "="),
 }
 
-
-@dataclass(frozen=True)
-class Limits:
-    values: Mapping[str, Any]
-    events: Mapping[str, int]  # the buyer's word on each, including on one that was lifted
-
-    def allow(self, home: Entry) -> bool:
-        """A home whose figure is unknown is not known to meet the limit, so it does not."""
-        get = self.values.get
-        return not (
-            (get("budget") and not (home.ask and home.ask <= self.values["budget"]))
-            or (get("min_beds") and (home.beds or 0) < self.values["min_beds"])
-            or (
-                get("min_acres")
-                and (home.lot_sqft or 0) + 0.5 < self.values["min_acres"] * phrases.SQFT_PER_ACRE
-            )
-            or (get("types") and home.type not in self.values["types"])
-            or (
-                get("areas")
-                and places(home).isdisjoint(area.casefold() for area in self.values["areas"])
-            )
-        )
+Figure = int | float | str
+Texts = str | Sequence[str]
 
 
-def places(home: Entry) -> set[str]:
+class Wishes(TypedDict, total=False):
+    """What was typed. None leaves a thing as it is; zero, `any` or an empty list lifts a limit."""
+
+    budget: Figure | None
+    min_beds: Figure | None
+    min_acres: Figure | None
+    types: Texts | None
+    areas: Texts | None
+    must: Texts | None
+    prefer: Texts | None
+    drop: Texts | None
+    places: Texts | None  # each NAME=LAT,LON or NAME=ADDRESS
+    down: Figure | None
+    rate: Figure | None
+    years: Figure | None
+    tax_rate: Figure | None
+    insurance: Figure | None
+
+
+def listed(texts: Texts | None) -> list[str]:
+    """Take one text as a list of one, rather than as its letters."""
+    return [texts] if isinstance(texts, str) else list(texts or ())
+
+
+def from_limits(given: Mapping[str, Any]) -> Change:
+    """Turn the five limits into musts. A format-1 brain stores its limits under the same names."""
+    add = []
+    drop = []
+    for name, value in given.items():
+        field, op = LIMITS[name]
+        if op == "=":
+            names = [text.strip() for text in listed(value)]
+            if field == "type":
+                names = [part.strip() for text in names for part in text.split(",")]
+            if names := [text for text in names if text and text.lower() != "any"]:
+                add.append(criteria.of_names(field, op, names))
+            else:
+                drop.append(field)
+        elif number := _figure(name, value or 0, fields.field(field).most):
+            add.append(Criterion(field, op, number))
+        else:
+            drop.append(field + op)
+    return Change(add=tuple(add), drop=tuple(drop))
+
+
+def as_limits(search: Search) -> dict[str, Any]:
+    """Give those of a search's musts that are among the five limits, by the limit's name."""
+    names = {pair: name for name, pair in LIMITS.items()}
     return {
-        name.casefold()
-        for name in (home.area, home.zip, home.city, home.zip and f"ZIP {home.zip}")
-        if name
+        names[must.field, must.op]: list(must.names) or must.value
+        for must in search.musts
+        if (must.field, must.op) in names
     }
 
 
-def checked(given: Mapping[str, Any]) -> dict[str, Any]:
-    """Those that were given. Zero, or an empty list, lifts a limit."""
-    found = {name: value for name, value in given.items() if value is not None}
-    for name, most in _MOST.items():
-        if name in found and not (math.isfinite(found[name]) and 0 <= found[name] <= most):
-            raise BadInput(
-                f"{name.replace('_', '-')} should be from 0 (no limit) to {most:,}, not {found[name]:g}."
-            )
-    for name in {"types", "areas"} & found.keys():
-        found[name] = [
-            text for item in found[name] if (text := one_line(item)[:80]) and text.lower() != "any"
-        ]
-    for number, type in enumerate(found.get("types", ())):
-        spelled = type.lower().replace("-", "_").replace(" ", "_")
-        found["types"][number] = _TYPES.get(spelled, spelled)
-        if found["types"][number] not in get_args(HomeType):
-            raise BadInput(
-                f"{type!r} is not a type of home. The types: {', '.join(get_args(HomeType))}, or any."
-            )
-    return found
+def _figure(name: str, given: Figure, most: float, least: float = 0) -> int | float:
+    flag = name.replace("_", "-")
+    try:
+        if isinstance(given, str):
+            in_dollars = name in ("budget", "down", "insurance")
+            given = amount(given) if in_dollars else float(given.strip().removesuffix("%"))
+    except ValueError:
+        raise BadInput(f"{flag} should be a number, not {clip(str(given), 40)!r}.") from None
+    if not least <= given <= most:
+        raise BadInput(f"{flag} should be from {least:,} to {most:,}, not {given:g}.")
+    return int(given) if given == int(given) else given
 
 
-def describe(name: str, value: Any) -> str:
-    if not value:
-        return f"No limit on {name.removeprefix('min_').removesuffix('s') if name != 'min_acres' else 'lot size'}"
-    if name == "budget":
-        return f"Budget up to {phrases.money(value)}"
-    if name in ("min_beds", "min_acres"):
-        return (
-            f"At least {value:g} {'bedroom' if name == 'min_beds' else 'acre'}{'s' * (value != 1)}"
-        )
-    return (
-        f"Only: {', '.join(map(phrases.noun, value))}"
-        if name == "types"
-        else f"Only in {', '.join(value)}"
+def _financing(wishes: Wishes) -> Financing:
+    def term(name: str, most: float, least: float = 0) -> float | None:
+        given: Any = wishes.get(name)
+        return None if given is None else _figure(name, given, most, least)
+
+    def whole(number: float | None) -> int | None:
+        return None if number is None else round(number)
+
+    if str(wishes.get("down")).strip().endswith("%"):
+        raise BadInput("Give the down payment in dollars, like 90000 or $90k.")
+    down = term("down", 10**10)
+    rate = term("rate", 30)
+    if down and down <= 100:
+        raise BadInput(f"down is in dollars, like 90000 or $90k. {down:g} looks like a percentage.")
+    if rate and rate < 0.5:
+        raise BadInput(f"rate is in percent, like 6.5. {rate:g} looks like a fraction.")
+    return Financing(
+        down=whole(down),
+        rate=rate,
+        years=whole(term("years", 50, 1)),
+        tax_rate=term("tax_rate", 10),
+        insurance=whole(term("insurance", 10**6)),
     )
 
 
-def event(key: str, at: str, given: Mapping[str, Any]) -> Event:
-    text = "; ".join(describe(name, value) for name, value in given.items()) + "."
-    return Event(key, at, EVENT, BUYER, text, data={"words": True, "limits": dict(given)})
+def locate(text: str, market: Inventory) -> Place:
+    """Read `NAME=LAT,LON`, or `NAME=ADDRESS` for an address that the market knows."""
+    name, where = places.split(text)
+    if place := places.at_point(name, where):
+        return place
+    for home in lookup.candidates(where, list(market.homes.values())):
+        if home.lat is not None and home.lon is not None:
+            return Place(name, home.lat, home.lon, clip(where, 200))
+    raise BadInput(
+        f"The market does not know where {clip(where, 80)!r} is. Give its latitude and "
+        f"longitude, which a map shows if you right-click it: {places.EXAMPLE}."
+    )
 
 
-async def current(draft: Draft) -> Limits:
-    said: Sequence[tuple[int, str, Any]] = [
-        *(
-            (e.id, name, value)
-            for e in await events.every(draft.brain, [EVENT])
-            for name, value in e.data["limits"].items()
+def _drop(text: str, search: Search) -> str:
+    """Spell a drop as a change stores it."""
+    typed = one_line(text)
+    if typed.lower().replace("-", "_") in TERMS:
+        return typed.lower().replace("-", "_")
+    if place := search.viewpoint(date.min).place(typed.removeprefix(PLACE)):
+        return PLACE + place.name
+    if typed.startswith(PLACE):
+        raise BadInput(f"There is no place called {clip(typed.removeprefix(PLACE), 40)!r}.")
+    if not any(sign in typed for sign in "<>=~"):
+        return fields.field(typed).name
+    exact = str(criteria.parse(typed))
+    if not any(exact.casefold() in drop_names(criterion) for criterion in search.criteria):
+        raise BadInput(f"{clip(typed, 80)} is not one of the criteria, so it cannot be dropped.")
+    return exact
+
+
+def read(wishes: Wishes, search: Search, market: Inventory) -> Change:
+    """Check what was typed against the search as it stands, and make it one change."""
+    for name in wishes.keys() - Wishes.__annotations__.keys():
+        raise BadInput(f"A search has no {name!r}. It has {', '.join(Wishes.__annotations__)}.")
+    given = {name: wishes.get(name) for name in LIMITS}
+    limits = from_limits({name: value for name, value in given.items() if value is not None})
+    change = Change(
+        add=(
+            *limits.add,
+            *(criteria.parse(text) for text in listed(wishes.get("must"))),
+            *(criteria.parse(text, must=False) for text in listed(wishes.get("prefer"))),
         ),
-        *(
-            (row["event"], name, json.loads(row["value"]))
-            for name, row in (await draft.rows(HEARD_LIMITS, NAMES)).items()
-        ),
-    ]
-    latest = {name: (value, id) for id, name, value in sorted(said, key=lambda word: word[0])}
-    values = {name: latest[name][0] for name in NAMES if name in latest and latest[name][0]}
-    return Limits(values, {name: id for name, (_, id) in latest.items()})
+        drop=(*limits.drop, *(_drop(text, search) for text in listed(wishes.get("drop")))),
+        places=tuple(locate(text, market) for text in listed(wishes.get("places"))),
+        financing=_financing(wishes),
+    )
+    return checked(change, search)
+
+
+def checked(change: Change, search: Search) -> Change:
+    """Refuse a distance to no place, or a search too long. Places are spelled as they were named."""
+    changed = search.after(change)
+    if len(changed.criteria) > MAX_CRITERIA or len(changed.places) > MAX_PLACES:
+        raise BadInput(f"A search has {MAX_CRITERIA} criteria and {MAX_PLACES} places at most.")
+    viewpoint = changed.viewpoint(date.min)
+    add = [replace(new, field=fields.known_field(new.field, viewpoint).name) for new in change.add]
+    return replace(change, add=tuple(add))

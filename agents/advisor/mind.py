@@ -1,17 +1,23 @@
-"""What an advisor knows at one moment: the market from the board, and the buyer from the events."""
+"""What an advisor knows at one moment: its household and market, and the taste fitted to them."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from agents.advisor import limits, questions, signals
-from agents.advisor.limits import Limits
-from agents.advisor.signals import Mark
+from agents.advisor import questions, scene
+from agents.advisor.household import Household
+from agents.advisor.marks import Mark
+from agents.advisor.scene import Scene
+from agents.advisor.search import Search
+from agents.advisor.signals import SignalDetails
 from agents.board import catalogue
+from agents.board.entry import Entry
+from agents.board.fields import Viewpoint
+from agents.board.inventory import Inventory
 from agents.runtime.context import Context
-from brain import events, yearnings
+from brain import events, skills, yearnings
 from brain.draft import Draft
 from brain.events import Event
 from brain.yearnings import Yearning
@@ -19,93 +25,78 @@ from brain.yearnings import Yearning
 if TYPE_CHECKING:
     from agents.advisor.preferences import Space, Taste
 
-REMEMBERED = (
-    250  # reactions; older ones would weigh little, and would make every beat slower with age
-)
+# Older reactions would weigh little, and would make every beat slower with age.
+REMEMBERED = 250
+CAUTION = 1.0
 
-
-@dataclass
-class _Market:
-    """Holds only what the market published. It serves until the catalogue changes, or a home goes unconfirmed."""
-
-    space: "Space | None" = None
-    edition: object = None
-    since: str = ""
-    oldest: str = ""  # the earliest day on which one of its homes was last seen
-    loading: asyncio.Lock = field(default_factory=asyncio.Lock)
-
-
-_markets: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[str, _Market]] = WeakKeyDictionary()
+_spaces: "WeakKeyDictionary[Inventory, Space]" = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class Mind:
-    limits: Limits
-    marks: Mapping[str, Mark]
-    answers: Mapping[str, Event]  # the latest to each yearning
+    household: Household
+    market: Inventory
+    viewpoint: Viewpoint
     yearnings: Sequence[Yearning]
     taste: "Taste"
 
-    def question(self, asked: Sequence[str], variety: float) -> str:
+    @property
+    def search(self) -> Search:
+        return self.household.search
+
+    @property
+    def marks(self) -> Mapping[str, Mark]:
+        return self.household.marks
+
+    @property
+    def answers(self) -> Mapping[str, Event]:
+        return self.household.answers
+
+    def question(self, asked: Sequence[str], variety: float) -> str | None:
         return questions.choose(self.yearnings, self.answers, self.taste.doubt, asked, variety)
 
+    def best_first(self, homes: Sequence[Entry]) -> list[Entry]:
+        """Order any homes by their chance of a thumbs-up."""
+        chances = self.taste.chances(homes) if homes else []
+        return [homes[row] for row in sorted(range(len(homes)), key=lambda row: -chances[row])]
 
-async def market(ctx: Context) -> "Space":
-    """The homes that are confirmed for sale. Every advisor of one market shares the result."""
+
+async def space_of(market: Inventory) -> "Space":
+    """Lay out the homes that are confirmed for sale. Every advisor of one market shares the result."""
     from agents.advisor.preferences import Space
 
-    assert ctx.agent.parent
-    shared = _markets.setdefault(asyncio.get_running_loop(), {}).setdefault(
-        ctx.agent.parent, _Market()
-    )
-    since = catalogue.confirmed_since(ctx.today)
-    async with shared.loading:
-        edition = await ctx.board.edition(ctx.agent.parent, catalogue.TOPIC)
-        if (
-            shared.space is None
-            or shared.edition != edition
-            or not shared.since <= since <= shared.oldest
-        ):
-            homes = await catalogue.entries(ctx.board, ctx.agent.parent, ctx.today)
-            for_sale = [homes[key] for key in sorted(homes) if homes[key].status == "for_sale"]
-            shared.space = await asyncio.to_thread(Space, for_sale)
-            shared.edition = edition
-            shared.since = since
-            shared.oldest = min((home.seen_on or "9999" for home in for_sale), default="9999")
-        return shared.space
+    if market not in _spaces:
+        _spaces[market] = await asyncio.to_thread(Space, market.for_sale)
+    return _spaces[market]
 
 
 async def load(ctx: Context, draft: Draft) -> Mind:
+    return await of(await scene.of_run(ctx, draft))
+
+
+async def of(now: Scene) -> Mind:
     from agents.advisor import preferences
 
-    marks = await signals.marks(ctx.brain)
-    judged = sorted((mark.event, key) for key, mark in marks.items() if mark.liked is not None)[
-        -REMEMBERED:
-    ]
-    logged = await events.by_id(ctx.brain, (id for id, _ in judged))
+    brain = now.draft.brain
+    marks = now.household.marks
+    judged = sorted((mark.event, key) for key, mark in marks.items() if mark.liked is not None)
+    judged = judged[-REMEMBERED:]
+    logged = await events.by_id(brain, (id for id, _ in judged))
     reactions = [
-        preferences.Reaction(catalogue.entry(logged[id].data["entry"]), bool(marks[key].liked))
+        preferences.Reaction(
+            catalogue.entry(logged[id].read(SignalDetails).entry or {}), bool(marks[key].liked)
+        )
         for id, key in judged
     ]
-    answers = {
-        event.data["yearning"]: event for event in await events.latest(ctx.brain, 200, ["answer"])
-    }
     hints: dict[str, float] = {}
-    for key, answer in answers.items():
-        for trait, hint in (
-            questions.CORE[key].choices.get(answer.data["choice"], {}).items()
-            if key in questions.CORE
-            else ()
-        ):
-            hints[trait] = hints.get(trait, 0) + hint
-    caution = max((await ctx.params("reactions"))["caution"], 0.1)
+    for key, answer in now.household.answers.items():
+        if key in questions.CORE:
+            choice = answer.read(SignalDetails).choice or ""
+            for trait, hint in questions.CORE[key].choices.get(choice, {}).items():
+                hints[trait] = hints.get(trait, 0) + hint
+    caution = (await skills.params(brain, "reactions", {"caution": CAUTION}))["caution"]
     taste = await asyncio.to_thread(
-        preferences.fit, await market(ctx), reactions, hints, caution=caution
+        preferences.fit, await space_of(now.market), reactions, hints, caution=max(caution, 0.1)
     )
-    return Mind(
-        await limits.current(draft),
-        marks,
-        answers,
-        list((await yearnings.current(draft)).values()),
-        taste,
-    )
+    open_questions = list((await yearnings.current(now.draft)).values())
+    return Mind(now.household, now.market, now.viewpoint, open_questions, taste)

@@ -1,23 +1,18 @@
-"""What an advisor publishes, to its own household alone. It is rendered from pages."""
+"""What an advisor publishes, to its own household alone."""
 
 from collections.abc import Sequence
 
-from agents.advisor import pages, questions, signals
-from agents.advisor.signals import Mark
-from agents.advisor.tables import CARDS
-from agents.board.board import Body
+from agents.advisor import card_rows, household, messages, morning, pages, questions, scene, views
+from agents.advisor.results import Card, Learning, LearningItems, Message, Text
 from agents.runtime.context import Context
 from brain import events, yearnings
+from brain.brain import Brain
 from brain.draft import Draft
-from brain.events import Event
 from brain.wiki import claims, files
 from brain.wiki.text import as_text
 
-MESSAGE = "message"
 READ = "read"
-BRIEF = "brief"
 LEARNING = "learning"
-BRIEF_PAGE = "wiki/profile/brief.md"
 
 
 async def republish(draft: Draft) -> None:
@@ -30,100 +25,58 @@ async def republish(draft: Draft) -> None:
         draft.publish(LEARNING)
 
 
-def reaction(mark: Mark | None) -> Body:
-    mark = mark or Mark()
-    return {
-        "reaction": mark.thumb or ("save" if mark.saved else None),
-        "saved": mark.saved,
-        "zeroed": mark.zeroed,
-    }
-
-
-async def cards(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    rows = {
-        key: row
-        for key, row in (await CARDS.load(ctx.brain.db, keys)).items()
-        if row["state"] == "live"
-    }
-    written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
-    marks = await signals.marks(ctx.brain)
-    known = {y.key: y for y in await yearnings.stored(ctx.brain)}
-    bodies = {}
-    for key, row in rows.items():
-        home = pages.entry_of(row)
-        facts = written[row["page"]].facts
-        asked = known.get(row["yearning"]) or next(iter(known.values()))
-        bodies[key] = {
-            "listing": key,
-            "title": home.title,
-            "url": home.url,
-            "ask": home.ask,
-            "area": home.area,
-            "page": row["page"],
-            "brought_at": row["brought_at"],
-            "chance": row["chance"],
-            "simulated": home.simulated,
-            "body": as_text(
-                "\n\n".join(
-                    [home.title, *(facts[name] for name in pages.CARD_BLOCKS if name in facts)]
-                )
-            ),
-            "yearning": asked.key,
-            "question": questions.of(asked).text,
-            "choices": list(questions.of(asked).choices),
-            **reaction(marks.get(key)),
-        }
-    return bodies
-
-
-def message(event: Event) -> Body:
-    return {
-        "event": event.id,
-        "at": event.at,
-        "from": "advisor" if event.origin == events.OWN else "buyer",
-        "text": event.text,
-    }
-
-
-async def messages(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    return {key: message(event) for key, event in (await events.by_key(ctx.brain, keys)).items()}
-
-
-async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    """The profile's facts and its cited claims. An operator's own notes there are not the household's to read."""
-    page = (await files.pages(ctx.brain, [pages.PROFILE]))[pages.PROFILE]
+async def read_text(brain: Brain) -> str | None:
+    """Give the profile's facts and cited claims. An operator's own notes there are left out."""
+    page = (await files.pages(brain, [pages.PROFILE])).get(pages.PROFILE)
+    if not page:
+        return None
     facts = [text for name, text in page.facts.items() if name != "words"]
-    return {
-        "": {
-            "text": as_text("\n\n".join([*facts, "\n".join(claims.claims_in(page.prose))])).strip()
-        }
-    }
+    return as_text("\n\n".join([*facts, "\n".join(claims.claims_in(page.prose))])).strip()
 
 
-async def brief(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    page = (await files.pages(ctx.brain, [BRIEF_PAGE])).get(BRIEF_PAGE)
-    return {"": {"text": as_text(page.facts.get("written") or page.facts["brief"])}} if page else {}
+async def brief_text(brain: Brain) -> str | None:
+    page = (await files.pages(brain, [morning.PAGE])).get(morning.PAGE)
+    return as_text(page.facts.get("written") or page.facts.get("brief", "")) if page else None
 
 
-async def learning(ctx: Context, keys: Sequence[str]) -> dict[str, Body]:
-    """Without the questions that an operator added for their own use."""
-    shown = [y for y in await yearnings.stored(ctx.brain) if y.source != "operator"]
-    items = [
-        {
-            "key": y.key,
-            "prompt": questions.of(y).text,
-            "confidence": y.confidence,
-            "answer": y.answer,
-        }
-        for y in shown
-    ]
-    return {"": {"items": items}}
+async def learning_items(brain: Brain) -> tuple[Learning, ...]:
+    """List the advisor's questions, without those that an operator added for their own use."""
+    return tuple(
+        Learning(one.key, questions.of(one).text, one.confidence, one.answer)
+        for one in await yearnings.stored(brain)
+        if one.source != "operator"
+    )
+
+
+async def cards(ctx: Context, keys: Sequence[str]) -> dict[str, Card]:
+    now = await scene.of_run(ctx)
+    rows = [row for row in (await card_rows.get(now.draft, keys)).values() if row.is_live]
+    return {card.listing: card for card in await views.cards(now, rows)}
 
 
 async def card_keys(ctx: Context) -> list[str]:
-    return [row["listing"] for row in await CARDS.where(ctx.brain.db) if row["state"] == "live"]
+    return [card.listing for card in await card_rows.live(ctx.draft())]
 
 
-async def message_keys(ctx: Context) -> list[str]:
-    said = await events.every(ctx.brain, [*signals.TYPES, "reply"])
-    return [event.key for event in said if event.words or event.key.startswith("reply")]
+async def chat(ctx: Context, keys: Sequence[str]) -> dict[str, Message]:
+    retracted = await household.retracted(ctx.draft())
+    found = await events.by_key(ctx.brain, keys)
+    return {key: messages.from_event(event, retracted) for key, event in found.items()}
+
+
+async def chat_keys(ctx: Context) -> list[str]:
+    return await messages.keys(ctx.brain)
+
+
+async def read(ctx: Context, keys: Sequence[str]) -> dict[str, Text]:
+    text = await read_text(ctx.brain)
+    return {"": Text(text)} if text else {}
+
+
+async def brief(ctx: Context, keys: Sequence[str]) -> dict[str, Text]:
+    text = await brief_text(ctx.brain)
+    return {"": Text(text)} if text else {}
+
+
+async def learning(ctx: Context, keys: Sequence[str]) -> dict[str, LearningItems]:
+    return {"": LearningItems(await learning_items(ctx.brain))}

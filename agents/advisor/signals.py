@@ -1,31 +1,40 @@
-"""A buyer's signals: how each becomes an event, and what the events add up to."""
+"""A household's signals, and the events that they become."""
 
 import hashlib
 import uuid
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from agents.advisor import questions
-from agents.board import phrases
+from agents.advisor.search import Change, describe
+from agents.board import asking, phrases
 from agents.board.entry import Entry
 from agents.errors import BadInput
-from agents.runtime.guard import BUYER
-from brain.brain import Brain
+from brain import events
 from brain.events import Event
-from brain.wiki.text import printable
+from brain.serialize import to_stored
+from brain.wiki.text import clip, printable
 from brain.yearnings import Yearning
 
+BUYER = "buyer"  # the origin of a household's own events
+HOUSEHOLD = "household"  # who sent a signal that has no name
 ABOUT_A_HOME = {
     "up": "Thumbs up on",
     "down": "Thumbs down on",
     "view": "Viewed",
     "save": "Saved",
     "zero": "Zeroed in on",
+    "unsave": "Unsaved",
+    "note": "Note on",
+    "stage": "Moved",
 }
-TYPES = ("say", "answer", *ABOUT_A_HOME)
-ATTENTION = ("view", "save", "zero")
+TYPES = ("say", "answer", *ABOUT_A_HOME, "retract", "wrong")
+CHANGE = "limits"  # the type of an event that changes the search
+STAGES = {"to_view": "To view", "viewed": "Viewed", "offered": "Offered", "out": "Out"}
+OWN_PREFIX = "own-"  # begins the listing of a home that was added by hand
 REACT_CURSOR = "cursor:react"
 MAX_TEXT_CHARS = 4000
+PHOTOS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -36,84 +45,41 @@ class Signal:
     yearning: str | None = None
     at: str | None = None
     id: str | None = None  # a signal that is sent again with the same id counts once
+    by: str | None = None  # the person who sent it
+    reasons: tuple[str, ...] = ()  # for a thumb or a save: the fields that decided it
+    event: int | None = None  # for `retract`: the event to take back
 
 
-@dataclass
-class Mark:
-    """Where a buyer stands on one home."""
+@dataclass(frozen=True, kw_only=True)
+class SignalDetails(events.Details):
+    """The data of a household's event."""
 
-    thumb: str | None = None
-    event: int = 0
-    at: str = ""
-    saved: bool = False
-    zeroed: bool = False
-    viewed: bool = False
-
-    @property
-    def liked(self) -> bool | None:
-        return self.thumb == "up" if self.thumb else (self.saved or None)
+    by: str | None = None
+    entry: dict[str, Any] | None = None  # the home as they saw it
+    reasons: tuple[str, ...] | None = None
+    stage: str | None = None
+    yearning: str | None = None
+    choice: str | None = None
+    retracts: int | None = None
+    belief: str | None = None  # the key of what they say is wrong
+    asks: bool | None = None  # its words are a question
+    in_passing: bool | None = None  # its words name the home, rather than being written on it
+    change: Change | None = None
+    limits: dict[str, Any] | None = None  # a change, as format 1 stored it
 
 
 def home_page(home: Entry) -> str:
     return f"wiki/home/{phrases.home_slug(home.listing, home.address)}.md"
 
 
-def snapshot(home: Entry) -> dict[str, object]:
-    """The seller's description stays with the market, so that no stranger's text is filed as the buyer's."""
-    return {
-        name: value
-        for name, value in asdict(home).items()
-        if value is not None and name != "description"
-    }
+def is_own(listing: str) -> bool:
+    return listing.startswith(OWN_PREFIX)
 
 
-def to_event(signal: Signal, at: str, home: Entry | None, yearning: Yearning | None) -> Event:
-    key = (
-        hashlib.sha256(signal.id.encode(errors="replace")).hexdigest()[:32]
-        if signal.id
-        else uuid.uuid4().hex
-    )
-    text = (signal.text or "").strip()
-    data = dict[str, object]()
-    if signal.id:
-        data["id"] = signal.id
-    if text:
-        data["words"] = text
-    if home:
-        data |= {"entry": snapshot(home), "page": home_page(home)}
-    if signal.type in ABOUT_A_HOME and home:
-        text = f"{ABOUT_A_HOME[signal.type]} {home.title}" + (f": {text}" if text else ".")
-    elif signal.type == "answer" and yearning:
-        question = questions.of(yearning)
-        picked = questions.choice(question, text)
-        data |= {
-            "yearning": yearning.key,
-            "choice": picked,
-            "words": picked or text,
-            "page": questions.page(yearning.key),
-        }
-        text = f"{question.text} {picked or text}"
-    return Event(
-        f"signal:{key}", at, signal.type, BUYER, text, home.listing if home else None, data
-    )
-
-
-async def marks(brain: Brain) -> Mapping[str, Mark]:
-    sql = """SELECT subject, type, max(id) AS id, at FROM events WHERE type IN ('up', 'down', 'view', 'save', 'zero')
-        GROUP BY subject, type ORDER BY id"""
-    found: dict[str, Mark] = {}
-    for row in await brain.db.query(sql):
-        mark = found.setdefault(row["subject"], Mark())
-        mark.viewed = True
-        mark.zeroed |= row["type"] == "zero"
-        if row["type"] in ("up", "down", "save"):
-            mark.event = row["id"]
-            mark.at = row["at"]
-            mark.saved = row["type"] == "save" or (mark.saved and row["type"] == "up")
-            mark.thumb = (
-                row["type"] if row["type"] != "save" else "up" if mark.thumb == "up" else None
-            )
-    return found
+def snapshot(home: Entry, photos: int = PHOTOS_KEPT) -> dict[str, Any]:
+    """Copy a home without the seller's description, so no stranger's text is filed as the buyer's."""
+    stored = to_stored(replace(home, description=None, photos=home.photos[:photos]))
+    return {name: value for name, value in stored.items() if value not in (None, [])}
 
 
 def checked_text(text: str | None) -> str:
@@ -122,3 +88,78 @@ def checked_text(text: str | None) -> str:
             f"A message has {MAX_TEXT_CHARS:,} characters at most, not {len(text or ''):,}. Split it."
         )
     return printable(text or "").strip()
+
+
+def is_free_text(event: Event) -> bool:
+    """Say whether an event holds words that the household typed, rather than a tap or a choice."""
+    if event.origin != BUYER or event.type in (CHANGE, "retract", "wrong"):
+        return False
+    return bool(event.words) and not event.read(SignalDetails).choice
+
+
+def draws_attention(event: Event) -> bool:
+    """Say whether the market should learn that this event's home was looked at."""
+    if not event.subject or is_own(event.subject):
+        return False
+    return shows_interest(event.type, event.read(SignalDetails))
+
+
+def shows_interest(type: str, details: SignalDetails) -> bool:
+    return type in ("view", "save", "zero", "stage") or bool(details.asks)
+
+
+def to_event(
+    signal: Signal,
+    at: str,
+    home: Entry | None,
+    yearning: Yearning | None,
+    taken_back: Event | None = None,
+) -> Event:
+    """Make the event for a signal that has been checked."""
+    text = (signal.text or "").strip()
+    details = SignalDetails(
+        id=signal.id or None, words=text or None, by=signal.by, reasons=signal.reasons or None
+    )
+    if home:
+        details = replace(details, entry=snapshot(home, photos=0), page=home_page(home))
+
+    if signal.type == "stage" and home:
+        details = replace(details, words=None, stage=text)
+        text = f"Moved {home.title} to “{STAGES[text]}”."
+    elif signal.type in ABOUT_A_HOME and home:
+        because = f" (because of {', '.join(signal.reasons)})" if signal.reasons else ""
+        ending = f": {text}" if text else "."
+        text = f"{ABOUT_A_HOME[signal.type]} {home.title}{because}{ending}"
+    elif signal.type == "answer" and yearning:
+        question = questions.of(yearning)
+        picked = questions.choice(question, text)
+        page = questions.page(yearning.key)
+        details = replace(
+            details, yearning=yearning.key, choice=picked, words=picked or text, page=page
+        )
+        text = f"{question.text} {picked or text}"
+    elif signal.type == "wrong":
+        details = replace(details, words=None, belief=text)
+        text = f"Said that this belief is wrong: {text}"
+    elif taken_back:
+        # It counts as their word, since only a later word of theirs retires a claim made of words.
+        text = f"Took back: {clip(taken_back.text, 200)}"
+        details = replace(details, words=text, retracts=taken_back.id, page=taken_back.page)
+    elif signal.type == "say":
+        details = replace(
+            details,
+            asks=asking.is_question(text) or None,
+            in_passing=bool(home and not signal.listing) or None,
+        )
+
+    key = uuid.uuid4().hex
+    if signal.id:
+        key = hashlib.sha256(signal.id.encode(errors="replace")).hexdigest()[:32]
+    subject = home.listing if home else None
+    return Event(f"signal:{key}", at, signal.type, BUYER, text, subject, events.details(details))
+
+
+def change_event(key: str, at: str, change: Change, by: str | None = None) -> Event:
+    text = describe(change)
+    details = SignalDetails(words=text, change=change, by=by)
+    return Event(key, at, CHANGE, BUYER, text, data=events.details(details))

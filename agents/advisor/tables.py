@@ -3,26 +3,15 @@
 from brain.db.migrate import Migration
 from brain.db.tables import Table
 
-CARDS = Table(
-    "cards",
-    (
-        "listing",
-        "page",
-        "area",
-        "entry",
-        "brought_at",
-        "chance",
-        "yearning",
-        "note",
-        "was_ask",
-        "repriced_at",
-        "state",
-        "why",
-        "ended_at",
-    ),
-)
-HEARD_LIMITS = Table("heard_limits", ("name", "value", "event"))
-TABLES = (CARDS, HEARD_LIMITS)
+# fmt: off
+CARDS = Table("cards", (
+    "listing", "page", "area", "entry", "brought_at", "chance", "yearning", "note", "was_ask",
+    "repriced_at", "state", "why", "ended_at",
+))
+# fmt: on
+HEARD = Table("heard", ("key", "event", "at", "type", "listing", "details", "author"))
+HEARD_LIMITS = Table("heard_limits", ("name", "value", "event"))  # format 1's, and only read now
+TABLES = (CARDS, HEARD, HEARD_LIMITS)
 
 MIGRATIONS = (
     Migration(
@@ -37,5 +26,13 @@ MIGRATIONS = (
             # Limits that a model read in the buyer's words. Those given as flags are events.
             "CREATE TABLE heard_limits(name TEXT PRIMARY KEY, value TEXT NOT NULL, event INTEGER NOT NULL)",
         ),
+    ),
+    Migration(
+        "advisor-heard",
+        (
+            """CREATE TABLE heard(key TEXT PRIMARY KEY, event INTEGER NOT NULL, at TEXT NOT NULL,
+                type TEXT NOT NULL, listing TEXT, details TEXT NOT NULL, author TEXT NOT NULL)""",
+        ),
+        format=2,
     ),
 )

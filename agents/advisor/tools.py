@@ -1,15 +1,15 @@
 """The model's hands for an advisor's own skills: `scout`, `board` and `reactions`, and the buyer's limits."""
 
-import json
 import re
 from dataclasses import asdict, dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from agents.advisor import cards, limits, mind, pages, signals
-from agents.advisor.tables import CARDS, HEARD_LIMITS
-from agents.board import phrases
+from agents.advisor import cards, heard, household, limits, mind, pages, signals
+from agents.advisor.search import Search, describe
+from agents.advisor.tables import CARDS
+from agents.board import criteria, phrases
 from agents.board.entry import Entry
 from agents.errors import BadInput
 from agents.runtime import guard, prompting
@@ -75,7 +75,7 @@ class AdvisorTools:
         """List the best homes for this buyer that break no limit and that they have not met, best first."""
         known = await mind.load(self.ctx, self.draft)
         self.offered = {}
-        for home, chance in await cards.shortlist(self.ctx, self.draft, known, SHORTLIST):
+        for home, chance in await cards.candidates(self.ctx, self.draft, known, SHORTLIST):
             fits, misfits = (
                 "; ".join(reason.text for reason in side) or "nothing known"
                 for side in known.taste.explain(home)
@@ -98,7 +98,7 @@ class AdvisorTools:
         if (
             listing not in self.offered
             or listing in brought
-            or not known.limits.allow(self.offered[listing][0])
+            or not criteria.keep([self.offered[listing][0]], known.search.musts, known.viewpoint)
         ):
             raise BadInput(
                 "Choose a home that `scout` has just listed, and that is not on the board yet."
@@ -138,13 +138,15 @@ class AdvisorTools:
         """
         if value is not None and isinstance(value, list) != (name in ("types", "areas")):
             raise BadInput("types and areas take a list of names; the others take a number.")
-        value = limits.checked({name: value}).get(name)
+        change = limits.from_limits({name: value})
+        value = limits.as_limits(Search().after(change)).get(name)
         said = (await events.by_id(self.ctx.brain, [event])).get(event)
-        known = await limits.current(self.draft)
-        standing = known.values.get(name)
-        since = known.events.get(name, 0)
+        known = await household.search(self.draft)
+        standing = limits.as_limits(known).get(name)
+        since = known.events.get(limits.LIMITS[name][0], 0)
+        said_so = describe(change).removesuffix(".")
         if (value or None) == standing and event <= since:
-            return f"{limits.describe(name, value)}, as it already was."
+            return f"{said_so}, as it already was."
         spoken = said.data.get("words") if said and said.origin == guard.BUYER else None
         # The words that set a limit may be read again, to mend a misreading, but never as lifting it.
         if not isinstance(spoken, str) or event < since or (event == since and not value):
@@ -155,15 +157,15 @@ class AdvisorTools:
             raise guard.Refused(
                 [f"Event {event} does not state that. Use the buyer's own number or names."]
             )
-        self.draft.put(HEARD_LIMITS, {"name": name, "value": json.dumps(value), "event": event})
+        await heard.change(self.draft, event, change)
         simulated = bool(self.ctx.agent.settings.get("simulated"))
         now = await mind.load(self.ctx, self.draft)
         await pages.profile(self.draft, now, simulated=simulated)
         homes = now.taste.space.entries
-        if not homes or any(map(now.limits.allow, homes)):
-            return f"{limits.describe(name, value)}."
+        if not homes or criteria.keep(homes, now.search.musts, now.viewpoint):
+            return f"{said_so}."
         # A place that the market spells differently would otherwise empty the board without a word.
         areas = prompting.data(
             "areas", ", ".join(sorted({home.area for home in homes if home.area})[:50])
         )
-        return f"{limits.describe(name, value)}. No home for sale is now within their limits. The market has:\n{areas}"
+        return f"{said_so}. No home for sale is now within their limits. The market has:\n{areas}"

@@ -63,6 +63,10 @@ class Criterion:
     value: bool | int | float | str | tuple[str, ...]  # names for `type` and `area`
     must: bool = True  # otherwise it is a preference
 
+    def __post_init__(self) -> None:
+        if isinstance(self.value, list):  # as JSON gives it back
+            object.__setattr__(self, "value", tuple(self.value))
+
     def __str__(self) -> str:
         """Write it as `parse` reads it."""
         value = self.value

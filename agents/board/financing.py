@@ -30,6 +30,7 @@ class MonthlyCost:
     tax: int
     insurance: int
     hoa: int | None  # None where it is not stated, and so not in the total
+    assumed: tuple[str, ...]  # in few words, such as "20% down"
     basis: str  # one sentence on where each figure comes from
 
 
@@ -49,7 +50,19 @@ def monthly_cost(
     loan, tax, insurance = _parts(home, home.ask, financing, market_rate)
     total = loan + tax + insurance + (home.hoa or 0)
     basis = "; ".join(terms(financing, market_rate, home))
-    return MonthlyCost(total, loan, tax, insurance, home.hoa, f"Based on {basis}.")
+    assumed = _assumed(home, financing, market_rate)
+    return MonthlyCost(total, loan, tax, insurance, home.hoa, assumed, f"Based on {basis}.")
+
+
+def _assumed(home: Entry, financing: Financing, market_rate: float | None) -> tuple[str, ...]:
+    given = {
+        f"{ASSUMED_DOWN_PERCENT}% down": financing.down,
+        f"{_rate(financing, market_rate):g}% interest": financing.rate,
+        f"{ASSUMED_YEARS} years": financing.years,
+        f"{ASSUMED_TAX_RATE:g}% tax": home.tax or financing.tax_rate,
+        f"{ASSUMED_INSURANCE_PERCENT:g}% insurance": financing.insurance,
+    }
+    return tuple(assumption for assumption, figure in given.items() if figure is None)
 
 
 def terms(financing: Financing, market_rate: float | None, home: Entry | None = None) -> list[str]:

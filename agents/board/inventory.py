@@ -8,7 +8,7 @@ from datetime import date
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from agents.board import catalogue
+from agents.board import catalogue, criteria
 from agents.board.board import Board
 from agents.board.entry import Entry
 
@@ -18,6 +18,8 @@ ON_OFFER = ("for_sale", "unconfirmed")
 @dataclass(frozen=True, eq=False)
 class Inventory:
     homes: Mapping[str, Entry]  # by listing, whatever their status
+    is_published: bool = True  # False before a first import, and while a lost board is not rebuilt
+    latest_file: str | None = None  # the date of the latest download of homes for sale
     mortgage_rate: float | None = None  # the current one, where the market publishes it
 
     @cached_property
@@ -33,7 +35,14 @@ class Inventory:
     @cached_property
     def as_of(self) -> str | None:
         """The latest day on which any home was seen for sale."""
-        return max((home.seen_on for home in self.on_offer if home.seen_on), default=None)
+        days = (self.latest_file, *(home.seen_on for home in self.on_offer))
+        return max(filter(None, days), default=None)
+
+    @cached_property
+    def areas(self) -> Mapping[str, str]:
+        """Every name that `area=` can take, by its lower case."""
+        names = {name for home in self.homes.values() for name in criteria.area_names(home)}
+        return {name.casefold(): name for name in sorted(names)}
 
 
 @dataclass
@@ -50,8 +59,14 @@ async def load(board: Board, market: str, today: date) -> Inventory:
     """Read the catalogue, or return the last reading if neither it nor the day has changed."""
     cached = _cache.setdefault(board, defaultdict(_Cached))[market]
     async with cached.loading:
-        version = (await board.edition(market, catalogue.TOPIC), today)
+        edition = await board.edition(market, catalogue.TOPIC)
+        latest_file = await catalogue.for_sale_on(board, market)
+        version = (edition, latest_file, today)
         if cached.inventory is None or cached.version != version:
-            cached.inventory = Inventory(await catalogue.entries(board, market, today))
+            cached.inventory = Inventory(
+                homes=await catalogue.entries(board, market, today),
+                is_published=any(edition),
+                latest_file=latest_file.isoformat() if latest_file else None,
+            )
             cached.version = version
         return cached.inventory

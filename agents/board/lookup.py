@@ -43,6 +43,23 @@ def candidates(name: str, homes: Sequence[Entry]) -> list[Entry]:
     return _by_address(name, homes, loosely=False)
 
 
+def same_home(home: Entry, among: Iterable[Entry]) -> list[Entry]:
+    """List the homes that have exactly this one's address, in no other ZIP."""
+    words = _words(home.address or "")
+    return [
+        other
+        for other in among
+        if words
+        and (other.address or "").lower().startswith(words[0])
+        and _words(other.address or "") == words
+        and (not home.zip or not other.zip or home.zip == other.zip)
+    ]
+
+
+def may_name_a_home(text: str) -> bool:
+    return bool(_HOUSE_NUMBER.search(text) or _LINK.search(text))
+
+
 def mentioned(text: str, homes: Sequence[Entry]) -> list[Entry]:
     """List the homes that a sentence names. An address that fits several names them all."""
     found = [home for link in _LINK.findall(text)[:5] for home in _by_link(link, homes)]

@@ -1,6 +1,7 @@
 """How a home is put into words, the same on a market's pages and on a household's cards."""
 
 from collections.abc import Mapping
+from datetime import date
 from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
@@ -18,6 +19,13 @@ _NOUNS = {
 
 def money(dollars: float) -> str:
     return f"${dollars:,.0f}"
+
+
+def day_in_words(day: str, today: date) -> str:
+    """Write a date or a time stamp as "June 8", with its year if that is not this one."""
+    parsed = date.fromisoformat(day[:10])
+    year = "" if parsed.year == today.year else f", {parsed.year}"
+    return f"{parsed:%B} {parsed.day}{year}"
 
 
 def noun(type: str | None) -> str:

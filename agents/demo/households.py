@@ -64,8 +64,8 @@ async def react(caller: Caller, market: str, day: date) -> None:
         sent = []
         answered = False
         for card in (await advisor.advisor_board(caller, _name(household))).cards:
-            listing = card["listing"]
-            if card["reaction"] or listing not in homes:
+            listing = card.listing
+            if card.reaction or listing not in homes:
                 continue
             types = (
                 ["up", *(["save", "zero"] if dice.random() < 0.3 else [])]
@@ -73,11 +73,9 @@ async def react(caller: Caller, market: str, day: date) -> None:
                 else ["down"]
             )
             sent += [Signal(type, listing, id=f"{type} {listing}") for type in types]
-            if not answered and (choice := ANSWERS[household].get(card["yearning"])):
+            if not answered and (choice := ANSWERS[household].get(card.yearning or "")):
                 sent.append(
-                    Signal(
-                        "answer", listing, choice, card["yearning"], id=f"answer {card['yearning']}"
-                    )
+                    Signal("answer", listing, choice, card.yearning, id=f"answer {card.yearning}")
                 )
                 answered = True
         await advisor.send(caller, _name(household), sent)

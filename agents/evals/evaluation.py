@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from types import NoneType
 from typing import TypeVar
 
-from agents.advisor import limits
+from agents.advisor import household, limits
 from agents.advisor.actions import add_advisor
 from agents.clock import Clock
 from agents.config import NO_KEY, SWITCHED_OFF, Config
@@ -184,7 +184,7 @@ async def _night(
 
     async with fleet.brain(agent) as brain:
         stated = (
-            (await limits.current(Draft(brain, "", fleet.now()))).values
+            limits.as_limits((await household.load(brain)).search)
             if scenario.kind == "advisor"
             else {}
         )

@@ -1,7 +1,8 @@
 """An answer from the wiki, with the pages that it came from."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 
 from agents.errors import BadInput
 from agents.runtime import model, prompting, recall
@@ -28,7 +29,11 @@ class Answer:
     model: bool  # whether a model wrote it
 
 
-async def ask(ctx: Context, args: Question) -> AsyncIterator[Draft]:
+# A kind's own way to answer with no model. None means that nothing it holds bears on the question.
+ByCode = Callable[[Context, str], Awaitable[Answer | None]]
+
+
+async def ask(ctx: Context, args: Question, by_code: ByCode | None = None) -> AsyncIterator[Draft]:
     question = args.question
     hits = [
         hit for hit in await recall.search(ctx.brain, ctx.config, question, 8) if not hit.retired
@@ -38,8 +43,11 @@ async def ask(ctx: Context, args: Question) -> AsyncIterator[Draft]:
     answered = None if ctx.no_model else await _by_model(ctx, question, [hit.path for hit in hits])
     if answered:
         answer, pages = answered
+    elif by_code and (found := await by_code(ctx, question)):
+        answer = found.answer
+        pages = found.pages
     else:
-        lead = f"No model answered ({ctx.no_model})."
+        lead = f"I do not know. No model answered ({ctx.no_model})."
         passages = [f"- {hit.title}: {hit.snippet}" for hit in hits]
         answer = (
             "\n".join([f"{lead} The closest passages:", *passages])
@@ -84,4 +92,8 @@ async def _by_model(ctx: Context, question: str, paths: list[str]) -> tuple[str,
     return (words, paths) if words else None
 
 
-ASK = Job("ask", Question, Answer, ask)
+def job(by_code: ByCode | None = None) -> Job[Question, Answer]:
+    return Job("ask", Question, Answer, partial(ask, by_code=by_code))
+
+
+ASK = job()

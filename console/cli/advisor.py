@@ -1,89 +1,97 @@
-"""Commands for a household."""
+"""Commands that tell an advisor something: its search, a household's signals, a reply."""
 
-import argparse
 import json
 from argparse import Namespace
 from collections.abc import Iterator
-from typing import Any
 
-from agents.advisor import actions
+from agents.advisor import actions, browsing, signals
+from agents.advisor.birth import SEARCH_OPTIONS
+from agents.advisor.intake import BadSignal
 from agents.advisor.signals import Signal
 from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from brain.wiki.text import count
-from console.cli.command import (
-    ADVISOR,
-    Commands,
-    arg,
-)
-from console.cli.output import Result, read_text
+from console.cli.command import ADVISOR, Commands, arg, as_count, option_flag
+from console.cli.output import Result, read_text, table
 
 COMMANDS = Commands()
-
-
-def _amount(text: str) -> int:
-    from connectors.readers.values import amount
-
-    try:
-        return amount(text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-LIMITS = (
-    arg(
-        "--budget",
-        "the most to pay, such as 450000 or $450k; 0 lifts it",
-        metavar="USD",
-        type=_amount,
-    ),
-    arg("--min-beds", "the fewest bedrooms", metavar="N", type=float),
-    arg("--min-acres", "the smallest lot", metavar="N", type=float),
-    arg(
-        "--type",
-        "house, condo, townhouse, multi_family, manufactured or land; repeatable; `any` lifts it",
-        action="append",
-    ),
-    arg("--area", "a neighborhood, ZIP or city; repeatable; `any` lifts it", action="append"),
-)
-
-
-_FIELDS = ("agent", "type", "listing", "text", "yearning", "at", "id")
+BY = arg("--by", "the person in the household (default: all of them)", metavar="NAME")
 MAX_LINE_CHARS = 50_000
+_TEXT_FIELDS = ("agent", "type", "listing", "text", "yearning", "at", "id", "by")
 
 
-@COMMANDS.add("set", "change an advisor's limits", ADVISOR, *LIMITS)
+@COMMANDS.add("set", "change an advisor's search", ADVISOR, *map(option_flag, SEARCH_OPTIONS), BY)
 async def set_limits(caller: Caller, args: Namespace) -> Result:
-    said = await actions.set_limits(caller, args.agent, **limits(args))
-    return Result({"limits": said}, said)
+    wishes = {option.name: getattr(args, option.name) for option in SEARCH_OPTIONS}
+    changed = await actions.set_limits(caller, args.agent, by=args.by, **wishes)
+    lines = [changed.limits, *changed.warnings]
+    if changed.homes:
+        lines.append(f"That leaves {count(changed.homes, 'home')} for sale.")
+    lines.append(f"To take it back: homezero send {args.agent} retract --event {changed.event}")
+    return Result(changed, "\n".join(lines))
+
+
+@COMMANDS.add("criteria", "list an advisor's criteria, and how many homes meet each", ADVISOR)
+async def criteria(caller: Caller, args: Namespace) -> Result:
+    found = await browsing.search(caller, args.agent)
+    rows = [
+        (
+            one.criterion,
+            "must" if one.must else "prefer",
+            f"{one.homes:,}" + (f" ({one.not_stated:,} do not say)" if one.not_stated else ""),
+            one.event,
+            one.text,
+        )
+        for one in found.criteria
+    ]
+    empty = "No criteria yet. Add one with `homezero set`."
+    lines = [
+        table(("criterion", "kind", "homes", "event", "in words"), rows, empty),
+        f"Meeting every must: {count(found.homes, 'home')}.",
+        *found.warnings,
+        *(f"Place: {place.name} ({place.lat}, {place.lon})" for place in found.places),
+        f"Monthly cost is based on {'; '.join(found.terms)}.",
+    ]
+    return Result(found.criteria, "\n".join(lines))
+
+
+def _signal(line: str) -> tuple[str, Signal]:
+    """Read a line of JSON as an agent's name and a signal, or raise ValueError."""
+    if len(line) > MAX_LINE_CHARS:
+        raise ValueError(f"it is over {MAX_LINE_CHARS:,} characters")
+    given = json.loads(line)
+    if not isinstance(given, dict) or not given.get("agent") or not given.get("type"):
+        raise ValueError("it needs an object with `agent` and `type`")
+    reasons = given.pop("reasons", None) or []
+    if not isinstance(reasons, list) or not all(isinstance(one, str) for one in reasons):
+        raise ValueError("`reasons` should be a list of fields")
+    event = given.pop("event", None)
+    if event is not None and type(event) is not int:
+        raise ValueError("`event` should be a whole number")
+    for key, value in given.items():
+        if key not in _TEXT_FIELDS or type(value) not in (str, int, type(None)):
+            raise ValueError(f"{key!r} should be text, and one of {', '.join(_TEXT_FIELDS)}")
+    texts = {key: str(value) for key, value in given.items() if value is not None}
+    return texts.pop("agent"), Signal(**texts, reasons=tuple(reasons), event=event)
 
 
 def _lines(name: str) -> Iterator[tuple[int, str, Signal]]:
-    for number, line in enumerate(
-        read_text(name).replace("\r\n", "\n").replace("\r", "\n").split("\n"), 1
-    ):
+    text = read_text(name).replace("\r\n", "\n").replace("\r", "\n")
+    for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
         try:
-            if len(line) > MAX_LINE_CHARS:
-                raise ValueError(f"it is over {MAX_LINE_CHARS:,} characters")
-            given = json.loads(line)
-            if not isinstance(given, dict) or not given.get("agent") or not given.get("type"):
-                raise ValueError("it needs an object with `agent` and `type`")
-            for key, value in given.items():
-                if key not in _FIELDS or type(value) not in (str, int, type(None)):
-                    raise ValueError(f"{key!r} should be text, and one of {', '.join(_FIELDS)}")
+            agent, signal = _signal(line)
         except (ValueError, RecursionError) as error:
             raise BadInput(
                 f"Line {number} of {name} is not a signal: {error}. Nothing was sent."
             ) from None
-        fields = {key: str(value) for key, value in given.items() if value is not None}
-        yield number, fields.pop("agent"), Signal(**fields)
+        yield number, agent, signal
 
 
 async def _send_file(caller: Caller, name: str) -> int:
-    """Every line is checked before any is sent."""
+    """Send every line of a file, once all of them have been checked."""
     by_agent: dict[str, list[tuple[int, Signal]]] = {}
     for number, agent, signal in _lines(name):
         by_agent.setdefault(agent, []).append((number, signal))
@@ -91,58 +99,65 @@ async def _send_file(caller: Caller, name: str) -> int:
         try:
             await actions.check_signals(caller, agent, [signal for _, signal in lines])
         except BadInput as error:
-            number = lines[error.position if isinstance(error, actions.BadSignal) else 0][0]
+            number, _ = lines[error.position if isinstance(error, BadSignal) else 0]
             raise BadInput(f"Line {number} of {name}: {error} Nothing was sent.") from None
-    return sum(
-        [
-            await actions.send(caller, agent, [signal for _, signal in lines])
-            for agent, lines in by_agent.items()
-        ]
-    )
+    accepted = 0
+    for agent, lines in by_agent.items():
+        accepted += await actions.send(caller, agent, [signal for _, signal in lines])
+    return accepted
 
 
 @COMMANDS.add(
     "send",
     "send a buyer's signal, or many from a file",
     arg("agent", "an advisor", metavar="ADVISOR", nargs="?"),
-    arg("type", "say, answer, up, down, view, save or zero", metavar="TYPE", nargs="?"),
+    arg("type", ", ".join(signals.TYPES), metavar="TYPE", nargs="?"),
     arg("listing", "an id, address or URL", metavar="LISTING", nargs="?"),
-    arg("--text", "what the buyer says; for an answer, a choice or its number"),
+    arg(
+        "--text",
+        "what the buyer says; for an answer, a choice or its number; for a stage, "
+        + ", ".join(signals.STAGES),
+    ),
     arg("--yearning", "the question that is answered (default: the card's)", metavar="KEY"),
+    BY,
+    arg("--reason", "a field that decided a thumb; repeatable", metavar="FIELD", action="append"),
+    arg("--event", "for retract: the event to take back", metavar="N", type=as_count),
     arg(
         "--file",
-        "JSON Lines of {agent, type, listing?, text?, yearning?, at?, id?}; - for standard input",
+        "JSON Lines of {agent, type, listing?, text?, yearning?, at?, id?, by?, reasons?, event?}; "
+        "- for standard input",
     ),
 )
 async def send(caller: Caller, args: Namespace) -> Result:
     if bool(args.file) == bool(args.agent) or (args.agent and not args.type):
         raise BadInput("Give ADVISOR TYPE [LISTING], or --file FILE.")
+    later = ""
+    if not (await runs.overview(caller)).daemons:
+        later = " No daemon is running: `homezero tick` has it answered."
     if args.file:
         accepted = await _send_file(caller, args.file)
     else:
-        # `send rivera say "hello"` is what people type.
-        listing, text = (
-            (None, args.listing)
-            if args.type == "say" and args.text is None
-            else (args.listing, args.text)
+        is_bare_text = args.type == "say" and args.text is None  # as in: send rivera say "hello"
+        signal = Signal(
+            args.type,
+            listing=None if is_bare_text else args.listing,
+            text=args.listing if is_bare_text else args.text,
+            yearning=args.yearning,
+            by=args.by,
+            reasons=tuple(args.reason or ()),
+            event=args.event,
         )
-        accepted = await actions.send(
-            caller, args.agent, [Signal(args.type, listing, text, args.yearning)]
-        )
-    later = (
-        ""
-        if (await runs.overview(caller)).daemons
-        else " No daemon is running: `homezero tick` has it answered."
-    )
+        accepted = await actions.send(caller, args.agent, [signal])
+        if (await runs.status(caller, args.agent))[0].paused:
+            later = " The advisor is paused, and will answer once it is resumed."
     return Result({"accepted": accepted}, f"Accepted {count(accepted, 'signal')}.{later}")
 
 
-def limits(args: Namespace) -> dict[str, Any]:
-    types = args.type and [part for given in args.type for part in given.split(",")]
-    return {
-        "budget": args.budget,
-        "min_beds": args.min_beds,
-        "min_acres": args.min_acres,
-        "types": types,
-        "areas": args.area,
-    }
+@COMMANDS.add(
+    "reply",
+    "write to a household, as the operator",
+    ADVISOR,
+    arg("text", "the message", metavar="TEXT"),
+)
+async def reply(caller: Caller, args: Namespace) -> Result:
+    return Result(await actions.reply(caller, args.agent, args.text), "It is on their board.")

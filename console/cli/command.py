@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from agents.fleet.action import Caller
 from agents.kinds import open_fleet
+from agents.runtime.kind import Option
 from console.cli.output import Progress, Result
 
 Argument = tuple[str, dict[str, Any]]  # a name, and what `add_argument` takes with it
@@ -77,6 +78,12 @@ def arg(name: str, help: str, **options: Any) -> Argument:
 
 def flag(name: str, help: str) -> Argument:
     return arg(name, help, action="store_true")
+
+
+def option_flag(option: Option) -> Argument:
+    meaning = f"{option.help}; repeatable" if option.many else option.help
+    action = "append" if option.many else "store"
+    return arg(option.flag, meaning, dest=option.name, metavar=option.metavar, action=action)
 
 
 def as_count(text: str) -> int:

@@ -31,6 +31,9 @@ def _groups() -> Iterator[Commands]:
     from console.cli import advisor
 
     yield advisor.COMMANDS
+    from console.cli import homes
+
+    yield homes.COMMANDS
     from console.cli import evaluation
 
     yield evaluation.COMMANDS

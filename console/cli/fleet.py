@@ -22,6 +22,7 @@ from console.cli.command import (
     Commands,
     arg,
     as_count,
+    option_flag,
 )
 from console.cli.output import Result, table, warn, when
 
@@ -93,14 +94,7 @@ def _options() -> list[Option]:
 
 
 def _option_flags() -> list[Argument]:
-    flags = []
-    for option in _options():
-        meaning = f"{option.help}; repeatable" if option.many else option.help
-        action = "append" if option.many else "store"
-        flags.append(
-            arg(option.flag, meaning, dest=option.name, metavar=option.metavar, action=action)
-        )
-    return flags
+    return [option_flag(option) for option in _options()]
 
 
 @COMMANDS.add(

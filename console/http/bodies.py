@@ -31,7 +31,10 @@ class Identity(BaseModel):
 class Signal(BaseModel):
     model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
-    type: Literal["say", "answer", "up", "down", "view", "save", "zero"]
+    type: Literal[
+        "say", "answer", "up", "down", "view", "save", "zero",
+        "unsave", "note", "stage", "retract", "wrong",
+    ]  # fmt: skip
     listing: str | None = Field(None, max_length=2000, description="An id, address or URL")
     text: str | None = Field(
         None, max_length=MAX_TEXT_CHARS, description="For an answer, a choice or its number"
@@ -45,6 +48,9 @@ class Signal(BaseModel):
     id: str | None = Field(
         None, max_length=200, description="A signal that is sent again with its id counts once"
     )
+    by: str | None = Field(None, description="The person who sent it; by default the household")
+    reasons: tuple[str, ...] = Field((), max_length=30, description="Fields that decided a thumb")
+    event: int | None = Field(None, description="For retract, the event to take back")
 
 
 Signals = Annotated[

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Body, Query, Response
 
 from agents.advisor import actions as advisor
 from agents.advisor.board import AdvisorBoard
+from agents.advisor.intake import BadSignal
 from agents.advisor.signals import Signal
 from agents.errors import BadInput
 from agents.fleet.actions import boards, lifecycle, runs
@@ -42,7 +43,7 @@ async def send_signals(
     ]
     try:
         return bodies.Accepted(accepted=await advisor.send(caller, f"advisor/{name}", signals))
-    except advisor.BadSignal as error:
+    except BadSignal as error:
         raise BadInput(
             f"body[{error.position}]: {error}" if isinstance(sent, list) else str(error)
         ) from None

@@ -5,8 +5,17 @@ from bisect import bisect_right
 from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from agents.advisor import cards, learning, mind, pages, projections, signals
-from agents.advisor.beats import react
+from agents.advisor import (
+    card_rows,
+    cards,
+    household,
+    learning,
+    mind,
+    pages,
+    projections,
+    upkeep,
+    words,
+)
 from agents.advisor.tables import CARDS
 from agents.clock import stamp
 from agents.runtime import dream as phases
@@ -30,13 +39,13 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
         known = await mind.load(ctx, draft)
         leanings = await asyncio.to_thread(known.taste.leanings)
         leanings += known.taste.hunches(leanings) if len(leanings) < FEW_LEANINGS else []
-        await react.file_words(draft, [event for event in batch if react.is_free_text(event)])
+        await words.file(draft, batch)
         await learning.file_claims(draft, known, batch)
         areas = {area for event in batch if (area := event.data.get("entry", {}).get("area"))}
         await learning.write_leanings(draft, known, leanings, areas)
         await learning.move_yearnings(draft, known, leanings, since)
         await pages.profile(draft, known, simulated=bool(ctx.agent.settings.get("simulated")))
-        unjudged = [card for card in await cards.live(draft) if card["listing"] not in known.marks]
+        unjudged = [card for card in await card_rows.live(draft) if card.listing not in known.marks]
         await cards.save(draft, known, unjudged)
         await projections.republish(draft)
         yield draft
@@ -44,7 +53,7 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
 
 async def outcomes(ctx: Context) -> Mapping[str, Sequence[Outcome]]:
     """Only what the buyer did counts. A card that they never saw, or a beat that failed, is no outcome at all."""
-    marks = await signals.marks(ctx.brain)
+    marks = (await household.load(ctx.brain)).marks
     db = ctx.brain.db
     answered = {
         row["subject"]
@@ -105,9 +114,7 @@ async def project(ctx: Context) -> AsyncIterator[Draft]:
     if await ctx.brain.db.query(
         "SELECT 1 FROM commits WHERE run = ? AND author = 'model'", (ctx.run,)
     ):
-        await cards.tend(
-            ctx, draft, await mind.load(ctx, draft)
-        )  # the model may have heard a new limit
+        await upkeep.refresh(ctx, draft)  # the model may have heard a new limit
         draft.publish(projections.READ)
         draft.publish(projections.LEARNING)
     yield draft

@@ -2,9 +2,9 @@
 
 from collections.abc import AsyncIterator
 
-from agents.advisor import cards, mind, pages, projections
+from agents.advisor import card_rows, cards, mind, upkeep
 from agents.advisor.by_model import scouting
-from agents.advisor.tables import CARDS
+from agents.board import inventory
 from agents.runtime.context import Context
 from brain.draft import Draft
 from brain.wiki.text import count
@@ -16,27 +16,30 @@ async def scout(ctx: Context) -> AsyncIterator[Draft]:
         return
     draft = ctx.draft()
     known = await mind.load(ctx, draft)
-    picks = await cards.shortlist(ctx, draft, known, cards.MOST)
+    picks = await cards.candidates(ctx, draft, known, cards.MOST)
     if picks:
         draft = await scouting.choose(ctx) or draft
-    if not draft.staged(CARDS):
+    if not card_rows.staged(draft):
         for home, chance in picks:
             await cards.bring(ctx, draft, known, home, chance)
-    ctx.summary = f"brought {count(len(draft.staged(CARDS)), 'home')}"
-    if not picks:
-        empty = "its market has no home confirmed for sale; import a recent file"
-        ctx.summary += (
-            f": {'no new home is within the limits' if len(known.taste.space) else empty}"
-        )
+    ctx.summary = f"brought {count(len(card_rows.staged(draft)), 'home')}"
+    if not known.market.for_sale:
+        ctx.summary += ": its market has no home confirmed for sale; import a recent file"
+    elif not picks:
+        ctx.summary += ": no new home is within the limits"
     draft.resume = ctx.summary
     yield draft
 
 
 async def tend(ctx: Context) -> AsyncIterator[Draft]:
+    assert ctx.agent.parent
+    market = await inventory.load(ctx.board, ctx.agent.parent, ctx.today)
+    # A household that was added before its market had homes need not wait for tomorrow's scout.
+    if market.for_sale and not await card_rows.listings(ctx.draft()):
+        async for draft in scout(ctx):
+            yield draft
     draft = ctx.draft()
-    known = await mind.load(ctx, draft)
-    retired, repriced = await cards.tend(ctx, draft, known)
-    await pages.profile(draft, known, simulated=bool(ctx.agent.settings.get("simulated")))
-    await projections.republish(draft)
-    ctx.summary = f"retired {count(retired, 'card')}, noted {count(repriced, 'price change')}"
+    tended = await upkeep.refresh(ctx, draft)
+    retired = count(tended.retired, "card")
+    ctx.summary = f"retired {retired}, noted {count(tended.repriced, 'price change')}"
     yield draft

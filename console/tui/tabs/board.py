@@ -1,19 +1,19 @@
 """What a household sees of its advisor, or the public of a market. A buyer has this tab and no other."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from agents.advisor import actions as advisor
-from agents.advisor.board import AdvisorBoard
 from agents.advisor.pages import PROFILE
 from agents.advisor.signals import Signal
 from agents.board.phrases import home_slug
 from agents.fleet.action import RULES, Caller
 from agents.fleet.actions import wiki
-from agents.market.board import MarketBoard
+from brain.serialize import to_json
 from brain.wiki.claims import claims_in
 from console.tui import cards, evidence, markdown, setup
 from console.tui.cards import Body
@@ -78,9 +78,9 @@ class Board(Tab):
     async def load(self) -> None:
         agent = self.id_of_agent
         keys = self.keys
-        board: AdvisorBoard | MarketBoard
+        board: Any
         if self._is_household:
-            board = await advisor.advisor_board(self.caller, agent)
+            board = SimpleNamespace(**to_json(await advisor.advisor_board(self.caller, agent)))
             empty = f"No homes yet. The advisor brings new ones each day; {keys['limits']} widens your limits."
             talk = cards.chat(self.live, board.messages, "You" if self.deck.is_buyer else "Buyer")
             self.chat.show(
@@ -211,7 +211,7 @@ class Board(Tab):
         async def submit(caller: Caller, answers: Answers) -> str:
             if not (given := setup.limits(answers)):
                 return "Nothing was changed."
-            return await advisor.set_limits(caller, agent, **given)
+            return (await advisor.set_limits(caller, agent, **given)).limits
 
         intro = [say("Fill in those to change. ", ("0, or “any”, lifts a limit.", MUTED))]
         await self.app.push_screen(

@@ -59,7 +59,7 @@ async def test_it_is_born_with_an_identity_yearnings_skills_and_cards(town):
 
 async def test_a_birth_that_is_cut_short_is_finished_by_adding_again(town, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(cards, "shortlist", None)
+        patch.setattr(cards, "candidates", None)
         with pytest.raises(HomeZeroError, match="birth"):
             await town.advisor(budget=400_000, brief="Room for goats.")
     assert (await town.advisor()).state == "ready"
@@ -159,7 +159,7 @@ async def test_tend_retires_what_is_gone_and_notes_a_price_change(town):
     board = await town.board()
     bodies = {card["listing"]: card["body"] for card in board["cards"]}
     assert bodies.keys() == {cut, *rest} and f"cut from ${HOMES[cut]['price']:,}" in bodies[cut]
-    assert "it has sold" in board["brief"] and "New prices" in board["brief"]
+    assert "sold for" in board["brief"] and "New prices" in board["brief"]
 
     await town.send("a", "save", cut)
     await town.send("a", "save", next(key for key in HOMES if key not in (sold, cut, *rest)))
@@ -168,7 +168,7 @@ async def test_tend_retires_what_is_gone_and_notes_a_price_change(town):
         await town.beat("a", beat)
     board = await town.board()
     assert "New prices" not in board["brief"] and "Gone" not in board["brief"]
-    assert ["Unconfirmed" in card["body"] for card in board["cards"]] == [True]
+    assert ["Unconfirmed" in card["body"] for card in board["cards"]] == [True, True]
 
 
 async def test_thumbs_alone_bring_better_cards_and_a_wiki_that_says_why(town):
@@ -308,15 +308,12 @@ async def test_a_cards_question_stays_so_that_a_numbered_answer_means_what_the_b
     assert now[0]["answer"] == shown[0]["choices"][0]
 
 
-async def test_a_saved_home_comes_back_when_the_limit_that_took_it_down_is_lifted(town):
+async def test_a_card_comes_back_when_the_limit_that_took_it_down_is_lifted(town):
     await town.advisor()
     card = (await fresh(town))[0]
-    await town.send("a", "save", card["listing"])
     for budget, on_board in ((card["ask"] - 1, False), (card["ask"], True)):
         await advisor.set_limits(town.caller, "a", budget=budget)
-        assert (
-            card["listing"] in [found["listing"] for found in (await town.board())["cards"]]
-        ) == on_board
+        assert (card["listing"] in [found["listing"] for found in await fresh(town)]) == on_board
     assert "Not on the board" not in await town.page("a", card["page"])
 
 

@@ -61,7 +61,7 @@ async def test_a_limit_is_set_only_from_the_buyers_own_later_words(town, claude)
         event.id for event in await mind.events(town.caller, "a") if event.type == "limits"
     )
     id = await hear(
-        town, "Our budget is 450, single-family, 3 bedrooms, half an acre. Riverside is fine too."
+        town, "Jotting: budget is 450, single-family, 3 bedrooms, half an acre, Riverside too."
     )
     cases = [
         (limit("budget", None, flags), False),
@@ -87,7 +87,7 @@ async def test_a_limit_is_set_only_from_the_buyers_own_later_words(town, claude)
         words in profile for words in ("$450,000", "3 bedrooms", "0.5 acres", "Hilltop, Riverside")
     )
     assert all(ASKS[listing] <= 450_000 for listing in await carded(town))
-    id = await hear(town, "Forget the budget. Only downtown.")
+    id = await hear(town, "Blow the budget, and stick to downtown for us.")
     told = await play(
         town,
         claude,
@@ -105,7 +105,7 @@ async def test_a_limit_is_set_only_from_the_buyers_own_later_words(town, claude)
 
 async def test_a_limit_heard_in_a_dream_takes_cards_down_and_undo_lifts_it(town, claude):
     await town.advisor()
-    id = await hear(town, "We cannot go above $100k.")
+    id = await hear(town, "The bank would faint at more than $100k.")
     await town.beat("a", "react")
     await play(
         town,
@@ -122,7 +122,7 @@ async def test_a_limit_heard_in_a_dream_takes_cards_down_and_undo_lifts_it(town,
 
 async def test_a_reply_that_fails_halfway_changes_nothing_and_says_so(town, claude):
     await town.advisor()
-    id = await hear(town, "No more than $100k.")
+    id = await hear(town, "The bank would faint at more than $100k.")
     claude.script(calls(limit("budget", 100_000, id)), fake.status(401))
     await town.beat("a", "react")
     assert "No model is available" in (await town.board())["messages"][-1]["text"]

@@ -1,0 +1,138 @@
+"""What code makes of a household's words, and what it says back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from agents.advisor import answers, heard, household, limits, matching, search, statements
+from agents.advisor.by_model import steering
+from agents.advisor.scene import Scene
+from agents.advisor.search import Change
+from agents.advisor.signals import SignalDetails
+from agents.board import asking
+from agents.errors import BadInput
+from brain import events
+from brain.events import Event
+from brain.wiki.text import clip
+
+PERSON_WILL_SEE = (
+    "I cannot call, meet or book anything myself, so I have passed this on. "
+    "A person will see it, and will reply here."
+)
+DO_NOT_KNOW = (
+    "I do not know. I can tell you about a home if you give its address, or about prices here, "
+    "your search or your shortlist."
+)
+HOW_TO_UNDO = "Say “undo” to take that back."
+_UNDO = re.compile(
+    r"\W*(?:(?:no|oops|sorry|please)\W+)*(?:undo(?: that| it| this)?|take (?:that|it) back)(?:\W+please)?[\s.!]*",
+    re.I,
+)
+_WANTS_A_PERSON = re.compile(
+    r"(?<!n't )(?<!n’t )(?<!not )(?<!never )\b(?:"
+    r"(?:call|phone|ring|text|e-?mail|contact) (?:me|us|my \w+)\b(?! (?:crazy|old|picky))"
+    r"|give (?:me|us) a (?:call|ring)|get in touch with (?:me|us)"
+    r"|(?:talk|speak|chat) (?:to|with) (?:an? |the |our )?(?:real |live |actual )?"
+    r"(?:person|human|agent|realtor|someone|somebody)"
+    r"|(?:book|schedule|arrange|set up) (?:\w+ ){0,2}(?:viewing|showing|tour|visit|call|appointment)"
+    r"|(?:can|could|may) (?:we|i) (?:go |come )?(?:tour|visit)"
+    r"|(?:want|like|ready) to (?:make|put in|submit) an offer"
+    r")",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Heard:
+    """What code made of one message."""
+
+    event: Event
+    done: str = ""  # what it did, in words
+    rest: str = ""  # the words that it did not act on
+    undo: int | None = None
+    needs_person: bool = False
+
+
+async def hear(now: Scene, event: Event) -> Heard:
+    """Act on what is plain in a message. The changes go in the scene's draft."""
+    words = event.words or ""
+    said = []
+    if steering.is_asked(words):
+        said.append(steering.ANSWER)
+        words = steering.rest(words)
+    needs_person = bool(_WANTS_A_PERSON.search(words))
+    if needs_person:
+        said.append(PERSON_WILL_SEE)
+        words = " ".join(one for one in asking.sentences(words) if not _WANTS_A_PERSON.search(one))
+
+    undo = None
+    # What is written on a home describes that home: "no garage" there is not a wish.
+    is_on_a_home = event.subject and not event.read(SignalDetails).in_passing
+    if event.type == "say" and not is_on_a_home:
+        if _UNDO.fullmatch(words):
+            said.append(await _undo(now, event))
+            words = ""
+        elif stated := await _stated(now, words):
+            change, words = stated
+            await heard.change(now.draft, event.id, change)
+            parts = [f"Understood: {search.describe(change)}", await _outlook(now), HOW_TO_UNDO]
+            said.insert(0, " ".join(filter(None, parts)))
+            undo = event.id
+    return Heard(event, joined(said), words, undo, needs_person)
+
+
+async def _stated(now: Scene, words: str) -> tuple[Change, str] | None:
+    """Read the criteria that these words plainly state, and give the words that are left."""
+    wanted = await household.search(now.draft)
+    understood = statements.understand(
+        words,
+        areas=now.market.areas.values(),
+        places=[place.name for place in wanted.places],
+        standing=wanted.criteria,
+    )
+    change = Change(add=understood.criteria, drop=understood.dropped)
+    try:
+        return (limits.checked(change, wanted), understood.rest) if change else None
+    except BadInput:
+        return None
+
+
+async def _undo(now: Scene, event: Event) -> str:
+    last = await household.last_change(now.draft, event.id)
+    if last is None:
+        return "There is no change to your search to take back."
+    await heard.retract(now.draft, event.id, last)
+    said = (await events.by_id(now.draft.brain, [last]))[last]
+    return f"I have taken back “{clip(said.text, 200)}” {await _outlook(now)}".strip()
+
+
+async def _outlook(now: Scene) -> str:
+    wanted = await household.search(now.draft)
+    viewpoint = wanted.viewpoint(now.viewpoint.today, now.market.mortgage_rate)
+    return matching.outlook(wanted, now.market, viewpoint)
+
+
+async def answer_by_code(now: Scene, message: Heard) -> str:
+    """Answer the part of a message that code did not act on, with no model."""
+    event = message.event
+    listing = event.subject and now.household.joined.get(event.subject, event.subject)
+    if asking.is_question(message.rest):
+        found = await answers.answer(now, message.rest, listing)
+        if found:
+            return found.answer
+        if all(map(asking.is_question, asking.sentences(message.rest))):
+            return DO_NOT_KNOW
+    elif home := event.read(SignalDetails).entry:
+        return f"Noted on {home['title']}."
+    what = "your words exactly as you wrote them"
+    if message.done:
+        what = f"the rest as you wrote it: “{clip(message.rest, 300)}”"
+    return (
+        f"I have filed {what}. No model is available to read them now, so they change nothing "
+        "that I bring. I act at once on plain statements, such as “no condos” or “at least 3 beds”."
+    )
+
+
+def joined(parts: Sequence[str]) -> str:
+    """Join the answers to several messages, without saying one thing twice."""
+    return "\n\n".join(dict.fromkeys(filter(None, parts)))

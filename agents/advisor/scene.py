@@ -1,0 +1,70 @@
+"""One household and its market, at one moment: what every beat and action starts from."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from agents.advisor import card_rows, household, news
+from agents.advisor.household import Household
+from agents.advisor.news import News
+from agents.board import briefing, inventory, lookup
+from agents.board.board import Board
+from agents.board.briefing import Briefing
+from agents.board.entry import Entry
+from agents.board.fields import Viewpoint
+from agents.board.inventory import Inventory
+from agents.clock import stamp
+from agents.runtime.context import Context
+from brain.draft import Draft
+from brain.serialize import from_json
+
+NEWS_DAYS = 7
+
+
+@dataclass(frozen=True)
+class Scene:
+    draft: Draft
+    board: Board
+    market_id: str
+    market: Inventory
+    household: Household
+    viewpoint: Viewpoint
+    now: datetime
+
+    async def homes(self, listings: Iterable[str]) -> Mapping[str, Entry]:
+        return await card_rows.homes(self.draft, self.household, self.market, listings)
+
+    async def known_homes(self) -> list[Entry]:
+        """List the market's homes, and those of the household's that the market lacks."""
+        theirs = await card_rows.listings(self.draft) | self.household.marks.keys()
+        lacking = await self.homes(theirs - self.market.homes.keys())
+        return [*self.market.homes.values(), *lacking.values()]
+
+    async def find(self, name: str) -> Entry:
+        """Find a home by its id, address or link."""
+        name = self.household.joined.get(name, name)
+        return self.market.homes.get(name) or lookup.find(name, await self.known_homes())
+
+    async def news(self) -> list[News]:
+        """List the last week's news, oldest first."""
+        since = stamp(self.now - timedelta(NEWS_DAYS))
+        recent = await news.latest(self.draft)
+        return [item for item in recent if since <= item.at <= stamp(self.now)]
+
+    async def briefings(self, listings: Iterable[str]) -> dict[str, Briefing]:
+        """Read those on homes that they looked at. Any other would show that someone else had."""
+        looked_at = [listing for listing in listings if self.household.mark(listing).looked]
+        bodies = await self.board.get(self.market_id, briefing.TOPIC, looked_at)
+        return {key: from_json(Briefing, bodies[key]) for key in looked_at if key in bodies}
+
+
+async def load(draft: Draft, board: Board, market_id: str | None, now: datetime) -> Scene:
+    assert market_id
+    market = await inventory.load(board, market_id, now.date())
+    people = await household.current(draft)
+    viewpoint = people.search.viewpoint(now.date(), market.mortgage_rate)
+    return Scene(draft, board, market_id, market, people, viewpoint, now)
+
+
+async def of_run(ctx: Context, draft: Draft | None = None) -> Scene:
+    return await load(draft or ctx.draft(), ctx.board, ctx.agent.parent, ctx.now)

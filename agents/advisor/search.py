@@ -1,0 +1,140 @@
+"""What a household is looking for: its criteria, places and financing, and changes to them."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from datetime import date
+
+from agents.board import criteria, fields
+from agents.board.criteria import Criterion
+from agents.board.fields import Viewpoint
+from agents.board.financing import Financing
+from agents.board.places import Place
+
+PLACE = "place:"
+# How each term of financing is said, and its name once it is dropped.
+TERMS = {
+    "down": ("Down payment of ${:,}", "down payment"),
+    "rate": ("Interest rate of {:g}%", "interest rate"),
+    "years": ("Loan over {} years", "length of the loan"),
+    "tax_rate": ("Property tax of {:g}% a year", "property tax"),
+    "insurance": ("Insurance of ${:,} a year", "insurance"),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """One change to a search. Its drops come first.
+
+    A drop is a field (`hoa`), one criterion (`type!=condo`), a must's bound (`ask<=`),
+    a place (`place:work`) or a term of financing (`down`).
+    """
+
+    add: tuple[Criterion, ...] = ()
+    drop: tuple[str, ...] = ()
+    places: tuple[Place, ...] = ()
+    financing: Financing = Financing()  # noqa: RUF009 - it is frozen
+
+    def __bool__(self) -> bool:
+        return self != Change()
+
+
+@dataclass(frozen=True)
+class Search:
+    criteria: tuple[Criterion, ...] = ()
+    places: tuple[Place, ...] = ()
+    financing: Financing = Financing()  # noqa: RUF009 - it is frozen
+    # The event behind each criterion, place and term, and behind the last change to each field.
+    events: Mapping[Criterion | Place | str, int] = field(default_factory=dict)
+
+    @property
+    def musts(self) -> list[Criterion]:
+        return [criterion for criterion in self.criteria if criterion.must]
+
+    @property
+    def preferences(self) -> list[Criterion]:
+        return [criterion for criterion in self.criteria if not criterion.must]
+
+    @property
+    def budget(self) -> Criterion | None:
+        return next((must for must in self.musts if is_budget(must)), None)
+
+    def viewpoint(self, today: date, market_rate: float | None = None) -> Viewpoint:
+        return Viewpoint(today, self.places, self.financing, market_rate)
+
+    def after(self, change: Change, event: int = 0) -> "Search":
+        """Return the search as this change leaves it."""
+        dropped = {name.casefold() for name in change.drop}
+        standing = [old for old in self.criteria if dropped.isdisjoint(drop_names(old))]
+        for new in change.add:
+            standing = criteria.added(standing, new)
+
+        replaced = dropped | {PLACE + place.name.casefold() for place in change.places}
+        kept = [old for old in self.places if PLACE + old.name.casefold() not in replaced]
+
+        terms = {name: None for name in TERMS if name in dropped} | stated_terms(change.financing)
+
+        differing = set(standing) ^ set(self.criteria)
+        touched: list[Criterion | Place | str] = [*differing, *change.add, *change.places, *terms]
+        touched += [criterion.field for criterion in (*differing, *change.add)]
+        return Search(
+            tuple(standing),
+            (*kept, *change.places),
+            replace(self.financing, **terms),  # type: ignore[arg-type]
+            {**self.events, **dict.fromkeys(touched, event)},
+        )
+
+
+def is_budget(criterion: Criterion) -> bool:
+    return criterion.must and criterion.field == "ask" and criterion.op.startswith("<")
+
+
+def stated_terms(financing: Financing) -> dict[str, float]:
+    return {name: value for name, value in asdict(financing).items() if value is not None}
+
+
+def drop_names(criterion: Criterion) -> set[str]:
+    """List each drop that removes this criterion."""
+    names = {criterion.field, str(criterion)}
+    if criterion.must and criterion.op[0] in "<>":
+        names.add(f"{criterion.field}{criterion.op[0]}=")
+    if criterion.field.startswith(fields.MILES):
+        names.add(PLACE + criterion.field.removeprefix(fields.MILES))
+    return {name.casefold() for name in names}
+
+
+def describe_criterion(criterion: Criterion) -> str:
+    said = criteria.describe(criterion)
+    return said if criterion.must else f"{said} (preferred)"
+
+
+def describe_place(place: Place) -> str:
+    return f"{fields.capitalized(place.name)} is at {place.address or f'{place.lat}, {place.lon}'}"
+
+
+def describe_term(name: str, value: float) -> str:
+    return TERMS[name][0].format(value)
+
+
+def _describe_drop(name: str) -> str:
+    if name in TERMS:
+        return f"The {TERMS[name][1]} is assumed again"
+    if name.startswith(PLACE):
+        return f"Forgot the place {name.removeprefix(PLACE)}"
+    if name == "ask<=":
+        return "No limit on budget"
+    bare = name.removesuffix("<=").removesuffix(">=")
+    if any(sign in bare for sign in "<>=~"):
+        return f"Dropped: {criteria.describe(criteria.parse(name))}"
+    label = fields.field(bare).label
+    return f"No limit on {label if label[:2].isupper() else label[0].lower() + label[1:]}"
+
+
+def describe(change: Change) -> str:
+    """Say a change in one sentence, such as "Budget up to $450,000; At least 3 bedrooms."."""
+    parts = [
+        *map(_describe_drop, change.drop),
+        *map(describe_place, change.places),
+        *map(describe_criterion, change.add),
+        *(describe_term(*term) for term in stated_terms(change.financing).items()),
+    ]
+    return "; ".join(parts) + "."

@@ -1,0 +1,28 @@
+"""Bringing everything that a household sees up to date, after a signal or a change in the market."""
+
+from collections.abc import Iterable
+
+from agents.advisor import mind, morning, news, pages, projections, scene, tending
+from agents.advisor.tending import Tended
+from agents.runtime.context import Context
+from brain.draft import Draft
+
+BRIEFED_AS_OF = "briefed_as_of"
+
+
+async def refresh(ctx: Context, draft: Draft, touched: Iterable[str] = ()) -> Tended:
+    """Tend the cards and the profile, and rewrite the brief if there is news or a new file."""
+    now = await scene.of_run(ctx, draft)
+    if await tending.join_own_homes(draft, now.household, now.market):
+        now = await scene.of_run(ctx, draft)
+    known = await mind.of(now)
+    tended = await tending.tend(ctx, draft, known, touched)
+    await pages.profile(draft, known, simulated=bool(ctx.agent.settings.get("simulated")))
+    await projections.republish(draft)
+
+    has_new_file = await draft.state(BRIEFED_AS_OF, now.market.as_of) != now.market.as_of
+    draft.set_state(BRIEFED_AS_OF, now.market.as_of)
+    has_news = any(event.type == news.EVENT for event in draft.events)
+    if now.market.is_published and (has_news or has_new_file):
+        await morning.write(draft, await morning.compose(ctx, draft, known))
+    return tended

@@ -1,0 +1,47 @@
+"""Telling what a question is about, and answering it from what a market has published."""
+
+import re
+
+from agents.board import read
+from agents.board.board import Board
+from agents.board.briefing import Briefing
+
+_ABOUT_THE_MARKET = re.compile(
+    r"\b(?:prices|price (?:trend|level)s?|(?:home|house|property) values|(?:median|typical|average) "
+    r"(?:\w+ )?(?:price|ask)|inventory|good time to (?:buy|sell)|(?:buyer|seller)['’]?s['’]? market"
+    r"|(?<!on )(?<!off )the (?:housing )?market|homes (?:\w+ ){0,2}(?:selling|sell|cost|going for))\b",
+    re.IGNORECASE,
+)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Dr|Rd|Ln|Ct|Mt)\.)\s+|\n")
+_ASKS = re.compile(
+    r"(?:(?:what|how|why|when|where|which|who)(?:['’]s| (?:is|are|was|were|do|does|did|should|would|will|can"
+    r"|much|many|long|about))|(?:is|are|does|did|can|could|should|would|will) "
+    r"(?:it|this|that|there|the|we|i|you|prices)"
+    r"|do (?:you|we)|(?:please )?(?:tell|show) (?:me|us))\b[^!]*$",
+    re.IGNORECASE,
+)
+
+
+def is_about_the_market(question: str) -> bool:
+    return bool(_ABOUT_THE_MARKET.search(question))
+
+
+async def read_of(board: Board, market: str) -> str | None:
+    body = await board.one(market, read.TOPIC)
+    return f"Here is the market read.\n\n{body['text']}" if body else None
+
+
+def from_briefing(briefing: Briefing) -> str:
+    return "\n\n".join(filter(None, [briefing.verdict, briefing.deepDive]))
+
+
+def sentences(text: str) -> list[str]:
+    return [part.strip() for part in _SENTENCE_END.split(text) if part.strip()]
+
+
+def is_question(text: str) -> bool:
+    """Say whether any sentence asks something, with or without its question mark."""
+    return any(
+        sentence.rstrip('!"”)').endswith("?") or _ASKS.match(sentence)
+        for sentence in sentences(text)
+    )
