@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from agents.board.board import Board
+from brain.serialize import from_json
+
 TOPIC = "read"
 
 
@@ -82,3 +85,9 @@ class Read:
     tiles: Tiles | None = None
     summary: str = ""  # the opening paragraph alone, for a page that lays out the findings itself
     findings: tuple[Answer, ...] = ()
+
+
+async def published(board: Board, market: str) -> Read | None:
+    """Fetch the read of the market with this id, if it has published one."""
+    body = await board.one(market, TOPIC)
+    return from_json(Read, body) if body else None

@@ -5,14 +5,12 @@ from collections.abc import AsyncIterator
 from types import NoneType
 
 from agents.errors import BadInput
-from agents.market import fetching, pages
-from agents.market.beats import dream
+from agents.market import fetching, pages, read
+from agents.market.themes import THEMES
 from agents.runtime import adoption, jobs
 from agents.runtime.context import Context
 from agents.runtime.kind import BIRTH, BirthArgs, BirthPlan, Job, NewAgent, Option
 from brain.draft import Draft
-from brain.wiki.links import link
-from brain.wiki.page import Page
 from brain.wiki.text import escape
 from connectors.sources import PRESETS
 
@@ -26,15 +24,6 @@ OPTIONS = (
     ),
     Option("zips", "--zip", "ZIP codes", "a ZIP code of the market", "ZIP", "81428", many=True),
 )
-
-QUESTIONS = {
-    "price-drivers": "What moves price here: acreage, owned water, views, the school zone, the walk to town?",
-    "moving-areas": "Which neighborhoods are selling fast now, and which are sitting?",
-    "seasonality": "When in the year do listings and sales peak here?",
-    "honest-vs-over": "What sets an honestly priced home apart from one that asks more than the record supports?",
-    "supply-trajectory": "Is supply tightening or loosening, and in which price bands?",
-    "whats-changing": "What is shifting in this place: development, water, jobs, the local news?",
-}
 
 
 async def plan_birth(new: NewAgent) -> BirthPlan:
@@ -63,18 +52,11 @@ async def birth(ctx: Context, args: BirthArgs) -> AsyncIterator[Draft]:
     )
     yield await jobs.seed(ctx, args, identity)
     draft = ctx.draft()
-    for key, title in dream.TITLES.items():
-        if await draft.page(pages.theme(key)) is None:
-            waiting = f"{QUESTIONS[key]}\n\nNot answered yet. The first dream after an import or a sweep works on it."
-            draft.write(pages.theme(key), Page.new(title, "theme").with_facts(answer=waiting))
+    for theme in THEMES:
+        if await draft.page(theme.path) is None:
+            draft.write(theme.path, theme.waiting())
     if await draft.page(pages.READ) is None:
-        asked = "\n".join(
-            f"- {link(pages.theme(key), title)}" for key, title in dream.TITLES.items()
-        )
-        empty = f"No sales or listings yet. Import a file, or switch on a source.\n\n## Still open\n\n{asked}"
-        draft.write(
-            pages.READ, Page.new(pages.READ_TITLE, "theme", "maintained").with_facts(read=empty)
-        )
+        draft.write(pages.READ, read.render(None))
     ctx.summary = "born"
     yield draft
 

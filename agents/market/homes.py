@@ -54,3 +54,14 @@ class Home:
         if not self.ask or not self.original_ask:
             return 0
         return max(self.original_ask - self.ask, 0)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A home that a download or a sweep showed on the market."""
+
+    listing: str
+    day: date
+    status: str  # for_sale or pending
+    ask: int | None = None
+    area: str | None = None

@@ -3,10 +3,12 @@
 from datetime import datetime, timedelta
 
 from agents.board import catalogue
+from agents.board.read import TOPIC as READ
 from agents.clock import stamp
 from agents.errors import BadInput
-from agents.market import birth, board, briefing, fetching, ingest, pages, projections, tables
+from agents.market import birth, board, briefing, fetching, ingest, projections, read, tables
 from agents.market.beats import drain, dream, importing, metrics, sweep
+from agents.market.themes import THEMES
 from agents.runtime import prompting
 from agents.runtime.agent import Skill
 from agents.runtime.context import Context
@@ -49,9 +51,7 @@ KIND = Kind(
     name="market",
     migrations=tables.MIGRATIONS,
     tables=tables.TABLES,
-    yearnings=[
-        Yearning(key, prompt, page=pages.theme(key)) for key, prompt in birth.QUESTIONS.items()
-    ],
+    yearnings=[Yearning(theme.key, theme.question, page=theme.path) for theme in THEMES],
     skills=[Skill(name, prompting.shared(name)) for name in ("memory", "brain")],
     beats={
         "dream": dream.dream,
@@ -74,7 +74,7 @@ KIND = Kind(
     topics={
         catalogue.TOPIC: Topic(projections.catalogue, projections.catalogue_keys),
         ingest.BRIEFING: Topic(briefing.project, briefing.briefed),
-        metrics.READ: Topic(projections.read),
+        READ: Topic(read.project),
     },
     standing=standing,
 )

@@ -7,7 +7,7 @@ from datetime import date
 from functools import lru_cache
 
 from agents.board import catalogue, phrases
-from agents.market.homes import Home
+from agents.market.homes import Home, Sighting
 from agents.market.merging import area_of
 from agents.market.tables import LISTINGS, ON_MARKET
 from brain.brain import Brain
@@ -100,3 +100,31 @@ async def last_for_sale_on(brain: Brain) -> str | None:
     sql = f"SELECT max(status_on) AS day FROM listings WHERE {ON_MARKET}"
     day: str | None = (await brain.db.query(sql))[0]["day"]
     return day
+
+
+async def count_seen_since(brain: Brain, day: str) -> int:
+    """Count the homes on the market that were seen on this day or later."""
+    sql = f"SELECT count(*) AS homes FROM listings WHERE {ON_MARKET} AND status_on >= ?"
+    return int((await brain.db.query(sql, (day,)))[0]["homes"])
+
+
+async def edition(brain: Brain) -> object:
+    """Give a value that differs after anything has changed the market's record."""
+    sql = """SELECT (SELECT max(id) FROM events WHERE origin <> 'code' AND type <> 'dream') AS event,
+        (SELECT count(*) FROM imports) AS imports"""
+    return list((await brain.db.query(sql))[0].values())
+
+
+async def sightings(brain: Brain, since: date) -> list[Sighting]:
+    """List each time, since this day, that a home was seen on the market."""
+    sql = """SELECT l.listing, l.area, l.zip, l.city, l.status, l.status_on, h.asks
+        FROM homes AS h JOIN listings AS l USING (listing) WHERE h.status_on >= ?"""
+    found = []
+    for row in await brain.db.query(sql, (since.isoformat(),)):
+        for day, ask, listed in json.loads(row["asks"] or "[]"):
+            if since.isoformat() <= day and (day != listed or day == row["status_on"]):
+                pending = row["status"] == "pending" and day == row["status_on"]
+                status = "pending" if pending else "for_sale"
+                on = date.fromisoformat(day)
+                found.append(Sighting(row["listing"], on, status, ask, area_of(row)))
+    return found

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from datetime import date, timedelta
 
-from agents.market.findings.finding import Finding
+from agents.market.findings.finding import Finding, unanswered
+from agents.market.findings.wording import blocks, bullets, period, section, series
 from brain.db.protocol import Row
 from brain.wiki.links import link
 from brain.wiki.text import count, escape
@@ -12,7 +13,9 @@ from brain.wiki.text import count, escape
 WINDOW_DAYS = 180
 ENOUGH = 3
 SUBJECTS = {
-    "development and zoning": r"subdivi|rezon|zoning|annex|building permit|land use|master plan|housing|moratorium",
+    "development and zoning": (
+        r"subdivi|rezon|zoning|annex|building permit|land use|master plan|housing|moratorium"
+    ),
     "water": r"\bwater|\bditch|irrigat|drought|sewer|reservoir",
     "roads and utilities": r"\broad ?work|highway|\bbridge|paving|broadband|sidewalk|power line",
     "schools": r"\bschool",
@@ -23,44 +26,44 @@ SUBJECTS = {
 
 
 def whats_changing(stories: Sequence[Row], today: date) -> Finding:
-    """`stories` are rows of that table. Code can count what they are about; it cannot say what they mean."""
-    dated = [
-        story
-        for story in stories
-        if (story["published_on"] or "") >= str(today - timedelta(WINDOW_DAYS))
-    ]
+    """Count what the latest rows of `stories` are about. Code cannot say what they mean."""
+    newest = max((story["published_on"] or "" for story in stories), default="")
+    # An agenda may be dated ahead.
+    until = min(date.fromisoformat(newest), today) if newest else today
+    since = str(until - timedelta(WINDOW_DAYS))
+    dated = [story for story in stories if (story["published_on"] or "") >= since]
     recent = sorted(dated, key=lambda story: (story["published_on"], story["key"]), reverse=True)
-    about = {
-        subject: found
-        for subject, pattern in SUBJECTS.items()
-        if (
-            found := [
-                story
-                for story in recent
-                if re.search(pattern, f"{story['title']} {story['text']}", re.I)
-            ]
-        )
-    }
-    ranked = sorted(about.items(), key=lambda item: -len(item[1]))
+    about = {subject: _matching(recent, pattern) for subject, pattern in SUBJECTS.items()}
+    ranked = sorted(filter(about.get, about), key=lambda subject: -len(about[subject]))
     sections = [
-        f"## {subject.capitalize()} ({len(found)})\n\n"
-        + "\n".join(
-            f"- {s['published_on']}: {link(s['page'], s['title'])} ({escape(s['publisher'])})"
-            for s in found[:6]
+        section(
+            f"{subject.capitalize()} ({len(about[subject])})",
+            bullets(map(_line, about[subject][:6])),
         )
-        for subject, found in ranked
+        for subject in ranked
     ]
-    items = count(len(recent), "news item or civic meeting", "news items and civic meetings")
-    items += f" from the last {WINDOW_DAYS} days"
     if len(recent) < ENOUGH or not ranked:
-        summary = (
-            f"Not answered: it takes local news and civic minutes, and this market has {items}."
-        )
-        remedy = "Switch on the `news` and `civic` sources for this market in the config, then run its `sweep`."
-        return Finding(summary, "\n\n".join([summary, remedy, *sections]), None, "no news")
-    top = ", ".join(f"{subject} ({len(found)})" for subject, found in ranked[:3])
-    summary = f"Of {items}, the subjects raised most are {top}."
-    caution = "Items are sorted by their words. An agenda shows what was to be discussed, not what was decided."
+        why = "Too little local news is on record to say what is changing."
+        remedy = "Switch on this market's `news` and `civic` sources, then run its `sweep`."
+        return unanswered("no news", why, remedy, *sections)
+    items = count(len(recent), "news item or civic meeting", "news items and civic meetings")
+    days = [date.fromisoformat(story["published_on"]).toordinal() for story in recent]
+    top = series([f"{subject} ({len(about[subject])})" for subject in ranked[:3]])
+    summary = f"Of {items} {period(days[-1], days[0])}, the subjects raised most are {top}."
+    caution = (
+        "Items are sorted by their words. An agenda shows what was to be discussed, not what was "
+        "decided."
+    )
     breadth = min(len({story["publisher"] for story in recent}), 3)
     confidence = round(0.25 + 0.3 * min(len(recent) / 40, 1) + 0.05 * breadth, 2)
-    return Finding(summary, "\n\n".join([summary, caution, *sections]), confidence, None)
+    belief = f"the subject raised most in local news is {ranked[0]}"
+    return Finding(summary, blocks(summary, caution, *sections), belief, confidence)
+
+
+def _matching(stories: Sequence[Row], pattern: str) -> list[Row]:
+    return [s for s in stories if re.search(pattern, f"{s['title']} {s['text']}", re.I)]
+
+
+def _line(story: Row) -> str:
+    title = link(story["page"], story["title"])
+    return f"{story['published_on']}: {title} ({escape(story['publisher'])})"

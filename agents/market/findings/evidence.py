@@ -21,14 +21,16 @@ from agents.market.comps.columns import (
     known,
     within,
 )
+from agents.market.findings.downloads import Count, weekly_counts
 from agents.market.findings.likeforlike import LikeForLike, like_for_like
-from agents.market.findings.wording import money
-from agents.market.homes import Home
+from agents.market.findings.wording import money, period
+from agents.market.homes import Home, Sighting
 from brain.wiki.links import link
-from brain.wiki.text import clip
+from brain.wiki.text import clip, count, one_line
 
 YEAR = 365
 _LONGEST_LISTING = 5 * YEAR
+_SHORTEST_ESCROW = 14
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,22 +42,30 @@ class Asks:
 
 
 class Evidence:
-    """Land is kept out of `sales` and `for_sale`: it would distort every figure about homes.
+    """A market's record. It knows nothing of today, so unchanged data gives unchanged pages.
 
-    In both, `area` holds the area's page.
+    A listing's previous sale is left out: it tells of that home, and not of how many homes sold
+    or which. Land is kept out of `sales` and `for_sale`, where it would distort every figure about
+    homes. In both, `area` holds the area's page.
     """
 
-    def __init__(self, sales: Sequence[Home], listings: Sequence[Home]) -> None:
-        ordered = in_order(sales)
-        self.all_sales = ordered
+    def __init__(
+        self,
+        sales: Sequence[Home],
+        listings: Sequence[Home] = (),
+        sightings: Sequence[Sighting] = (),
+        simulated: bool = False,
+    ) -> None:
+        self.simulated = simulated  # the listings are made up
+        self.sightings = sightings
+        self.all_sales = in_order(home for home in sales if not home.previous)
+        self.previous_sales = sum(home.previous for home in sales)
         self.listings = sorted(listings, key=attrgetter("key"))
-        self.sales = _by_page([home for home in ordered if home.type != "land"])
-        self.for_sale = _by_page(
-            [home for home in self.listings if home.status == "for_sale" and home.type != "land"]
-        )
+        self.sales = _without_land(self.all_sales)
+        self.for_sale = _without_land([h for h in self.listings if h.status == "for_sale"])
         self.names = {
             home.area_page: home.area or "Unnamed"
-            for home in ordered + self.listings
+            for home in self.all_sales + self.listings
             if home.area_page
         }
 
@@ -65,9 +75,8 @@ class Evidence:
         waited = self.sales.day - asks.listed
         if self.by_month:
             waited += 30
-        return replace(
-            asks, listed=np.where((waited >= 0) & (waited <= _LONGEST_LISTING), asks.listed, np.nan)
-        )
+        possible = (waited >= 0) & (waited <= _LONGEST_LISTING)
+        return replace(asks, listed=np.where(possible, asks.listed, np.nan))
 
     @cached_property
     def live_asks(self) -> Asks:
@@ -75,14 +84,13 @@ class Evidence:
 
     @cached_property
     def by_month(self) -> bool:
-        """Whether sales are dated by month only."""
-        return len(self.sales) >= 5 and all(
-            home.sold_on.day == 1 for home in self.sales.homes[-200:]
-        )
+        """Say whether sales are dated by month only."""
+        latest = self.sales.homes[-200:]
+        return len(latest) >= 5 and all(home.sold_on.day == 1 for home in latest)
 
     @cached_property
     def closed(self) -> Floats:
-        """The day of each sale, taken to be mid-month where only the month is known."""
+        """Return the day of each sale, taken to be mid-month where only the month is known."""
         return self.sales.day + (14 if self.by_month else 0)
 
     @cached_property
@@ -90,55 +98,73 @@ class Evidence:
         return np.maximum(self.closed - self.sold_asks.listed, 0)
 
     @cached_property
+    def waits_include_escrow(self) -> bool:
+        """Say whether `days_to_sell` runs to closing. An MLS's days on market stop at contract."""
+        waits = known(self.days_to_sell)
+        return not len(waits) or bool(np.mean(waits < _SHORTEST_ESCROW) < 0.1)
+
+    @cached_property
     def months(self) -> Ints:
         return month_numbers(self.sales.day)
 
     @cached_property
     def whole_months(self) -> range:
-        """The months that the sales cover from end to end. A last month of unknown length is not one."""
+        """Return the months that the sales cover from end to end."""
         if not len(self.sales):
             return range(0)
-        first, last = (date.fromordinal(int(self.sales.day[end])) for end in (0, -1))
-        return range(self.months[0] + (first.day > 7), self.months[-1] + (last.day >= 28))
+        starts_late = self.sales.homes[0].sold_on.day > 7
+        ends_whole = self.sales.homes[-1].sold_on.day >= 28
+        return range(self.months[0] + starts_late, self.months[-1] + ends_whole)
 
     @cached_property
-    def as_of(self) -> float:
-        """The latest date in the data, which stands in for today."""
-        return float(np.concatenate([[1], self.sales.day[-1:], known(self.live_asks.listed)]).max())
+    def counts(self) -> list[Count]:
+        """Return the homes for sale in each week that had a download, oldest first."""
+        return weekly_counts(self.sightings, [*self.all_sales, *self.listings])
+
+    @cached_property
+    def seen_on(self) -> int | None:
+        """Return the last day on which any home was seen on the market."""
+        return max(seen.day for seen in self.sightings).toordinal() if self.sightings else None
 
     @cached_property
     def fit(self) -> LikeForLike | None:
         return like_for_like(self.sales)
 
+    @cached_property
+    def ask_fit(self) -> LikeForLike | None:
+        """Fit the asks of the homes for sale, as if they were prices."""
+        asks = self.live_asks.last
+        return like_for_like(replace(self.for_sale, price=asks, day=np.ones(len(asks))))
+
     def latest(self, days: int) -> Mask:
-        """The sales in the last so many days of sales."""
+        """Pick the sales of so many days, up to the last sale."""
         return np.asarray(self.sales.day > self.sales.day[-1:].sum() - days)
 
+    def name(self, page: str) -> str:
+        return one_line(self.names[page])
+
     def link(self, page: str, *, in_table: bool = False) -> str:
-        return link(
-            page, clip(self.names[page], 24) if in_table else self.names[page], in_table=in_table
-        )
+        name = clip(self.names[page], 24) if in_table else self.names[page]
+        return link(page, name, in_table=in_table)
+
+
+def sample(days: Floats) -> str:
+    """Describe some sales by their days, oldest first: "80 sales from May 2025 to Mar 2026"."""
+    return f"{count(len(days), 'sale')} {period(days[0], days[-1])}"
 
 
 def asks_of(homes: Sequence[Home]) -> Asks:
     last = within([home.ask for home in homes], LOWEST_PRICE, HIGHEST_PRICE)
     original = within([home.original_ask for home in homes], LOWEST_PRICE, HIGHEST_PRICE)
-    listed = np.array(
-        [home.listed_on.toordinal() if home.listed_on else np.nan for home in homes], dtype=float
-    )
-    return Asks(
-        np.where(np.isnan(original), last, original), last, np.isfinite(original + last), listed
-    )
+    listed = [home.listed_on.toordinal() if home.listed_on else np.nan for home in homes]
+    first = np.where(np.isnan(original), last, original)
+    return Asks(first, last, np.isfinite(original + last), np.array(listed, dtype=float))
 
 
 def month_numbers(days: Floats) -> Ints:
-    """Months since January 1970."""
-    return (
-        (days - date(1970, 1, 1).toordinal())
-        .astype("datetime64[D]")
-        .astype("datetime64[M]")
-        .astype(np.intp)
-    )
+    """Turn days into months since January 1970."""
+    since_1970 = days - date(1970, 1, 1).toordinal()
+    return since_1970.astype("datetime64[D]").astype("datetime64[M]").astype(np.intp)
 
 
 def first_day(month: int) -> int:
@@ -146,9 +172,9 @@ def first_day(month: int) -> int:
 
 
 def price_bands(prices: Floats) -> dict[str, tuple[float, float]]:
-    """About a third of these prices each, cut at round numbers."""
+    """Cut these prices into about thirds, at round numbers."""
     cuts = sorted({float(f"{cut:.2g}") for cut in np.quantile(prices, [1 / 3, 2 / 3])})
-    bands = {f"Under {money(cuts[0])}": (0.0, cuts[0])}
+    bands = {f"under {money(cuts[0])}": (0.0, cuts[0])}
     bands |= {f"{money(low)}–{money(high)}": (low, high) for low, high in pairwise(cuts)}
     return bands | {f"{money(cuts[-1])} and up": (cuts[-1], np.inf)}
 
@@ -162,7 +188,7 @@ def median(values: Floats) -> float | None:
     return float(np.median(present)) if len(present) else None
 
 
-def _by_page(homes: Sequence[Home]) -> Columns:
-    return replace(
-        columns(homes), area=np.array([home.area_page or "" for home in homes], dtype=object)
-    )
+def _without_land(homes: Sequence[Home]) -> Columns:
+    built = [home for home in homes if home.type != "land"]
+    pages = np.array([home.area_page or "" for home in built], dtype=object)
+    return replace(columns(built), area=pages)

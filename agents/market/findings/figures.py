@@ -1,90 +1,200 @@
-"""The market's headline figures, for its read and the console's plots."""
+"""The market's headline figures, and the paragraph that opens its read."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
 from statistics import median
-from typing import Any
 
-from agents.market.comps.columns import LOWEST_PRICE, in_order
+from agents.board import catalogue
+from agents.board.phrases import money
+from agents.board.read import Change, Month, Tiles, Trend, Window
+from agents.market.comps import cutoffs
+from agents.market.comps.columns import LOWEST_PRICE
+from agents.market.findings import trend
+from agents.market.findings.downloads import capped
+from agents.market.findings.evidence import YEAR, Evidence
+from agents.market.findings.wording import day, period, sentences
 from agents.market.homes import Home
+from brain.wiki.text import count
 
 _RECENT_DAYS = 90
 _FEWEST = 20
 
 
-def tiles(sales: Sequence[Home], listings: Sequence[Home]) -> dict[str, Any]:
-    """JSON-ready; whatever cannot be measured is None. Counts include land; medians leave it out, unless it is all.
+def tiles(evidence: Evidence, today: date) -> Tiles:
+    """Work out the figures. Only the counts of listings depend on the day."""
+    sold = evidence.all_sales
+    since = catalogue.confirmed_since(today)
+    current = [home for home in evidence.listings if str(home.seen_on or today) >= since]
+    statuses = Counter(home.status for home in current)
+    not_pending = sum(home.status != "pending" for home in evidence.listings)
+    for_sale = _built([home for home in current if home.status == "for_sale"])
+    levels = trend.Levels(evidence)
+    return Tiles(
+        for_sale=statuses["for_sale"],
+        median_ask=_median([h.ask for h in for_sale if h.ask and h.ask >= LOWEST_PRICE]),
+        sales=len(sold),
+        first_sale=str(sold[0].sold_on) if sold else None,
+        last_sale=str(sold[-1].sold_on) if sold else None,
+        recent=_recent(sold),
+        change=_change(sold),
+        months=_months(sold, levels),
+        trend=_trend(evidence, levels),
+        pending=statuses["pending"],
+        unconfirmed=not_pending - statuses["for_sale"],
+        simulated=evidence.simulated,
+    )
 
-    `recent` is the last 90 days of sales. `change` compares its medians with the same days a year before, as shares
-    (0.05 is 5% up). `months` has only the months with a sale.
-    """
-    sold = in_order(sales)
-    dates = [home.sold_on for home in sold if home.sold_on]
-    for_sale = [home for home in listings if home.status == "for_sale"]
-    recent = change = None
-    if sold:
-        last = dates[-1].toordinal()
 
-        def window(end: int) -> dict[str, Any]:
-            first, stop = (
-                bisect_right(dates, day, key=date.toordinal) for day in (end - _RECENT_DAYS, end)
+def summary(evidence: Evidence, figures: Tiles, *, all_sales: bool = True) -> str:
+    """Write the read's opening. Without `all_sales`, the evidence holds only the latest ones."""
+    return sentences(
+        _for_sale(evidence, figures),
+        _prices(evidence, figures),
+        _record(evidence, figures, all_sales),
+        _cut_off(evidence),
+    )
+
+
+def _for_sale(evidence: Evidence, figures: Tiles) -> str:
+    parts = []
+    if figures.for_sale:
+        homes = count(figures.for_sale, "home is", "homes are")
+        at_least = "At least " if capped(evidence.counts[-1:]) else ""
+        simulated = " (simulated)" if figures.simulated else ""
+        asking = f", at a median ask of {money(figures.median_ask)}" if figures.median_ask else ""
+        parts.append(f"{at_least}{homes} for sale{simulated}{asking}.")
+    elif figures.unconfirmed and evidence.seen_on:
+        listings = count(figures.unconfirmed, "listing has", "listings have")
+        since = day(evidence.seen_on)
+        parts.append(f"No home is known to be for sale: {listings} not been seen since {since}.")
+    if figures.pending:
+        parts.append(f"{count(figures.pending, 'home is', 'homes are')} under contract.")
+    return sentences(*parts)
+
+
+def _prices(evidence: Evidence, figures: Tiles) -> str:
+    recent = figures.recent
+    if not recent.median_price:
+        return ""
+    rate = f", or {money(recent.median_per_sqft)} a sq ft" if recent.median_per_sqft else ""
+    when = _dates(evidence, evidence.all_sales[-recent.count :])
+    paid = f"{count(recent.count, 'home')} sold {when}, at a median of {money(recent.median_price)}"
+    if figures.trend:
+        movement = figures.trend.sentence
+    elif evidence.fit:
+        movement = "The record is too short or too thin to show which way prices are moving."
+    else:
+        movement = "Too few sales give a floor area to show which way prices are moving."
+    return f"{paid}{rate}. {movement}"
+
+
+def _record(evidence: Evidence, figures: Tiles, all_sales: bool) -> str:
+    if not figures.sales:
+        if evidence.previous_sales:
+            return (
+                "The only sales on record are the listed homes' own earlier sales, "
+                "which do not show what is selling or which way prices are moving."
             )
-            return _figures(sold[first:stop])
+        return "No sales are on record." if evidence.listings else ""
+    if figures.sales == figures.recent.count:
+        return ""
+    sales = count(figures.sales, "open-market sale")
+    sales = sales if all_sales else f"the latest {sales}"
+    return f"This read draws on {sales}, {_dates(evidence, evidence.all_sales)}."
 
-        recent = window(last)
-        before = window(last - 365)
-        covered = dates[0].toordinal() <= last - 365 - _RECENT_DAYS + 30
-        if (
-            covered
-            and recent["count"] >= _FEWEST
-            and before["count"] >= max(_FEWEST, recent["count"] / 4)
-        ):
-            # Not the count, which an incomplete last month would turn into a slump.
-            pairs = {
-                name: (recent[name], before[name]) for name in ("median_price", "median_per_sqft")
-            }
-            change = {
-                name: round(now / was - 1, 4) if now and was else None
-                for name, (now, was) in pairs.items()
-            }
+
+def _cut_off(evidence: Evidence) -> str:
+    """Say so if the sales come from a search with a price limit."""
+    cut = cutoffs.find(evidence.sales.price)
+    ends = {"below": cut.lowest, "above": cut.highest}
+    limits = [f"{side} {money(price)}" for side, price in ends.items() if price]
+    if not limits:
+        return ""
+    return f"The record has no sale {' or '.join(limits)}, so it covers only part of the market."
+
+
+def _dates(evidence: Evidence, sold: Sequence[Home]) -> str:
+    first = _sold_on(sold[0])
+    last = _sold_on(sold[-1])
+    if evidence.by_month:
+        return period(first, last)
+    return f"on {day(first)}" if first == last else f"from {day(first)} to {day(last)}"
+
+
+def _recent(sold: Sequence[Home], days_back: int = 0) -> Window:
+    if not sold:
+        return Window()
+    end = _sold_on(sold[-1]) - days_back
+    start = bisect_right(sold, end - _RECENT_DAYS, key=_sold_on)
+    return _window(sold[start : bisect_right(sold, end, key=_sold_on)])
+
+
+def _change(sold: Sequence[Home]) -> Change | None:
+    now = _recent(sold)
+    before = _recent(sold, YEAR)
+    if now.count < _FEWEST or before.count < max(_FEWEST, now.count / 4):
+        return None
+    if _sold_on(sold[-1]) - _sold_on(sold[0]) < YEAR + _RECENT_DAYS - 30:
+        return None
+
+    def share(later: int | None, earlier: int | None) -> float | None:
+        return round(later / earlier - 1, 4) if later and earlier else None
+
+    return Change(
+        share(now.median_price, before.median_price),
+        share(now.median_per_sqft, before.median_per_sqft),
+    )
+
+
+def _trend(evidence: Evidence, levels: trend.Levels) -> Trend | None:
+    if not (windows := levels.windows()):
+        return None
+    earlier, later, year_apart = windows
+    if not (moved := levels.movement(earlier, later)):
+        return None
+    homes = evidence.sales.homes[levels.rows]
+    return Trend(
+        round(moved.change, 4),
+        round(moved.margin, 4),
+        moved.clear,
+        _window(homes[earlier].tolist()),
+        _window(homes[later].tolist()),
+        trend.describe(moved, levels.days[earlier], levels.days[later], year_apart),
+    )
+
+
+def _months(sold: Sequence[Home], levels: trend.Levels) -> tuple[Month, ...]:
+    typical = levels.by_month()
     months = []
-    for (year, month), rows in groupby(
-        range(len(sold)), key=lambda row: (dates[row].year, dates[row].month)
-    ):
-        homes = [sold[row] for row in rows]
-        price = _median([home.price for home in _built(homes) if home.price])
-        months.append(
-            {"month": f"{year:04d}-{month:02d}", "sales": len(homes), "median_price": price}
-        )
-    return {
-        "for_sale": len(for_sale),
-        "median_ask": _median(
-            [home.ask for home in _built(for_sale) if home.ask and home.ask >= LOWEST_PRICE]
-        ),
-        "sales": len(sold),
-        "first_sale": dates[0].isoformat() if sold else None,
-        "last_sale": dates[-1].isoformat() if sold else None,
-        "recent": recent or _figures([]),
-        "change": change,
-        "months": months,
-    }
+    for first, group in groupby(sold, key=lambda home: (home.sold_on or date.min).replace(day=1)):
+        homes = list(group)
+        like_for_like = typical.get(12 * (first.year - 1970) + first.month - 1)
+        rounded = int(round(like_for_like, -2)) if like_for_like else None
+        months.append(Month(first.isoformat()[:7], len(homes), _median_price(homes), rounded))
+    return tuple(months)
 
 
-def _figures(sales: list[Home]) -> dict[str, Any]:
-    homes = _built(sales)
-    return {
-        "count": len(sales),
-        "median_price": _median([home.price for home in homes if home.price]),
-        "median_per_sqft": _median(
-            [h.price / h.sqft for h in homes if h.price and h.sqft and h.type != "land"]
-        ),
-    }
+def _window(sold: Sequence[Home]) -> Window:
+    if not sold:
+        return Window()
+    rates = [h.price / h.sqft for h in sold if h.price and h.sqft and h.type != "land"]
+    first = str(sold[0].sold_on)
+    return Window(len(sold), _median_price(sold), _median(rates), first, str(sold[-1].sold_on))
 
 
-def _built(homes: list[Home]) -> list[Home]:
+def _sold_on(home: Home) -> int:
+    return (home.sold_on or date.min).toordinal()
+
+
+def _built(homes: Sequence[Home]) -> Sequence[Home]:
     return [home for home in homes if home.type != "land"] or homes
+
+
+def _median_price(sold: Sequence[Home]) -> int | None:
+    return _median([home.price for home in _built(sold) if home.price])
 
 
 def _median(values: Sequence[float]) -> int | None:

@@ -3,10 +3,7 @@
 from dataclasses import dataclass
 from math import log
 
-import numpy as np
-
-from agents.market.comps.columns import Floats
-from agents.market.findings.wording import blocks
+from agents.market.findings.wording import blocks, sentences
 
 LEAST = 0.25
 MOST = 0.95
@@ -14,25 +11,34 @@ MOST = 0.95
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    summary: str  # plain text
+    summary: str  # plain text that a household reads, so it names no remedy
     markdown: str
-    confidence: float | None  # None when the data cannot answer
+    belief: str | None = None  # its gist as a clause, which changes only when the answer does
+    confidence: float | None = None  # None when the data cannot answer
     lacks: str | None = None
+    so_far: str = ""  # the part of an unanswered summary that says what is known
+
+    def simulated(self) -> "Finding":
+        """Mark this as drawn from made-up listings: it is shown, but is evidence of nothing."""
+        note = "*This market's listings are simulated, so this page moves no confidence.*"
+        page = blocks(note, self.markdown)
+        if shown := self.so_far if self.lacks else self.summary:
+            return Finding(f"Simulated: {shown}", page)
+        return Finding(self.summary, page, lacks=self.lacks)
 
 
-def unanswered(lacks: str, why: str, remedy: str, *partial: str) -> Finding:
-    page = blocks("## Not answered yet", f"{why} {remedy}", *partial)
-    return Finding(why, page, None, lacks)
+def unanswered(lacks: str, why: str, remedy: str, *sections: str, so_far: str = "") -> Finding:
+    """Say why the data cannot answer, and on the page, what an operator can do about it."""
+    page = blocks("## Not answered yet", f"{why} {remedy}", *sections)
+    return Finding(sentences(why, so_far), page, lacks=lacks, so_far=so_far)
 
 
 def confidence(sample: int, plenty: int, stability: float, cap: float = MOST) -> float:
-    """It takes both a sample near `plenty` and a `stability` near 1 to reach the cap."""
-    size = min(max(log(max(sample, 1) / 10) / log(plenty / 10), 0), 1)
-    return round(LEAST + (cap - LEAST) * size * (0.2 + 0.8 * min(max(stability, 0), 1)), 2)
+    """Score a finding. It takes a sample near `plenty` and a `stability` near 1 to reach `cap`."""
+    size = _between_0_and_1(log(max(sample, 1) / 10) / log(plenty / 10))
+    steadiness = 0.2 + 0.8 * _between_0_and_1(stability)
+    return round(LEAST + (cap - LEAST) * size * steadiness, 2)
 
 
-def agreement(first: Floats, second: Floats) -> float:
-    """The correlation between two measurements of the same things, or 0 where there is nothing to correlate."""
-    if len(first) < 3 or np.ptp(first) < 1e-9 or np.ptp(second) < 1e-9:
-        return 0.0
-    return float(np.corrcoef(first, second)[0, 1])
+def _between_0_and_1(value: float) -> float:
+    return min(max(float(value), 0), 1)

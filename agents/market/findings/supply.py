@@ -1,212 +1,174 @@
-"""Is inventory tightening or loosening, and at which prices?"""
+"""Is supply tightening or loosening, and at which prices?
+
+Only like counts are compared: one download of the homes for sale with another of the same search.
+With one download alone, past supply is rebuilt from list and closing dates. That counts homes under
+contract, so it is done only if the download has them too.
+"""
+
+from collections.abc import Sequence
 
 import numpy as np
 
-from agents.market.comps.columns import Floats, known
-from agents.market.findings.evidence import YEAR, Evidence, asks_of, first_day, in_band, price_bands
+from agents.market.comps.columns import known
+from agents.market.findings.chance import threshold
+from agents.market.findings.downloads import Count, Offered, capped, comparable, same_ground
+from agents.market.findings.evidence import Evidence, in_band, price_bands
 from agents.market.findings.finding import Finding, confidence, unanswered
+from agents.market.findings.turnover import months_of_supply, sales_volume
 from agents.market.findings.wording import (
     bar,
     blocks,
-    money,
-    month,
-    period,
+    capitalized,
+    day,
     section,
-    signed_percent,
+    sentences,
     table,
 )
-from brain.wiki.text import count
+from agents.market.homes import Home
 
-_FEWEST_SALES = 20
-_FEWEST_LISTINGS = 5
-_DATED = (
-    0.8  # the share of homes that must have a list date, or past inventory would be undercounted
-)
-_LOOK_BACK = 90
-_SHORTEST_LOOK = 45
-_STALE = 60
+_LOOK_BACK = 100
+SIGHTING_DAYS = _LOOK_BACK + 7  # a count gathers a week of downloads
+_SHORTEST_LOOK = 28
+_FEWEST = 20
+_SMALL = 0.1  # a change of this share is steady, however surely it is measured
+_LARGE = 0.25  # a change of this share is never steady, even when it could be chance
+_DATED = 0.8  # with fewer list dates than this, rebuilding undercounts the past
+_WITHDRAWN = 0.3  # up to this share of today's homes will never sell, and so leave no trace
+_UNCLEAR = "not clearly changing"
 
 
 def supply_trajectory(evidence: Evidence) -> Finding:
-    sales = evidence.sales
-    now = evidence.as_of
-    # A past day's stock includes homes that were under contract, so today's must too.
-    unsold = asks_of(
-        [h for h in evidence.listings if h.status in ("for_sale", "pending") and h.type != "land"]
-    )
-    recent = sales.day > now - _LOOK_BACK
-    dated = np.isfinite(evidence.sold_asks.listed)
-    if len(evidence.for_sale) < _FEWEST_LISTINGS:
-        has = f"only {len(evidence.for_sale)}" if len(evidence.for_sale) else "none"
-        lacks = "too few homes for sale" if len(evidence.for_sale) else "no homes for sale"
-        return _unanswered(
-            evidence, lacks, f"Supply is counted from homes for sale, and this market has {has}."
-        )
-    if (
-        recent.sum() < _FEWEST_SALES
-        or not _current(evidence)
-        or now - sales.day[0] < _SHORTEST_LOOK
-    ):
-        why = f"Following supply takes {_FEWEST_SALES} recent sales, over six weeks or more, beside the homes for sale."
-        return _unanswered(evidence, "too few recent sales", why)
-    if min(dated[recent].mean(), np.isfinite(unsold.listed).mean()) < _DATED:
+    if not evidence.counts:
+        return _unanswered(evidence, "no homes for sale", "No homes for sale are on record.")
+    latest = evidence.counts[-1]
+    counts = comparable([c for c in evidence.counts if latest.day - c.day <= _LOOK_BACK])
+    if capped(counts):
+        why = f"The record of homes for sale was cut off at {latest.rows:,}, so supply is unknown."
+        return _unanswered(evidence, "capped downloads", why)
+    if max(map(len, counts)) < _FEWEST:
         why = (
-            "Past supply is rebuilt from list dates, and too many of this market's homes have none."
+            f"With {len(latest)} for sale on {day(latest.day)}, homes are too few to show a trend."
         )
-        return _unanswered(evidence, "too few list dates" if dated.any() else "no list dates", why)
+        return _unanswered(evidence, "too few homes for sale", why)
+    if latest.day - counts[0].day >= _SHORTEST_LOOK:
+        caution = "Each count is of the homes that one week's downloads showed for sale."
+        return _answer(evidence, counts, "for sale", caution, cap=0.9)
+    if rebuilt := _rebuilt(evidence):
+        caution = (
+            "Past counts are rebuilt from list and closing dates, so they include homes under "
+            "contract and miss those that were withdrawn. Weekly downloads give a surer answer."
+        )
+        return _answer(evidence, rebuilt, "for sale or under contract", caution, cap=0.6)
+    if latest.day - evidence.counts[0].day >= _SHORTEST_LOOK:
+        why = "The counts of homes for sale cover different areas or prices, so they show no trend."
+        return _unanswered(evidence, "downloads of different searches", why)
+    why = "A trend in supply takes two counts of the homes for sale, at least four weeks apart."
+    return _unanswered(evidence, "under four weeks of downloads", why)
 
-    listed = np.concatenate([evidence.sold_asks.listed, unsold.listed])
-    left = np.concatenate([np.minimum(evidence.closed, now), np.full(len(unsold.listed), np.inf)])
-    prices = np.concatenate(
-        [
-            np.where(np.isnan(evidence.sold_asks.last), sales.price, evidence.sold_asks.last),
-            unsold.last,
-        ]
-    )
 
-    def stock(day: float) -> Floats:
-        return prices[(listed <= day) & (left > day)]
-
-    look = min(_LOOK_BACK, now - sales.day[0])
-    before = stock(now - look)
-    after = stock(now)
-    verdict = _verdict(len(before), len(after))
-    rows = []
-    moves = []
-    for label, band in price_bands(sales.price[evidence.latest(YEAR)]).items():
-        was = int(in_band(before, band).sum())
-        has_now = int(in_band(after, band).sum())
-        rows.append([label, f"{was:,}", f"{has_now:,}", _verdict(was, has_now)])
-        if rows[-1][-1] not in ("steady", verdict):
-            moves.append(f"{label[0].lower()}{label[1:]} is {rows[-1][-1]}")
-    summary = (
-        f"Supply is {verdict}: {count(len(after), 'home')} listed and not yet sold in {month(now)}, against "
-        f"{len(before):,} as of {look:.0f} days before"
-    )
-    summary += f", though the band {' and '.join(moves)}." if moves else "."
-    summary += (
-        f" At the pace of {recent.sum():,} recent sales, those "
-        f"for sale would last {_months(evidence):.1f} months."
-    )
-
-    reach = [back for back in range(180, -1, -30) if now - back >= sales.day[0]]
-    days = [
-        now - back
-        for back in reach
-        if not back or dated[sales.day > now - back - 30].mean() >= _DATED
+def _answer(
+    evidence: Evidence, counts: Sequence[Count], which: str, caution: str, cap: float
+) -> Finding:
+    before = counts[0]
+    after = counts[-1]
+    verdict = _verdict(set(before.homes), set(after.homes))
+    bands = _bands(before, after)
+    exceptions = [
+        f"At asks {'of ' if band.startswith('$') else ''}{band} it is {way}."
+        for band, (_, _, way) in bands.items()
+        if way in ("tightening", "loosening") and way != verdict
     ]
-    counts = [len(stock(day)) for day in days]
-    history = [
-        [f"{now - day:.0f}" if day < now else "now", f"{n:,}", bar(n, max(*counts, 1))]
-        for day, n in zip(days, counts, strict=True)
+    lasting, by_price = months_of_supply(evidence)
+    summary = sentences(
+        f"Supply is {verdict}: {len(after):,} homes were {which} on {day(after.day)}, "
+        f"against {len(before):,} on {day(before.day)}.",
+        *exceptions,
+        lasting,
+    )
+    longest = max(map(len, counts))
+    history = [[day(count.day), f"{len(count):,}", bar(len(count), longest)] for count in counts]
+    rows = [
+        [capitalized(band), f"{was:,}", f"{now:,}", way] for band, (was, now, way) in bands.items()
     ]
     page = blocks(
-        section(
-            "Which way it is going", summary, table(["Days ago", "Homes", ""], history, text=(0, 2))
-        ),
-        section(
-            "By price",
-            table(["Ask", f"{look:.0f} days ago", "Now", "Supply is"], rows, text=(0, 3)),
-            "Steady means that the change is small, or could be chance.",
-        ),
-        _months_of_supply(evidence),
-        section(
-            "How far to trust this",
-            "Past counts are rebuilt from list and sale dates. They miss homes that were later withdrawn, which tilts "
-            "the picture towards loosening. Part of any change may be the season.",
-        ),
+        section("Which way it is going", summary, table(["On", "Homes", ""], history, text=(0, 2))),
+        section("By price", table(["Ask", "Before", "After", "Supply is"], rows, text=(0, 3))),
+        by_price,
+        section("How far to trust this", f"{caution} Part of any change may be the season."),
     )
-    steps = np.sign(np.diff(counts[-4:]))
-    stability = (
-        0.5 if verdict == "steady" else float(np.mean(steps == np.sign(len(after) - len(before))))
-    )
-    return Finding(summary, page, confidence(len(before) + len(after), 2000, stability, cap=0.8))
+    trust = confidence(len(before) + len(after), 1000, _stability(counts, verdict), cap)
+    return Finding(summary, page, f"supply is {verdict}", trust)
 
 
-def _verdict(before: int, after: int) -> str:
-    if abs(after - before) <= max(2 * (before + after) ** 0.5, 0.1 * before):
-        return "steady"
-    return "loosening" if after > before else "tightening"
+def _verdict(before: set[str], after: set[str], tries: int = 1) -> str:
+    change = len(after) - len(before)
+    # Homes that are in both counts add nothing to the noise.
+    noise = threshold(tries) * len(before ^ after) ** 0.5
+    if abs(change) > max(noise, _SMALL * len(before)):
+        return "loosening" if change > 0 else "tightening"
+    return "steady" if abs(change) <= _LARGE * len(before) else _UNCLEAR
 
 
-def _current(evidence: Evidence) -> bool:
-    """Whether the sales run up to the time of the listings."""
-    return bool(len(evidence.sales)) and evidence.as_of - evidence.closed[-1] <= _STALE
+def _bands(before: Count, after: Count) -> dict[str, tuple[int, int, str]]:
+    """For each band of asks, return its two counts and its verdict."""
+    asks = known(np.concatenate([before.asks, after.asks]))
+    bands = price_bands(asks) if len(asks) else {}
+    found = {}
+    for label, band in bands.items():
+        was = set(np.array(list(before.homes))[in_band(before.asks, band)])
+        now = set(np.array(list(after.homes))[in_band(after.asks, band)])
+        found[label] = (len(was), len(now), _verdict(was, now, len(bands)))
+    return found
 
 
-def _pace(evidence: Evidence) -> tuple[Floats, float]:
-    """The prices of the latest sales, and the months that they cover."""
-    days = evidence.sales.day
-    covered = min(days[-1] - days[0] + (30 if evidence.by_month else 1), _LOOK_BACK)
-    return evidence.sales.price[evidence.latest(_LOOK_BACK - 10 * evidence.by_month)], float(
-        covered / 30.4
-    )
+def _stability(counts: Sequence[Count], verdict: str) -> float:
+    """Score how well the counts in between follow the line from the first to the last."""
+    if verdict == _UNCLEAR:
+        return 0
+    if len(counts) < 4:
+        return 0.4
+    days = [count.day for count in counts]
+    sizes = np.array([len(count) for count in counts])
+    line = np.interp(days, [days[0], days[-1]], sizes[[0, -1]])
+    return float(1 - np.abs(sizes - line).mean() / sizes.mean() / 0.2)
 
 
-def _months(evidence: Evidence) -> float:
-    prices, months = _pace(evidence)
-    return len(evidence.for_sale) / len(prices) * months
+def _rebuilt(evidence: Evidence) -> list[Count]:
+    """Count the homes that were listed and not yet sold, monthly. Empty if it would mislead."""
+    latest = evidence.counts[-1]
+    pending = [h for h in evidence.listings if h.status == "pending" and h.type != "land"]
+    unsold = pending + [home for home in evidence.listings if home.key in latest.homes]
+    recent = evidence.closed > latest.day - _LOOK_BACK
+    if recent.sum() < _FEWEST or len(pending) < 0.15 * len(latest):
+        return []
+    look = int(min(_LOOK_BACK, latest.day - evidence.sales.day[0]))
+    dated = np.isfinite(evidence.sold_asks.listed)
+    sales_are_whole = look >= _SHORTEST_LOOK and latest.day - evidence.closed[-1] <= 7
+    all_dated = min(dated[recent].mean(), np.mean([bool(h.listed_on) for h in unsold])) >= _DATED
+    if not (sales_are_whole and all_dated and evidence.waits_include_escrow):
+        return []
 
+    def count(on: int) -> Count:
+        sold_later: list[Home] = evidence.sales.homes[dated & (evidence.closed > on)].tolist()
+        homes = {
+            home.key: Offered(home.ask or home.price, home.area, home.listed_on)
+            for home in unsold + sold_later
+            if home.listed_on and home.listed_on.toordinal() <= on
+        }
+        return Count(on, homes)
 
-def _months_of_supply(evidence: Evidence) -> str:
-    asks = known(evidence.live_asks.last)
-    if len(asks) < _FEWEST_LISTINGS:
-        return ""
-    if not _current(evidence) or len(_pace(evidence)[0]) < _FEWEST_SALES or _pace(evidence)[1] < 1:
-        low, middle, high = map(money, np.quantile(asks, [0.25, 0.5, 0.75]))
-        return section(
-            "For sale now",
-            f"{len(asks):,} homes, at a median ask of {middle}. Half ask {low} to {high}.",
-        )
-    prices, months = _pace(evidence)
-    rows = []
-    for label, band in price_bands(evidence.sales.price[evidence.latest(YEAR)]).items():
-        stock = in_band(asks, band).sum()
-        sold = in_band(prices, band).sum()
-        rows.append(
-            [
-                label,
-                f"{stock:,}",
-                f"{sold / months:,.1f}",
-                f"{stock / sold * months:.1f}" if sold >= 5 else "—",
-            ]
-        )
-    return section(
-        "Months of supply",
-        f"How long the homes for sale would last at the pace of the {len(prices):,} sales "
-        f"{period(*evidence.sales.day[[-len(prices), -1]])}. By the usual rule, under four months favors sellers and "
-        "over six favors buyers. It holds only if the imported listings and sales are complete, and cover the same "
-        "ground.",
-        table(["Price", "For sale", "Sold a month", "Months"], rows),
-    )
+    counts = [count(latest.day - look * thirds // 3) for thirds in (3, 2, 1, 0)]
+    before = counts[0]
+    after = counts[-1]
+    loosening = _verdict(set(before.homes), set(after.homes)) == "loosening"
+    may_be_withdrawals = loosening and len(after) * (1 - _WITHDRAWN) < len(before)
+    return [] if may_be_withdrawals or not same_ground(before, after) else counts
 
 
 def _unanswered(evidence: Evidence, lacks: str, why: str) -> Finding:
-    remedy = "Import the homes for sale every week, and the sold ones with their list dates."
-    return unanswered(lacks, why, remedy, _months_of_supply(evidence), _volume(evidence))
-
-
-def _volume(evidence: Evidence) -> str:
-    """Sales by price band, against the same months a year before where there are any."""
-    whole = evidence.whole_months
-    months = evidence.months
-    prices = evidence.sales.price
-    span = min(len(whole), 12) if len(whole) < 15 else min(len(whole) - 12, 12)
-    later = prices[(months >= whole.stop - span) & (months < whole.stop)]
-    earlier = prices[(months >= whole.stop - span - 12) & (months < whole.stop - 12)]
-    if len(later) < _FEWEST_SALES:
-        return ""
-    # A year with a small fraction of the sales is scattered history, not a slump.
-    paired = len(whole) >= 15 and len(earlier) >= max(_FEWEST_SALES, len(later) / 3)
-    rows = []
-    for label, band in price_bands(later).items():
-        sold = in_band(later, band).sum()
-        was = in_band(earlier, band).sum()
-        change = [f"{was:,}", signed_percent(sold / was - 1) if was >= 10 else "—"]
-        rows.append([label, f"{sold:,}", *(change if paired else [f"{sold / span:,.0f}"])])
-    return section(
-        "What sales alone show",
-        f"{count(len(later), 'home')} sold {period(first_day(whole.stop - span), first_day(whole.stop - 1))}, at a "
-        f"median {money(np.median(later))}. Sales show how many homes were bought, not how many were on offer.",
-        table(["Price", "Sales", *(["A year before", "Change"] if paired else ["A month"])], rows),
+    remedy = (
+        "Import the same search for homes for sale every week. "
+        "If a download is cut off, split it by area or price and import every part."
     )
+    lasting, by_price = months_of_supply(evidence)
+    return unanswered(lacks, why, remedy, by_price, sales_volume(evidence), so_far=lasting)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from agents.market.comps.factors import ACRE
+from agents.board.phrases import SQFT_PER_ACRE
 
 TYPES = {
     "house": "house",
@@ -15,8 +15,11 @@ TYPES = {
 
 
 def money(dollars: float) -> str:
-    """To three figures, since no median or effect here is known more closely."""
-    return f"${float(f'{abs(dollars):.3g}') if abs(dollars) >= 1000 else abs(dollars):,.0f}"
+    """Round to three figures, since no median or effect here is known more closely."""
+    amount = abs(dollars)
+    if amount >= 1000:
+        amount = float(f"{amount:.3g}")
+    return f"${amount:,.0f}"
 
 
 def rough_money(dollars: float) -> str:
@@ -28,33 +31,48 @@ def signed_money(dollars: float) -> str:
 
 
 def percent(share: float) -> str:
-    return (
-        f"{abs(share):.0%}" if abs(share) >= 0.0995 or abs(share) < 0.0005 else f"{abs(share):.1%}"
-    )
+    size = abs(share)
+    return f"{size:.1%}" if 0.0005 <= size < 0.0995 else f"{size:.0%}"
 
 
 def signed_percent(share: float) -> str:
-    return ("" if abs(share) < 0.0005 else "−" if share < 0 else "+") + percent(share)
+    if abs(share) < 0.0005:
+        return percent(share)
+    return ("−" if share < 0 else "+") + percent(share)
 
 
 def lot(sqft: float) -> str:
-    return f"{sqft / ACRE:,.1f} acres" if sqft >= ACRE else f"{round(sqft, -2):,.0f} sq ft"
+    if sqft >= SQFT_PER_ACRE:
+        return f"{sqft / SQFT_PER_ACRE:,.1f} acres"
+    return f"{round(sqft, -2):,.0f} sq ft"
 
 
-def month(day: float) -> str:
-    return f"{date.fromordinal(int(day)):%b %Y}"
+def day(ordinal: float) -> str:
+    on = date.fromordinal(int(ordinal))
+    return f"{on:%b} {on.day}, {on.year}"
+
+
+def month(ordinal: float) -> str:
+    return f"{date.fromordinal(int(ordinal)):%b %Y}"
 
 
 def period(first: float, last: float) -> str:
-    return (
-        f"in {month(first)}"
-        if month(first) == month(last)
-        else f"from {month(first)} to {month(last)}"
-    )
+    if month(first) == month(last):
+        return f"in {month(first)}"
+    return f"from {month(first)} to {month(last)}"
+
+
+def capitalized(text: str) -> str:
+    """Raise the first letter and, unlike `str.capitalize`, leave the names in it alone."""
+    return text[:1].upper() + text[1:]
 
 
 def series(items: Sequence[str], joint: str = "and") -> str:
     return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def sentences(*parts: str) -> str:
+    return " ".join(part for part in parts if part)
 
 
 def bar(value: float, longest: float) -> str:
@@ -64,7 +82,7 @@ def bar(value: float, longest: float) -> str:
 def table(
     header: Sequence[str], rows: Iterable[Sequence[str]], *, text: Sequence[int] = (0,)
 ) -> str:
-    """Nothing, if there are no rows. Columns are set to the right, except those in `text`."""
+    """Lay out a table, or nothing if it has no rows. Columns not in `text` are set right."""
     body = list(rows)
     rule = ["---" if column in text else "--:" for column in range(len(header))]
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *body]) if body else ""
@@ -79,10 +97,10 @@ def blocks(*parts: str) -> str:
 
 
 def section(title: str, *parts: str) -> str:
-    """Nothing, if it has nothing to say."""
+    """Put a heading over these parts, or return nothing if all are empty."""
     return blocks(f"## {title}", *parts) if any(parts) else ""
 
 
 def ends(ranked: Sequence[str], each: int) -> list[str]:
-    """The first and last few."""
+    """Return the first and last few."""
     return [*ranked] if len(ranked) <= 2 * each else [*ranked[:each], *ranked[-each:]]

@@ -64,10 +64,12 @@ async def test_the_tally_counts_what_changed_and_ends_the_index(world):
     assert woven > 50 and after["index.md"].endswith(f"- {dream.tally}\n")
 
 
-async def test_events_are_the_same_after_a_dream_and_a_second_dream_edits_nothing(world):
+async def test_events_are_the_same_after_a_dream_and_an_idle_dream_edits_nothing(world):
     await world.market()
     logged = await world.sql("m", "SELECT * FROM events")
-    await world.beat("m", "dream")
+    for _ in range(2):  # the nights that confidence takes to reach what so few sales support
+        world.later(days=1)
+        await world.beat("m", "dream")
     first = (
         await world.files("m"),
         await world.sql("m", "SELECT * FROM events"),
@@ -164,7 +166,7 @@ async def test_metrics_publishes_a_read_that_reflects_the_last_dream(world):
     )
 
 
-async def test_asks_and_list_dates_answer_three_more_yearnings(world):
+async def test_asks_and_list_dates_answer_two_more_yearnings(world):
     await market.add_market(world.caller, "m")
     days = {"Old Town": 80, "Riverside": 30, "Hilltop": 8}
     sold = [
@@ -184,7 +186,7 @@ async def test_asks_and_list_dates_answer_three_more_yearnings(world):
     await world.load([row | {"list_date": date(2026, 5, 1)} for row in exports.for_sale(40)])
     await world.beat("m", "dream")
     found = await confidences(world)
-    assert min(found[key] for key in ("honest-vs-over", "moving-areas", "supply-trajectory")) > 0.2
+    assert min(found[key] for key in ("honest-vs-over", "moving-areas")) > 0.2
     assert "Hilltop" in await world.page("m", "moving-areas")
 
 

@@ -10,11 +10,13 @@ from importlib.resources import files
 
 import pytest
 
-from agents.market.findings import answers, neighborhoods, tiles
+from agents.market import findings
 from agents.market.homes import Home
+from brain.serialize import to_json
 from brain.wiki.links import targets
 from brain.wiki.text import plain
 from connectors.records import FEATURES
+from tests.fakes.simulator import evidence_of
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -22,6 +24,22 @@ TODAY = date(2024, 12, 31)
 # The planted truth: each area's premium in log price, and its usual days to sell.
 AREAS = {"Hill": (0.2, 20), "Mill": (0.0, 45), "Dale": (0.0, 45), "Flats": (-0.2, 100)}
 SPRING = [1, 1, 1, 3, 3, 3, 1, 1, 1, 1, 1, 1]
+
+
+def record(sales, listings):
+    return evidence_of(sales, [[replace(home, seen_on=TODAY) for home in listings]])
+
+
+def answers(sales, listings):
+    return findings.answers(record(sales, listings))
+
+
+def neighborhoods(sales, listings):
+    return findings.neighborhoods(record(sales, listings))
+
+
+def tiles(sales, listings):
+    return to_json(findings.tiles(record(sales, listings), TODAY))
 
 
 def page_of(area):
@@ -63,13 +81,13 @@ def market(n, *, days=3 * 365, season=(1,) * 12):
     return [home(rng, f"h{i}", day) for i, day in enumerate(dates)]
 
 
-def listed_market(*, lately=1.0):
-    """Six listings a day, times `lately` in the last 90. One in four asks 10% too much and waits 40 days more."""
+def listed_market():
+    """Six listings a day. One in four asks 10% too much and waits 40 days more."""
     rng = random.Random(2)
     sales = []
     listings = []
     for back in range(600):
-        for i in range(round(6 * (lately if back < 90 else 1))):
+        for i in range(6):
             listed_on = TODAY - timedelta(back)
             sale = home(rng, f"h{back}-{i}", listed_on)
             greedy = rng.random() < 0.25
@@ -104,7 +122,7 @@ def listed():
 
 
 def test_price_drivers_finds_the_planted_effects_and_no_others(sales):
-    finding = answers(sales, [], TODAY)["price-drivers"]
+    finding = answers(sales, [])["price-drivers"]
     page = finding.markdown
     assert figure(page, "One more garage space") == pytest.approx(6, abs=0.6)
     assert figure(page, "200 sq ft more floor area") == pytest.approx(100 * (1.1**0.5 - 1), abs=0.3)
@@ -112,17 +130,12 @@ def test_price_drivers_finds_the_planted_effects_and_no_others(sales):
     assert figure(page, "Flats") == pytest.approx(-18, abs=1.5)
     assert "No clear effect in this sample: lot size, age and fireplaces." in page
     assert "1,500 sales" in finding.summary
-    assert (
-        answers(market(60), [], TODAY)["price-drivers"].confidence
-        < 0.6
-        < finding.confidence
-        <= 0.95
-    )
+    assert answers(market(60), [])["price-drivers"].confidence < 0.6 < finding.confidence <= 0.95
 
 
 def test_traits_that_cannot_be_told_apart_are_not_priced(sales):
     twins = [replace(h, features={**h.features, "view": h.features["garage"]}) for h in sales]
-    page = answers(twins, [], TODAY)["price-drivers"].markdown
+    page = answers(twins, [])["price-drivers"].markdown
     assert "to price alone: the view and garage space" in page
     assert "One more garage" not in page
 
@@ -138,14 +151,13 @@ def test_junk_and_land_do_not_move_the_effects(sales):
         if h.area == "Hill"
     ]
     clean, dirty = (
-        answers(homes, [], TODAY)["price-drivers"].markdown
-        for homes in (sales, sales + junk + land)
+        answers(homes, [])["price-drivers"].markdown for homes in (sales, sales + junk + land)
     )
     assert figure(dirty, "Hill") == figure(clean, "Hill")
 
 
 def test_sales_alone_leave_three_questions_open_but_show_what_they_can(sales):
-    found = answers(sales, [], TODAY)
+    found = answers(sales, [])
     assert {name: f.lacks for name, f in found.items() if f.confidence is None} == {
         "moving-areas": "no list dates",
         "honest-vs-over": "no asks",
@@ -157,39 +169,36 @@ def test_sales_alone_leave_three_questions_open_but_show_what_they_can(sales):
 
 
 def test_seasonality_finds_the_planted_spring_and_trusts_one_year_less(sales):
-    finding = answers(sales, [], TODAY)["seasonality"]
+    finding = answers(sales, [])["seasonality"]
     assert figure(finding.summary, "Sales peak in April–June") == pytest.approx(50, abs=3)
-    assert "cost no more in April–June" in finding.markdown
+    assert "cost about the same in April–June" in finding.markdown
     assert (
-        answers(market(1500, days=366, season=SPRING), [], TODAY)["seasonality"].confidence
+        answers(market(1500, days=366, season=SPRING), [])["seasonality"].confidence
         < 0.5
         < finding.confidence
     )
 
 
 def test_seasonality_invents_no_season():
-    assert answers(market(1500), [], TODAY)["seasonality"].summary.startswith(
-        "No month is clearly busier"
+    assert answers(market(1500), [])["seasonality"].summary.startswith(
+        "No season is clearly busier"
     )
     three_months = market(400, days=90)
-    assert answers(three_months, [], TODAY)["seasonality"].lacks == "under a year of sales"
-    assert (
-        answers(three_months + market(300, days=20 * 365), [], TODAY)["seasonality"].confidence
-        is None
-    )
+    assert answers(three_months, [])["seasonality"].lacks == "under a year of sales"
+    assert answers(three_months + market(300, days=20 * 365), [])["seasonality"].confidence is None
 
 
 def test_moving_areas_names_the_quick_and_the_slow(listed):
-    finding = answers(*listed, TODAY)["moving-areas"]
-    assert figure(finding.summary, "Hill is moving fast") == pytest.approx(23, abs=3)
-    assert figure(finding.summary, "Flats is sitting") == pytest.approx(110, abs=8)
-    unsold_only = answers([], listed[1], TODAY)["moving-areas"]
-    assert "Flats is sitting" in unsold_only.summary
+    finding = answers(*listed)["moving-areas"]
+    assert figure(finding.summary, "Hill was moving fast") == pytest.approx(23, abs=3)
+    assert figure(finding.summary, "Flats was sitting") == pytest.approx(110, abs=8)
+    unsold_only = answers([], listed[1])["moving-areas"]
+    assert "oldest in Flats" in unsold_only.summary
     assert unsold_only.confidence < 0.6 < finding.confidence
 
 
 def test_honest_vs_over_finds_the_planted_overpricing(listed):
-    finding = answers(*listed, TODAY)["honest-vs-over"]
+    finding = answers(*listed)["honest-vs-over"]
     assert figure(finding.summary, "first ask, and") == pytest.approx(25, abs=3)
     assert figure(finding.summary, "Those took") - figure(
         finding.summary, "against"
@@ -200,43 +209,19 @@ def test_honest_vs_over_finds_the_planted_overpricing(listed):
 
 def test_asks_that_repeat_prices_are_no_evidence(sales):
     assert (
-        answers([replace(h, ask=h.price) for h in sales], [], TODAY)["honest-vs-over"].confidence
-        is None
+        answers([replace(h, ask=h.price) for h in sales], [])["honest-vs-over"].confidence is None
     )
-
-
-@pytest.mark.parametrize(
-    ("lately", "verdict"), [(0.5, "tightening"), (1, "steady"), (2, "loosening")]
-)
-def test_supply_follows_the_planted_flow_of_listings(lately, verdict):
-    sales, listings = listed_market(lately=lately)
-    finding = answers(sales, listings, TODAY)["supply-trajectory"]
-    assert finding.summary.startswith(f"Supply is {verdict}: {len(listings):,} homes")
-    sold_a_month = sum((TODAY - h.sold_on).days < 90 for h in sales) / 3
-    assert figure(finding.summary, "would last") == pytest.approx(
-        len(listings) / sold_a_month, abs=0.15
-    )
-
-
-def test_supply_is_not_rebuilt_from_sales_without_list_dates(listed):
-    finding = answers([replace(h, listed_on=None) for h in listed[0]], listed[1], TODAY)[
-        "supply-trajectory"
-    ]
-    assert finding.confidence is None
-    assert "## Months of supply" in finding.markdown
 
 
 def test_asks_alone_are_shown_as_asks(listed):
-    finding = answers([], listed[1], TODAY)["price-drivers"]
+    finding = answers([], listed[1])["price-drivers"]
     assert (finding.confidence, finding.lacks) == (None, "no sales")
     assert "not what buyers pay" in finding.markdown
 
 
-def test_pages_depend_on_neither_order_nor_the_day(listed):
+def test_pages_do_not_depend_on_the_order_of_homes(listed):
     sales, listings = listed
-    assert answers(sales[::-1], listings[::-1], TODAY + timedelta(40)) == answers(
-        sales, listings, TODAY
-    )
+    assert answers(sales[::-1], listings[::-1]) == answers(sales, listings)
     assert neighborhoods(sales[::-1], listings[::-1]) == neighborhoods(sales, listings)
     assert tiles(sales[::-1], listings[::-1]) == tiles(sales, listings)
 
@@ -247,9 +232,9 @@ def test_a_neighborhood_page_gives_its_premium_trend_and_neighbors(listed):
     hill = pages[page_of("Hill")]
     mill = pages[page_of("Mill")]
     assert figure(hill, "a home here costs") == pytest.approx(22, abs=2)
-    assert figure(hill, "Like-for-like prices were") == pytest.approx(4.5, abs=1.5)
+    assert figure(hill, "Like for like, prices rose") == pytest.approx(4.5, abs=1.5)
     assert "Ranks 1 of 4" in hill
-    assert f"{sum(h.area == 'Hill' for h in listings)} listings." in hill
+    assert f"{sum(h.area == 'Hill' for h in listings)} listings as of Dec 31, 2024." in hill
     assert "Nearby: Mill (1.4 mi" in plain(hill)
     assert "Similar homes and prices: Dale" in plain(mill)
     known = {path.removesuffix(".md") for h in sales + listings for path in (h.page, h.area_page)}
@@ -259,7 +244,7 @@ def test_a_neighborhood_page_gives_its_premium_trend_and_neighbors(listed):
 def test_a_thin_neighborhood_claims_nothing(sales):
     lone = replace(sales[0], key="lone", area="Nook", area_page=page_of("Nook"), sold_on=TODAY)
     page = neighborhoods([*sales, lone], [])[page_of("Nook")]
-    assert "Only 1 home sold here" in page
+    assert "Only 1 sale is on record here" in page
     assert "Median" not in page
     assert "Like for like" not in page
 
@@ -269,7 +254,7 @@ def test_names_from_outside_cannot_break_a_page(listed):
         [replace(h, area=f"{h.area}]] | [[x", title="[[y]]\n# z") for h in homes]
         for homes in listed
     )
-    pages = [f.markdown for f in answers(sales, listings, TODAY).values()] + [
+    pages = [f.markdown for f in answers(sales, listings).values()] + [
         *neighborhoods(sales, listings).values()
     ]
     for page in pages:
@@ -278,7 +263,7 @@ def test_names_from_outside_cannot_break_a_page(listed):
 
 
 def test_tables_fit_seventy_columns(listed):
-    for finding in answers(*listed, TODAY).values():
+    for finding in answers(*listed).values():
         for block in (block for block in finding.markdown.split("\n\n") if block.startswith("|")):
             cells = [
                 plain(row.replace("\\|", "|")).strip("|").split("|") for row in block.splitlines()
@@ -311,7 +296,7 @@ def test_any_market_gets_whole_pages(listed, n, changes):
         [replace(h, **changes) for h in homes[:: max(len(homes) // (n or 1), 1)][:n]]
         for homes in listed
     )
-    found = answers(sales, listings, TODAY)
+    found = answers(sales, listings)
     for finding in found.values():
         assert (finding.confidence is None) == bool(finding.lacks)
         assert finding.lacks or (0.25 <= finding.confidence <= 0.95 and n >= 40)
@@ -337,16 +322,26 @@ def test_tiles():
         replace(sold, ask=900_000, status="pending"),
     ]
     assert tiles(sales, listings) == {
+        "pending": 1,
+        "unconfirmed": 0,
+        "simulated": False,
+        "trend": None,
         "for_sale": 1,
         "median_ask": 250_000,
         "sales": 60,
         "first_sale": "2023-10-01",
         "last_sale": "2024-10-30",
-        "recent": {"count": 30, "median_price": 220_000, "median_per_sqft": 220},
+        "recent": {
+            "count": 30,
+            "median_price": 220_000,
+            "median_per_sqft": 220,
+            "first": "2024-10-01",
+            "last": "2024-10-30",
+        },
         "change": None,
         "months": [
-            {"month": "2023-10", "sales": 30, "median_price": 200_000},
-            {"month": "2024-10", "sales": 30, "median_price": 220_000},
+            {"month": "2023-10", "sales": 30, "median_price": 200_000, "like_for_like": 200_000},
+            {"month": "2024-10", "sales": 30, "median_price": 220_000, "like_for_like": 220_000},
         ],
     }
     covered = [replace(sold, sold_on=date(2023, 7, 1)), *sales]
@@ -369,7 +364,7 @@ def test_ames_peaks_in_early_summer_and_old_town_is_cheap():
         for row in csv.DictReader(text.splitlines())
         if not row["caveat"]
     ]
-    found = answers(sales, [], TODAY)
+    found = answers(sales, [])
     pages = neighborhoods(sales, [])
     assert found["seasonality"].summary.startswith("Sales peak in May–July")
     assert found["price-drivers"].summary.startswith("Price depends most on floor area")
