@@ -14,9 +14,12 @@ from contextlib import asynccontextmanager, contextmanager
 from datetime import date, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, Unpack, cast
 
 from agents.advisor import actions as advisor
+from agents.advisor import browsing
+from agents.advisor.limits import Wishes, listed
+from agents.advisor.own_homes import OwnHome
 from agents.advisor.signals import Signal
 from agents.clock import Clock, parse_time
 from agents.errors import BadInput, HomeZeroError, NotFound
@@ -174,9 +177,61 @@ class Home:
         text: str | None = None,
         yearning: str | None = None,
         id: str | None = None,
+        by: str | None = None,
+        reasons: Texts = (),
+        event: int | None = None,
     ) -> Json:
-        signal = Signal(type, listing, text, yearning, id=id)
+        signal = Signal(
+            type, listing, text, yearning, id=id, by=by, reasons=tuple(listed(reasons)), event=event
+        )
         return {"accepted": await self._json(advisor.send(self._caller, agent, [signal]))}
+
+    async def set(self, agent: str, *, by: str | None = None, **wishes: Unpack[Wishes]) -> Json:
+        """Change a search. It takes what `add_advisor` takes: budget, must, prefer, places and so on."""
+        return await self._one(advisor.set_limits(self._caller, agent, by=by, **wishes))
+
+    async def criteria(self, agent: str) -> list[Json]:
+        return list((await self._one(browsing.search(self._caller, agent)))["criteria"])
+
+    async def homes(
+        self,
+        agent: str,
+        *,
+        where: Texts = (),
+        sort: str | None = None,
+        desc: bool = False,
+        limit: int | None = None,
+    ) -> list[Json]:
+        query = browsing.Query(where=where, sort=sort, desc=desc, limit=limit)
+        return list((await self._one(browsing.homes(self._caller, agent, query)))["homes"])
+
+    async def home(self, agent: str, listing: str) -> Json:
+        return await self._one(browsing.home(self._caller, agent, listing))
+
+    async def shortlist(self, agent: str) -> list[Json]:
+        return await self._many(browsing.shortlist(self._caller, agent))
+
+    async def add_home(
+        self,
+        agent: str,
+        address: str,
+        *,
+        by: str | None = None,
+        note: str | None = None,
+        **figures: Any,
+    ) -> Json:
+        """Save a home that the market lacks, as `shortlist --add` does: ask, beds, hoa and so on."""
+        given = OwnHome(address=address, **figures)
+        return await self._one(advisor.add_home(self._caller, agent, given, by=by, note=note))
+
+    async def compare(self, agent: str, *listings: str) -> list[Json]:
+        return await self._many(browsing.compare(self._caller, agent, listings))
+
+    async def reply(self, agent: str, text: str) -> Json:
+        return await self._one(advisor.reply(self._caller, agent, text))
+
+    async def news(self, agent: str, *, after: int = 0) -> list[Json]:
+        return await self._many(browsing.news(self._caller, agent, after))
 
     async def board(self, agent: str) -> Json:
         return await self._one(boards.board(self._caller, agent))

@@ -6,7 +6,7 @@ from datetime import date, datetime
 from agents.advisor import signals
 from agents.advisor.marks import Mark, Note
 from agents.advisor.search import Search, is_budget
-from agents.board import criteria, fields, phrases
+from agents.board import asking, criteria, fields, phrases
 from agents.board.criteria import Criterion
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
@@ -181,19 +181,9 @@ def against_search(
 
 
 def prices(home: Entry) -> str:
-    """Set the ask against the home's comps, and say what it will probably sell for."""
     if signals.is_own(home.listing):
         return "No estimate: the market does not list this home."
-    if home.estimate and home.low and home.high:
-        text = phrases.against_comps(home.ask, home.estimate, home.low, home.high, home.comps)
-        text = f"{home.caution} {text}" if home.caution else text
-    else:
-        text = f"No estimate. {home.reason or 'The market has not appraised it yet.'}"
-    if home.likely and home.likely_low and home.likely_high and home.status != "sold":
-        likely = (home.likely, home.likely_low, home.likely_high, home.likely_sales)
-        # With no asks on record, the likely price is only the ask again.
-        text += f" {phrases.likely_price(*likely)}" if home.likely_sales else ""
-    return text
+    return asking.prices(home)
 
 
 def who(person: str) -> str:

@@ -2,9 +2,10 @@
 
 import re
 
-from agents.board import read
+from agents.board import phrases, read
 from agents.board.board import Board
 from agents.board.briefing import Briefing
+from agents.board.entry import Entry
 
 _ABOUT_THE_MARKET = re.compile(
     r"\b(?:prices|price (?:trend|level)s?|(?:home|house|property) values|(?:median|typical|average) "
@@ -29,6 +30,20 @@ def is_about_the_market(question: str) -> bool:
 async def read_of(board: Board, market: str) -> str | None:
     body = await board.one(market, read.TOPIC)
     return f"Here is the market read.\n\n{body['text']}" if body else None
+
+
+def prices(home: Entry) -> str:
+    """Set the ask against the home's comps, and say what it will probably sell for."""
+    if home.estimate and home.low and home.high:
+        text = phrases.against_comps(home.ask, home.estimate, home.low, home.high, home.comps)
+        text = f"{home.caution} {text}" if home.caution else text
+    else:
+        text = f"No estimate. {home.reason or 'The market has not appraised it yet.'}"
+    if home.likely and home.likely_low and home.likely_high and home.status != "sold":
+        likely = (home.likely, home.likely_low, home.likely_high, home.likely_sales)
+        # With no asks on record, the likely price is only the ask again.
+        text += f" {phrases.likely_price(*likely)}" if home.likely_sales else ""
+    return text
 
 
 def from_briefing(briefing: Briefing) -> str:

@@ -267,7 +267,7 @@ async def token_revoke(caller: Caller, args: Namespace) -> Result:
     flag("--operator", "let it start beats too"),
 )
 async def mcp(args: Namespace) -> None:
-    from console.mcp import create_server
+    from console.mcp.server import create_server
 
     logs.start()
     # The SDK reads standard input in a thread that cannot be cancelled, so Ctrl-C would otherwise wait for a line.

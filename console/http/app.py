@@ -7,7 +7,7 @@ from fastapi import FastAPI
 from starlette.middleware.cors import CORSMiddleware
 
 from agents.fleet.fleet import Fleet
-from console.http import errors, events, metrics, routes
+from console.http import errors, events, households, metrics, routes
 from console.http.bodies import Problem
 from console.http.limits import BodyLimits
 from console.http.service import Service
@@ -34,7 +34,7 @@ def create_app(fleet: Fleet, stop: asyncio.Event | None = None) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
     app.state.service = service = Service(fleet, stop or asyncio.Event())
-    for router in (routes.router, events.router, metrics.router):
+    for router in (routes.router, households.router, events.router, metrics.router):
         app.include_router(router)
     errors.explain(app)
     app.add_middleware(BodyLimits, fleet=fleet)
@@ -45,5 +45,6 @@ def create_app(fleet: Fleet, stop: asyncio.Event | None = None) -> FastAPI:
         allow_origins=["*"],
         allow_methods=["GET", "POST"],
         allow_headers=["Authorization", "Last-Event-ID"],
+        expose_headers=["X-Total-Count"],
     )
     return app

@@ -18,6 +18,11 @@ from console.http.app import create_app
 from console.logs import JsonLines
 from tests.harness import until
 
+BODIES = {
+    "search": {"min_beds": 1},
+    "shortlist": {"address": "1 Elm St", "ask": "300k"},
+    "reply": {"text": "Hello."},
+}
 SIGNALS = "/agents/advisor/a/signals"
 JSON = {"Content-Type": "application/json"}
 
@@ -96,14 +101,17 @@ async def test_each_route_admits_only_its_roles(api, world, household):
         found = set()
         for method, path in routes:
             url = path.format(kind="advisor", name="m" if "/market/" in path else name, beat="tend")
-            reply = await api.client.request(method, url, json=[] if method == "POST" else None)
+            body = BODIES.get(path.rpartition("/")[2], []) if method == "POST" else None
+            reply = await api.client.request(method, url, json=body, params={"listing": "h1"})
             assert reply.status_code in (200, 202, 401, 403), reply.text
             found |= {path} if reply.is_success else set()
         return found
 
     assert await admitted("a") == {"/healthz"}
     await api.be(Role.BUYER, "a")
-    own = {"/agents/advisor/{name}/board", "/agents/advisor/{name}/signals"}
+    theirs = "board signals home shortlist shortlist.csv compare criteria search news"
+    own = {f"/agents/advisor/{{name}}/{last}" for last in theirs.split()}
+    own |= {f"/agents/{{kind}}/{{name}}/{last}" for last in ("board", "homes", "homes.csv")}
     assert await admitted("a") == {"/healthz", "/me", *own}
     assert await admitted("b") == await admitted("nobody") == {"/healthz", "/me"}
     await api.be(Role.VIEWER)

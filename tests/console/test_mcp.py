@@ -5,7 +5,8 @@ from mcp import Client, StdioServerParameters, stdio_client
 
 from agents.fleet.action import Role
 from agents.fleet.actions import runs, wiki
-from console.mcp import MAX_TEXT_CHARS, create_server
+from console.mcp.bounds import MAX_TEXT_CHARS
+from console.mcp.server import create_server
 from tests.harness import PROGRAM
 
 

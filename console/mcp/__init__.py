@@ -1,0 +1,1 @@
+"""`homezero mcp`: the agents as tools for an MCP client."""
