@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 
-from agents.board import catalogue
+from agents.board import lookup
 from agents.board.entry import Entry
 from agents.fleet.action import Caller, Role, action
 from agents.market import price_blocks, queries
@@ -87,7 +87,7 @@ async def _named(brain: Brain, name: str) -> Row:
     }
     rows |= {row["listing"]: row for row in await LISTINGS.where(brain.db)}
     homes = (
-        Entry(key, "", "", address=row["address"], zip=row["zip"], url=row["url"])
+        Entry(key, row["title"], "", address=row["address"], zip=row["zip"], url=row["url"])
         for key, row in rows.items()
     )
-    return rows[catalogue.find(name, homes).listing]
+    return rows[lookup.find(name, homes).listing]
