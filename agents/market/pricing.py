@@ -87,7 +87,7 @@ async def _named(brain: Brain, name: str) -> Row:
     }
     rows |= {row["listing"]: row for row in await LISTINGS.where(brain.db)}
     homes = (
-        Entry(key, row["title"], "", address=row["address"], zip=row["zip"], url=row["url"])
+        Entry(key, str(row["title"]), "", address=row["address"], zip=row["zip"], url=row["url"])
         for key, row in rows.items()
     )
     return rows[lookup.find(name, homes).listing]
