@@ -139,6 +139,7 @@ class Home:
         complete: bool = False,
         mapping: Mapping[str, str] | None = None,
         dry_run: bool = False,
+        force: bool = False,
     ) -> Json:
         if not files:
             raise BadInput("Give at least one file to import.")
@@ -153,8 +154,15 @@ class Home:
                 complete=complete,
                 mapping=mapping,
                 dry_run=dry_run,
+                force=force,
             )
         )
+
+    async def imports(self, name: str) -> list[Json]:
+        return await self._many(market.imports(self._caller, name))
+
+    async def undo_import(self, name: str, number: int, *, reason: str | None = None) -> Json:
+        return await self._one(market.undo_import(self._caller, name, number, reason))
 
     async def status(self, agent: str | None = None) -> list[Json]:
         return await self._many(runs.status(self._caller, agent))

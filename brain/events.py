@@ -71,7 +71,7 @@ def details(given: Details) -> dict[str, Any]:
 
 
 def from_row(row: Row) -> Event:
-    data = json.loads(row["data"]) if row["data"] else {}
+    data: dict[str, Any] = json.loads(row["data"]) if row["data"] else {}
     return Event(
         key=row["key"],
         at=row["at"],
@@ -172,3 +172,10 @@ async def by_key(brain: Brain, keys: Iterable[str]) -> dict[str, Event]:
         row["key"]: from_row(row)
         for row in await among(brain.db, f"SELECT * FROM events WHERE key {AMONG}", keys)
     }
+
+
+async def span(brain: Brain, key_prefix: str) -> tuple[int, int] | None:
+    """Give the first and last of the events whose keys begin this way."""
+    sql = "SELECT min(id) AS first, max(id) AS last FROM events WHERE key > ?1 AND key < ?1 || char(1114111)"
+    row = (await brain.db.query(sql, (key_prefix,)))[0]
+    return (row["first"], row["last"]) if row["first"] else None

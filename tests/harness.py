@@ -66,7 +66,11 @@ class World:
 
     async def load(self, rows, name="m", **options):
         path = exports.write(self.scratch / f"file{len(list(self.scratch.iterdir()))}.csv", rows)
-        return await market.import_files(self.caller, name, [path], **options)
+        return to_json(await market.import_files(self.caller, name, [path], **options))
+
+    async def listings(self, name="m", **options):
+        """As --json prints them."""
+        return to_json(await market.listings(self.caller, name, **options))
 
     async def market(self, name="m", sold=80, for_sale=30):
         await market.add_market(self.caller, name)

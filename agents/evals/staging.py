@@ -7,6 +7,8 @@ from agents.advisor import signals
 from agents.board import phrases
 from agents.evals.scenario import Claimed, Corrected, Found, Listed, Reported, Said, Step
 from agents.market import ingest, pages
+from agents.market.intake.delivery import Delivery
+from agents.market.intake.storing import Receipt
 from agents.market.tables import STORIES
 from agents.runtime import jobs, reading
 from agents.runtime.context import Context
@@ -35,9 +37,8 @@ async def stage(ctx: Context, steps: Sequence[Step], *, as_read: bool) -> AsyncI
         key = f"{ctx.run}:{number}"
         match step:
             case Listed():
-                async for listed in ingest.ingest(
-                    ctx, _harvest(step), ingest.Intake(ctx.today, "plain")
-                ):
+                delivery = Delivery(_harvest(step), "sweep", "scenario", "plain", partial=True)
+                async for listed in ingest.take_in(ctx, delivery, Receipt()):
                     yield listed
             case Found(text, home):
                 about = {"page": home_page(home)}

@@ -5,43 +5,26 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any
 
-from agents.board import catalogue
 from agents.errors import BadInput
 from agents.fleet import submit
 from agents.fleet.action import Caller, Role, action
 from agents.fleet.actions import adding, boards
 from agents.fleet.status import Status
-from agents.market import board, fetching, ingest, parcels
+from agents.market import board, fetching, rehearsal, reports
 from agents.market.beats import drain, importing
-from agents.market.merging import area_of
-from agents.market.tables import LISTINGS, MIGRATIONS, SALES, SOURCES
+from agents.market.beats.importing import ImportArgs
+from agents.market.intake import storing
+from agents.market.intake.log import Log
+from agents.market.listings import ListingRow, of_every_status, sales
+from agents.market.reports import ImportReport, LoggedImport, Undone
+from agents.market.tables import MIGRATIONS, SOURCES
 from agents.runtime.agent import Agent
 from brain.brain import Brain
 from brain.db.protocol import Row
-from brain.db.tables import scan
-from brain.draft import Draft
 from connectors import sources as every_source
 from connectors.errors import ConnectorError, UnreadableFile
 from connectors.source import Source
-
-_SHOWN = (
-    "listing",
-    "title",
-    "address",
-    "ask",
-    "type",
-    "beds",
-    "baths",
-    "sqft",
-    "lot_sqft",
-    "year_built",
-    "lat",
-    "lon",
-    "url",
-    "page",
-)
 
 
 @dataclass(frozen=True)
@@ -63,82 +46,68 @@ async def import_files(
     complete: bool = False,
     mapping: Mapping[str, str] | None = None,
     dry_run: bool = False,
-) -> dict[str, Any]:
-    """Every file is read before any goes in, so one bad file changes nothing. Counts are summed over the files."""
+    force: bool = False,
+) -> ImportReport:
+    """Import files. All are read and checked before any goes in, so one bad file changes nothing."""
     if complete and len(paths) > 1:
         raise BadInput(
             "--complete takes one file that holds every home for sale. Join these, or leave it out."
         )
     today = caller.fleet.clock.now().date()
-    reports = []
-    try:
-        files = [await asyncio.to_thread(importing.parse, path, mapping or {}) for path in paths]
-    except UnreadableFile as error:
-        raise BadInput(str(error)) from None
-    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        plans = [await importing.plan(brain, parsed, as_of, complete, today) for parsed in files]
-        for parsed, (intake, repeated) in zip(files, plans, strict=True):
-            if dry_run:
-                await _rehearse(brain, parsed, intake, repeated)
-                reports.append(importing.report(parsed.export, intake))
-    for path, parsed in () if dry_run else zip(paths, files, strict=True):
-        args = importing.ImportArgs(path.absolute(), mapping or {}, parsed.digest, as_of, complete)
-        importing.checked[parsed.digest] = parsed
+    files = []
+    for path in paths:
         try:
-            reports.append(await submit.do(caller, agent, importing.IMPORT, args, local=True))
+            parsed = await asyncio.to_thread(importing.parse, path, mapping or {}, today)
+        except UnreadableFile as error:
+            raise BadInput(str(error)) from None
+        args = ImportArgs(path.absolute(), mapping or {}, parsed.reading, as_of, complete, force)
+        files.append((parsed, args))
+    deliveries = [importing.delivery_of(parsed, args) for parsed, args in files]
+
+    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
+        work = rehearsal.workspace(caller.fleet, agent, brain)
+        await storing.check(work, deliveries)
+        if dry_run:
+            receipts = await rehearsal.rehearse(work, deliveries)
+            return reports.combined(
+                [
+                    reports.of_file(args.path.name, parsed.export, receipt)
+                    for (parsed, args), receipt in zip(files, receipts, strict=True)
+                ]
+            )
+    done = []
+    for parsed, args in files:
+        importing.checked[parsed.reading] = parsed
+        try:
+            done.append(await submit.do(caller, agent, importing.IMPORT, args, local=True))
         finally:
-            importing.checked.pop(parsed.digest, None)
-    named = list(zip((path.name for path in paths), reports, strict=True))
-    return {
-        "format": ", ".join(dict.fromkeys(report["format"] for report in reports)),
-        "as_of": max(report["as_of"] for report in reports),
-        **{
-            name: sum(report[name] for report in reports)
-            for name in ("rows", "listings", "sales", "parcels", "new", "changed")
-        },
-        "skipped": [
-            skipped | {"file": name} for name, report in named for skipped in report["skipped"]
-        ],
-        "warnings": [
-            f"{name}: {warning}" for name, report in named for warning in report["warnings"]
-        ],
-    }
-
-
-async def _rehearse(
-    brain: Brain, parsed: importing.Parsed, intake: ingest.Intake, repeated: bool
-) -> None:
-    """Count what an import would do, in drafts that are never committed."""
-    if not repeated:
-        intake.new, intake.changed = await parcels.store(
-            Draft(brain, "", ""), parsed.export.harvest.parcels
-        )
-        for part in ingest.parts(parsed.export.harvest):
-            await ingest.stage(Draft(brain, "", ""), part, intake)
+            importing.checked.pop(parsed.reading, None)
+    return reports.combined(done)
 
 
 @action(Role.VIEWER, kind="market")
-async def listings(caller: Caller, agent: Agent, *, sold: bool = False) -> list[Row]:
-    """Rows of `listings`, whatever their status; or of `sales`."""
-    today = caller.fleet.clock.now().date()
-    table = SALES if sold else LISTINGS
-    on_parcel = f"""(SELECT address FROM parcel_listings JOIN parcels USING (parcel)
-        WHERE listing = {table.name}.listing)"""
-    own = (
-        "price AS sold_price, 'sold' AS status, NULL AS status_on, caveat"
-        if sold
-        else "sold_price, status, status_on, estimate"
-    )
-    columns = f"{', '.join(_SHOWN)}, sold_on, area, zip, city, listed_on, {own}, {on_parcel} AS parcel_address"
+async def imports(caller: Caller, agent: Agent) -> list[LoggedImport]:
+    """List a market's imports and sweeps, newest first."""
     async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        rows = [row async for part in scan(brain.db, table.name, columns) for row in part]
-    for row in rows:
-        row["status"], row["area"] = (
-            catalogue.status_on(row["status"], row.pop("status_on"), today),
-            area_of(row),
-        )
-        row["address"] = next(filter(None, (row["address"], row.pop("parcel_address"))), None)
-    return rows
+        log = await Log.load(brain)
+    return [reports.logged(entry, log) for entry in reversed(log.imports.values())]
+
+
+@action(Role.OPERATOR, kind="market")
+async def undo_import(
+    caller: Caller, agent: Agent, number: int, reason: str | None = None
+) -> Undone:
+    """Take back one import or sweep, whichever came after it."""
+    return await submit.do(caller, agent, importing.UNDO_IMPORT, importing.UndoArgs(number, reason))
+
+
+@action(Role.VIEWER, kind="market")
+async def listings(caller: Caller, agent: Agent, *, sold: bool = False) -> list[ListingRow]:
+    """List a market's listings, whatever their status; or its sales."""
+    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
+        if sold:
+            return await sales(brain)
+        return await of_every_status(brain, caller.fleet.clock.now().date())
 
 
 async def _lacking(caller: Caller, brain: Brain, built: Iterable[Source]) -> dict[str, str]:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from agents.board import catalogue
-from agents.market import ingest
+from agents.board import briefing, catalogue
 from agents.market.beats import metrics
 from agents.runtime.kind import BoardRequest, Section
 from brain.wiki.text import count
@@ -22,9 +21,9 @@ class MarketBoard:
             Section("The read", self.read or ""),
             Section("Homes", f"{count(len(self.cards), 'home')} on the market."),
         ]
-        for briefing in self.briefings:
-            title = f"Briefing {briefing['listing']}: {briefing['title']}"
-            found.append(Section(title, f"{briefing['verdict']}\n{briefing['deepDive']}"))
+        for brief in self.briefings:
+            title = f"Briefing {brief['listing']}: {brief['title']}"
+            found.append(Section(title, f"{brief['verdict']}\n{brief['deepDive']}"))
         return found
 
 
@@ -40,5 +39,5 @@ async def show(request: BoardRequest) -> MarketBoard:
     for card in cards:
         del card["description"]  # it is there for advisors, and can name an owner or an agent
     read = await board.one(market, metrics.READ) or {}
-    briefings = list((await board.all(market, ingest.BRIEFING)).values())
+    briefings = list((await board.all(market, briefing.TOPIC)).values())
     return MarketBoard(cards, briefings, read.get("text"), read.get("tiles"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from agents.board.briefing import TOPIC, Briefing, SourcedFact
-from agents.market import appraisals, fetching, queries
+from agents.market import appraisals, facts, queries
 from agents.market.advice import advise
 from agents.market.appraisals import Appraisal
 from agents.market.homes import Home
@@ -24,13 +24,13 @@ async def project(ctx: Context, keys: Sequence[str]) -> dict[str, Briefing]:
     prices = await appraisals.load(ctx.brain, await BRIEFED.load(ctx.brain.db, keys))
     rows = await LISTINGS.load(ctx.brain.db, prices)
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
-    facts = await fetching.facts_of(ctx.brain, rows)
+    sourced = await facts.of_homes(ctx.brain, rows)
     simulated = bool(ctx.agent.settings.get("simulated"))
     briefings = {}
     for key, row in rows.items():
         home = queries.home(row, ctx.today)
         page = written[home.page]
-        briefings[key] = _render(home, page, prices[key], facts.get(key, []), simulated)
+        briefings[key] = _render(home, page, prices[key], sourced.get(key, []), simulated)
     return briefings
 
 

@@ -12,6 +12,7 @@ from agents.market.merging import area_of
 from agents.market.tables import APPRAISALS, LISTINGS
 from agents.runtime.context import Context
 from brain.db.protocol import Row
+from brain.db.tables import scan
 from brain.wiki import files
 from brain.wiki.text import as_text
 from connectors.records import OpenHouse
@@ -59,3 +60,9 @@ async def freshness(ctx: Context, keys: Sequence[str]) -> dict[str, Freshness]:
     """Render the date of the market's latest news of homes for sale."""
     day = await queries.last_for_sale_on(ctx.brain)
     return {"": Freshness(day)} if day else {}
+
+
+async def keys(ctx: Context) -> list[str]:
+    """List every home that has been on the market and is not yet pruned."""
+    parts = scan(ctx.brain.db, LISTINGS.name, "listing", "live_from NOT NULL")
+    return [row["listing"] async for rows in parts for row in rows]

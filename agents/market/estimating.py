@@ -17,8 +17,7 @@ from agents.market import appraisals, briefing, pages, price_blocks, price_index
 from agents.market.appraisals import Appraisal
 from agents.market.comps.estimate import Estimate, days_step
 from agents.market.homes import Home
-from agents.market.ingest import HOMES_PER_COMMIT, SALES_EDITION
-from agents.market.tables import APPRAISALS
+from agents.market.tables import APPRAISALS, HOMES_PER_COMMIT, SALES_EDITION
 from agents.runtime.context import Context
 from brain.brain import Brain
 from brain.db.protocol import Row

@@ -1,29 +1,22 @@
 """A market's sources: which are switched on, how each is doing, and filing what they return."""
 
-import hashlib
-from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any
 
-from agents.board.briefing import SourcedFact
 from agents.clock import stamp
 from agents.config import Config
 from agents.errors import BadInput
-from agents.market import pages
-from agents.market.tables import FACTS, SOURCES, STORIES
+from agents.market.tables import SOURCES
 from agents.runtime.agent import Agent
 from agents.runtime.context import Context
-from brain.brain import Brain
 from brain.db.protocol import Row
-from brain.db.tables import AMONG, among
 from brain.draft import Draft
-from brain.events import Event
-from brain.wiki.page import unique_slug
-from brain.wiki.text import clip, one_line
+from brain.wiki.text import one_line
 from connectors import sources
 from connectors.errors import BadSetting, Blocked, ConnectorError
-from connectors.records import Fact, Harvest, Story
+from connectors.records import Harvest, Story
 from connectors.source import Source, Target
 
 if TYPE_CHECKING:
@@ -135,91 +128,6 @@ async def record(draft: Draft, attempt: Attempt, *, brought_news: bool = False) 
             "new_at": draft.at if brought_news else row.get("new_at") or draft.at,
         }
     draft.put(SOURCES, row)
-
-
-async def facts_of(brain: Brain, listings: Iterable[str]) -> dict[str, list[SourcedFact]]:
-    """Give what the sources have said of each of these homes."""
-    sql = f"SELECT * FROM parcel_facts WHERE listing {AMONG} ORDER BY source, rowid"
-    found: dict[str, list[SourcedFact]] = {}
-    for row in await among(brain.db, sql, listings):
-        fact = SourcedFact(row["topic"], row["text"], row["credit"], row["as_of"], row["url"])
-        found.setdefault(row["listing"], []).append(fact)
-    return found
-
-
-async def store_facts(
-    draft: Draft, source: Source, listing: str, page: str, about: str, facts: Sequence[Fact]
-) -> list[Row]:
-    """Replace all that this source says of a home, or with no `listing` of the place, and log what is new."""
-    old = {
-        row["key"]: row
-        for row in await FACTS.where(
-            draft.brain.db, "listing = ? AND source = ?", (listing, source.name)
-        )
-    }
-    rows = []
-    for fact in facts:
-        key = f"{listing}/{source.name}/{fact.key}"
-        is_new = old.get(key, {}).get("text") != fact.text
-        as_of = (
-            fact.as_of.isoformat() if fact.as_of else draft.at[:10] if is_new else old[key]["as_of"]
-        )
-        rows.append(
-            asdict(fact)
-            | {
-                "key": key,
-                "listing": listing,
-                "source": source.name,
-                "credit": source.credit,
-                "as_of": as_of,
-            }
-        )
-        draft.put(FACTS, rows[-1])
-        if is_new:
-            text = f"{about}{source.credit}: {fact.text}"
-            digest = hashlib.sha256(fact.text.encode()).hexdigest()[:12]
-            draft.log(
-                Event(
-                    f"fact:{key}:{digest}",
-                    draft.at,
-                    "fact",
-                    "source",
-                    one_line(text),
-                    listing or None,
-                    {"page": page},
-                )
-            )
-    for key in old.keys() - {row["key"] for row in rows}:
-        draft.drop(FACTS, key)
-    return rows
-
-
-async def store_stories(draft: Draft, stories: Sequence[Story]) -> int:
-    """Returns how many are new."""
-    old = await draft.rows(STORIES, (story.key for story in stories))
-    for story in stories:
-        if story.key not in old:
-            day = story.published_on and story.published_on.isoformat()
-            row: Row = asdict(story) | {
-                "published_on": day,
-                "page": f"wiki/news/{unique_slug(story.title, story.key)}.md",
-            }
-            draft.put(STORIES, row)
-            draft.write(row["page"], pages.story(None, row))
-            text = f"{story.publisher}: {story.title}. {clip(story.text, 4000)}"
-            at = min(f"{day or '9999'}T00:00:00+00:00", draft.at)
-            draft.log(
-                Event(
-                    f"story:{story.key}",
-                    at,
-                    "story",
-                    "source",
-                    one_line(text),
-                    story.key,
-                    {"page": row["page"]},
-                )
-            )
-    return len(draft.staged(STORIES))
 
 
 def story(row: Row) -> Story:

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 from datetime import date, timedelta
 
 from agents.board import attention, briefing, catalogue
+from agents.board.board import Board
 from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS, PENDING
 from agents.runtime.context import Context
 from brain.db.tables import scan
@@ -22,10 +23,10 @@ def stale_before(today: date) -> str:
     return (today - timedelta(STALE_DAYS)).isoformat()
 
 
-async def followed(ctx: Context) -> set[str]:
+async def followed(board: Board, market: str) -> set[str]:
     """Find the homes that have a live card or have had attention, without learning whose."""
-    looked_at = await attention.of_market(ctx.board, ctx.agent.id)
-    return await ctx.board.carded(ctx.agent.id) | looked_at.keys()
+    looked_at = await attention.of_market(board, market)
+    return await board.carded(market) | looked_at.keys()
 
 
 async def prune(ctx: Context) -> AsyncIterator[Draft]:
@@ -34,7 +35,7 @@ async def prune(ctx: Context) -> AsyncIterator[Draft]:
     kept = None
     while rows := await ctx.brain.db.query(_STALE, (stale_before(ctx.today), last)):
         if kept is None:
-            kept = await followed(ctx)
+            kept = await followed(ctx.board, ctx.agent.id)
         last = rows[-1]["listing"]
         stale = [row for row in rows if row["listing"] not in kept]
         draft = ctx.draft()

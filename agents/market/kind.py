@@ -3,10 +3,19 @@
 from datetime import datetime, timedelta
 
 from agents.board import catalogue
+from agents.board.briefing import TOPIC as BRIEFING_TOPIC
 from agents.board.read import TOPIC as READ
 from agents.clock import stamp
 from agents.errors import BadInput
-from agents.market import birth, board, briefing, fetching, ingest, projections, read, tables
+from agents.market import (
+    birth,
+    board,
+    briefing,
+    entries,
+    fetching,
+    read,
+    tables,
+)
 from agents.market.beats import drain, dream, importing, metrics, sweep
 from agents.market.themes import THEMES
 from agents.runtime import prompting
@@ -22,7 +31,7 @@ async def standing(ctx: Context) -> Standing:
         return Concern(text.format(since[:10]), stamp(after))
 
     concerns = []
-    if fed_at := await ctx.brain.state(ingest.FED_AT):
+    if fed_at := await ctx.brain.state(tables.FED_AT):
         concerns.append(
             quiet(
                 "Its sources have gone quiet: no new listing or sale since {}. Import a newer file.",
@@ -59,7 +68,7 @@ KIND = Kind(
         "sweep": sweep.sweep,
         "drain": drain.drain,
     },
-    jobs=[birth.JOB, importing.IMPORT],
+    jobs=[birth.JOB, importing.IMPORT, importing.UNDO_IMPORT],
     options=birth.OPTIONS,
     plan_birth=birth.plan_birth,
     board=board.show,
@@ -72,8 +81,9 @@ KIND = Kind(
     filed_events=frozenset({"sold", "status", "price", "described", "updated", "story", "fact"}),
     reading=frozenset({"price", "described", "story", "fact", "measured"}),
     topics={
-        catalogue.TOPIC: Topic(projections.catalogue, projections.catalogue_keys),
-        ingest.BRIEFING: Topic(briefing.project, briefing.briefed),
+        catalogue.TOPIC: Topic(entries.project, entries.keys),
+        catalogue.FRESHNESS_TOPIC: Topic(entries.freshness),
+        BRIEFING_TOPIC: Topic(briefing.project, briefing.briefed),
         READ: Topic(read.project),
     },
     standing=standing,

@@ -6,13 +6,16 @@ from functools import lru_cache
 
 from agents.board import phrases
 from agents.board.phrases import money
-from agents.market import price_blocks
-from agents.market.merging import Known, area_of
+from agents.market.merging import ON_MARKET, Known, area_of
 from brain.db.protocol import Row
 from brain.wiki.links import link
 from brain.wiki.page import Page, slug
 from brain.wiki.text import clip, escape
 
+Blocks = dict[str, str | None]  # a page's facts by name; None removes one
+
+DESCRIPTION_CHARS = 10_000
+GONE = "gone"  # the block, and the group, of a page whose subject no import has any longer
 READ = "wiki/theme/market-read.md"
 READ_TITLE = "The market read"
 SIMULATED = "*Simulated: this listing, and its ask, are made up from a real sale.*"
@@ -38,7 +41,7 @@ def theme(key: str) -> str:
 
 
 def with_facts(page: Page, **blocks: str | None) -> Page:
-    """A listing's blocks keep one order, whichever was learnt first."""
+    """A listing's blocks keep one order, whichever was learned first."""
     page = page.with_facts(**blocks)
     if len(page.facts) < 2:
         return page
@@ -54,102 +57,99 @@ def with_facts(page: Page, **blocks: str | None) -> Page:
     )
 
 
-def listing(page: Page | None, known: Known, appraisal: Row | None, *, simulated: bool) -> Page:
-    row = known.row
-    area = area_of(known.row)
+def listing(page: Page | None, row: Row, blocks: Blocks) -> Page:
+    """Write a home's blocks on its page, keeping the claims and the other blocks."""
     page = page or Page.new(row["title"], "listing")
-    if page.stage == "archived":
-        page = page.set(stage="stub")
-    page = Page(escape(row["title"]), page.meta, page.facts, page.prose, page.footnotes).set(
-        group=area
-    )
+    stage = "stub" if page.stage == "archived" else page.get("stage")
+    page = Page(escape(row["title"]), page.meta, page.facts, page.prose, page.footnotes)
+    return with_facts(page.set(stage=stage, group=area_of(row)), **blocks, **{GONE: None})
+
+
+def listing_blocks(known: Known, *, simulated: bool) -> Blocks:
+    """Render what is known of a home. Nothing in it changes when the home is merely seen again."""
+    row = known.row
+    area = area_of(row)
     place = [link(phrases.area_page(area), area)] if area else []
-    place += (
-        [escape(" ".join(filter(None, (row["city"], row["state"], row["zip"]))))]
-        if row["city"]
-        else []
-    )
+    if row["city"]:
+        place.append(escape(" ".join(filter(None, (row["city"], row["state"], row["zip"])))))
+    shows_estimate = row["estimate"] and row["may_estimate"] != 0
     lines = [
         phrases.outline(row),
         " · ".join(place),
         row["features"] and _features(row["features"]),
         row["hoa"] and f"HOA {money(row['hoa'])} a month",
-        row["estimate"] and f"The source's own estimate: {money(row['estimate'])}",
+        row["tax"] and f"Property tax {money(row['tax'])} a year",
+        row["assessed"] and _assessed(row),
+        shows_estimate and f"The source's own estimate: {money(row['estimate'])}",
         row["url"] and phrases.web_link(row["url"]),
     ]
-    on_market = row["status"] in ("for_sale", "pending")
-    head = (
-        f"{_standing(known)}\n\n{SIMULATED if on_market else BY_MONTH}"
-        if simulated
-        else _standing(known)
-    )
-    page = with_facts(
-        page,
-        home="\n".join([head, "", *(f"- {line}" for line in lines if line)]),
-        history=_history(known, simulated),
-        description=row["description"]
-        and f"## The listing says\n\n> {escape(clip(row['description'], 3000))}",
-        conflicts=row["conflicts"] and _conflicts(json.loads(row["conflicts"])),
-    )
-    if appraisal and not on_market:
-        return page.with_facts(**price_blocks.NONE)
-    return page
+    head = _standing(known)
+    if simulated:
+        head += f"\n\n{SIMULATED if row['status'] in ON_MARKET else BY_MONTH}"
+    description = row["description"] and escape(clip(row["description"], DESCRIPTION_CHARS))
+    return {
+        "home": "\n".join([head, "", *(f"- {line}" for line in lines if line)]),
+        "history": _history(known, simulated),
+        "description": description and f"## The listing says\n\n> {description}",
+        "conflicts": row["conflicts"] and _conflicts(json.loads(row["conflicts"])),
+    }
+
+
+def _assessed(row: Row) -> str:
+    year = f" for {row['assessed_year']}" if row["assessed_year"] else ""
+    return f"Assessed at {money(row['assessed'])}{year}"
 
 
 @lru_cache(maxsize=4096)
 def _features(stored: str) -> str:
     features = json.loads(stored)
-    return ", ".join(
-        text.format(features[name]) for name, text in _FEATURES.items() if features.get(name)
-    ).capitalize()
+    said = (text.format(features[name]) for name, text in _FEATURES.items() if features.get(name))
+    return ", ".join(said).capitalize()
 
 
 def _standing(known: Known) -> str:
     row = known.row
     if row["status"] == "sold":
-        if not row["sold_on"] or (
-            row["seen_as"] == "sold" and (row["live_from"] or "") > row["sold_on"]
-        ):
-            return "**Sold**, at a date or price that the source does not give."
-        caveat = max(known.sales.values(), key=lambda sale: sale["sold_on"])["caveat"]
-        text = f"**Sold** for {money(row['sold_price'])} on {row['sold_on']}"
-        text += f", {money(row['sold_price'] / row['sqft'])} a sq ft." if row["sqft"] else "."
-        return (
-            f"{text} Not an open-market sale ({escape(caveat)}), so never a comp."
-            if caveat
-            else text
-        )
+        return _sold(known)
     if row["status"] == "off_market":
-        return f"**Off the market** as of {row['status_on']}."
+        return f"**Off the market** as of {known.status_since}."
     text = "**For sale**" if row["status"] == "for_sale" else "**Pending**"
-    text += f" at {money(row['ask'])}" if row["ask"] else ""
+    if row["ask"]:
+        text += f" at {money(row['ask'])}"
     if row["ask"] and row["original_ask"] != row["ask"]:
-        text += f", {'down' if row['ask'] < row['original_ask'] else 'up'} from {money(row['original_ask'])}"
-    return (
-        f"{text}. "
-        + (f"Listed {row['listed_on']}; last" if row["listed_on"] else "Last")
-        + f" seen {row['status_on']}."
-    )
+        direction = "down" if row["ask"] < row["original_ask"] else "up"
+        text += f", {direction} from {money(row['original_ask'])}"
+    text += f". Listed {row['listed_on']}." if row["listed_on"] else "."
+    if row["missing_from"]:
+        text += f" It was not in the download of {row['missing_from']}, so it may be gone."
+    return text
+
+
+def _sold(known: Known) -> str:
+    row = known.row
+    has_sold_since = row["seen_as"] == "sold" and (row["live_from"] or "") > (row["sold_on"] or "")
+    if not row["sold_on"] or has_sold_since:
+        return "**Sold**, at a date or price that the source does not give."
+    text = f"**Sold** for {money(row['sold_price'])} on {row['sold_on']}"
+    text += f", {money(row['sold_price'] / row['sqft'])} a sq ft." if row["sqft"] else "."
+    if caveat := known.sales[f"{row['listing']}@{row['sold_on']}"]["caveat"]:
+        text += f" Not an open-market sale ({escape(caveat)}), so never a comp."
+    return text
 
 
 def _history(known: Known, simulated: bool) -> str | None:
     row = known.row
+    asks = [] if simulated else known.ask_changes()
     # One entry alone would only repeat the line at the top of the page.
-    if (
-        len(known.sales) == 1
-        and row["status"] == "sold"
-        and not (row["ask"] or (known.asks and not simulated))
-    ):
+    if len(known.sales) == 1 and row["status"] == "sold" and not (row["ask"] or asks):
         return None
-    entries = (
-        [] if simulated else [(day, f"asked {money(ask)}") for day, ask in known.ask_changes()]
-    )
+    if not known.sales and len(asks) < 2:
+        return None
+    entries = [(day, f"asked {money(ask)}") for day, ask in asks]
     for sale in known.sales.values():
         asked = f", against an ask of {money(sale['ask'])}" if sale["ask"] else ""
         caveat = f" ({escape(sale['caveat'])})" if sale["caveat"] else ""
         entries.append((sale["sold_on"], f"sold for {money(sale['price'])}{asked}{caveat}"))
-    if len(entries) < 2 and not known.sales:
-        return None
     return "## History\n\n" + "\n".join(f"- {day}: {text}" for day, text in sorted(entries)[-40:])
 
 
@@ -192,6 +192,17 @@ def sourced(facts: Sequence[Row]) -> str | None:
         )
         or None
     )
+
+
+def blank_source(name: str) -> Page:
+    return Page.new(name.capitalize(), "theme", "enriched")
+
+
+def source(page: Page, facts: Sequence[Row]) -> Page:
+    """Write what one source says of the whole place on its page."""
+    text = sourced(facts) or "The source lists nothing for this place."
+    see_also = f"See also {link(theme('whats-changing'), 'what is changing')}."
+    return page.with_facts(source=f"{text}\n\n{see_also}")
 
 
 def story(page: Page | None, row: Row) -> Page:

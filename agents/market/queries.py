@@ -2,17 +2,21 @@
 
 import asyncio
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
 
 from agents.board import catalogue, phrases
 from agents.market.homes import Home, Sighting
+from agents.market.intake import history, inherited, observations
+from agents.market.intake.log import Log
+from agents.market.intake.observations import Observation
 from agents.market.merging import area_of
-from agents.market.tables import LISTINGS, ON_MARKET
+from agents.market.tables import EDITION, HOMES, LISTINGS, ON_MARKET, SALES, SALES_EDITION
 from brain.brain import Brain
 from brain.db.protocol import Row
-from brain.db.tables import AMONG, among
+from brain.db.tables import AMONG, among, scan
 
 RECENT_SALES = 25_000  # estimates and findings use the latest, so a dream's cost does not grow with the archive
 _PER_QUERY = 5000
@@ -46,7 +50,7 @@ def home(row: Row, today: date | None = None) -> Home:
         row["listed_on"] and date.fromisoformat(row["listed_on"]),
         None if today else row["price"],
         None if today else date.fromisoformat(row["sold_on"]),
-        catalogue.status_on(row["status"], row["status_on"], today) if today else "sold",
+        _status(row, today) if today else "sold",
         bool(row.get("previous")),
         row["assessed"],
         row["assessed_year"] or (seen_on.year if seen_on else None),
@@ -54,6 +58,12 @@ def home(row: Row, today: date | None = None) -> Home:
         date.fromisoformat(row["sold_on"]) if today and row["sold_on"] else None,
         seen_on,
     )
+
+
+def _status(row: Row, today: date) -> str:
+    if row["status"] == "for_sale" and row.get("missing_from"):
+        return "unconfirmed"
+    return catalogue.status_on(row["status"], row["status_on"], today)
 
 
 async def homes(rows: Sequence[Row], today: date | None = None) -> list[Home]:
@@ -108,23 +118,40 @@ async def count_seen_since(brain: Brain, day: str) -> int:
     return int((await brain.db.query(sql, (day,)))[0]["homes"])
 
 
-async def edition(brain: Brain) -> object:
-    """Give a value that differs after anything has changed the market's record."""
-    sql = """SELECT (SELECT max(id) FROM events WHERE origin <> 'code' AND type <> 'dream') AS event,
-        (SELECT count(*) FROM imports) AS imports"""
-    return list((await brain.db.query(sql))[0].values())
-
-
 async def sightings(brain: Brain, since: date) -> list[Sighting]:
-    """List each time, since this day, that a home was seen on the market."""
-    sql = """SELECT l.listing, l.area, l.zip, l.city, l.status, l.status_on, h.asks
-        FROM homes AS h JOIN listings AS l USING (listing) WHERE h.status_on >= ?"""
-    found = []
-    for row in await brain.db.query(sql, (since.isoformat(),)):
-        for day, ask, listed in json.loads(row["asks"] or "[]"):
-            if since.isoformat() <= day and (day != listed or day == row["status_on"]):
-                pending = row["status"] == "pending" and day == row["status_on"]
-                status = "pending" if pending else "for_sale"
-                on = date.fromisoformat(day)
-                found.append(Sighting(row["listing"], on, status, ask, area_of(row)))
-    return found
+    """List each time, since this day, that a standing import had a home on the market."""
+    log = await Log.load(brain)
+    seen = {
+        (row["listing"], row["day"]): ("for_sale", row["ask"])
+        for row in await inherited.asks_on_import_days(brain)
+    }
+    observed: dict[str | None, list[Observation]] = defaultdict(list)
+    async for observation in observations.on_market(brain):
+        observed[observation.listing].append(observation)
+    for listing, found in observed.items():
+        for one in history.in_date_order(sorted(found, key=observations.in_order), log):
+            if one.said["status"] in ("for_sale", "pending"):
+                seen[listing, one.day] = one.said["status"], one.said.get("ask")
+    areas = await HOMES.load(brain.db, (listing for listing, _ in seen))
+    first = since.isoformat()
+    return [
+        Sighting(listing, date.fromisoformat(day), status, ask, areas[listing]["area"])
+        for (listing, day), (status, ask) in sorted(seen.items())
+        if day >= first and listing in areas
+    ]
+
+
+async def sales_of(brain: Brain, listings: Iterable[str]) -> list[Row]:
+    sql = f"SELECT {SALES.column_sql} FROM sales WHERE listing {AMONG}"
+    return await among(brain.db, sql, listings)
+
+
+async def edition(brain: Brain) -> int:
+    """Give a number that rises with any import, sweep or undo, and with any change to a sale."""
+    return int(await brain.state(EDITION, 0) + await brain.state(SALES_EDITION, 0))
+
+
+async def sold_homes(brain: Brain) -> list[str]:
+    """List the homes that have a sale."""
+    parts = scan(brain.db, "sales", "listing", size=20_000)
+    return list(dict.fromkeys([row["listing"] async for rows in parts for row in rows]))

@@ -85,8 +85,14 @@ def _paths(draft: Draft, changes: Sequence[Change]) -> Iterator[str]:
                 yield f"Code builds {change.key}; nothing else writes it."
         elif not any(fnmatchcase(change.key, glob) for glob in draft.paths):
             yield f"This step may write only {', '.join(draft.paths) or 'no pages'}, not {change.key}."
-        elif change.after is None:
+        elif change.after is None and not _is_spent(draft, change):
             yield f"{change.key} cannot be deleted. Pages are archived or merged."
+
+
+def _is_spent(draft: Draft, change: Change) -> bool:
+    """Say whether code is deleting an archived page that holds nobody's words."""
+    page = Page.parse(change.before["content"] if change.before else "")
+    return draft.author == "code" and page.stage == "archived" and not page.prose
 
 
 async def _prose(draft: Draft, edits: Sequence[_Edit]) -> list[str]:

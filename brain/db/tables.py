@@ -22,6 +22,9 @@ class Table:
     stamp: str | None = (
         None  # a further column, set to the time of the commit that last changed the row
     )
+    images: bool = (
+        True  # False where no dream edits a row, so that only a dream keeps before-images
+    )
 
     @property
     def key_sql(self) -> str:

@@ -7,7 +7,7 @@ from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
 from agents.market import actions
-from brain.wiki.text import count
+from brain.wiki.text import clip, count, one_line
 from console.cli.command import (
     AGENT,
     MARKET,
@@ -17,7 +17,7 @@ from console.cli.command import (
     as_path,
     flag,
 )
-from console.cli.output import Result, table, warn
+from console.cli.output import Result, table, warn, when
 
 COMMANDS = Commands()
 
@@ -48,9 +48,10 @@ def _money(dollars: int | None) -> str:
         action="append",
     ),
     flag("--dry-run", "report, and change nothing"),
+    flag("--force", "accept a file that looks like a mistake"),
 )
 async def import_(caller: Caller, args: Namespace) -> Result:
-    rehearsal = " Nothing was changed: this was a dry run." * args.dry_run
+    rehearsal = " Nothing was changed: this was a dry run." if args.dry_run else ""
     if len(args.paths) == 1 and args.paths[0].is_dir():
         notes = await wiki.import_notes(caller, args.agent, args.paths[0], dry_run=args.dry_run)
         for skipped in notes.skipped:
@@ -65,30 +66,48 @@ async def import_(caller: Caller, args: Namespace) -> Result:
             )
         mapping[field.strip()] = column
     warn(f"Reading {', '.join(path.name for path in args.paths)}")
-    options = {
-        "as_of": args.as_of,
-        "complete": args.complete,
-        "mapping": mapping,
-        "dry_run": args.dry_run,
-    }
-    report = await actions.import_files(caller, args.agent, args.paths, **options)
-    for warning in report["warnings"]:
+    report = await actions.import_files(
+        caller,
+        args.agent,
+        args.paths,
+        as_of=args.as_of,
+        complete=args.complete,
+        mapping=mapping,
+        dry_run=args.dry_run,
+        force=args.force,
+    )
+    for warning in report.warnings:
         warn(f"Warning: {warning}")
-    for skipped in report["skipped"][:SKIPS_SHOWN]:
-        warn(f"Skipped row {skipped['row']} of {skipped['file']}: {skipped['reason']}")
-    if report["skipped"][SKIPS_SHOWN:]:
-        warn(f"…and {len(report['skipped']) - SKIPS_SHOWN:,} more, which --json lists.")
-    held = ", ".join(
-        count(report[f"{noun}s"], noun)
-        for noun in ("listing", "sale", "parcel")
-        if report[f"{noun}s"]
-    )
-    text = f"Read {count(report['rows'], 'row')} ({report['format']}, as of {report['as_of']}): "
-    text += f"{held or 'nothing usable'}. "
-    return Result(
-        report,
-        f"{text}{report['new']:,} new, {report['changed']:,} changed, {len(report['skipped']):,} skipped.{rehearsal}",
-    )
+    for row in report.skipped[:SKIPS_SHOWN]:
+        warn(f"Skipped row {row.row} of {row.file}: {row.reason}")
+    if report.skipped[SKIPS_SHOWN:]:
+        warn(f"…and {len(report.skipped) - SKIPS_SHOWN:,} more, which --json lists.")
+    lines = [f"{report.summary}{rehearsal}"]
+    if report.unread:
+        lines.append(f"Columns left unread: {clip(one_line(', '.join(report.unread)), 1000)}.")
+    if not args.dry_run:
+        numbers = ", ".join(map(str, report.imports))
+        which = report.number if len(report.imports) == 1 else "N"
+        undo = f"homezero undo {args.agent} --import {which}"
+        lines.append(f"Logged as import {numbers}. To take it back: {undo}")
+    return Result(report, "\n".join(lines))
+
+
+@COMMANDS.add("imports", "a market's imports and sweeps, newest first", MARKET)
+async def imports(caller: Caller, args: Namespace) -> Result:
+    found = await actions.imports(caller, args.agent)
+    rows = [(i.number, when(i.at), i.name, i.as_of, i.new, i.changed, i.note) for i in found]
+    header = ("import", "made", "name", "as of", "new", "changed", "")
+    return Result(found, table(header, rows, f"None yet. Try `homezero import {args.agent} FILE`."))
+
+
+async def undo_import(caller: Caller, args: Namespace) -> Result:
+    """Carry out `undo MARKET --import N`."""
+    if args.commit is not None:
+        raise BadInput("Give a dream's COMMIT or --import N, not both.")
+    undone = await actions.undo_import(caller, args.agent, getattr(args, "import"), args.reason)
+    text = f"Took back import {undone.number} ({one_line(undone.name)}, as of {undone.as_of})."
+    return Result(undone, f"{text} The market now knows {count(undone.homes, 'home')}.")
 
 
 @COMMANDS.add(
@@ -103,14 +122,14 @@ async def listings(caller: Caller, args: Namespace) -> Result:
     def text() -> str:
         rows = [
             (
-                r["listing"],
-                r["status"],
-                _money(r["ask"]),
-                _money(r["sold_price"]),
-                r["sold_on"],
-                r["sqft"],
-                r["area"],
-                r["address"],
+                r.listing,
+                r.status,
+                _money(r.ask),
+                _money(r.sold_price),
+                r.sold_on,
+                r.sqft,
+                r.area,
+                r.address,
             )
             for r in found
         ]

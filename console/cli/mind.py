@@ -113,12 +113,17 @@ async def diff(caller: Caller, args: Namespace) -> Result:
 
 @COMMANDS.add(
     "undo",
-    "take back the last dream, or all back to COMMIT",
+    "take back the last dream, all back to COMMIT, or one import",
     AGENT,
     arg("commit", "from `dreams`", metavar="COMMIT", type=as_count, nargs="?"),
+    arg("--import", "a market's import, from `imports`", metavar="N", type=as_count),
     arg("--reason", "what was wrong; the next dream reads it as a correction", metavar="TEXT"),
 )
 async def undo(caller: Caller, args: Namespace) -> Result:
+    if getattr(args, "import") is not None:
+        from console.cli.market import undo_import
+
+        return await undo_import(caller, args)
     found = await actions.undo(caller, args.agent, args.commit, args.reason)
     commits = ", ".join(map(str, found.undone))
     return Result(found, f"Took back {count(len(found.undone), 'dream')}: commit {commits}.")

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
-from brain.wiki.text import count
 from console.tui.dialogs.form import Answers, Field, Form
 from console.tui.text import MUTED, say
 
@@ -70,10 +69,8 @@ async def _import(caller: Caller, market: str, path: Path) -> str:
     from agents.market import actions
 
     report = await actions.import_files(caller, market, [path])
-    said = f"Read {count(report['rows'], 'row')}: {report['new']:,} new, {report['changed']:,} changed."
-    if skipped := report["skipped"]:
-        said += f" Skipped {count(len(skipped), 'row')}, such as row {skipped[0]['row']}: {skipped[0]['reason']}"
-    return "\n".join([said, *report["warnings"][:3]])
+    skipped = [f"Row {row.row}, for one: {row.reason}" for row in report.skipped[:1]]
+    return "\n".join([report.summary, *skipped, *report.warnings[:3]])
 
 
 async def _add_advisor(caller: Caller, market: str, answers: Answers) -> str:

@@ -25,9 +25,7 @@ async def test_the_demo_opens_worth_reading_in_its_own_folder_and_goes_on_a_day_
         }
         assert min(found["price-drivers"], found["seasonality"]) > 0.6
         assert found["honest-vs-over"] == found["moving-areas"] == found["supply-trajectory"] == 0.2
-        assert not any(
-            sale["ask"] for sale in await market.listings(demo.caller, "ames", sold=True)
-        )
+        assert not any(sale["ask"] for sale in await demo.listings("ames", sold=True))
         for row in agents[1:]:
             board = await demo.board(row["name"])
             assert "Simulated" in board["read"] and "refer" in board["read"]

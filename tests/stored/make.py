@@ -15,7 +15,6 @@ from agents.clock import Clock
 from agents.fleet.action import Caller
 from agents.fleet.actions import mind, runs, wiki
 from agents.kinds import open_fleet
-from agents.market import actions as market
 from brain.db.migrate import FORMAT
 from tests.harness import START, World
 
@@ -52,7 +51,7 @@ async def reading(world):
     seen["briefings"] = [briefing["verdict"] for briefing in board["briefings"]]
     seen["listings"] = [
         [row["listing"], row["status"], row["ask"], row["sold_price"]]
-        for row in await market.listings(world.caller, "m")
+        for row in await world.listings()
     ]
     return seen
 

@@ -3,15 +3,15 @@
 import json
 from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING
 
-from agents.board import attention
+from agents.board import attention, briefing
 from agents.board.board import Board
-from agents.market import fetching, ingest, pages
+from agents.market import facts, fetching, ingest, pages
 from agents.market.estimating import Estimator, appraise_all
-from agents.market.ingest import BRIEFING, Intake
+from agents.market.intake import storing
 from agents.market.tables import (
     BRIEFED,
     FETCHES,
@@ -107,7 +107,7 @@ async def drain(ctx: Context) -> AsyncIterator[Draft]:
             path = home.row["page"]
             draft.write(path, (await draft.pages([path]))[path].at_least("enriched"))
             draft.put(BRIEFED, {"listing": home.row["listing"], "day": ctx.today.isoformat()})
-            draft.publish(BRIEFING, home.row["listing"])
+            draft.publish(briefing.TOPIC, home.row["listing"])
             yield draft
     async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today)):
         yield draft
@@ -143,19 +143,17 @@ async def _enrich(
     path = row["page"]
     block = f"source-{source.name}"
     harvest = attempt.harvest
-    if harvest and harvest.sales and target.home:
-        # The county's past sales are history, not a new sighting of the home.
-        past = replace(
-            target.home, status="sold", observed_on=date.fromisoformat(row["last_seen_at"])
+    if harvest and harvest.sales:
+        await storing.add_past_sales(
+            ingest.workspace(ctx), draft, listing, source.name, harvest.sales
         )
-        await ingest.stage(draft, [(past, harvest.sales)], Intake(ctx.today, row["source"]))
     page = (await draft.pages([path]))[path]
     if harvest:
-        text = pages.sourced(
-            await fetching.store_facts(
-                draft, source, listing, path, f"{row['title']}. ", harvest.facts
-            )
+        rows = await facts.as_rows(
+            ctx.brain, source.name, source.credit, listing, harvest.facts, ctx.at
         )
+        await facts.replace(draft, source.name, listing, rows, path, row["title"])
+        text = pages.sourced(rows)
     else:
         text = (
             page.facts.get(block)

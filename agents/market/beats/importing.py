@@ -1,141 +1,108 @@
-"""The `import` job: one export file."""
+"""The `import` job, which takes in one export file, and the job that takes an import back."""
 
 import asyncio
 import hashlib
 import json
 from collections.abc import AsyncIterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import Any
 
-from agents.clock import FIRST_YEAR
 from agents.errors import BadInput
-from agents.market import ingest
-from agents.market.estimating import Estimator, appraise_all
-from agents.market.ingest import Intake
-from agents.market.tables import ALIASES, IMPORTS
+from agents.market import ingest, reports
+from agents.market.intake import homes, mistakes
+from agents.market.intake.delivery import Delivery
+from agents.market.intake.log import Log
+from agents.market.intake.storing import Receipt
+from agents.market.reports import ImportReport, Undone
 from agents.runtime.context import Context
 from agents.runtime.kind import Job
-from brain.brain import Brain
 from brain.draft import Draft
 from brain.wiki.text import count
 from connectors.readers import Export, read_file
 
-
-@dataclass(frozen=True)
-class Parsed:
-    export: Export
-    digest: str
-
-
-# A file is read to check it before its run is queued. When the same process does the run, it is not read again.
-checked: dict[str, Parsed] = {}
-
-
-def parse(path: Path, mapping: Mapping[str, str]) -> Parsed:
-    export = read_file(path, mapping=mapping)
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    digest.update(json.dumps(mapping, sort_keys=True).encode())
-    return Parsed(export, digest.hexdigest())
-
-
-async def plan(
-    brain: Brain, parsed: Parsed, given: date | None, complete: bool, today: date
-) -> tuple[Intake, bool]:
-    """How a file would go in, and whether it already has."""
-    export = parsed.export
-    earlier = (await IMPORTS.load(brain.db, [parsed.digest])).get(parsed.digest)
-    # The same bytes are not a new observation just because they are imported on a later day.
-    as_of = given or export.as_of or (date.fromisoformat(earlier["as_of"]) if earlier else today)
-    if (as_of - today).days > 1:  # a file made east of here can be dated tomorrow
-        raise BadInput(
-            f"The file's date, {as_of}, is in the future. Give the day it was downloaded, with --as-of."
-        )
-    if as_of.year < FIRST_YEAR:
-        raise BadInput(
-            f"The file's date, {as_of}, is before {FIRST_YEAR}. Give the day it was downloaded, with --as-of."
-        )
-    if complete and not any(seen.status == "for_sale" for seen in export.harvest.listings):
-        raise BadInput(
-            "--complete takes every other home off the market, but this file has no home for sale. Leave it out."
-        )
-    repeated = bool(
-        earlier and earlier["as_of"] == as_of.isoformat() and earlier["complete"] >= complete
-    )
-    return Intake(
-        as_of, export.format.lower().replace("_", " ").replace("-", " ").split()[0]
-    ), repeated
-
-
-def report(export: Export, intake: Intake) -> dict[str, Any]:
-    harvest = export.harvest
-    return {
-        "format": export.format,
-        "as_of": intake.as_of.isoformat(),
-        "rows": export.rows,
-        "listings": len({seen.key for seen in harvest.listings}),
-        "sales": len(harvest.sales),
-        "parcels": len(harvest.parcels),
-        "new": intake.new,
-        "changed": intake.changed,
-        "skipped": [asdict(skipped) for skipped in harvest.skipped],
-        "warnings": list(harvest.warnings),
-    }
+REDFIN_CAP = 350
 
 
 @dataclass(frozen=True)
 class ImportArgs:
     path: Path
-    mapping: Mapping[str, str]
-    digest: str
-    as_of: date | None
-    complete: bool
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    digest: str = ""  # the `reading` of the file when it was checked
+    as_of: date | None = None
+    complete: bool = False
+    force: bool = False
+
+
+@dataclass(frozen=True)
+class Parsed:
+    export: Export
+    digest: str  # of the file's bytes
+    reading: str  # of those, and the mapping
+
+
+# A file is read to check it before its run is queued. A run in the same process finds it here.
+checked: dict[str, Parsed] = {}
+
+
+def parse(path: Path, mapping: Mapping[str, str], today: date) -> Parsed:
+    export = read_file(path, mapping=mapping, today=today)
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256")
+    reading = digest.copy()
+    reading.update(json.dumps(mapping, sort_keys=True).encode())
+    return Parsed(export, digest.hexdigest(), reading.hexdigest())
+
+
+def delivery_of(parsed: Parsed, args: ImportArgs) -> Delivery:
+    """Make a file's delivery, refusing one that has nothing usable."""
+    export = parsed.export
+    source = export.format.lower().replace("_", " ").replace("-", " ").split()[0]
+    delivery = Delivery(
+        export.harvest,
+        "file",
+        args.path.name,
+        source,
+        given=args.as_of,
+        stated=export.as_of,
+        digest=parsed.digest,
+        reading=parsed.reading,
+        complete=args.complete,
+        partial=source == "redfin" and export.rows == REDFIN_CAP,
+        force=args.force,
+    )
+    mistakes.check_usable(delivery)
+    return delivery
 
 
 async def import_file(ctx: Context, args: ImportArgs) -> AsyncIterator[Draft]:
+    """Take in a file, and leave its `ImportReport` as the run's result."""
     await ctx.host.progress("reading")
-    parsed = checked.get(args.digest) or await asyncio.to_thread(parse, args.path, args.mapping)
-    given = args.as_of
-    intake, repeated = await plan(ctx.brain, parsed, given, args.complete, ctx.today)
-    intake.simulated = bool(ctx.agent.settings.get("simulated"))
-    intake.new, intake.changed = ctx.resume or (
-        0,
-        0,
-    )  # what landed before it was cut short is no longer new
-    if not repeated:
-        async for draft in ingest.ingest(ctx, parsed.export.harvest, intake):
-            draft.resume = intake.new, intake.changed
-            yield draft
-        if args.complete:
-            # A row that could not be read is still in the file.
-            unread = {
-                skipped.listing for skipped in parsed.export.harvest.skipped if skipped.listing
-            }
-            aliases = await ALIASES.load(
-                ctx.brain.db, (f"id:{intake.source}:{key}" for key in unread)
-            )
-            intake.seen |= unread | {alias["listing"] for alias in aliases.values()}
-            async for draft in ingest.retire_absent(ctx, intake):
-                yield draft
-        await ctx.host.progress("indexing")
-        async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today)):
-            yield draft
-        draft = ctx.draft()
-        draft.put(
-            IMPORTS,
-            {
-                "digest": parsed.digest,
-                "as_of": intake.as_of.isoformat(),
-                "complete": int(args.complete),
-            },
-        )
+    parsed = checked.get(args.digest)
+    if parsed is None:
+        parsed = await asyncio.to_thread(parse, args.path, args.mapping, ctx.today)
+    if args.digest and parsed.reading != args.digest:
+        raise BadInput(f"{args.path.name} has changed since it was checked. Import it again.")
+    receipt = Receipt()
+    async for draft in ingest.take_in(ctx, delivery_of(parsed, args), receipt):
         yield draft
-    ctx.result = report(parsed.export, intake)
-    ctx.summary = (
-        f"{count(parsed.export.rows, 'row')}: {intake.new:,} new, {intake.changed:,} changed"
-    )
+    report = ctx.result = reports.of_file(args.path.name, parsed.export, receipt)
+    ctx.summary = f"{count(report.rows, 'row')}: {report.new:,} new, {report.changed:,} changed"
 
 
-IMPORT = Job("import", ImportArgs, dict[str, Any], import_file)
+@dataclass(frozen=True)
+class UndoArgs:
+    number: int
+    reason: str | None = None
+
+
+async def undo_import(ctx: Context, args: UndoArgs) -> AsyncIterator[Draft]:
+    async for draft in ingest.take_back(ctx, args.number, args.reason):
+        yield draft
+    entry = (await Log.load(ctx.brain)).imports[args.number]
+    ctx.result = Undone(entry.number, entry.name, entry.as_of, await homes.count(ctx.brain))
+    ctx.summary = f"undid import {entry.number}"
+
+
+IMPORT = Job("import", ImportArgs, ImportReport, import_file)
+UNDO_IMPORT = Job("undo-import", UndoArgs, Undone, undo_import)

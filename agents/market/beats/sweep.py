@@ -1,19 +1,19 @@
 """The `sweep` beat: Tier 1, the cheap and broad sources."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 from datetime import timedelta
 
 from agents.clock import stamp
-from agents.market import fetching, ingest, pages
-from agents.market.estimating import Estimator, appraise_all
-from agents.market.ingest import Intake
+from agents.market import fetching, ingest
+from agents.market.intake.delivery import Delivery
+from agents.market.intake.mistakes import Elsewhere, TakesMostHomes
+from agents.market.intake.storing import Receipt
 from agents.market.tables import SOURCES
 from agents.runtime.context import Context
 from brain.db.protocol import Row
 from brain.db.tables import scan
 from brain.draft import Draft
-from brain.wiki.links import link
-from brain.wiki.page import Page
 from connectors.records import Harvest
 from connectors.source import Source, Target
 
@@ -27,6 +27,8 @@ def _is_due(ctx: Context, source: Source, state: Row | None) -> bool:
 
 
 async def sweep(ctx: Context) -> AsyncIterator[Draft]:
+    async for draft in ingest.settle(ctx):
+        yield draft
     built = fetching.build(ctx.config, ctx.agent)
     draft = ctx.draft()
     if (lacking := fetching.lacking(built)) != await draft.state(fetching.LACKING, {}):
@@ -47,39 +49,46 @@ async def sweep(ctx: Context) -> AsyncIterator[Draft]:
         for source in due:
             await ctx.host.progress("fetching", source.name)
             attempt = await fetching.fetch(web, source, target)
-            intake = Intake(ctx.today, source.name)
+            receipt = Receipt()
             if attempt.harvest:
-                async for draft in _file(ctx, source, attempt.harvest, intake):
-                    yield draft
+                try:
+                    async for draft in _take_in(ctx, source, attempt.harvest, receipt):
+                        yield draft
+                except Elsewhere as error:
+                    attempt = replace(attempt, harvest=None, error=error.reason)
+            new = receipt.entry.new if receipt.entry else 0
+            changed = receipt.entry.changed if receipt.entry else 0
             draft = ctx.draft()
-            await fetching.record(draft, attempt, brought_news=bool(intake.new or intake.changed))
+            await fetching.record(draft, attempt, brought_news=bool(new or changed))
             yield draft
             results.append(
-                f"{source.name} ✓ {intake.new:,} new" if attempt.harvest else f"{source.name} ✕"
+                f"{source.name} ✓ {new:,} new" if attempt.harvest else f"{source.name} ✕"
             )
     ctx.summary = ", ".join(results)
 
 
-async def _file(
-    ctx: Context, source: Source, harvest: Harvest, intake: Intake
+async def _take_in(
+    ctx: Context, source: Source, harvest: Harvest, receipt: Receipt
 ) -> AsyncIterator[Draft]:
-    async for draft in ingest.ingest(ctx, harvest, intake):
-        yield draft
-    if harvest.complete:
-        async for draft in ingest.retire_absent(ctx, intake, fetching.zips(ctx.agent)):
+    credit = source.credit if source.kind == "facts" else None
+    if not (credit or harvest.listings or harvest.parcels or harvest.stories or harvest.complete):
+        return
+    delivery = Delivery(
+        harvest,
+        "sweep",
+        source.name,
+        source.name,
+        complete=harvest.complete,
+        zips=fetching.zips(ctx.agent),
+        partial=not harvest.complete,
+        credit=credit,
+    )
+    try:
+        async for draft in ingest.take_in(ctx, delivery, receipt):
             yield draft
-    async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today)):
-        yield draft
-    draft = ctx.draft()
-    intake.new += await fetching.store_stories(draft, harvest.stories)
-    if source.kind == "facts":
-        path = pages.theme(source.name)
-        facts = pages.sourced(
-            await fetching.store_facts(draft, source, "", path, "", harvest.facts)
-        )
-        page = await draft.page(path) or Page.new(source.name.capitalize(), "theme", "enriched")
-        text = facts or "The source lists nothing for this place."
-        text += f"\n\nSee also {link(pages.theme('whats-changing'), 'what is changing')}."
-        draft.write(path, page.with_facts(source=text))
-        intake.new += len(draft.events)
-    yield draft
+    except TakesMostHomes:
+        # A source that was cut short is likelier than such a rush, but what it did give is sound.
+        async for draft in ingest.take_in(
+            ctx, replace(delivery, complete=False, partial=True), receipt
+        ):
+            yield draft

@@ -213,8 +213,8 @@ class Market(Tab):
     async def _load_homes(self) -> None:
         if (commit := (await wiki.edition(self.caller, self._market))[0]) == self._listed:
             return
-        sales = await market.listings(self.caller, self._market, sold=True)
-        listings = await market.listings(self.caller, self._market)
+        sales = to_json(await market.listings(self.caller, self._market, sold=True))
+        listings = to_json(await market.listings(self.caller, self._market))
         listed = [home for home in listings if home["status"] in _ON_MARKET]
         self._by_page = {
             home["page"]: home

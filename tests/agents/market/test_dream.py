@@ -38,7 +38,7 @@ async def test_a_dream_answers_what_the_data_can_and_leaves_the_rest_open(world)
     assert found["honest-vs-over"].lacks == "no asks"
     assert "200 sales" in await world.page("m", "price-drivers")
     assert re.search(r"a home here costs \*\*\d+% more\*\*", await world.page("m", "hilltop"))
-    view = await wiki.page(world.caller, "m", (await market.listings(world.caller, "m"))[0]["page"])
+    view = await wiki.page(world.caller, "m", (await world.listings())[0]["page"])
     assert sum(path.startswith("wiki/listing/") for path in (*view.links, *view.backlinks)) >= 3
     assert await world.lint_errors("m") == []
 
@@ -112,7 +112,7 @@ async def test_hygiene_prunes_only_what_is_stale_and_resolved(world):
         .summary.partition(" (")[0]
         .endswith("pruned 1 stale, 1 resolved-pending")
     )
-    assert sorted(row["listing"] for row in await market.listings(world.caller, "m")) == [
+    assert sorted(row["listing"] for row in await world.listings()) == [
         "h1",
         "h2",
         "h4",
@@ -124,7 +124,7 @@ async def test_hygiene_prunes_only_what_is_stale_and_resolved(world):
         "h3",
         "h4",
     ]
-    sales = await market.listings(world.caller, "m", sold=True)
+    sales = await world.listings(sold=True)
     assert [(await wiki.page(world.caller, "m", row["page"])).stage for row in sales] == [
         "archived",
         "stub",
@@ -132,22 +132,22 @@ async def test_hygiene_prunes_only_what_is_stale_and_resolved(world):
     assert await world.lint_errors("m") == []
 
     await mind.undo(world.caller, "m")
-    assert len(await market.listings(world.caller, "m")) == 4
+    assert len(await world.listings()) == 4
 
 
 async def test_a_pruned_home_that_comes_back_has_its_old_page(world):
     await world.market(sold=5, for_sale=0)
-    page = (await market.listings(world.caller, "m"))[0]["page"]
+    page = (await world.listings())[0]["page"]
     world.later(days=200)
     await world.beat("m", "dream")
     await world.load([next(exports.homes(1, 1, "s")) | {"price": 500_000}])
-    (row,) = await market.listings(world.caller, "m")
+    (row,) = await world.listings()
     view = await wiki.page(world.caller, "m", page)
     assert (row["page"], row["status"], view.stage) == (page, "for_sale", "stub")
     assert "sold for $" in view.content
 
     await mind.undo(world.caller, "m")
-    assert {row["listing"]: row["status"] for row in await market.listings(world.caller, "m")} == {
+    assert {row["listing"]: row["status"] for row in await world.listings()} == {
         f"s{number}": "for_sale" if number == 1 else "sold" for number in range(1, 6)
     }
     assert "**For sale**" in await world.page("m", page)

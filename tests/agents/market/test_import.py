@@ -15,7 +15,7 @@ MAY = [date(2026, 5, day) for day in (10, 20, 30)]
 
 
 async def listing(world, key="h1", name="m"):
-    return next(row for row in await market.listings(world.caller, name) if row["listing"] == key)
+    return next(row for row in await world.listings(name) if row["listing"] == key)
 
 
 @pytest.fixture
@@ -30,11 +30,11 @@ async def test_importing_a_file_again_changes_nothing_even_on_a_later_day(empty)
         gzip.compress(exports.write(empty.scratch / "sold.csv", exports.sold(30)).read_bytes())
     )
     first = await market.import_files(empty.caller, "m", [path])
-    assert (first["rows"], first["sales"], first["new"], first["changed"]) == (30, 30, 30, 0)
+    assert (first.rows, first.sales, first.new, first.changed) == (30, 30, 30, 0)
     commits = await empty.sql("m", "SELECT * FROM commits")
     empty.later(days=20)
     again = await market.import_files(empty.caller, "m", [path])
-    assert (again["new"], again["changed"], await empty.sql("m", "SELECT * FROM commits")) == (
+    assert (again.new, again.changed, await empty.sql("m", "SELECT * FROM commits")) == (
         0,
         0,
         commits,
@@ -112,7 +112,7 @@ async def test_a_sale_long_ago_does_not_take_a_home_off_the_market(empty):
         90_000,
         HOME["sqft"],
     )
-    assert (await market.listings(empty.caller, "m", sold=True))[0]["ask"] is None
+    assert (await empty.listings(sold=True))[0]["ask"] is None
 
 
 async def test_absence_proves_nothing_unless_the_file_is_complete(empty):
@@ -152,7 +152,7 @@ async def test_one_home_from_two_sources_is_one_page_that_says_where_they_disagr
             | {"id": "mls-7", "address": "1 h2 ORCHARD ROAD", "year_built": HOME["year_built"] - 9}
         ]
     )
-    (row,) = await market.listings(empty.caller, "m")
+    (row,) = await empty.listings()
     assert row["listing"] == "9001"
     assert [
         (p.kind, p.path) for p in await wiki.check(empty.caller, "m") if p.kind != "orphan"
@@ -163,7 +163,7 @@ async def test_two_files_that_number_their_rows_alike_keep_their_homes_apart(emp
     for _ in range(2):
         await empty.load([HOME])
         await empty.load([HOME | {"address": "77 Lamborn Mesa Ln", "price": 900_000}], as_of=MAY[2])
-    assert sorted(row["ask"] for row in await market.listings(empty.caller, "m")) == [
+    assert sorted(row["ask"] for row in await empty.listings()) == [
         400_000,
         900_000,
     ]
@@ -177,7 +177,7 @@ async def test_homes_and_areas_whose_names_slug_alike_keep_separate_pages(empty)
             for key, name in zip(["a.1", "a-1", "A-1", "a 1", "a_1", "a/1"], names, strict=True)
         ]
     )
-    rows = await market.listings(empty.caller, "m")
+    rows = await empty.listings()
     assert len({row["page"].casefold() for row in rows}) == 6
     assert (
         len(await wiki.pages(empty.caller, "m", "wiki/neighborhood/*"))
@@ -223,7 +223,7 @@ async def test_every_real_export_goes_in_and_can_be_dreamt_on(world, shared, tmp
         )
         await market.add_market(world.caller, f"m{number}")
         report = await market.import_files(world.caller, f"m{number}", [head])
-        assert report["new"] > 0, path.name
+        assert report.new > 0, path.name
         await world.beat(f"m{number}", "dream")
         assert await world.lint_errors(f"m{number}") == [], path.name
 
@@ -252,9 +252,7 @@ async def test_dates_in_the_future_are_not_believed(empty):
 async def test_a_corrected_sale_price_stands_in_any_order(empty, order):
     for price, day in [(390_000, MAY[1]), (395_000, MAY[2])][::order]:
         await empty.load([HOME | {"price": price, "sale_date": MAY[0]}], as_of=day)
-    assert [row["sold_price"] for row in await market.listings(empty.caller, "m", sold=True)] == [
-        395_000
-    ]
+    assert [row["sold_price"] for row in await empty.listings(sold=True)] == [395_000]
 
 
 async def test_a_row_that_cannot_be_read_is_not_absent_from_a_complete_file(empty):
@@ -270,5 +268,5 @@ async def test_pruning_forgets_neither_that_a_home_was_withdrawn_nor_which_home_
     await empty.beat("m", "dream")
     await empty.load([HOME | {"address": "77 Lamborn Mesa Ln"}])
     await empty.load([HOME], as_of=MAY[0])
-    found = {row["address"]: row["status"] for row in await market.listings(empty.caller, "m")}
+    found = {row["address"]: row["status"] for row in await empty.listings()}
     assert found == {HOME["address"]: "off_market", "77 Lamborn Mesa Ln": "for_sale"}

@@ -51,11 +51,7 @@ async def swept(world):
     await market.add_market(world.caller, "m", preset="north-fork")
     await world.beat("m", "sweep")
     await world.advisor()
-    return [
-        row["listing"]
-        for row in await market.listings(world.caller, "m")
-        if row["status"] == "for_sale"
-    ]
+    return [row["listing"] for row in await world.listings() if row["status"] == "for_sale"]
 
 
 async def states(world):
