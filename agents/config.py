@@ -76,6 +76,13 @@ class Storage:
 
 
 @dataclass(frozen=True)
+class Backup:
+    folder: str = ""
+    cron: str = "0 9 * * *"
+    keep: int = _number(7, 1)
+
+
+@dataclass(frozen=True)
 class Sources:
     homes_per_drain: int = _number(10, 1)
     paid_calls_per_day: int = _number(50, 0)
@@ -131,6 +138,7 @@ class Config:
     schedule: Schedule = Schedule()
     worker: Worker = Worker()
     storage: Storage = Storage()
+    backup: Backup = Backup()
     sources: Sources = Sources()
     markets: dict[str, Market] = field(default_factory=dict)
     convex: Convex = Convex()
@@ -148,6 +156,7 @@ def load(path: Path, *, required: bool = False) -> Config:
             raise BadInput(f"it is over {MAX_BYTES:,} bytes, which no config needs.")
         config: Config = _convert(Config, tomllib.loads(path.read_text("utf-8-sig")), "")
         zone(config.schedule.timezone)
+        _check_cron("backup.cron", config.backup.cron)
         for kind, lines in config.schedule.kinds.items():
             for beat, line in lines.items():
                 _check_cron(f"schedule.{kind}.{beat}", line)

@@ -15,3 +15,11 @@ class NotFound(BadInput):
 
 class Forbidden(HomeZeroError):
     """The caller's role does not allow it."""
+
+
+class TooFast(BadInput):
+    """Too much was sent in too short a time."""
+
+    def __init__(self, message: str, retry_seconds: int) -> None:
+        super().__init__(message)
+        self.retry_seconds = retry_seconds

@@ -7,14 +7,10 @@ from typing import Any
 
 from brain import schema
 from brain.db.migrate import Migration, migrate
-from brain.db.protocol import Database, Statement
+from brain.db.protocol import Database, Statement, Superseded
 from brain.db.tables import Table
 
 STATE = Table("state", ("key", "value"))
-
-
-class Superseded(Exception):
-    """A later run, a wipe or a reboot holds the brain, so this run may commit nothing more."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +25,30 @@ class Brain:
         return cls(db)
 
     async def take(self, token: int) -> None:
-        """Tokens only rise, so a worker that stalled before it got here cannot take the brain back."""
-        if not await self.db.query(
-            "UPDATE head SET token = ?1 WHERE token <= ?1 RETURNING token", (token,)
-        ):
+        """Hold the brain with a token. Tokens only rise, so a stalled worker cannot take it back."""
+        sql = "UPDATE head SET token = ?1 WHERE token <= ?1 RETURNING token"
+        if not await self.db.write(sql, (token,), repeatable=True):
             raise Superseded
+
+    async def token(self) -> int:
+        return int((await self.db.query("SELECT token FROM head"))[0]["token"])
+
+    async def is_sealed(self) -> bool:
+        """Return whether it turns events away, as the old copy does from the end of a move."""
+        return bool(await self.db.query("SELECT 1 FROM head WHERE moved"))
+
+    async def set_sealed(self, sealed: bool, token: int) -> None:
+        change = ("UPDATE head SET moved = ?", (int(sealed),))
+        await self.db.batch([fence(token), change], repeatable=True)
+
+    async def agent_id(self) -> str | None:
+        """Return the id of the agent whose brain this is."""
+        id: str | None = await self.state("agent")
+        return id
+
+    async def set_agent_id(self, id: str) -> None:
+        sql = "INSERT OR REPLACE INTO state VALUES ('agent', ?)"
+        await self.db.write(sql, (json.dumps(id),), repeatable=True)
 
     async def state(self, key: str, default: Any = None) -> Any:
         rows = await self.db.query("SELECT value FROM state WHERE key = ?", (key,))

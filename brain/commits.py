@@ -8,16 +8,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from brain import events, outbox
-from brain.brain import Brain, Superseded, fence
-from brain.db.protocol import DatabaseError, Row, Statement, Unreachable
+from brain.brain import Brain, fence
+from brain.db.protocol import DatabaseError, Row, Statement
 from brain.db.tables import AMONG, Table, bulk
 from brain.draft import Change, Draft
 from brain.history import DREAM
 from brain.wiki import claims, files
 from brain.wiki.files import FILES
 from brain.wiki.page import Page, can_cite
-
-ATTEMPTS = 3
 
 
 @dataclass
@@ -70,20 +68,13 @@ class Committer:
         return True
 
     async def _land(self, statements: Sequence[Statement]) -> None:
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                await self.brain.db.batch(statements)
-                return
-            except DatabaseError as error:
-                if "stale_token" in str(error):
-                    raise Superseded from None
-                # The reply may have been lost after the write, so look for the key before trying again.
-                if await self.brain.db.query(
-                    "SELECT 1 FROM commits WHERE run = ? AND part = ?", (self.run, self.part + 1)
-                ):
-                    return
-                if attempt == ATTEMPTS or not isinstance(error, Unreachable):
-                    raise
+        try:
+            await self.brain.db.batch(statements, repeatable=True)
+        except DatabaseError:
+            # It landed if its reply was lost, and then clashed with its own key when sent again.
+            sql = "SELECT 1 FROM commits WHERE run = ? AND part = ?"
+            if not await self.brain.db.query(sql, (self.run, self.part + 1)):
+                raise
 
     def _statements(self, draft: Draft, changes: Sequence[Change]) -> list[Statement]:
         id = self.last_id + 1
@@ -184,20 +175,13 @@ async def _add_footnotes(draft: Draft) -> None:
 async def expire(brain: Brain, token: int, before: str) -> None:
     """Forget old before-images, transcripts and requests. Events, tallies and pages stay."""
     old = "SELECT id FROM commits WHERE at < ? AND NOT expired"
-    if await brain.db.query(f"{old} LIMIT 1", (before,)):
-        await brain.db.batch(
-            [
-                fence(token),
-                (f"DELETE FROM changes WHERE commit_id IN ({old})", (before,)),
-                (
-                    "DELETE FROM commits WHERE at < ? AND tally IS NULL AND id < (SELECT max(id) FROM commits)",
-                    (before,),
-                ),
-                ("UPDATE commits SET expired = 1 WHERE at < ? AND NOT expired", (before,)),
-                ("DELETE FROM sessions WHERE started_at < ?", (before,)),
-                (
-                    "DELETE FROM requests WHERE at < ? AND (result IS NOT NULL OR error IS NOT NULL)",
-                    (before,),
-                ),
-            ]
-        )
+    if not await brain.db.query(f"{old} LIMIT 1", (before,)):
+        return
+    steps = (
+        f"DELETE FROM changes WHERE commit_id IN ({old})",
+        "DELETE FROM commits WHERE at < ? AND tally IS NULL AND id < (SELECT max(id) FROM commits)",
+        "UPDATE commits SET expired = 1 WHERE at < ? AND NOT expired",
+        "DELETE FROM sessions WHERE started_at < ?",
+        "DELETE FROM requests WHERE at < ? AND (result IS NOT NULL OR error IS NOT NULL)",
+    )
+    await brain.db.batch([fence(token), *((sql, (before,)) for sql in steps)], repeatable=True)

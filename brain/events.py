@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from brain.brain import Brain
+from brain.db import receipts
 from brain.db.protocol import Row, Statement
 from brain.db.tables import AMONG, among, bulk
 from brain.serialize import INTERNAL, from_json, named, to_stored
@@ -81,7 +82,7 @@ def from_row(row: Row) -> Event:
         subject=row["subject"],
         data=data,
         id=row["id"],
-        sent_as=data.get("id", row["key"]),
+        sent_as=data.get("id") or row["key"],
     )
 
 
@@ -105,16 +106,14 @@ def statements(events: Sequence[Event]) -> Iterator[Statement]:
 
 async def append(brain: Brain, events: Sequence[Event]) -> int:
     """Log events outside any run, and return how many were new."""
+    # Counted by the inserts themselves, so that two senders of one key cannot both count it.
     inserts = list(statements(events))
-    if (
-        len(inserts) == 1
-    ):  # counted by the insert itself, so that two senders of one key cannot both count it
-        return len(await brain.db.query(f"{inserts[0][0]} RETURNING id", inserts[0][1]))
-    new = {event.key for event in events} - (
-        await by_key(brain, (event.key for event in events))
-    ).keys()
+    if len(inserts) == 1:
+        return await receipts.change_once(brain.db, inserts[0])
+    keys = {event.key for event in events}
+    new = keys - (await by_key(brain, keys)).keys()
     if new:
-        await brain.db.batch(inserts)
+        await brain.db.batch(inserts, repeatable=True)
     return len(new)
 
 

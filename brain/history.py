@@ -171,3 +171,22 @@ async def revisions(
         )
         content = row["before"]
     return found
+
+
+async def last_commit_at(brain: Brain) -> str | None:
+    rows = await brain.db.query("SELECT at FROM commits ORDER BY id DESC LIMIT 1")
+    return rows[0]["at"] if rows else None
+
+
+async def last_commit_before(brain: Brain, moment: str) -> str | None:
+    (row,) = await brain.db.query("SELECT max(at) AS at FROM commits WHERE at < ?", (moment,))
+    at: str | None = row["at"]
+    return at
+
+
+async def edition(brain: Brain) -> tuple[int, int, int]:
+    """Return the last commit, event and turn. What was read is current until one of them rises."""
+    sql = """SELECT (SELECT max(id) FROM commits) AS "commit", (SELECT max(id) FROM events) AS event,
+        (SELECT max(turn_id) FROM sessions) AS turn"""
+    (row,) = await brain.db.query(sql)
+    return row["commit"] or 0, row["event"] or 0, row["turn"] or 0

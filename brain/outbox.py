@@ -35,6 +35,8 @@ async def clear(brain: Brain, delivered: Sequence[Pending]) -> None:
     """A key that was queued again meanwhile has a higher version, and stays."""
     newest = max(item.version for item in delivered)
     ids = [item.id for item in delivered]
-    await brain.db.query(
-        f"DELETE FROM outbox WHERE version <= ? AND rowid {AMONG}", (newest, json.dumps(ids))
+    await brain.db.write(
+        f"DELETE FROM outbox WHERE version <= ? AND rowid {AMONG}",
+        (newest, json.dumps(ids)),
+        repeatable=True,
     )

@@ -16,19 +16,21 @@ class Request:
 
 
 async def make(brain: Brain, run: str, at: str, args: Mapping[str, Any]) -> None:
-    await brain.db.query(
+    await brain.db.write(
         "INSERT OR IGNORE INTO requests(run, at, args) VALUES (?, ?, ?)",
         (run, at, json.dumps(args)),
+        repeatable=True,
     )
 
 
 async def answer(
     brain: Brain, run: str, at: str, result: Any = None, error: str | None = None
 ) -> None:
-    await brain.db.query(
+    await brain.db.write(
         """INSERT INTO requests VALUES (?, ?, '{}', ?, ?)
         ON CONFLICT(run) DO UPDATE SET result = excluded.result, error = excluded.error""",
         (run, at, json.dumps(result), error),
+        repeatable=True,
     )
 
 
@@ -38,3 +40,10 @@ async def get(brain: Brain, run: str) -> Request:
     ):
         return Request(json.loads(row["args"]), json.loads(row["result"] or "null"), row["error"])
     return Request({})
+
+
+async def first(brain: Brain) -> tuple[str, Request] | None:
+    """Return the key and request of a brain's birth, which is its first and never expires."""
+    for row in await brain.db.query("SELECT run FROM requests ORDER BY rowid LIMIT 1"):
+        return row["run"], await get(brain, row["run"])
+    return None

@@ -1,5 +1,6 @@
 """The tables of every brain. A released migration is never edited: append a new one."""
 
+from brain.db import labels, receipts
 from brain.db.migrate import Migration
 
 _SHELVE = """INSERT INTO shelves SELECT new.shelf, 1, new.id WHERE new.shelf IS NOT NULL
@@ -103,4 +104,6 @@ MIGRATIONS = (
                 after TEXT NOT NULL, verdict TEXT, ended_at TEXT)""",
         ),
     ),
+    receipts.MIGRATION,
+    labels.MIGRATION,
 )

@@ -1,8 +1,12 @@
 """The transcript of every model turn, and the session: the recent exchanges that the next beat is reminded of."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from brain.brain import Brain
+from brain.db import receipts
+from brain.db.protocol import Row
+from brain.db.tables import bulk
 
 HEARD = "heard"
 SAID = "said"
@@ -22,7 +26,8 @@ async def record(brain: Brain, token: int, run: str, at: str, *turns: tuple[str,
     """Each turn is a role and its content. A run that has lost the token records nothing."""
     sql = """INSERT INTO sessions(started_at, role, content, session, run)
         SELECT ?, ?, ?, session, ? FROM head WHERE token = ?"""
-    await brain.db.batch([(sql, (at, role, content, run, token)) for role, content in turns])
+    inserts = [(sql, (at, role, content, run, token)) for role, content in turns]
+    await receipts.write_once(brain.db, inserts)
 
 
 async def _newest(brain: Brain, condition: str, args: tuple[str, ...], limit: int) -> list[Turn]:
@@ -50,4 +55,17 @@ async def refusals(brain: Brain, run: str) -> list[str]:
 
 
 async def end(brain: Brain) -> None:
-    await brain.db.query("UPDATE head SET session = session + 1")
+    await brain.db.write("UPDATE head SET session = session + 1", repeatable=True)
+
+
+async def adopt(brain: Brain, rows: Sequence[Row]) -> None:
+    """Copy in an older brain's transcript, as a session that has ended."""
+    turns = [(row["started_at"], row["role"], row["content"], 0) for row in rows]
+    for insert in bulk("INSERT INTO sessions(started_at, role, content, session) VALUES {}", turns):
+        await receipts.write_once(brain.db, [insert])
+
+
+async def carry_over(source: Brain, copy: Brain) -> None:
+    """Put a copy of a brain in the session that its source is in."""
+    (head,) = await source.db.query("SELECT session FROM head")
+    await copy.db.write("UPDATE head SET session = ?", (head["session"],), repeatable=True)

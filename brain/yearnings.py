@@ -86,7 +86,7 @@ async def day_starts(brain: Brain, at: str) -> dict[str, float]:
     """Where each stored yearning's confidence stood when the day began."""
     starts = {yearning.key: yearning.confidence for yearning in await stored(brain)}
     today = await brain.db.query(
-        "SELECT yearning, was FROM moves WHERE at >= ? ORDER BY rowid DESC", (at[:10],)
+        "SELECT yearning, was FROM moves WHERE at GLOB ? ORDER BY rowid DESC", (f"{at[:10]}*",)
     )
     return starts | {row["yearning"]: row["was"] for row in today}
 

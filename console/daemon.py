@@ -5,13 +5,13 @@ import errno
 import logging
 import os
 import socket
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from agents.errors import HomeZeroError
-from agents.fleet import schedule
+from agents.fleet import schedule, upkeep
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.fleet.worker import Worker
@@ -41,12 +41,16 @@ async def serve(
     async def ring() -> None:
         try:
             upcoming = await schedule.enqueue_due(fleet, stagger=True)
-            await schedule.expire(fleet)
         except DatabaseError as error:
             log.error("the schedule could not be read", extra={"about": {"error": str(error)}})
             return
         if upcoming and upcoming > datetime.now(UTC) and not stop.is_set():
             alarms.add_job(ring, "date", run_date=upcoming, id="next slot", replace_existing=True)
+
+    async def do_chores() -> None:
+        with suppress(DatabaseError):  # `ring` reports a fleet that is down
+            await upkeep.tidy(fleet)
+            await upkeep.back_up(fleet)
 
     async with AsyncExitStack() as stack:
         # Listeners come first, so that a port in use is found before any run is taken; and they go last, so that a
@@ -55,6 +59,7 @@ async def serve(
         worker = await stack.enter_async_context(Worker(fleet, is_daemon=True))
         # This one notices new agents, and a laptop that has slept through the other.
         alarms.add_job(ring, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
+        alarms.add_job(do_chores, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
         alarms.start()
         stack.callback(alarms.shutdown, wait=False)
         if replay is not None:

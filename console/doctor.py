@@ -15,20 +15,20 @@ from agents.errors import BadInput, HomeZeroError
 from agents.fleet import leases, registry
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
-from agents.fleet.fleet import Fleet
+from agents.fleet.fleet import REPAIR, Fleet
+from agents.fleet.storage import databases, locating
 from agents.kinds import open_fleet
 from agents.market import actions as market
 from agents.runtime import model
 from agents.runtime.agent import Agent
 from brain.db import is_url
-from brain.db.migrate import FORMAT, applied
+from brain.db.migrate import FORMAT, migrate
 from brain.db.protocol import Database, DatabaseError
-from brain.wiki.text import clip, count, one_line
+from brain.wiki.text import count
 from connectors.errors import ConnectorError
 
 LOW_DISK_BYTES = 200_000_000
 MODEL_SECONDS = 15
-RESTORE = "Restore it from a backup: `homezero restore DIR`, into an empty home folder."
 OTHER_KEYS = (
     "BRIGHTDATA_API_KEY",
     "CDSS_API_KEY",
@@ -72,17 +72,7 @@ async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> li
         )
     )
     checks += [await _model(fleet.config), *_keys(fleet.config)]
-    if _is_missing(fleet.db):
-        if any((root / "brains").glob("*.db")):
-            return [
-                *checks,
-                Check(
-                    "fleet",
-                    "problem",
-                    f"{fleet.db.address} is missing, yet there are brains.",
-                    RESTORE,
-                ),
-            ]
+    if _is_missing(fleet.db) and not fleet.has_been_used():
         return [
             *checks,
             Check("fleet", "note", "There is none yet.", "Start with `homezero add market/NAME`."),
@@ -134,23 +124,11 @@ def _is_missing(db: Database) -> bool:
 
 
 async def _database(name: str, db: Database) -> Check:
-    if _is_missing(db):
-        return Check(name, "problem", f"{db.address} is missing.", RESTORE)
     try:
-        if not await applied(db):
-            return Check(name, "problem", f"{db.address} holds no HomeZero data.", RESTORE)
-        faults = [
-            str(value) for row in await db.query("PRAGMA integrity_check") for value in row.values()
-        ]
+        await migrate(db, (), create=False)
+        await databases.check(db)
     except DatabaseError as error:
         return Check(name, "problem", str(error))
-    if faults != ["ok"]:
-        return Check(
-            name,
-            "problem",
-            f"{db.address} is corrupt: {clip(one_line(' '.join(faults)), 160)}.",
-            RESTORE,
-        )
     if not is_url(db.address) and not os.access(db.address, os.W_OK):
         return Check(
             name, "problem", f"{db.address} is read-only.", "Make it writable by this user."
@@ -160,18 +138,14 @@ async def _database(name: str, db: Database) -> Check:
 
 async def _within(caller: Caller) -> list[Check]:
     fleet = caller.fleet
-    agents = await registry.where(fleet)
-    elsewhere = {
-        agent.id
-        for agent in await registry.where(fleet, "place IS NOT NULL AND place <> ?", (fleet.place,))
-    }
-    # The board is made by the first run, so a fleet in which nothing has been born may not have one.
-    checks = (
-        [await _database("board", fleet.board_db)] if await registry.where(fleet, "born") else []
-    )
+    agents = await registry.everyone(fleet)
+    checks = [await _database("board", fleet.board_db)] if await fleet.has_had_board() else []
+    if lost := await locating.lost(fleet):
+        detail = f"The home folder has {count(len(lost), 'brain')} that the fleet does not list."
+        return [*checks, Check("fleet", "problem", detail, REPAIR)]
     sound = []
     for agent in agents:
-        if agent.id in elsewhere and not is_url(agent.brain):
+        if not await registry.is_within_reach(fleet, agent):
             checks.append(
                 Check(
                     f"brain {agent.ref}",
@@ -222,7 +196,10 @@ async def _brain(fleet: Fleet, agent: Agent) -> Check:
     ) as error:  # its driver is not installed, or its token cannot be read
         return Check(f"brain {agent.ref}", "problem", str(error))
     try:
+        await fleet.check_owner(db)
         return await _database(f"brain {agent.ref}", db)
+    except DatabaseError as error:
+        return Check(f"brain {agent.ref}", "problem", str(error))
     finally:
         await db.close()
 

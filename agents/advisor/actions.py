@@ -24,11 +24,11 @@ async def _accept(caller: Caller, agent: Agent, found: Sequence[Event]) -> int:
     """Log a household's events, and tell its market which homes have attention."""
     assert agent.parent
     fleet = caller.fleet
-    accepted = await submit.signal(fleet, agent, found, "react") if found else 0
+    accepted = await submit.signal(caller, agent, found, "react") if found else 0
     looked_at = {e.subject: e.day for e in found if e.subject and signals.draws_attention(e)}
     if looked_at:
         await attention.give(await fleet.board(), agent.parent, looked_at)
-        await fleet.db.batch(queue.join(agent.parent, "drain", "attention", queue.SIGNALLED))
+        await queue.request(fleet, agent.parent, "drain", "attention")
     return accepted
 
 

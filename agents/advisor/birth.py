@@ -10,9 +10,10 @@ from agents.advisor.beats import react, scout
 from agents.advisor.limits import Wishes
 from agents.advisor.search import Change, Search
 from agents.board import inventory
-from agents.runtime import adoption, jobs
+from agents.runtime import jobs
 from agents.runtime.context import Context
 from agents.runtime.kind import BIRTH, BirthArgs, BirthPlan, Job, NewAgent, Option
+from agents.runtime.transfer import adoption
 from brain.draft import Draft
 from brain.wiki.text import escape
 

@@ -67,6 +67,7 @@ KIND = Kind(
         "brief": brief.brief,
     },
     jobs=[birth.JOB, ask.job(_answer)],
+    republish=react.give_all_attention,
     follows={catalogue.TOPIC: "tend", catalogue.FRESHNESS_TOPIC: "tend", briefing.TOPIC: "tend"},
     parent="market",
     options=birth.OPTIONS,

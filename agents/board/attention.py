@@ -11,7 +11,8 @@ async def give(board: Board, market: str, days: Mapping[str, str]) -> None:
     sql = "INSERT INTO attention VALUES {} ON CONFLICT(market, listing) DO UPDATE SET day = max(day, excluded.day)"
     if days:
         await board.db.batch(
-            list(bulk(sql, [(market, listing, day) for listing, day in days.items()]))
+            list(bulk(sql, [(market, listing, day) for listing, day in days.items()])),
+            repeatable=True,
         )
 
 

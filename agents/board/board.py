@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from brain.db import labels
 from brain.db.migrate import Migration
 from brain.db.protocol import Database
 from brain.db.tables import AMONG, among, bulk, scan
@@ -24,6 +25,7 @@ MIGRATIONS = (
             "CREATE TABLE removed(agent TEXT PRIMARY KEY)",
         ),
     ),
+    labels.MIGRATION,
 )
 
 
@@ -56,7 +58,7 @@ class Board:
             )
             for i in items
         ]
-        await self.db.batch(list(bulk(sql, rows)))
+        await self.db.batch(list(bulk(sql, rows)), repeatable=True)
 
     async def get(self, agent: str, topic: str, keys: Iterable[str]) -> dict[str, Body]:
         sql = f"SELECT key, body FROM items WHERE agent = ? AND topic = ? AND body IS NOT NULL AND key {AMONG}"
@@ -83,6 +85,10 @@ class Board:
         parts = scan(self.db, "items", "topic, key", "agent = ?", (agent,))
         return [(row["topic"], row["key"]) async for rows in parts for row in rows]
 
+    async def latest_version(self, agent: str) -> int:
+        sql = "SELECT coalesce(max(version), 0) AS version FROM items WHERE agent = ?"
+        return int((await self.db.query(sql, (agent,)))[0]["version"])
+
     async def edition(self, agent: str, topic: str) -> tuple[int, int]:
         """Differs whenever something was published under this topic."""
         sql = """SELECT version, count(*) AS n FROM items WHERE agent = ?1 AND topic = ?2
@@ -108,7 +114,22 @@ class Board:
         sql = (
             "UPDATE items SET mirrored = max(mirrored, ?) WHERE agent = ? AND topic = ? AND key = ?"
         )
-        await self.db.query(sql, (item.version, agent, item.topic, item.key))
+        await self.db.write(sql, (item.version, agent, item.topic, item.key), repeatable=True)
+
+    async def withdraw_all(self, agent: str) -> None:
+        """Withdraw all of an agent's items, as a change that a mirror has yet to hear of."""
+        sql = (
+            "UPDATE items SET body = NULL, version = version + 1 WHERE agent = ? AND body NOT NULL"
+        )
+        barring = "INSERT OR IGNORE INTO removed VALUES (?)"
+        await self.db.batch([(barring, (agent,)), (sql, (agent,))], repeatable=True)
+
+    async def removed(self) -> set[str]:
+        """Return the ids of the agents that were removed, and so may publish nothing more."""
+        return {row["agent"] for row in await self.db.query("SELECT agent FROM removed")}
+
+    async def readmit(self, agent: str) -> None:
+        await self.db.write("DELETE FROM removed WHERE agent = ?", (agent,), repeatable=True)
 
     async def purge(self, agent: str) -> None:
         await self.db.batch(
@@ -116,5 +137,6 @@ class Board:
                 ("INSERT OR IGNORE INTO removed VALUES (?)", (agent,)),
                 ("DELETE FROM items WHERE agent = ?", (agent,)),
                 ("DELETE FROM attention WHERE market = ?", (agent,)),
-            ]
+            ],
+            repeatable=True,
         )

@@ -53,7 +53,7 @@ async def add(caller: Caller, market: str) -> None:
 
 async def react(caller: Caller, market: str, day: date) -> None:
     """Each thumbs its new cards, answers a question that it has a view on, and now and then digs into a home."""
-    agents = {agent.name: agent for agent in await registry.where(caller.fleet)}
+    agents = {agent.name: agent for agent in await registry.everyone(caller.fleet)}
     homes = await catalogue.entries(await caller.fleet.board(), agents[market].id, day)
     town = Town(list(homes.values()))
     for household, wishes in HOUSEHOLDS.items():

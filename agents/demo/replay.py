@@ -124,7 +124,7 @@ def _next_day(caller: Caller) -> date:
 
 async def build(caller: Caller, tell: Told) -> None:
     """Bring the demo up to its opening day, from wherever it has got to."""
-    if not await registry.where(caller.fleet):
+    if not await registry.everyone(caller.fleet):
         await _at(caller, BACKFILLS[0], time(8))
     await market.add_market(caller, MARKET, simulated=True)
     for since, day in zip((date.min, *BACKFILLS), BACKFILLS, strict=False):

@@ -1,26 +1,20 @@
 """`@action`: the one place where a caller's role is checked and what they did is recorded."""
 
-import enum
 import functools
 from collections.abc import Awaitable, Callable, Coroutine
 from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from agents.clock import real_now, stamp
 from agents.errors import BadInput, Forbidden
-from agents.fleet import registry
+from agents.fleet import audit, registry
+from agents.fleet.credentials import Credential
+from agents.fleet.credentials import Role as Role
 from agents.fleet.fleet import Fleet
 from agents.fleet.waiting import Watcher
 from agents.runtime.agent import Agent
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-
-class Role(enum.StrEnum):
-    OPERATOR = "operator"  # does everything
-    VIEWER = "viewer"  # sees everything, and changes nothing
-    BUYER = "buyer"  # has one household's board, and nothing else
 
 
 @dataclass(frozen=True)
@@ -32,6 +26,13 @@ class Caller:
     remote: bool = False  # over SSH, HTTP or MCP, and so kept from this machine's files
     watch: Watcher | None = None  # told how a run that it waits for is going
     eager: bool = False  # does its own heavy runs, rather than slow the daemon with them
+
+    @classmethod
+    def holding(cls, credential: Credential, fleet: Fleet) -> "Caller":
+        """Return the caller who came in from afar with this credential."""
+        way_in = "ssh" if credential.kind == "ssh" else "http"
+        name = f"{way_in}:{credential.label}"
+        return cls(fleet, name, credential.role, credential.household, remote=True)
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,7 @@ async def _admit(
 ) -> None:
     """Reads are recorded only when refused, since a console makes several a second."""
     if refusal or rule.role is Role.OPERATOR:
-        await caller.fleet.db.query(
-            "INSERT INTO audit(at, who, role, action, agent, allowed) VALUES (?, ?, ?, ?, ?, ?)",
-            (stamp(real_now()), caller.name, caller.role.value, name, agent, int(not refusal)),
-        )
+        await audit.record(caller.fleet, caller.name, caller.role.value, name, agent, not refusal)
     if refusal:
         raise Forbidden(refusal)
 

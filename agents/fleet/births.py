@@ -1,117 +1,105 @@
-"""Giving a new agent a brain and a row in the registry."""
+"""Giving a new agent a brain and a row in the registry, and seeing its birth through."""
 
-import json
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 
 from agents.errors import BadInput
-from agents.fleet import provision, queue, registry, submit
+from agents.fleet import playbooks, queue, registry, schedule, submit
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
+from agents.fleet.registry import Copy, Registration
+from agents.fleet.storage import databases, locating, provision, removal
 from agents.runtime.agent import Agent
-from agents.runtime.kind import BirthArgs
+from agents.runtime.kind import BIRTH, BirthArgs
+from agents.runtime.transfer import adoption
 from brain import requests
 from brain.brain import Brain
-from brain.db import is_url
-from brain.db.protocol import DatabaseError
+from brain.db import labels
+from brain.db.protocol import Database, DatabaseError, Duplicate, NoTextSearch
 from brain.serialize import to_stored
 from connectors.errors import ConnectorError
 
 
-async def finish(caller: Caller, agent: Agent) -> None:
-    fleet = caller.fleet
-    if not (await fleet.db.query("SELECT born FROM agents WHERE id = ?", (agent.id,)))[0]["born"]:
-        await fleet.db.query(*queue.rebirth(agent.id))
-        await submit.wait(
-            caller,
-            (await queue.select(fleet, "agent = ? AND beat = ?", (agent.id, queue.BIRTH)))[0],
-        )
-
-
 async def register(
-    caller: Caller, agent: Agent, birth: BirthArgs, brain: str | None, adopt: str | None
+    caller: Caller, agent: Agent, args: BirthArgs, brain: str | None, adopt: str | None
 ) -> None:
-    from agents.fleet import schedule
-    from agents.runtime import adoption
-
+    """Make the brain, at `brain` or where the config says, and queue the birth."""
     fleet = caller.fleet
     key = queue.new_key()
-    at = await submit.moment(caller.fleet)
-    await provision.clear_stillborn(fleet)
+    at = await submit.moment(fleet)
+    await locating.clear_abandoned(fleet)
     adopted = await adoption.read(provision.check_address(adopt)) if adopt else None
-    agent, provider = (
-        (replace(agent, brain=provision.check_address(brain)), None)
-        if brain
-        else await provision.create(fleet, agent)
+    args = replace(
+        args, playbooks=await playbooks.promoted(fleet, agent.kind), adopted=bool(adopted)
     )
-    promoted = await fleet.db.query(
-        "SELECT skill, text FROM playbooks WHERE kind = ?", (agent.kind,)
-    )
-    args = {
-        **to_stored(birth),
-        "playbooks": {row["skill"]: row["text"] for row in promoted},
-        "adopted": bool(adopted),
-    }
+    if brain:
+        agent = replace(agent, brain=fleet.to_store(provision.check_address(brain)))
+        provider = None
+    else:
+        agent, provider = await provision.create(fleet, agent)
+    new = Registration(agent, fleet.now(), provider)
     try:
-        async with _new_brain(fleet, agent) as mind:
-            await requests.make(mind, key, fleet.now(), args)
+        async with databases.closing(fleet.connect(agent, create=True)) as db:
+            made = await _new_brain(fleet, db, new)
+            await requests.make(made, key, fleet.now(), to_stored(args))
             if adopted:
-                await adoption.store(mind, adopted, fleet.now())
+                await adoption.store(made, adopted, fleet.now())
     except Exception:
         if not brain:  # nothing will ever name what was made for it
-            with suppress(DatabaseError, ConnectorError, OSError):
-                await provision.destroy(fleet, agent, provider)
+            await _discard(fleet, new)
         raise
-    place = None if is_url(agent.brain) else fleet.place
-    row = (
-        agent.id,
-        agent.kind,
-        agent.name,
-        agent.brain,
-        agent.parent,
-        json.dumps(agent.settings),
-        fleet.now(),
-        place,
-        provider,
-    )
+    statements = [
+        registry.insert(fleet, new),
+        *schedule.arm_all(fleet, agent),
+        queue.insert(key, agent.id, BIRTH, caller.name, at=at),
+    ]
+    with suppress(
+        Duplicate
+    ):  # another process added the name first, or this write's reply was lost
+        await fleet.db.batch(statements, repeatable=True)
+    if await registry.get(fleet, agent.id):
+        locating.point_to(fleet, agent)
+    elif (await registry.find(fleet, agent.ref)).brain != agent.brain:
+        await _discard(fleet, new)
+
+
+async def finish(caller: Caller, agent: Agent) -> None:
+    """Wait for an agent's birth, queuing it again if it failed. One that is born is left alone."""
+    fleet = caller.fleet
+    if not (await registry.registration(fleet, agent)).born:
+        await queue.retry_births(fleet, agent)
+        (birth,) = await queue.of_beat(fleet, agent, BIRTH)
+        await submit.wait(caller, birth)
+
+
+async def _new_brain(fleet: Fleet, db: Database, new: Registration) -> Brain:
+    await _vacate(fleet, db)
     try:
-        await fleet.db.batch(
-            [
-                (
-                    """INSERT INTO agents(id, kind, name, brain, parent, settings, created_at, place, provider)
-                    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-                    row,
-                ),
-                *(
-                    schedule.arm(agent, beat, line, fleet.clock.now())
-                    for beat, line in schedule.lines(fleet, agent).items()
-                ),
-                queue.insert(key, agent.id, queue.BIRTH, caller.name, at=at),
-            ]
+        brain = await Brain.open(db, fleet.kind(new.agent.kind).migrations, create=True)
+    except NoTextSearch:
+        raise BadInput(
+            f"{db.address} has no FTS5, which search needs. Use a libSQL database."
+        ) from None
+    await brain.set_agent_id(new.agent.id)
+    await labels.write(db, locating.LABEL, new)
+    await fleet.claim(db)
+    return brain
+
+
+async def _vacate(fleet: Fleet, db: Database) -> None:
+    """Refuse a database that holds anything but the start of an `add` that was cut short."""
+    if not await databases.tables(db):
+        return
+    is_listed = await registry.get(fleet, await databases.whose_brain(db) or "")
+    if is_listed or not await locating.has_never_lived(db):
+        raise BadInput(
+            f"{db.address} already holds data. Give an empty database. To use what is there, attach "
+            "one of HomeZero's brains with `homezero repair ADDRESS`, or copy in an older one with --from."
         )
-    except DatabaseError as error:
-        if "UNIQUE" not in str(error):
-            raise
-        # Either another process added the same name first, or this very write landed and its reply was lost.
-        if not await registry.where(fleet, "brain = ?", (agent.brain,)):
-            await provision.destroy(fleet, agent, provider)
+    await databases.empty(db)
 
 
-@asynccontextmanager
-async def _new_brain(fleet: Fleet, agent: Agent) -> AsyncIterator[Brain]:
-    db = fleet.connect(agent, create=True)
-    try:
-        await provision.vacate(fleet, db)
-        try:
-            mind = await Brain.open(db, fleet.kind(agent.kind).migrations, create=True)
-        except DatabaseError as error:
-            if "fts5" in str(error).lower():
-                raise BadInput(
-                    f"{db.address} has no FTS5, which search needs. Use a libSQL database."
-                ) from None
-            raise
-        await db.query("INSERT OR REPLACE INTO state VALUES ('agent', ?)", (json.dumps(agent.id),))
-        yield mind
-    finally:
-        await db.close()
+async def _discard(fleet: Fleet, new: Registration) -> None:
+    with suppress(DatabaseError, ConnectorError, OSError):
+        await removal.destroy(fleet, new.agent, Copy(new.agent.brain, new.provider))
+    fleet.token_file(new.agent).unlink(missing_ok=True)

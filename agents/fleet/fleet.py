@@ -5,7 +5,6 @@ import os
 import platform
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -15,17 +14,16 @@ from agents.board import board
 from agents.board.board import Board
 from agents.clock import Clock, stamp
 from agents.errors import BadInput
-from agents.fleet import schema
+from agents.fleet import ownership, schema
+from agents.fleet.pool import Pool
 from agents.runtime.agent import Agent
 from agents.runtime.kind import Kind
 from brain.brain import Brain
 from brain.db import connect, is_url
 from brain.db.migrate import Migration, migrate
 from brain.db.protocol import Database
-from brain.db.retry import Resending
 
-IDLE_BRAINS = 8
-IDLE_SECONDS = 5.0
+REPAIR = "Run `homezero repair`, which rebuilds it from the brains and changes none of them."
 
 
 def default_root() -> Path:
@@ -36,25 +34,11 @@ def default_root() -> Path:
     return user_data_path("homezero", appauthor=False)
 
 
-def _connect(address: str, *, token: str | None = None, create: bool = False) -> Database:
-    db = connect(address, token=token, create=create)
-    return Resending(db) if is_url(address) else db
-
-
-def _inode(address: str) -> int | None:
-    try:
-        return None if is_url(address) else os.stat(address).st_ino
-    except OSError:
-        return None
-
-
-@dataclass
-class _Open:
-    db: Database
-    inode: int | None
-    users: int = 0
-    migrated: set[int] = field(default_factory=set)
-    closing: asyncio.TimerHandle | None = None
+def brain_remedy(agent: Agent) -> str:
+    return (
+        f"If it was moved, put it back. Otherwise run `homezero restore BACKUP --agent {agent.ref} "
+        "--yes`, which keeps whatever is there."
+    )
 
 
 class Fleet:
@@ -62,23 +46,31 @@ class Fleet:
         self, root: Path, kinds: Mapping[str, Callable[[], Kind]], config: Path | None, clock: Clock
     ) -> None:
         self.root = root.expanduser().absolute()
-        self.kinds = kinds
-        self.clock = clock
         if self.root.is_file():
             raise BadInput(f"The home {self.root} is a file. Give a folder.")
+        self.brains_folder = self.root / "brains"
+        self.kinds = kinds
+        self.clock = clock
         self.config_path = config.absolute() if config else None
         self.reload()
-        self.db = _connect(self.address(self.config.storage.fleet), create=True)
-        self.board_db = _connect(self.address(self.config.storage.board), create=True)
+        self.db = self._rebuildable(self.config.storage.fleet)
+        self.board_db = self._rebuildable(self.config.storage.board)
         # A fleet on a server is shared between machines, so work on files here must be done here.
         self.place = f"{platform.node()}:{self.root}" if is_url(self.db.address) else None
+        self.is_copy = False  # of a home folder that is still there; known once the board is open
         self._board: Board | None = None
-        self._brains: dict[str, _Open] = {}
-        self._closers: set[asyncio.Task[None]] = set()
+        self._brains = Pool()
+
+    def _rebuildable(self, stored: str) -> Database:
+        db = connect(self.address(stored))
+        db.remedy = REPAIR
+        return db
 
     async def __aenter__(self) -> Self:
         try:
-            await migrate(self.db, schema.MIGRATIONS)
+            # Asked first, since a fleet is always made before anything that it lists.
+            is_new = not self.has_been_used()
+            await set_up(self.db, schema.MIGRATIONS, is_new=is_new)
             await self.pulse()
         except BaseException:
             await self.db.close()
@@ -86,23 +78,27 @@ class Fleet:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        for address in list(self._brains):
-            self._close(address)
-        await asyncio.gather(*self._closers, self.db.close(), self.board_db.close())
+        await asyncio.gather(self._brains.close(), self.db.close(), self.board_db.close())
+
+    def has_been_used(self) -> bool:
+        """Return whether the folder shows signs of agents, so that a missing fleet was lost."""
+        has_own_board = self.is_inside(self.board_db.address) and os.path.exists(
+            self.board_db.address
+        )
+        return has_own_board or any(self.brains_folder.glob("*"))
 
     def reload(self) -> None:
-        config = settings.load(
-            self.config_path or self.root / "config.toml", required=bool(self.config_path)
-        )
-        for name in config.schedule.kinds:
+        path = self.config_path or self.root / "config.toml"
+        config = settings.load(path, required=bool(self.config_path))
+        for name, lines in config.schedule.kinds.items():
             if name not in self.kinds:
-                raise BadInput(
-                    f"In the config, schedule.{name} is not a kind of agent: {', '.join(self.kinds)}."
-                )
+                known = ", ".join(self.kinds)
+                raise BadInput(f"In the config, schedule.{name} is not a kind of agent: {known}.")
             beats = self.kind(name).beats
-            for beat in config.schedule.kinds[name].keys() - beats.keys():
+            for beat in lines.keys() - beats.keys():
+                known = ", ".join(beats)
                 raise BadInput(
-                    f"In the config, schedule.{name}.{beat} is not one of its beats: {', '.join(beats)}."
+                    f"In the config, schedule.{name}.{beat} is not one of its beats: {known}."
                 )
         self.config = config
 
@@ -110,11 +106,29 @@ class Fleet:
         return self.kinds[name]()
 
     def address(self, stored: str) -> str:
-        return (
-            stored
-            if is_url(stored)
-            else str(self.root / Path(stored.removeprefix("file:")).expanduser())
-        )
+        """Return a stored address as a URL or an absolute path."""
+        if is_url(stored):
+            return stored
+        return str(self.root / Path(stored.removeprefix("file:")).expanduser())
+
+    def is_inside(self, address: str) -> bool:
+        """Return whether a database is a file in the home folder, and so is copied with it."""
+        if is_url(address):
+            return False
+        return Path(self.address(address)).resolve().is_relative_to(self.root.resolve())
+
+    def to_store(self, address: str) -> str:
+        """Return an address as it is stored: relative if it is inside, so that the folder can move."""
+        if is_url(address):
+            return address
+        given = Path(self.address(address))
+        path = given.parent.resolve() / given.name
+        root = self.root.resolve()
+        return path.relative_to(root).as_posix() if path.is_relative_to(root) else str(given)
+
+    def place_of(self, address: str) -> str | None:
+        """Return the place where a brain's runs must be done, if it matters."""
+        return None if is_url(address) else self.place
 
     def token_file(self, agent: Agent) -> Path:
         return self.root / "tokens" / agent.id
@@ -123,70 +137,94 @@ class Fleet:
         return stamp(self.clock.now())
 
     async def pulse(self) -> int:
-        """A number that rises whenever anything in the fleet changes. Reading it also follows the demo's clock."""
-        row = (await self.db.query("SELECT seq, simulated_now FROM pulse"))[0]
-        self.clock.simulated = (
-            datetime.fromisoformat(row["simulated_now"]) if row["simulated_now"] else None
-        )
+        """Return a number that rises whenever the fleet changes. Also follow the demo's clock."""
+        (row,) = await self.db.query("SELECT seq, simulated_now FROM pulse")
+        simulated = row["simulated_now"]
+        self.clock.simulated = datetime.fromisoformat(simulated) if simulated else None
         return int(row["seq"])
 
     async def simulate(self, now: datetime) -> None:
-        await self.db.query("UPDATE pulse SET simulated_now = ?, seq = seq + 1", (stamp(now),))
+        sql = "UPDATE pulse SET simulated_now = ?, seq = seq + 1"
+        await self.db.write(sql, (stamp(now),), repeatable=True)
         self.clock.simulated = now
+
+    async def has_had_board(self) -> bool:
+        return bool(await self.db.query("SELECT 1 FROM pulse WHERE has_board"))
 
     async def board(self) -> Board:
         if self._board is None:
-            await migrate(self.board_db, board.MIGRATIONS)
+            is_new = not await self.has_had_board()
+            self.is_copy = not is_new and await self._is_copy()
+            if self.is_copy and not self.is_inside(self.board_db.address):
+                await ownership.refuse_if_foreign(self.board_db, self.root)
+            await set_up(self.board_db, board.MIGRATIONS, is_new=is_new)
+            if is_new:
+                await self.db.write("UPDATE pulse SET has_board = 1", repeatable=True)
+            if self.is_inside(self.db.address) and not self.is_copy:
+                await ownership.claim(self.board_db, self.root)
             self._board = Board(self.board_db)
         return self._board
+
+    async def _is_copy(self) -> bool:
+        """Homes that share a fleet are equals, so only one with a fleet of its own can be a copy."""
+        if not self.is_inside(self.db.address):
+            return False
+        return bool(await ownership.other_owner(self.board_db, self.root))
+
+    def forget_board(self) -> None:
+        """Have the next use check the board afresh."""
+        self._board = None
 
     def connect(self, agent: Agent, *, create: bool = False) -> Database:
         file = self.token_file(agent)
         token = file.read_text() if is_url(agent.brain) and file.exists() else None
-        return _connect(self.address(agent.brain), token=token, create=create)
+        db = connect(self.address(agent.brain), token=token, create=create)
+        db.remedy = brain_remedy(agent)
+        return db
+
+    async def check_owner(self, db: Database) -> None:
+        """Raise NotOurs if a brain is another home folder's.
+
+        One that was copied along with its fleet is the copy's own, and one at a URL is shared by
+        all the homes that share a fleet.
+        """
+        has_own_fleet = self.is_inside(self.db.address)
+        is_ours = self.is_inside(db.address) if has_own_fleet else is_url(db.address)
+        if not is_ours:
+            await ownership.refuse_if_foreign(db, self.root)
+
+    async def claim(self, db: Database) -> None:
+        """Label a brain as this home folder's, unless it is shared."""
+        if self.is_inside(self.db.address) or not is_url(db.address):
+            await ownership.claim(db, self.root)
 
     @asynccontextmanager
     async def brain(
         self, agent: Agent, migrations: Sequence[Migration] = ()
     ) -> AsyncIterator[Brain]:
-        """Pass the kind's migrations to use its own tables. A few brains stay open for a moment after use."""
-        address = self.address(agent.brain)
-        inode = _inode(address)
-        if address in self._brains and self._brains[address].inode != inode:
-            self._close(address)  # the file was replaced, and a write to the old one would be lost
-        held = self._brains.pop(address, None) or _Open(self.connect(agent), inode)
-        self._brains[address] = held
-        held.users += 1
-        if held.closing:
-            held.closing.cancel()
-        try:
-            if len(migrations) not in held.migrated:
+        """Open an agent's brain. Pass the kind's migrations to use its own tables."""
+        async with self._brains.use(self.address(agent.brain), lambda: self.connect(agent)) as held:
+            if len(migrations) not in held.checked:
+                await self.check_owner(held.db)
                 await Brain.open(held.db, migrations)
-                held.migrated.add(len(migrations))
+                await self.claim(held.db)
+                held.checked.add(len(migrations))
             yield Brain(held.db)
-        finally:
-            held.users -= 1
-            if not held.users and self._brains.get(address) is not held:
-                await held.db.close()
-            elif not held.users:
-                held.closing = asyncio.get_running_loop().call_later(
-                    IDLE_SECONDS, self._close, address
-                )
-                for idle in [name for name, other in self._brains.items() if not other.users][
-                    :-IDLE_BRAINS
-                ]:
-                    self._close(idle)
 
     async def release(self, agent: Agent) -> None:
         """Close this process's connection to a brain, so that the next use opens it afresh."""
-        self._close(self.address(agent.brain))
-        await asyncio.gather(*self._closers)
+        await self._brains.release(self.address(agent.brain))
 
-    def _close(self, address: str) -> None:
-        """One that is in use is only forgotten here. Its last user closes it."""
-        if (held := self._brains.pop(address, None)) and not held.users:
-            if held.closing:
-                held.closing.cancel()
-            task = asyncio.create_task(held.db.close())
-            self._closers.add(task)
-            task.add_done_callback(self._closers.discard)
+
+async def set_up(db: Database, migrations: Sequence[Migration], *, is_new: bool) -> None:
+    """Bring the fleet or the board up to date. Only a new one is made, never a lost one."""
+    if not is_new:
+        await migrate(db, migrations, create=False)
+        return
+    maker = db if is_url(db.address) else connect(db.address, create=True)
+    maker.remedy = db.remedy
+    try:
+        await migrate(maker, migrations)
+    finally:
+        if maker is not db:
+            await maker.close()

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from agents.fleet import queue
 from agents.fleet.fleet import Fleet
+from brain.db.protocol import Database
 from brain.db.tables import AMONG
 
 
@@ -23,6 +24,20 @@ def new_id() -> str:
     return f"{queue.new_key()} {_pid_namespace()}"
 
 
+def has_died(worker: str, machine: str, pid: int) -> bool:
+    """Return whether a worker's process is known to be gone. Only one in sight can be."""
+    is_in_sight = machine == platform.node() and worker.partition(" ")[2] in ("", _pid_namespace())
+    if not is_in_sight or os.name != "posix":
+        return False
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return True
+    except PermissionError:
+        pass
+    return False
+
+
 @dataclass(frozen=True, slots=True)
 class Lease:
     id: str
@@ -35,24 +50,16 @@ class Lease:
 
     @property
     def alive(self) -> bool:
-        is_in_sight = self.id.partition(" ")[2] in ("", _pid_namespace())
-        if self.machine == platform.node() and is_in_sight and os.name == "posix":
-            # On this machine there is no need to wait out the lease of a process that is gone.
-            try:
-                os.kill(self.pid, 0)
-            except ProcessLookupError:
-                return False
-            except PermissionError:
-                pass
-        return self.lease_until > time.time()
+        return not has_died(self.id, self.machine, self.pid) and self.lease_until > time.time()
 
 
 async def renew(fleet: Fleet, worker: str, is_daemon: bool, model: str | None) -> None:
     until = time.time() + fleet.config.worker.lease_seconds
-    await fleet.db.query(
+    await fleet.db.write(
         """INSERT INTO workers VALUES (?, ?, ?, ?, ?, ?, ?)
         ON CONFLICT(id) DO UPDATE SET lease_until = excluded.lease_until, model = excluded.model""",
         (worker, platform.node(), fleet.place or "", os.getpid(), until, int(is_daemon), model),
+        repeatable=True,
     )
 
 
@@ -66,9 +73,14 @@ async def daemons(fleet: Fleet) -> list[Lease]:
 
 async def give_up(fleet: Fleet, *workers: str) -> None:
     gone = f"DELETE FROM workers WHERE id {AMONG}", (json.dumps(workers),)
-    await fleet.db.batch([gone, *queue.requeue_abandoned()])
+    await fleet.db.batch([gone, *queue.requeue_abandoned()], repeatable=True)
 
 
 async def reap(fleet: Fleet) -> None:
     if dead := [lease.id for lease in await _leases(fleet) if not lease.alive]:
         await give_up(fleet, *dead)
+
+
+async def forget_all(saved: Database) -> None:
+    """Delete the workers from a backup's fleet."""
+    await saved.write("DELETE FROM workers")

@@ -1,20 +1,38 @@
 """From a brain's outbox to the board, and from the board to Convex."""
 
+from collections.abc import AsyncIterator
+from types import NoneType
+
 from agents.board.board import Item
+from agents.fleet.fleet import Fleet
+from agents.runtime.agent import Agent
 from agents.runtime.context import Context
-from agents.runtime.kind import Concern, Kind
-from brain import outbox
+from agents.runtime.jobs import NoArgs
+from agents.runtime.kind import REPUBLISH, Job, Kind
+from brain import history, outbox
+from brain.draft import Draft
 from brain.serialize import to_stored
 from connectors.errors import SourceFailed
 
-MIRRORED_PER_RUN = 500
+MIRRORED_AT_A_TIME = 500
+
+
+class MirrorFailed(SourceFailed):
+    """It has words of its own, since Convex's may quote an item, which may be a household's."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The board's mirror in Convex is behind: a call failed. "
+            "Check convex.url and convex.functions."
+        )
 
 
 async def flush(ctx: Context, kind: Kind) -> None:
-    """Each key is rendered as it stands now, so it does not matter how late or how often this happens."""
+    """Publish the outbox. Each key is rendered as it stands now, so a late or second flush is safe."""
     while pending := await outbox.pending(ctx.brain):
+        topics = {item.topic for item in pending}
         items = []
-        for topic in {item.topic for item in pending}:
+        for topic in topics:
             wanted = [item for item in pending if item.topic == topic]
             bodies = await kind.topics[topic].render(ctx, [item.key for item in wanted])
             items += [
@@ -23,40 +41,53 @@ async def flush(ctx: Context, kind: Kind) -> None:
             ]
         await ctx.board.put(ctx.agent.id, ctx.agent.parent, items)
         await outbox.clear(ctx.brain, pending)
-        ctx.published |= {item.topic for item in pending}
+        ctx.published |= topics
 
 
-async def mirror(ctx: Context) -> list[Concern]:
-    """A failure costs the run nothing: what was not sent is sent after a later one."""
-    settings = ctx.config.convex
-    items = (
-        await ctx.board.unmirrored(ctx.agent.id, settings.functions, MIRRORED_PER_RUN)
-        if settings.url
-        else []
-    )
+def republish_job(kind: Kind) -> Job[NoArgs, None]:
+    """Return the job that makes the board agree with the brain, whatever the board has now."""
+
+    async def republish(ctx: Context, args: NoArgs) -> AsyncIterator[Draft]:
+        draft = ctx.draft()
+        draft.at = await history.last_commit_at(ctx.brain) or ctx.at  # nothing happened to the mind
+        for name, topic in kind.topics.items():
+            for key in await topic.keys(ctx):
+                draft.publish(name, key)
+        for name, key in await ctx.board.keys(ctx.agent.id):
+            draft.publish(name, key)
+        ctx.summary = "published its board afresh"
+        yield draft
+        await kind.republish(ctx)
+
+    return Job(REPUBLISH, NoArgs, NoneType, republish)
+
+
+async def mirror(fleet: Fleet, agent: Agent) -> int:
+    """Send Convex some of an agent's items that it lacks, and return how many."""
+    settings = fleet.config.convex
+    board = await fleet.board()
+    if not settings.url or fleet.is_copy:  # a copy's config names the original's mirror
+        return 0
+    items = await board.unmirrored(agent.id, settings.functions, MIRRORED_AT_A_TIME)
     if not items:
-        return []
+        return 0
     from connectors import convex
     from connectors.http import Client
 
     try:
-        async with Client(retries=1, per_host_seconds=0, proxy=ctx.config.sources.proxy) as client:
+        async with Client(
+            retries=1, per_host_seconds=0, proxy=fleet.config.sources.proxy
+        ) as client:
             for item in items:
                 args = {
-                    "agent": ctx.agent.ref,
-                    "agentId": ctx.agent.id,
+                    "agent": agent.ref,
+                    "agentId": agent.id,
                     "key": item.key,
                     "version": item.version,
+                    "body": item.body,
                 }
-                await convex.publish(
-                    client, settings.url, settings.functions[item.topic], args | {"body": item.body}
-                )
-                await ctx.board.mark_mirrored(ctx.agent.id, item)
+                await convex.publish(client, settings.url, settings.functions[item.topic], args)
+                await board.mark_mirrored(agent.id, item)
     except SourceFailed:
-        # Convex's own message may quote the item, which may be a household's.
-        return [
-            Concern(
-                "The board's mirror in Convex is behind: a call failed. Check convex.url and convex.functions."
-            )
-        ]
-    return []
+        raise MirrorFailed from None
+    return len(items)

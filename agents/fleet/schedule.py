@@ -2,16 +2,19 @@
 
 import time
 from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 
 from cronsim import CronSim
 
 from agents.clock import stamp, zone
-from agents.fleet import queue, registry
+from agents.fleet import queue, registry, status
 from agents.fleet.fleet import Fleet
 from agents.runtime.agent import Agent
 from brain.db.protocol import Statement
+from brain.history import DREAM
 
 AGENTS_PER_BATCH = 200
 
@@ -40,95 +43,93 @@ def slot(line: str, moment: datetime, *, after: bool) -> str:
     return stamp(next(found for found in slots if (found > moment) == after))
 
 
-def arm(agent: Agent, beat: str, line: str, now: datetime) -> Statement:
-    return "INSERT OR REPLACE INTO slots VALUES (?, ?, ?, ?)", (
-        agent.id,
-        beat,
-        line,
-        slot(line, now, after=True),
-    )
+def _arm(agent: Agent, beat: str, line: str, now: datetime, on_clash: str = "REPLACE") -> Statement:
+    next_at = slot(line, now, after=True)
+    return f"INSERT OR {on_clash} INTO slots VALUES (?, ?, ?, ?)", (agent.id, beat, line, next_at)
+
+
+def arm_all(fleet: Fleet, agent: Agent) -> list[Statement]:
+    """Set the first slot of each of an agent's beats that has none."""
+    now = fleet.clock.now()
+    return [_arm(agent, beat, line, now, "IGNORE") for beat, line in lines(fleet, agent).items()]
+
+
+async def upcoming(fleet: Fleet, agent: Agent) -> dict[str, str]:
+    """Return when each scheduled beat is next due, soonest first."""
+    sql = "SELECT beat, next_at FROM slots WHERE agent = ? ORDER BY next_at"
+    return {row["beat"]: row["next_at"] for row in await fleet.db.query(sql, (agent.id,))}
+
+
+@dataclass(frozen=True)
+class _Armed:
+    line: str
+    next_at: str
+
+
+async def _armed(fleet: Fleet, only: Agent | None) -> dict[str, dict[str, _Armed]]:
+    """Return the slots that are set, by agent and beat."""
+    found: dict[str, dict[str, _Armed]] = defaultdict(dict)
+    sql = "SELECT * FROM slots WHERE agent = coalesce(?, agent)"
+    for row in await fleet.db.query(sql, (only.id if only else None,)):
+        found[row["agent"]][row["beat"]] = _Armed(row["line"], row["next_at"])
+    return found
 
 
 async def enqueue_due(
     fleet: Fleet, *, stagger: bool = False, only: Agent | None = None
 ) -> datetime | None:
-    """Queue one run for each beat with a slot behind it, however many were missed. Returns when the next falls due."""
-    now = fleet.clock.now()
-    at = stamp(fleet.clock.fixed) if fleet.clock.fixed else None
-    whose = (only.id if only else None,)
-    armed: dict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
-    for row in await fleet.db.query("SELECT * FROM slots WHERE agent = coalesce(?, agent)", whose):
-        armed[row["agent"]][row["beat"]] = row["line"], row["next_at"]
-    # Parents first; then whoever has gone longest without its model, so a short budget is shared out over the days.
-    sql = """SELECT id, kind, name, brain, parent, settings FROM agents WHERE NOT paused AND id = coalesce(?, id)
-        ORDER BY parent NOT NULL, served_at, name"""
-    agents = [registry.from_row(row) for row in await fleet.db.query(sql, whose)]
+    """Queue one run for each beat with a slot behind it, however many were missed.
+
+    Return when the next slot falls due.
+    """
+    armed = await _armed(fleet, only)
+    agents = [agent for agent in await registry.in_turn(fleet) if not only or agent.id == only.id]
+    gap = min(fleet.config.schedule.stagger_seconds / max(len(agents), 1), 1.0) if stagger else 0
     started = time.time()
-    gap = min(fleet.config.schedule.stagger_seconds / max(len(agents), 1), 1.0) * stagger
-    statements: list[Statement] = []
-    tomorrow = now + timedelta(1)
-    is_real = not (fleet.clock.fixed or fleet.clock.simulated)
-    for turn, agent in enumerate(agents):
-        wanted = lines(fleet, agent)
-        for beat in armed[agent.id].keys() - wanted.keys():
-            statements.append(("DELETE FROM slots WHERE agent = ? AND beat = ?", (agent.id, beat)))
-            statements += _expect(agent, beat, None)
-        for beat, line in wanted.items():
-            was, due = armed[agent.id].get(beat, ("", None))
-            if due and due <= stamp(now):
-                latest = max(due, slot(line, now, after=False))
-                statements += _fire(agent, beat, line, due, latest, now, at, started + turn * gap)
-            # A slot that is too far ahead was armed by a clock that has since been put right.
-            elif was != line or (is_real and due and due > slot(line, tomorrow, after=True)):
-                statements += [
-                    arm(agent, beat, line, now),
-                    *_expect(agent, beat, slot(line, now, after=True)),
-                ]
-        if statements and (
-            turn % AGENTS_PER_BATCH == AGENTS_PER_BATCH - 1 or turn == len(agents) - 1
-        ):
-            await fleet.db.batch(statements)
-            statements = []
+    for first in range(0, len(agents), AGENTS_PER_BATCH):
+        statements: list[Statement] = []
+        for turn, agent in enumerate(agents[first : first + AGENTS_PER_BATCH], first):
+            statements += _changes(fleet, agent, armed[agent.id], started + turn * gap)
+        if statements:
+            await fleet.db.batch(statements, repeatable=True)
     sql = "SELECT min(next_at) AS next FROM slots JOIN agents ON id = agent WHERE NOT paused"
-    upcoming = (await fleet.db.query(sql))[0]["next"]
-    return datetime.fromisoformat(upcoming) if upcoming else None
+    (row,) = await fleet.db.query(sql)
+    return datetime.fromisoformat(row["next"]) if row["next"] else None
 
 
-def _expect(agent: Agent, beat: str, at: str | None) -> list[Statement]:
-    return (
-        [("UPDATE agents SET dream_due = ? WHERE id = ?", (at, agent.id))]
-        if beat == "dream"
-        else []
-    )
+def _changes(
+    fleet: Fleet, agent: Agent, armed: Mapping[str, _Armed], not_before: float
+) -> Iterator[Statement]:
+    """Yield what brings one agent's slots into line with its cron lines and the time."""
+    now = fleet.clock.now()
+    wanted = lines(fleet, agent)
+    for beat in armed.keys() - wanted.keys():
+        yield "DELETE FROM slots WHERE agent = ? AND beat = ?", (agent.id, beat)
+        if beat == DREAM:
+            yield status.expect_dream(agent, None)
+    for beat, line in wanted.items():
+        was = armed.get(beat)
+        if was and was.next_at <= stamp(now):
+            yield from _fire(fleet, agent, beat, line, was.next_at, not_before)
+        elif not was or was.line != line or _is_too_far_ahead(fleet, was):
+            yield _arm(agent, beat, line, now)
+            if beat == DREAM:
+                yield status.expect_dream(agent, slot(line, now, after=True))
+
+
+def _is_too_far_ahead(fleet: Fleet, armed: _Armed) -> bool:
+    """Return whether a slot was set by a clock that has since been put right."""
+    if fleet.clock.fixed or fleet.clock.simulated:
+        return False
+    return armed.next_at > slot(armed.line, fleet.clock.now() + timedelta(1), after=True)
 
 
 def _fire(
-    agent: Agent,
-    beat: str,
-    line: str,
-    due: str,
-    latest: str,
-    now: datetime,
-    at: str | None,
-    start: float,
-) -> list[Statement]:
-    unfired = "agent = ?1 AND beat = ?2 AND next_at = ?3"
-    return [
-        (
-            f"""INSERT OR IGNORE INTO runs(agent, beat, slot, key, at, not_before, by, priority)
-            SELECT ?1, ?2, ?4, ?5, ?6, ?7, 'schedule', {queue.SCHEDULED} FROM slots WHERE {unfired}
-            AND NOT EXISTS (SELECT 1 FROM runs WHERE agent = ?1 AND beat = ?2 AND outcome = 'queued')""",
-            (agent.id, beat, due, latest, queue.new_key(), at, start),
-        ),
-        (
-            f"UPDATE slots SET line = ?4, next_at = ?5 WHERE {unfired}",
-            (agent.id, beat, due, line, slot(line, now, after=True)),
-        ),
-    ]
-
-
-async def expire(fleet: Fleet) -> None:
-    """An unfinished birth is kept, so that it can still be finished."""
-    sql = f"""DELETE FROM runs WHERE ended < ?
-        AND NOT (beat = '{queue.BIRTH}' AND agent IN (SELECT id FROM agents WHERE NOT born))"""
-    await fleet.db.query(sql, (time.time() - fleet.config.storage.keep_days * 86_400,))
+    fleet: Fleet, agent: Agent, beat: str, line: str, due: str, not_before: float
+) -> Iterator[Statement]:
+    now = fleet.clock.now()
+    at = stamp(now) if fleet.clock.fixed else None
+    latest = max(due, slot(line, now, after=False))
+    yield queue.insert_slot(agent, beat, latest, while_due=due, at=at, not_before=not_before)
+    sql = "UPDATE slots SET line = ?, next_at = ? WHERE agent = ? AND beat = ? AND next_at = ?"
+    yield sql, (line, slot(line, now, after=True), agent.id, beat, due)

@@ -1,5 +1,6 @@
 """The fleet's tables. None holds a buyer's text. A released migration is never edited: append a new one."""
 
+from brain.db import receipts
 from brain.db.migrate import Migration
 
 _PULSE = "BEGIN UPDATE pulse SET seq = seq + 1; END"
@@ -49,5 +50,34 @@ MIGRATIONS = (
             f"CREATE TRIGGER worker_came AFTER INSERT ON workers {_PULSE}",
             f"CREATE TRIGGER worker_went AFTER DELETE ON workers {_PULSE}",
         ),
+    ),
+    receipts.MIGRATION,
+    Migration(
+        "fleet-storage",
+        (
+            "ALTER TABLE pulse ADD COLUMN has_board INTEGER NOT NULL DEFAULT 0",
+            "UPDATE pulse SET has_board = EXISTS (SELECT 1 FROM agents WHERE born)",
+            "ALTER TABLE agents ADD COLUMN removing INTEGER NOT NULL DEFAULT 0",
+            "ALTER TABLE agents ADD COLUMN copies TEXT NOT NULL DEFAULT '[]'",
+            "ALTER TABLE agents ADD COLUMN backed_up_at TEXT",
+            "ALTER TABLE agents ADD COLUMN backup_failure TEXT",
+            "ALTER TABLE agents ADD COLUMN waiting_since TEXT",
+            "CREATE INDEX agents_by_parent ON agents(parent)",
+            """CREATE TABLE allowances(agent TEXT PRIMARY KEY, since REAL NOT NULL,
+                signals INTEGER NOT NULL, chars INTEGER NOT NULL)""",
+            """CREATE TABLE backups(key TEXT PRIMARY KEY, folder TEXT NOT NULL, slot TEXT,
+                worker TEXT NOT NULL, machine TEXT NOT NULL, pid INTEGER NOT NULL, at TEXT NOT NULL,
+                outcome TEXT NOT NULL, saved TEXT NOT NULL DEFAULT '[]', error TEXT)""",
+            """CREATE TRIGGER agent_removed AFTER DELETE ON agents BEGIN
+                DELETE FROM runs WHERE agent = old.id;
+                DELETE FROM slots WHERE agent = old.id;
+                DELETE FROM credentials WHERE agent = old.id;
+                DELETE FROM allowances WHERE agent = old.id; END""",
+            # What agents publish has more in it now, and each brain gets a copy of its registration.
+            """INSERT INTO runs(key, agent, beat, by, priority, not_before)
+                SELECT lower(hex(randomblob(8))), id, 'republish', 'upgrade', 2, 0
+                FROM agents WHERE born""",
+        ),
+        format=2,
     ),
 )

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from agents.clock import real_now
 from agents.fleet.fleet import Fleet
+from brain.db import receipts
 from brain.db.protocol import Unreachable
-from brain.db.retry import once
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,11 +39,10 @@ async def reserve(
         budget.fleet_daily_tokens,
         share,
     )
-    if await fleet.db.query(
-        f"""INSERT INTO spend(day, agent, tokens, background) SELECT ?1, ?2, ?3, ?4 WHERE {own} AND {everyone}
-        ON CONFLICT(day, agent) DO UPDATE SET tokens = tokens + ?3, background = background + ?4 RETURNING tokens""",
-        args,
-    ):
+    sql = f"""INSERT INTO spend(day, agent, tokens, background)
+        SELECT ?1, ?2, ?3, ?4 WHERE {own} AND {everyone}
+        ON CONFLICT(day, agent) DO UPDATE SET tokens = tokens + ?3, background = background + ?4"""
+    if await receipts.change_once(fleet.db, (sql, args)):
         return None
     room = (await fleet.db.query(f"SELECT {own} AS own, {everyone} AS everyone", args))[0]
     whose, cap = (
@@ -58,22 +57,20 @@ async def reserve(
 async def settle(
     fleet: Fleet, agent: str, day: str, extra: int, dollars: float | None, *, background: bool
 ) -> None:
-    # Sent twice, a refund would let the budget be overspent. Lost, it only leaves the reservation counted.
-    with suppress(Unreachable):
-        await once(fleet.db).query(
-            """UPDATE spend SET tokens = tokens + ?1, background = background + ?2,
-            dollars = iif(?3 IS NULL, dollars, coalesce(dollars, 0) + ?3) WHERE day = ?4 AND agent = ?5""",
-            (extra, extra * background, dollars, day, agent),
+    sql = """UPDATE spend SET tokens = tokens + ?1, background = background + ?2,
+        dollars = iif(?3 IS NULL, dollars, coalesce(dollars, 0) + ?3) WHERE day = ?4 AND agent = ?5"""
+    with suppress(Unreachable):  # lost, it only leaves the reservation counted
+        await receipts.write_once(
+            fleet.db, [(sql, (extra, extra * background, dollars, day, agent))]
         )
 
 
 async def may_pay(fleet: Fleet, agent: str) -> bool:
     sql = """INSERT INTO spend(day, agent, paid_calls) SELECT ?1, ?2, 1
         WHERE (SELECT coalesce(sum(paid_calls), 0) FROM spend WHERE day = ?1) < ?3
-        ON CONFLICT(day, agent) DO UPDATE SET paid_calls = paid_calls + 1 RETURNING paid_calls"""
-    return bool(
-        await fleet.db.query(sql, (today(), agent, fleet.config.sources.paid_calls_per_day))
-    )
+        ON CONFLICT(day, agent) DO UPDATE SET paid_calls = paid_calls + 1"""
+    args = (today(), agent, fleet.config.sources.paid_calls_per_day)
+    return bool(await receipts.change_once(fleet.db, (sql, args)))
 
 
 async def by_day(fleet: Fleet, agent: str | None = None, days: int = 90) -> list[Day]:

@@ -1,6 +1,7 @@
-"""Each agent's status row. Workers write it after every run, so reading all of them is one query and opens no brain."""
+"""Each agent's status. Workers write it after every run, so reading all opens no brain."""
 
 import json
+import os
 import time
 from dataclasses import dataclass
 from datetime import timedelta
@@ -8,8 +9,13 @@ from datetime import timedelta
 from agents.clock import stamp
 from agents.config import NO_KEY, SWITCHED_OFF
 from agents.fleet import spend
-from agents.fleet.fleet import Fleet
-from brain.db.protocol import Row
+from agents.fleet.fleet import Fleet, brain_remedy
+from agents.fleet.queue import Run
+from agents.runtime.agent import Agent
+from agents.runtime.kind import REPUBLISH, WAKE
+from brain.db import is_url
+from brain.db.protocol import DatabaseError, Row, Statement
+from brain.history import DREAM
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +24,7 @@ class Status:
     id: str
     kind: str
     name: str
-    state: str  # ready, dreaming, working, paused, overdue, failing, or a step of its birth
+    state: str  # ready, dreaming, working, paused, overdue, failing, removing, or a step of birth
     healthy: bool  # false when it is failing or overdue
     brain: str
     pages: int
@@ -37,33 +43,121 @@ class Status:
     phase: str | None
     detail: str | None
     fraction: float | None
+    last_backup: str | None  # when its brain was last saved whole
+    waiting_since: str | None  # when someone wrote who still waits for the operator
+
+
+def update(run: Run, values: Row) -> Statement:
+    """Set status columns, as long as no later run has the agent."""
+    assignments = ", ".join(f"{name} = ?" for name in values)
+    sql = f"UPDATE agents SET {assignments} WHERE id = ? AND token = ?"
+    return sql, (*values.values(), run.agent_id, run.token)
+
+
+def failed(run: Run, cause: str) -> Statement:
+    return update(run, {"failed_beat": run.beat, "failure": cause})
+
+
+def succeeded(run: Run) -> Statement:
+    """Clear a failure of the same beat, or any failure after a run that reads the whole brain."""
+    sql = "UPDATE agents SET failure = NULL, failed_beat = NULL WHERE id = ? AND (failed_beat = ? OR ?)"
+    return sql, (run.agent_id, run.beat, run.beat in (WAKE, REPUBLISH, DREAM))
+
+
+def expect_dream(agent: Agent, at: str | None) -> Statement:
+    return "UPDATE agents SET dream_due = ? WHERE id = ?", (at, agent.id)
+
+
+def backed_up(agent_id: str, at: str) -> Statement:
+    return "UPDATE agents SET backed_up_at = ?, backup_failure = NULL WHERE id = ?", (at, agent_id)
+
+
+def not_backed_up(agent_id: str, cause: str | None) -> Statement:
+    return "UPDATE agents SET backup_failure = ? WHERE id = ?", (cause, agent_id)
 
 
 async def read(fleet: Fleet, agent: str | None = None) -> list[Status]:
+    """Return the status of one agent, by id, or of all."""
     sql = f"""SELECT agents.*, runs.beat, phase, detail, fraction, tokens, dollars,
             (SELECT min(next_at || beat) FROM slots WHERE agent = agents.id) AS next,
-            dream_due < ?4 AND NOT EXISTS (SELECT 1 FROM slots WHERE agent = agents.id AND beat = 'dream'
-                AND next_at <= ?5) AND NOT EXISTS (SELECT 1 FROM runs WHERE agent = agents.id AND beat = 'dream'
-                AND outcome = 'queued') AS slot_spent
+            dream_due < ?4 AS is_late,
+            dream_due < ?4 AND (
+                EXISTS (SELECT 1 FROM slots WHERE agent = agents.id AND beat = 'dream' AND next_at <= ?5)
+                OR EXISTS (SELECT 1 FROM runs WHERE agent = agents.id AND beat = 'dream'
+                    AND outcome = 'queued')) AS tick_would_dream
         FROM agents LEFT JOIN spend ON spend.day = ?1 AND spend.agent = agents.id
-        LEFT JOIN runs INDEXED BY one_run_at_a_time ON runs.agent = agents.id AND outcome = 'running'
-            AND worker IN (SELECT id FROM workers WHERE lease_until > ?2)
+        LEFT JOIN runs INDEXED BY one_run_at_a_time ON runs.agent = agents.id
+            AND outcome = 'running' AND worker IN (SELECT id FROM workers WHERE lease_until > ?2)
         WHERE {"agents.id = ?3" if agent else "?3 IS NULL"} ORDER BY parent NOT NULL, kind, name"""
-    now = fleet.clock.now()
-    late = stamp(now - timedelta(hours=fleet.config.schedule.overdue_hours))
-    rows = await fleet.db.query(sql, (spend.today(), time.time(), agent, late, stamp(now)))
-    return [_status(fleet, row, stamp(now), late) for row in rows]
+    late = fleet.clock.now() - timedelta(hours=fleet.config.schedule.overdue_hours)
+    rows = await fleet.db.query(sql, (spend.today(), time.time(), agent, stamp(late), fleet.now()))
+    board_fault = await _board_fault(fleet) if rows else None
+    return [_status(fleet, row, board_fault) for row in rows]
 
 
-def _status(fleet: Fleet, row: Row, now: str, late: str) -> Status:
-    overdue = bool(row["dream_due"] and row["dream_due"] < late and not row["paused"])
-    problems = [f"Its last {row['failed_beat']} failed: {row['failure']}"] if row["failure"] else []
-    if overdue:
-        due = row["dream_due"][:16].replace("T", " ")
+async def _board_fault(fleet: Fleet) -> str | None:
+    try:
+        await (await fleet.board()).latest_version("")
+    except DatabaseError as error:
+        fleet.forget_board()
+        return f"The board cannot be used: {error}"
+    return None
+
+
+def _faults(fleet: Fleet, row: Row, board_fault: str | None) -> list[str]:
+    """Return what makes an agent count as failing."""
+    if row["removing"]:
+        return [
+            f"Its removal is unfinished. `homezero remove {_ref(row)} --yes` finishes it, as does a tick."
+        ]
+    address = fleet.address(row["brain"])
+    is_a_file_here = not is_url(address) and row["place"] in (None, fleet.place)
+    if is_a_file_here and not os.path.exists(address):
+        remedy = brain_remedy(Agent(row["id"], row["kind"], row["name"], address))
+        found = [f"Its brain, {address}, is missing. {remedy}"]
+    else:
+        found = (
+            [f"Its last {row['failed_beat']} failed: {row['failure']}"] if row["failure"] else []
+        )
+        if row["backup_failure"]:
+            found.append(f"The last backup could not save it: {row['backup_failure']}")
+    return [*found, board_fault] if board_fault else found
+
+
+def _ref(row: Row) -> str:
+    return f"{row['kind']}/{row['name']}"
+
+
+def _overdue(row: Row) -> str:
+    due = row["dream_due"][:16].replace("T", " ")
+    if row["tick_would_dream"]:
         remedy = "`homezero tick`, or start `homezero daemon`"
-        if row["slot_spent"]:  # its run was dropped or given up, so a tick would find nothing to do
-            remedy = f"`homezero beat {row['kind']}/{row['name']} dream`"
-        problems.append(f"Its dream is overdue: it was due at {due} UTC. Run {remedy}.")
+    else:  # its run was dropped or given up
+        remedy = f"`homezero beat {_ref(row)} dream`"
+    return f"Its dream is overdue: it was due at {due} UTC. Run {remedy}."
+
+
+def _state(row: Row, *, is_failing: bool, is_overdue: bool) -> str:
+    if row["removing"]:
+        return "removing"
+    if row["beat"] and row["born"]:
+        return "dreaming" if row["beat"] == DREAM else "working"
+    if is_failing:
+        return "failing"
+    if not row["born"]:
+        return str(row["phase"] or "waking")
+    if row["paused"]:
+        return "paused"
+    return "overdue" if is_overdue else "ready"
+
+
+def _status(fleet: Fleet, row: Row, board_fault: str | None) -> Status:
+    now = fleet.now()
+    faults = _faults(fleet, row, board_fault)
+    is_overdue = bool(row["is_late"] and not row["paused"])
+    problems = list(faults)
+    if is_overdue:
+        problems.append(_overdue(row))
     if not row["born"] and not row["beat"]:
         problems.append(
             "Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it."
@@ -71,43 +165,31 @@ def _status(fleet: Fleet, row: Row, now: str, late: str) -> Status:
     if row["no_model"] not in (None, NO_KEY, SWITCHED_OFF):
         problems.append(f"It last ran without its model: {row['no_model']}.")
     problems += [text for text, since in json.loads(row["concerns"]) if since <= now]
-    if row["beat"] and row["born"]:
-        state = "dreaming" if row["beat"] == "dream" else "working"
-    elif row["failure"]:
-        state = "failing"
-    elif not row["born"]:
-        state = row["phase"] or "waking"
-    else:
-        state = "paused" if row["paused"] else "overdue" if overdue else "ready"
-    upcoming = None if row["paused"] else row["next"]
-    split = len(now)
+    upcoming = None if row["paused"] else row["next"]  # a stamp, and then a beat's name
     return Status(
-        agent=f"{row['kind']}/{row['name']}",
-        state=state,
-        healthy=not (overdue or row["failure"]),
+        agent=_ref(row),
+        id=row["id"],
+        kind=row["kind"],
+        name=row["name"],
+        state=_state(row, is_failing=bool(faults), is_overdue=is_overdue),
+        healthy=not (faults or is_overdue),
         brain=fleet.address(row["brain"]),
+        pages=row["pages"],
+        unread=row["unread"],
         waiting_for_model=row["waiting"],
-        next_beat=upcoming and upcoming[:split],
-        next_beat_name=upcoming and upcoming[split:],
+        last_dream=row["last_dream"],
+        tally=row["tally"],
+        no_model=row["no_model"],
+        next_beat=upcoming and upcoming[: len(now)],
+        next_beat_name=upcoming and upcoming[len(now) :],
         tokens_today=row["tokens"] or 0,
         dollars_today=row["dollars"],
         problems=problems,
         paused=bool(row["paused"]),
-        **{name: row[name] for name in _AS_STORED},
+        beat=row["beat"],
+        phase=row["phase"],
+        detail=row["detail"],
+        fraction=row["fraction"],
+        last_backup=row["backed_up_at"],
+        waiting_since=row["waiting_since"],
     )
-
-
-_AS_STORED = (
-    "id",
-    "kind",
-    "name",
-    "pages",
-    "unread",
-    "last_dream",
-    "tally",
-    "no_model",
-    "beat",
-    "phase",
-    "detail",
-    "fraction",
-)

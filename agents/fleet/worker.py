@@ -7,7 +7,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import Self
 
-from agents.fleet import leases, queue, runner
+from agents.fleet import dispatch, leases, queue, runner
 from agents.fleet.fleet import Fleet
 from agents.fleet.queue import Run
 from agents.runtime import model
@@ -106,16 +106,14 @@ class Worker:
         places = self.fleet.config.worker.concurrency
         scheduled = sum(run.priority == queue.SCHEDULED for run, _ in self._tasks.values())
         if scheduled < places and len(self._tasks) < 2 * places:
-            await queue.claim(self.fleet, self.id, places - scheduled, queue.SCHEDULED, self.only)
+            await dispatch.claim(
+                self.fleet, self.id, places - scheduled, queue.SCHEDULED, self.only
+            )
         elif len(self._tasks) < 2 * places:
-            await queue.claim(
+            await dispatch.claim(
                 self.fleet, self.id, 2 * places - len(self._tasks), queue.SIGNALLED, self.only
             )
-        mine = await queue.select(
-            self.fleet,
-            "runs.id IN (SELECT id FROM runs WHERE outcome = 'running' AND worker = ?)",
-            (self.id,),
-        )
+        mine = await queue.held_by(self.fleet, self.id)
         held = {(run.run, run.token): run for run in mine}
         for key, (_, task) in self._tasks.items():
             if key not in held:  # it has just ended, or was stopped or taken over

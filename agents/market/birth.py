@@ -7,9 +7,10 @@ from types import NoneType
 from agents.errors import BadInput
 from agents.market import fetching, pages, read
 from agents.market.themes import THEMES
-from agents.runtime import adoption, jobs
+from agents.runtime import jobs
 from agents.runtime.context import Context
 from agents.runtime.kind import BIRTH, BirthArgs, BirthPlan, Job, NewAgent, Option
+from agents.runtime.transfer import adoption
 from brain.draft import Draft
 from brain.wiki.text import escape
 from connectors.sources import PRESETS

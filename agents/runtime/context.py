@@ -5,10 +5,10 @@ from datetime import date, datetime
 from typing import Any, Protocol
 
 from agents.board.board import Board
-from agents.clock import stamp
+from agents.clock import stamp, steady
 from agents.config import Config
 from agents.runtime.agent import Agent, KindFacts
-from brain import sessions, skills
+from brain import history, sessions, skills
 from brain.brain import Brain
 from brain.draft import Draft
 
@@ -59,6 +59,15 @@ class Context:
     @property
     def today(self) -> date:
         return self.now.date()
+
+    async def steady_now(self) -> datetime:
+        """Return the time to expire things by, which does not follow a jump of the clock at once."""
+
+        async def last_before(moment: datetime) -> datetime | None:
+            at = await history.last_commit_before(self.brain, stamp(moment))
+            return datetime.fromisoformat(at) if at else None
+
+        return await steady(self.now, last_before)
 
     def draft(self, author: str = "code", paths: tuple[str, ...] = ("wiki/*",)) -> Draft:
         return Draft(self.brain, self.run, self.at, author, paths)

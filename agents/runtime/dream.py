@@ -85,9 +85,8 @@ def dream(
         yield draft
         async for draft in project(ctx):
             yield draft
-        await commits.expire(
-            ctx.brain, ctx.token, stamp(ctx.now - timedelta(ctx.config.storage.keep_days))
-        )
+        kept_from = await ctx.steady_now() - timedelta(ctx.config.storage.keep_days)
+        await commits.expire(ctx.brain, ctx.token, stamp(kept_from))
 
         counts = tally.counts(await history.totals(ctx.brain, ctx.run), pruned)
         ctx.summary = tally.line(ctx.today, counts)

@@ -10,8 +10,8 @@ from agents.runtime import reading, tuning
 from agents.runtime.ask import ASK
 from agents.runtime.context import Context
 from agents.runtime.dream import reindex
-from agents.runtime.kind import BirthArgs, Job
-from agents.runtime.vault import IMPORT_NOTES
+from agents.runtime.kind import WAKE, BirthArgs, Job
+from agents.runtime.transfer.vault import IMPORT_NOTES
 from brain import events, history, skills, undo, yearnings
 from brain.draft import Draft
 from brain.events import Details, Event
@@ -243,14 +243,13 @@ async def revert_skill(ctx: Context, args: RevertArgs) -> AsyncIterator[Draft]:
     yield draft
 
 
-WAKE = Job("wake", NoArgs, NoneType, wake)
 EDIT = Job("edit", EditArgs, Saved, edit)
 PIN = Job("pin", PinArgs, NoneType, pin)
 UNDO = Job("undo", UndoArgs, Undone, undo_dreams)
 SET_YEARNING = Job("yearning", YearningArgs, NoneType, set_yearning)
 REVERT_SKILL = Job("revert", RevertArgs, NoneType, revert_skill)
 JOBS: Sequence[Job[Any, Any]] = (
-    WAKE,
+    Job(WAKE, NoArgs, NoneType, wake),
     EDIT,
     PIN,
     UNDO,

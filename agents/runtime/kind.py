@@ -20,7 +20,11 @@ Result = TypeVar("Result")
 # A beat yields drafts. Only the worker commits, and it does so before the beat goes on.
 Beat = Callable[[Context], AsyncIterator[Draft]]
 
+# The runs that the fleet itself knows by name.
 BIRTH = "birth"
+WAKE = "wake"
+MOVE = "move"
+REPUBLISH = "republish"
 
 
 @dataclass(frozen=True)
@@ -142,6 +146,10 @@ async def _plain_birth(new: NewAgent) -> BirthPlan:
     return BirthPlan()
 
 
+async def _nothing_more(ctx: Context) -> None:
+    pass
+
+
 async def _nothing_to_report(ctx: Context) -> Standing:
     return Standing()
 
@@ -153,6 +161,8 @@ class Kind(KindFacts):
     board: Callable[[BoardRequest], Awaitable[BoardView]]
     schedule: Mapping[str, str] = field(default_factory=dict)  # cron lines, in catch-up order
     topics: Mapping[str, Topic] = field(default_factory=dict)
+    # Puts back on a rebuilt board whatever it had there that is under no topic.
+    republish: Callable[[Context], Awaitable[None]] = _nothing_more
     standing: Callable[[Context], Awaitable[Standing]] = _nothing_to_report
     answering: frozenset[str] = frozenset()  # beats that a person waits on; they get all the budget
     # The kind of agent whose board it reads. `add` names one, in the option of that kind's name.

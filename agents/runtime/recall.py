@@ -66,7 +66,7 @@ async def _store(brain: Brain, embed: Embed, texts: Mapping[str, tuple[str, str]
             {"key": key, "version": texts[key][0], "vector": v}
             for key, v in zip(texts, vectors, strict=True)
         ]
-        await brain.db.batch(list(VECTORS.upsert(rows, "")))
+        await brain.db.batch(list(VECTORS.upsert(rows, "")), repeatable=True)
 
 
 async def _similarities(embed: Embed, text: str, vectors: Mapping[str, bytes]) -> dict[str, float]:

@@ -14,8 +14,17 @@ from urllib.parse import parse_qs, urlsplit
 
 import httpx
 
-from brain.db.protocol import Args, DatabaseError, Row, Statement, Unreachable, Value
-from brain.db.retry import NotSent, harmless, retrying
+from brain.db.protocol import (
+    Args,
+    DatabaseError,
+    NotSent,
+    Row,
+    Statement,
+    Unreachable,
+    Value,
+    error_type,
+)
+from brain.db.remote import RemoteDatabase
 
 Json = dict[str, Any]
 TIMEOUT_SECONDS = 30.0
@@ -94,12 +103,12 @@ class Server:
             return Unreachable(f"{words}. Try again later.")
         return DatabaseError(f"{words}. Check the address, and that the database exists.")
 
-    def failed(self, code: str | None, message: str) -> DatabaseError:
+    def failed(self, code: str | None, message: str) -> Exception:
         if code == "BLOCKED":
             message += ". The server has blocked this database: check its plan's quota."
-        return (NotSent if (code or "").startswith("SQLITE_BUSY") else DatabaseError)(
-            self.says(message)
-        )
+        if (code or "").startswith("SQLITE_BUSY"):
+            return NotSent(self.says(message))
+        return error_type(message)(self.says(message))
 
 
 def portable(value: Value) -> Value:
@@ -115,7 +124,7 @@ def portable(value: Value) -> Value:
     return value
 
 
-class HttpDatabase:
+class HttpDatabase(RemoteDatabase):
     def __init__(
         self, address: str, token: str | None = None, *, timeout: float = TIMEOUT_SECONDS
     ) -> None:
@@ -125,15 +134,13 @@ class HttpDatabase:
         self._turns = asyncio.Semaphore(IN_FLIGHT)
         self._client: httpx.AsyncClient | None = None
 
-    async def query(self, sql: str, args: Args = ()) -> list[Row]:
+    async def _send_one(self, sql: str, args: Args) -> list[Row]:
         body = _pipeline({"type": "execute", "stmt": _statement(sql, args, want_rows=True)})
-        result = await retrying(lambda: self._send(body), lambda error: harmless(error, sql))
+        result = await self._send(body)
         names = [column["name"] for column in result["cols"]]
         return [dict(zip(names, map(_decode, row), strict=True)) for row in result["rows"]]
 
-    async def batch(self, statements: Sequence[Statement]) -> None:
-        if not statements:
-            return
+    async def _send_all(self, statements: Sequence[Statement]) -> None:
         # The server carries on past a failed step, so each one is made to depend on the one before.
         steps: list[Json] = [{"stmt": _statement("BEGIN IMMEDIATE")}]
         for sql, args in [*statements, ("COMMIT", ())]:
@@ -143,7 +150,7 @@ class HttpDatabase:
         uncommitted = {"type": "not", "cond": {"type": "ok", "step": len(steps) - 1}}
         steps.append({"stmt": _statement("ROLLBACK"), "condition": uncommitted})
         body = _pipeline({"type": "batch", "batch": {"steps": steps}})
-        await retrying(lambda: self._send(body), harmless)
+        await self._send(body)
 
     async def close(self) -> None:
         client = self._client

@@ -6,30 +6,33 @@ import sqlite3
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from brain.db.protocol import Args, DatabaseError, Row, Statement
+from brain.db.protocol import Args, Damaged, DatabaseError, Row, Statement, error_type
 
 T = TypeVar("T")
+
 BUSY_SECONDS = 30
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 REMEDIES = {
-    "SQLITE_BUSY": "Another program is holding it: close that, then try again.",
-    "SQLITE_FULL": "Free some disk space, then try again.",
-    "SQLITE_IOERR": "Check that the disk is sound and has free space.",
-    "SQLITE_READONLY": "Make the file and its folder writable.",
-    "SQLITE_CANTOPEN": "Check that the file exists and that its folder is writable.",
-    "SQLITE_CORRUPT": "The file is corrupt: restore it from a backup.",
-    "SQLITE_NOTADB": "The file is corrupt, or is something else: restore it from a backup.",
+    sqlite3.SQLITE_BUSY: "Another program is holding it: close that, then try again.",
+    sqlite3.SQLITE_FULL: "Free some disk space, then try again.",
+    sqlite3.SQLITE_IOERR: "Check that the disk is sound and has free space.",
+    sqlite3.SQLITE_READONLY: "Make the file and its folder writable.",
+    sqlite3.SQLITE_CANTOPEN: "Check that the file is readable, and that its folder is writable.",
 }
 
 
 class LocalDatabase:
     def __init__(self, path: str, *, create: bool = False, readonly: bool = False) -> None:
         self.address = path
+        self.remedy = ""
         self._create = create
-        self._mode = "ro" if readonly else "rw"
+        self._readonly = readonly
         self._connection: sqlite3.Connection | None = None
+        self._inode: int | None = None
         self._thread = ThreadPoolExecutor(1, "sqlite")
 
     async def query(self, sql: str, args: Args = ()) -> list[Row]:
@@ -40,7 +43,10 @@ class LocalDatabase:
 
         return await self._run(work)
 
-    async def batch(self, statements: Sequence[Statement]) -> None:
+    async def write(self, sql: str, args: Args = (), *, repeatable: bool = False) -> list[Row]:
+        return await self.query(sql, args)  # a file loses no reply, so nothing is ever repeated
+
+    async def batch(self, statements: Sequence[Statement], *, repeatable: bool = False) -> None:
         def work(connection: sqlite3.Connection) -> None:
             connection.execute("BEGIN IMMEDIATE")
             with connection:
@@ -50,76 +56,111 @@ class LocalDatabase:
         await self._run(work)
 
     async def snapshot(self, target: Path) -> None:
-        """Copy a live database. Opening it as a plain file instead would drop this process's locks."""
+        """Copy a live database. Opening it as a plain file would drop this process's locks."""
 
         def work(connection: sqlite3.Connection) -> None:
             target.touch(mode=0o600)
-            copy = sqlite3.connect(target)
-            try:
+            with closing(sqlite3.connect(target)) as copy:
                 connection.backup(copy)
-            finally:
-                copy.close()
 
         await self._run(work)
 
-    async def close(self) -> None:
-        def work() -> None:
-            if self._connection:
-                self._connection.close()
-                self._connection = None
+    async def scrub(self) -> None:
+        """Rewrite the file and empty its log, so that deleted rows are left in neither."""
+        await self.write("VACUUM")
+        (outcome,) = await self.write("PRAGMA wal_checkpoint(TRUNCATE)")
+        if outcome["busy"]:
+            raise DatabaseError(f"{self.address} is in use. {REMEDIES[sqlite3.SQLITE_BUSY]}")
 
-        await asyncio.get_running_loop().run_in_executor(self._thread, work)
+    async def close(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._disconnect)
+
+    def _disconnect(self) -> None:
+        if self._connection:
+            self._connection.close()
+            self._connection = None
 
     async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        loop = asyncio.get_running_loop()
         try:
-            return await asyncio.get_running_loop().run_in_executor(
-                self._thread, lambda: work(self._open())
-            )
+            return await loop.run_in_executor(self._thread, lambda: work(self._current()))
         except sqlite3.Error as error:
-            code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
-            raise DatabaseError(
-                f"{self.address}: {error}. {REMEDIES.get(code, '')}".strip()
-            ) from error
+            raise self._explained(error) from error
         except OSError as error:
-            raise DatabaseError(
-                f"{self.address}: {error.strerror}. Choose a writable folder with space."
-            ) from error
+            remedy = "Choose a writable folder with space."
+            raise DatabaseError(f"{self.address}: {error.strerror}. {remedy}") from error
 
-    def _open(self) -> sqlite3.Connection:
+    def _explained(self, error: sqlite3.Error) -> Exception:
+        found = error_type(str(error))
+        if found is Damaged:
+            return Damaged(f"{self.address} is corrupt ({error}). {self.remedy}".strip())
+        return found(f"{self.address}: {error}. {REMEDIES.get(_code(error), '')}".strip())
+
+    def _current(self) -> sqlite3.Connection:
+        """Return a connection to the file that is at the address now.
+
+        One to a file that has since been deleted or replaced would take writes and lose them.
+        """
+        if self._connection and _inode(self.address) != self._inode:
+            self._disconnect()
         if self._connection is None:
-            path = Path(self.address).absolute()
-            if self._create and not path.exists():
-                path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-                os.close(os.open(path, os.O_CREAT, 0o600))
-            uri = f"{path.as_uri()}?mode={self._mode}"
-            # Even a reader of a WAL database makes files beside it, which read-only media do not allow.
-            if (
-                self._mode == "ro"
-                and not os.access(path.parent, os.W_OK)
-                and not os.path.exists(f"{path}-wal")
-            ):
-                uri += "&immutable=1"
-            connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
-            try:
-                if self._create:
-                    _use_wal(connection)
-                connection.execute("PRAGMA foreign_keys=ON")
-                connection.execute("PRAGMA cache_size=-32000")
-            except sqlite3.Error:
-                connection.close()
-                raise
-            self._connection = connection
+            self._connection = self._connect()
+            self._inode = _inode(self.address)
+            self._create = False  # if it goes missing from now on, it was lost
         return self._connection
+
+    def _connect(self) -> sqlite3.Connection:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise DatabaseError(
+                f"HomeZero needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}. "
+                "Install a newer Python, such as one from python.org or `uv python install`."
+            )
+        path = Path(self.address).absolute()
+        if not path.exists():
+            if not self._create:
+                raise Damaged(f"{self.address} is missing. {self.remedy}".strip())
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            os.close(os.open(path, os.O_CREAT, 0o600))
+        uri = f"{path.as_uri()}?mode={'ro' if self._readonly else 'rw'}"
+        # Even a reader of a WAL database makes files beside it, which read-only media do not allow.
+        if (
+            self._readonly
+            and not os.access(path.parent, os.W_OK)
+            and not os.path.exists(f"{path}-wal")
+        ):
+            uri += "&immutable=1"
+        connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
+        try:
+            if self._create:
+                _use_wal(connection)
+            connection.execute("PRAGMA foreign_keys=ON")
+            connection.execute("PRAGMA cache_size=-32000")
+        except sqlite3.Error:
+            connection.close()
+            raise
+        return connection
+
+
+def _inode(path: str) -> int | None:
+    try:
+        return os.stat(path).st_ino
+    except FileNotFoundError:
+        return None
+
+
+def _code(error: sqlite3.Error) -> int:
+    """Return the primary result code, which is the low byte of the extended one."""
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 def _use_wal(connection: sqlite3.Connection) -> None:
-    # Changing the journal mode ignores the busy timeout, so two processes creating one file can collide here.
+    # Changing the journal mode ignores the busy timeout, so two first openers can collide here.
     deadline = time.monotonic() + BUSY_SECONDS
     while True:
         try:
             connection.execute("PRAGMA journal_mode=WAL")
             return
         except sqlite3.OperationalError as error:
-            if "locked" not in str(error) or time.monotonic() > deadline:
+            if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
                 raise
             time.sleep(0.01)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from brain.db.protocol import Database, DatabaseError, Statement
+from brain.db.protocol import Damaged, Database, DatabaseError, NoSuchTable, Statement
 
 FORMAT = 2  # rises with any release that adds a migration
 LEDGER = "CREATE TABLE IF NOT EXISTS migrations(name TEXT PRIMARY KEY, format INTEGER NOT NULL)"
@@ -23,10 +23,8 @@ class Migration:
 async def applied(db: Database) -> set[str]:
     try:
         rows = await db.query("SELECT name, format FROM migrations")
-    except DatabaseError as error:
-        if "no such table" in str(error):
-            return set()
-        raise
+    except NoSuchTable:
+        return set()
     found = max((row["format"] for row in rows), default=0)
     if found > FORMAT:
         raise NewerFormat(
@@ -39,17 +37,17 @@ async def applied(db: Database) -> set[str]:
 async def migrate(db: Database, migrations: Sequence[Migration], *, create: bool = True) -> None:
     done = await applied(db)
     if not done and not create:
-        raise DatabaseError(f"{db.address} holds no HomeZero data. Restore it from a backup.")
+        raise Damaged(f"{db.address} holds no HomeZero data. {db.remedy}".strip())
     while missing := [step for step in migrations if step.name not in done]:
         statements: list[Statement] = [(LEDGER, ())]
         for step in missing:
             statements.append(("INSERT INTO migrations VALUES (?, ?)", (step.name, step.format)))
             statements += [(sql, ()) for sql in step.statements]
         try:
-            await db.batch(statements)
+            await db.batch(statements, repeatable=True)
             return
         except DatabaseError:
-            # Another process may have got there first.
+            # Another process may have got there first, or this call did and its reply was lost.
             before = done
             done = await applied(db)
             if done == before:

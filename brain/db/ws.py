@@ -11,13 +11,13 @@ from typing import Any
 
 from brain.db.http import IN_FLIGHT, TIMEOUT_SECONDS, Server, portable
 from brain.db.protocol import Args, DatabaseError, Row, Statement, Unreachable
-from brain.db.retry import harmless, retrying
+from brain.db.remote import RemoteDatabase
 
 CONNECTION_CODES = ("HRANA_", "CLIENT_CLOSED", "STREAM_CLOSED")
 CLOSE_SECONDS = 1
 
 
-class WebSocketDatabase:
+class WebSocketDatabase(RemoteDatabase):
     def __init__(
         self, address: str, token: str | None = None, *, timeout: float = TIMEOUT_SECONDS
     ) -> None:
@@ -35,15 +35,12 @@ class WebSocketDatabase:
             ) from None
         self._library = libsql_client
 
-    async def query(self, sql: str, args: Args = ()) -> list[Row]:
-        [result] = await retrying(
-            lambda: self._send([(sql, args)]), lambda error: harmless(error, sql)
-        )
+    async def _send_one(self, sql: str, args: Args) -> list[Row]:
+        [result] = await self._send([(sql, args)])
         return [dict(zip(result.columns, row.astuple(), strict=True)) for row in result.rows]
 
-    async def batch(self, statements: Sequence[Statement]) -> None:
-        if statements:
-            await retrying(lambda: self._send(statements), harmless)
+    async def _send_all(self, statements: Sequence[Statement]) -> None:
+        await self._send(statements)
 
     async def close(self) -> None:
         await self._discard(self._client)

@@ -51,5 +51,5 @@ async def of_page(brain: Brain, path: str) -> list[Retired]:
 
 
 async def by_model_on(brain: Brain, day: str) -> int:
-    sql = "SELECT count(*) AS n FROM retired WHERE at >= ? AND author = 'model' AND how = 'retired'"
+    sql = "SELECT count(*) AS n FROM retired WHERE substr(at, 1, 10) = ? AND author = 'model' AND how = 'retired'"
     return int((await brain.db.query(sql, (day,)))[0]["n"])

@@ -19,6 +19,9 @@ def _groups() -> Iterator[Commands]:
     from console.cli import service
 
     yield service.COMMANDS
+    from console.cli import storage
+
+    yield storage.COMMANDS
     from console.cli import screens
 
     yield screens.COMMANDS

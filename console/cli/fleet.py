@@ -3,6 +3,7 @@
 import textwrap
 from argparse import Namespace
 from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from agents.errors import BadInput
 from agents.fleet.action import Caller
@@ -12,11 +13,10 @@ from agents.fleet.queue import Run
 from agents.fleet.status import Status
 from agents.kinds import KINDS
 from agents.runtime.kind import Option
-from brain.wiki.text import count
+from brain.wiki.text import clip, count
 from console.cli.command import (
     AGENT,
     ANY_AGENT,
-    FOLDER,
     YES,
     Argument,
     Commands,
@@ -29,7 +29,7 @@ from console.cli.output import Result, table, warn, when
 COMMANDS = Commands()
 
 
-def status_result(rows: Sequence[Status]) -> Result:
+def status_result(rows: Sequence[Status], now: datetime) -> Result:
     def text() -> str:
         cells = [
             (
@@ -51,7 +51,7 @@ def status_result(rows: Sequence[Status]) -> Result:
                 empty,
             )
         ]
-        lines += [f"! {row.agent}: {problem}" for row in rows for problem in row.problems]
+        lines += [*_problem_lines(rows), *_backup_lines(rows, now)]
         by_choice = {
             row.no_model
             for row in rows
@@ -62,6 +62,24 @@ def status_result(rows: Sequence[Status]) -> Result:
         )
 
     return Result(rows, text, int(not all(row.healthy for row in rows)))
+
+
+def _problem_lines(rows: Sequence[Status]) -> list[str]:
+    """Return each problem once, with the agents that have it."""
+    agents: dict[str, list[str]] = {}
+    for row in rows:
+        for problem in row.problems:
+            agents.setdefault(problem, []).append(row.agent)
+    return [f"! {clip(', '.join(names), 80)}: {problem}" for problem, names in agents.items()]
+
+
+def _backup_lines(rows: Sequence[Status], now: datetime) -> list[str]:
+    latest = max((row.last_backup for row in rows if row.last_backup), default=None)
+    if latest is None:
+        return ["No backup has been made. Try `homezero backup DIR`."] if rows else []
+    hours = max(now - datetime.fromisoformat(latest), timedelta()) // timedelta(hours=1)
+    age = count(hours, "hour") if hours < 48 else count(hours // 24, "day")
+    return [f"Last backup: {age if hours else 'less than an hour'} ago."]
 
 
 def _spent(row: Status) -> str:
@@ -139,7 +157,7 @@ async def board(caller: Caller, args: Namespace) -> Result:
 
 @COMMANDS.add("status", "how each agent is doing; exit 1 if one is failing or overdue", ANY_AGENT)
 async def status(caller: Caller, args: Namespace) -> Result:
-    return status_result(await actions.status(caller, args.agent))
+    return status_result(await actions.status(caller, args.agent), caller.fleet.clock.now())
 
 
 @COMMANDS.add(
@@ -209,7 +227,7 @@ async def audit(caller: Caller, args: Namespace) -> Result:
 )
 async def cancel(caller: Caller, args: Namespace) -> Result:
     await actions.cancel(caller, args.agent, args.run)
-    return Result({"cancelled": args.run}, f"Cancelled run {args.run}.")
+    return Result({"cancelled": args.run}, f"Canceled run {args.run}.")
 
 
 async def _then(caller: Caller, args: Namespace, text: str) -> Result:
@@ -252,44 +270,3 @@ async def pause(caller: Caller, args: Namespace) -> Result:
 async def resume(caller: Caller, args: Namespace) -> Result:
     await lifecycle.resume(caller, args.agent)
     return await _then(caller, args, "Resumed.")
-
-
-@COMMANDS.add(
-    "remove",
-    "destroy an agent's brain, and purge it from the board and the fleet",
-    AGENT,
-    YES,
-)
-async def remove(caller: Caller, args: Namespace) -> Result:
-    agent = (await actions.status(caller, args.agent))[0].agent
-    if not args.yes:
-        raise BadInput(
-            f"This destroys the brain of {agent} for good. `homezero backup DIR` keeps a copy. Add --yes."
-        )
-    await lifecycle.remove(caller, agent)
-    return Result({"removed": agent}, f"Removed {agent}.")
-
-
-@COMMANDS.add(
-    "move",
-    "move a brain, verified; safe beside a daemon",
-    AGENT,
-    arg("to", "an empty database or a new file", metavar="URL-OR-FILE"),
-)
-async def move(caller: Caller, args: Namespace) -> Result:
-    summary = await lifecycle.move(caller, args.agent, args.to)
-    return await _then(caller, args, f"{summary[0].upper()}{summary[1:]}.")
-
-
-@COMMANDS.add("backup", "copy every database into a new folder; safe beside a daemon", FOLDER)
-async def backup(caller: Caller, args: Namespace) -> Result:
-    agents = await lifecycle.backup(caller, args.folder)
-    return Result({"agents": agents}, f"Backed up {count(agents, 'agent')} to {args.folder}.")
-
-
-@COMMANDS.add("restore", "restore a backup into an empty home folder", FOLDER)
-async def restore(caller: Caller, args: Namespace) -> Result:
-    agents = await lifecycle.restore(caller, args.folder)
-    return Result(
-        {"agents": agents}, f"Restored {count(agents, 'agent')} into {caller.fleet.root}."
-    )

@@ -66,7 +66,7 @@ async def demo(args: Namespace) -> Result | None:
             warn(
                 f"The demo's listings and households are simulated. To use it from other commands: --home {root}"
             )
-            return status_result(await runs.status(caller))
+            return status_result(await runs.status(caller), fleet.clock.now())
         from console.tui.launch import launch
 
         await launch(Caller(fleet, who()), replay=-1 if args.days is None else args.days)

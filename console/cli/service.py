@@ -17,7 +17,7 @@ from agents import config
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet.action import Caller, Role
 from agents.fleet.actions import access
-from agents.fleet.actions.access import Credential
+from agents.fleet.credentials import Credential
 from agents.kinds import open_fleet
 from brain.db.protocol import DatabaseError
 from brain.wiki.text import count
@@ -173,7 +173,7 @@ def _unit_word(word: str) -> str:
     return word.replace("%", "%%").replace("$", "$$")
 
 
-def _describe(credential: Credential) -> str:
+def _describe(credential: Credential | access.NewToken) -> str:
     role = f"buyer of {credential.agent}" if credential.agent else credential.role
     return f"{credential.label} ({role}; id {credential.id})"
 
@@ -230,18 +230,9 @@ async def ssh_revoke(caller: Caller, args: Namespace) -> Result:
 
 @COMMANDS.add("token new", "make a bearer token for HTTP; it is shown once", *GRANT)
 async def token_new(caller: Caller, args: Namespace) -> Result:
-    token, made = await access.new_token(caller, Role(args.role), args.agent, args.label)
+    made = await access.new_token(caller, Role(args.role), args.agent, args.label)
     warn(f"A token for {_describe(made)}. Keep it now: it cannot be shown again.")
-    return Result(
-        {
-            "token": token,
-            "id": made.id,
-            "label": made.label,
-            "role": made.role,
-            "agent": made.agent,
-        },
-        token,
-    )
+    return Result(made, made.token)
 
 
 @COMMANDS.add("token list", "the tokens")

@@ -12,8 +12,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from agents.errors import BadInput, Forbidden, HomeZeroError, NotFound
-from agents.fleet.action import Role
+from agents.errors import BadInput, Forbidden, HomeZeroError, NotFound, TooFast
+from agents.fleet.action import Caller, Role
 from brain.db.protocol import DatabaseError
 from brain.wiki.text import clip, printable
 from console.http.bodies import MANY, ONE
@@ -54,6 +54,8 @@ def explain(app: FastAPI) -> None:
     @app.exception_handler(HomeZeroError)
     @app.exception_handler(DatabaseError)
     async def failed(request: Request, error: Exception) -> JSONResponse:
+        if isinstance(error, TooFast):
+            return problem(429, str(error), {"Retry-After": str(error.retry_seconds)})
         for kind, status in ((Forbidden, 403), (NotFound, 404), (BadInput, 422)):
             if isinstance(error, kind):
                 return problem(status, str(error))
@@ -103,7 +105,7 @@ class Recorded:
         if status == 200 and route in ("/healthz", "/metrics"):  # asked every few seconds, for ever
             return None
         about = {"method": scope["method"][:10], "route": route, "status": status}
-        about |= {"who": credential and credential.caller(self.service.fleet).name}
+        about |= {"who": credential and Caller.holding(credential, self.service.fleet).name}
         about |= {"seconds": round(time.monotonic() - began, 3)} | (
             {"error": state["error"]} if "error" in state else {}
         )

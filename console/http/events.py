@@ -11,8 +11,9 @@ from fastapi.responses import StreamingResponse
 
 from agents.errors import HomeZeroError
 from agents.fleet import registry
+from agents.fleet.action import Caller
 from agents.fleet.actions import access, mind
-from agents.fleet.actions.access import Credential
+from agents.fleet.credentials import Credential
 from brain.db.protocol import DatabaseError
 from brain.serialize import to_json
 from console.http import bodies
@@ -58,7 +59,7 @@ async def events(
     offset = offset if last_event_id is None else last_event_id
     # Read even for a stream, so that a refusal has its own status code.
     found = await mind.events(
-        credential.caller(service.fleet), f"{kind}/{name}", offset, 1 if live else limit
+        Caller.holding(credential, service.fleet), f"{kind}/{name}", offset, 1 if live else limit
     )
     if not live:
         return reply(bodies.EventPage(found, found[-1].id if found else offset))
@@ -92,7 +93,7 @@ async def _stream(
             # Nearly every event comes with a pulse. The slower look finds those of a run that is still going.
             if seq != (seq := await fleet.pulse()) or time.monotonic() > looked + LOOK_SECONDS:
                 looked = time.monotonic()
-                found = await mind.events(credential.caller(fleet), agent, offset, limit)
+                found = await mind.events(Caller.holding(credential, fleet), agent, offset, limit)
                 # Checked after the read, so that nothing which was logged after a revocation is sent.
                 if not await access.by_id(fleet, credential.id):
                     yield _ending("This token was revoked.")

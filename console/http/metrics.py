@@ -58,11 +58,7 @@ async def metrics(service: TheService, caller: TheCaller) -> PlainTextResponse:
     """Prometheus's text format. It names agents, so it needs a viewer's token or an operator's."""
     statuses = await runs.status(caller)
     overview = await runs.overview(caller)
-    waiting = [
-        run
-        for outcome in ("queued", "running")
-        for run in await queue.select(caller.fleet, f"outcome = '{outcome}'")
-    ]
+    waiting = [*await queue.queued(caller.fleet), *await queue.running(caller.fleet)]
     found = [*_of_agents(statuses), *_of_fleet(overview, waiting), *_of_process(service)]
     return PlainTextResponse(generate_latest(_Scrape(found)), media_type=CONTENT_TYPE)
 

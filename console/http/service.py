@@ -10,7 +10,7 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
 from agents.fleet.action import Caller
 from agents.fleet.actions import access
-from agents.fleet.actions.access import Credential
+from agents.fleet.credentials import Credential
 from agents.fleet.fleet import Fleet
 
 
@@ -54,7 +54,7 @@ TheCredential = Annotated[Credential, Depends(_credential)]
 
 
 async def _caller(service: TheService, credential: TheCredential) -> Caller:
-    return credential.caller(service.fleet)
+    return Caller.holding(credential, service.fleet)
 
 
 TheCaller = Annotated[Caller, Depends(_caller)]

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from agents.clock import Clock, parse_time
 from agents.errors import HomeZeroError
+from agents.fleet.action import Caller
 from agents.fleet.actions import access
 from agents.kinds import open_fleet
 from brain.db.protocol import DatabaseError
@@ -31,7 +32,7 @@ async def _open(root: str, config: str, now: str, credential_id: str) -> None:
     with suppress(asyncio.CancelledError):
         async with open_fleet(Path(root), Path(config) if config else None, clock) as fleet:
             if credential := await access.by_id(fleet, credential_id):
-                await launch(credential.caller(fleet))
+                await launch(Caller.holding(credential, fleet))
 
 
 def main() -> int:

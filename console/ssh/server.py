@@ -9,8 +9,9 @@ from dataclasses import dataclass, field
 
 import asyncssh
 
+from agents.fleet.action import Caller
 from agents.fleet.actions import access
-from agents.fleet.actions.access import Credential
+from agents.fleet.credentials import Credential
 from agents.fleet.fleet import Fleet
 from brain.db.protocol import DatabaseError
 from console.ssh import keys, terminal
@@ -56,7 +57,7 @@ class _Guest(asyncssh.SSHServer):
         self._peer = (conn.get_extra_info("peername") or [None])[0]
 
     def _log(self, message: str, **about: object) -> None:
-        who = self.credential and self.credential.caller(self._door.fleet).name
+        who = self.credential and Caller.holding(self.credential, self._door.fleet).name
         log.info(message, extra={"about": {"who": who, "peer": self._peer, **about}})
 
     def public_key_auth_supported(self) -> bool:

@@ -19,7 +19,7 @@ from typing import Any
 import asyncssh
 
 from agents.clock import stamp
-from agents.fleet.actions.access import Credential
+from agents.fleet.credentials import Credential
 from agents.fleet.fleet import Fleet
 
 log = logging.getLogger("homezero")

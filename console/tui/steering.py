@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet.action import Caller
-from agents.fleet.actions import lifecycle, mind, runs, wiki
+from agents.fleet.actions import lifecycle, mind, runs, storage, wiki
 from agents.fleet.status import Status
 from brain.history import Dream
 from brain.wiki.text import count
@@ -48,7 +48,7 @@ def _whom(agents: Sequence[Status]) -> str:
 
 
 async def _each(
-    agents: Sequence[Status], done: str, act: Callable[[Status], Awaitable[str | None]]
+    agents: Sequence[Status], done: str, act: Callable[[Status], Awaitable[object]]
 ) -> str:
     """One that fails does not stop the rest."""
     said = None
@@ -220,7 +220,7 @@ class Steering:
         done: str,
         goes: str,
         stays: str,
-        act: Callable[[Caller, str], Awaitable[str | None]],
+        act: Callable[[Caller, str], Awaitable[object]],
     ) -> None:
         agents = self.targets
         word = _whom(agents)
@@ -251,9 +251,7 @@ class Steering:
 
     async def do_remove(self) -> None:
         goes = "its whole brain, for good, and all that it put on the board"
-        await self._destroy(
-            "Remove", "Removed", goes, "backups, and the audit log", lifecycle.remove
-        )
+        await self._destroy("Remove", "Removed", goes, "backups, and the audit log", storage.remove)
 
     async def do_pause(self) -> None:
         agents = self.targets

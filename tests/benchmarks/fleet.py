@@ -21,9 +21,10 @@ from pathlib import Path
 import psutil
 
 from agents.clock import real_now
-from agents.fleet import copying, leases, queue, registry, schedule
+from agents.fleet import leases, queue, registry, schedule
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
+from agents.fleet.storage import copying
 from agents.kinds import KINDS, open_fleet
 from tests.benchmarks.measure import report
 from tests.fakes import exports
@@ -105,7 +106,9 @@ async def _night(world: World, daemon: psutil.Process, advisors: int) -> None:
     took = (await fleet.db.query("SELECT max(ended) AS at FROM runs WHERE slot NOT NULL"))[0][
         "at"
     ] - began
-    dreams = await queue.select(fleet, "slot NOT NULL AND outcome = 'ok' AND summary LIKE '%wove%'")
+    dreams = await queue._select(
+        fleet, "slot NOT NULL AND outcome = 'ok' AND summary LIKE '%wove%'"
+    )
     spent = _cpu(daemon) - cpu
     worst = max(waits)
     figure = f"{len(dreams):,} of {advisors:,} in {took:.0f} s, using {spent:.0f} s of CPU"

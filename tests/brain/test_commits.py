@@ -1,10 +1,10 @@
 import pytest
 
 from brain import events, history, outbox
-from brain.brain import Brain, Superseded
+from brain.brain import Brain
 from brain.commits import Committer, expire
 from brain.db.migrate import Migration, NewerFormat, migrate
-from brain.db.protocol import DatabaseError
+from brain.db.protocol import DatabaseError, Superseded
 from brain.db.tables import Table
 from brain.events import Event
 from brain.wiki import files

@@ -5,13 +5,14 @@ import pytest
 
 from agents.errors import BadInput, Forbidden, NotFound
 from agents.fleet.action import Role
-from agents.fleet.actions import access, lifecycle, runs
+from agents.fleet.actions import access, runs, storage
 from console.ssh import keys
 from tests.harness import dump, homezero
 
 
 async def test_a_token_is_stored_only_as_a_hash_and_works_until_revoked(world):
-    token, made = await access.new_token(world.caller, Role.VIEWER, label="grafana")
+    made = await access.new_token(world.caller, Role.VIEWER, label="grafana")
+    token = made.token
     stored = dump(world.fleet.root / "fleet.db")
     assert "grafana" in stored and token.removeprefix("hz_") not in stored
     caller = (await access.authenticate(world.fleet, "token", token)).caller(world.fleet)
@@ -33,7 +34,7 @@ async def test_a_token_is_stored_only_as_a_hash_and_works_until_revoked(world):
 
 @pytest.mark.parametrize("change", [{"role": Role.VIEWER}, {"role": Role.BUYER}, {"remote": True}])
 async def test_only_a_local_operator_grants_lists_or_revokes(world, change):
-    _, made = await access.new_token(world.caller, Role.VIEWER)
+    made = await access.new_token(world.caller, Role.VIEWER)
     other = replace(world.caller, name="other", **change)
     for attempt in (
         access.new_token(other, Role.OPERATOR),
@@ -60,9 +61,10 @@ async def test_a_buyer_needs_an_advisor_and_goes_with_it(world):
     ]:
         with pytest.raises(BadInput):
             await access.new_token(world.caller, role, agent)
-    token, made = await access.new_token(world.caller, Role.BUYER, "a")
+    made = await access.new_token(world.caller, Role.BUYER, "a")
+    token = made.token
     assert (made.agent, made.household) == ("advisor/a", (await world.status("a")).id)
-    await lifecycle.remove(world.caller, "a")
+    await storage.remove(world.caller, "a")
     assert (await access.authenticate(world.fleet, "token", token)) is None
 
 

@@ -74,7 +74,7 @@ async def react(world):
 
 
 async def test_sigterm_drains_and_the_log_is_json_without_secrets(world, gate, claude):
-    token, _ = await access.new_token(world.caller, Role.BUYER, "a")
+    token = (await access.new_token(world.caller, Role.BUYER, "a")).token
     async with daemon(world, "--http", "0", "--ssh", "0") as running:
         ssh, http = [
             await running.said("listening", listener=name, host="127.0.0.1")

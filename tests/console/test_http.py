@@ -10,7 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from agents.fleet import registry
 from agents.fleet.action import Role
-from agents.fleet.actions import access, lifecycle, runs
+from agents.fleet.actions import access, runs, storage
 from agents.market import actions as market
 from brain.serialize import to_json
 from console.http import events, limits, server
@@ -34,7 +34,8 @@ class Api:
         self.stop = stop
 
     async def be(self, role, agent=None):
-        token, self.credential = await access.new_token(self.world.caller, role, agent)
+        self.credential = await access.new_token(self.world.caller, role, agent)
+        token = self.credential.token
         self.client.headers["Authorization"] = f"Bearer {token}"
 
     async def ask(self, method, path, status, **options):
@@ -236,7 +237,7 @@ async def test_streams_are_capped_and_end_with_their_client_their_agent_or_the_d
         await api.ask("GET", "/agents/advisor/a?live=sse", 429)
     await until(none_open)
     async with api.stream("&offset=999") as live:
-        await lifecycle.remove(world.caller, "a")
+        await storage.remove(world.caller, "a")
         assert [message["event"] async for message in live] == ["end"]
     await world.advisor()
     async with api.stream("&offset=999") as live:

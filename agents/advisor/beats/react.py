@@ -107,3 +107,11 @@ async def _withdraw(draft: Draft, batch: Sequence[Event]) -> None:
         rows = await card_rows.get(draft, filter(None, [event.subject]))
         page = next((row.page for row in rows.values()), None)
         await words.withdraw(draft, event, retractions[id], page)
+
+
+async def give_all_attention(ctx: Context) -> None:
+    """Tell a rebuilt board of every home that the household has looked at."""
+    assert ctx.agent.parent
+    sent = await events.every(ctx.brain, signals.TYPES)
+    looked_at = {e.subject: e.day for e in sent if e.subject and signals.draws_attention(e)}
+    await attention.give(ctx.board, ctx.agent.parent, looked_at)

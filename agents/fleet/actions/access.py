@@ -3,104 +3,89 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
-from typing import Literal
 
-from agents.clock import real_now, stamp
 from agents.errors import BadInput, NotFound
+from agents.fleet import credentials as stored
 from agents.fleet import registry
 from agents.fleet.action import Caller, Role, fleet_action
+from agents.fleet.credentials import Credential, Method
 from agents.fleet.fleet import Fleet
-from brain.db.protocol import Args
 from brain.wiki.text import one_line
 
-Kind = Literal["ssh", "token"]
 TOKEN_PREFIX = "hz_"  # so that a log, or a scanner for leaked secrets, can tell one
 MAX_LABEL_CHARS = 60
 
 
-@dataclass(frozen=True, slots=True)
-class Credential:
+@dataclass(frozen=True)
+class NewToken:
+    token: str  # it is kept nowhere, so this is the only sight of it
     id: str
-    kind: Kind
     label: str
     role: Role
-    agent: str | None  # a buyer's advisor, as kind/name
-    household: str | None  # the same, by id
-    fingerprint: str | None  # a key's. A token's hash is never shown
-    created_at: str
-
-    def caller(self, fleet: Fleet) -> Caller:
-        way_in = "ssh" if self.kind == "ssh" else "http"
-        return Caller(fleet, f"{way_in}:{self.label}", self.role, self.household, remote=True)
+    agent: str | None
 
 
-def _proof(kind: Kind, presented: str) -> str:
-    """What is stored. A token is 256 random bits, so a slow or salted hash would add nothing."""
+def _proof(method: Method, presented: str) -> str:
+    """Return what is stored. A token is 256 random bits, so a slow or salted hash adds nothing."""
     data = presented.encode(errors="replace")
-    return data.decode() if kind == "ssh" else hashlib.sha256(data).hexdigest()
+    return data.decode() if method == "ssh" else hashlib.sha256(data).hexdigest()
 
 
-async def _where(fleet: Fleet, condition: str, args: Args = ()) -> list[Credential]:
-    sql = f"""SELECT c.id, c.kind, label, role, a.kind || '/' || a.name AS agent, c.agent AS household,
-        iif(c.kind = 'ssh', proof, NULL) AS fingerprint, c.created_at
-        FROM credentials c LEFT JOIN agents a ON a.id = c.agent WHERE {condition} ORDER BY c.rowid"""
-    return [
-        Credential(role=Role(row.pop("role")), **row) for row in await fleet.db.query(sql, args)
-    ]
-
-
-async def authenticate(fleet: Fleet, kind: Kind, presented: str) -> Credential | None:
-    """By a token, or by the fingerprint of a key that the client has shown it holds."""
-    return next(
-        iter(await _where(fleet, "c.kind = ? AND proof = ?", (kind, _proof(kind, presented)))), None
-    )
+async def authenticate(fleet: Fleet, method: Method, presented: str) -> Credential | None:
+    """Find a credential by its token, or by the fingerprint of a key that the client holds."""
+    return await stored.by_proof(fleet.db, method, _proof(method, presented))
 
 
 async def by_id(fleet: Fleet, id: str) -> Credential | None:
-    """None once it is revoked, or its advisor removed."""
-    return next(iter(await _where(fleet, "c.id = ?", (id,))), None)
+    """Return None once it is revoked, or its advisor removed."""
+    return await stored.by_id(fleet.db, id)
+
+
+async def _household(fleet: Fleet, role: Role, name: str | None) -> str | None:
+    """Return the id of the agent that a credential is limited to."""
+    if role is not Role.BUYER:
+        if name:
+            raise BadInput(f"--agent is for a buyer. The {role} role reaches every agent.")
+        return None
+    if not name:
+        raise BadInput("A buyer has one household. Name its advisor with --agent.")
+    return (await registry.find(fleet, name, "advisor")).id
 
 
 async def _grant(
     fleet: Fleet,
-    kind: Kind,
+    method: Method,
     presented: str,
     role: Role,
     agent: str | None,
     label: str | None,
     default_label: str,
 ) -> Credential:
-    if role is Role.BUYER and not agent:
-        raise BadInput("A buyer has one household. Name its advisor with --agent.")
-    if role is not Role.BUYER and agent:
-        raise BadInput(f"--agent is for a buyer. The {role} role reaches every agent.")
-    if label is not None and not 0 < len(label := one_line(label)) <= MAX_LABEL_CHARS:
-        raise BadInput(f"A label has 1 to {MAX_LABEL_CHARS} characters.")
-    household = (await registry.find(fleet, agent, "advisor")).id if agent else None
-    before = await authenticate(fleet, kind, presented)
-    if before and (before.role, before.household, before.label) == (
-        role,
-        household,
-        label or before.label,
-    ):
-        return before
+    household = await _household(fleet, role, agent)
+    if label is not None:
+        label = one_line(label)
+        if not 0 < len(label) <= MAX_LABEL_CHARS:
+            raise BadInput(f"A label has 1 to {MAX_LABEL_CHARS} characters.")
+    before = await authenticate(fleet, method, presented)
+    if before:
+        label = label or before.label
+        if (before.role, before.household, before.label) == (role, household, label):
+            return before
     # The audit log knows a caller by label alone, so no two share one.
-    taken = {other.label for other in await _where(fleet, "c.kind = ?", (kind,)) if other != before}
+    taken = {other.label for other in await stored.every(fleet.db, method) if other != before}
     if label in taken:
         raise BadInput(
             f"The label {label!r} is in use. Give another, or revoke the one that has it."
         )
-    id = secrets.token_hex(4)
-    label = label or (
-        before.label if before else one_line(default_label)[: MAX_LABEL_CHARS - len(id) - 1] or role
-    )
-    label = f"{label}-{id}" if label in taken else label
     # A changed grant has a new id, which ends the connections that were made under the old one.
-    await fleet.db.query(
-        "INSERT OR REPLACE INTO credentials VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (id, kind, _proof(kind, presented), str(label), role.value, household, stamp(real_now())),
-    )
-    return (await _where(fleet, "c.id = ?", (id,)))[0]
+    id = secrets.token_hex(4)
+    label = label or one_line(default_label)[: MAX_LABEL_CHARS - len(id) - 1] or role.value
+    if label in taken:
+        label = f"{label}-{id}"
+    await stored.put(fleet.db, id, method, _proof(method, presented), label, role, household)
+    granted = await by_id(fleet, id)
+    assert granted
+    return granted
 
 
 @fleet_action(Role.OPERATOR, local=True)
@@ -112,35 +97,35 @@ async def allow_key(
     label: str | None = None,
     comment: str = "",
 ) -> Credential:
-    """A key that is allowed already takes the new role. Without a label, the key's comment serves."""
+    """Allow a key, or give a new role to one that is allowed. Its comment is its default label."""
     return await _grant(caller.fleet, "ssh", fingerprint, role, agent, label, comment)
 
 
 @fleet_action(Role.OPERATOR, local=True)
 async def new_token(
     caller: Caller, role: Role, agent: str | None = None, label: str | None = None
-) -> tuple[str, Credential]:
-    """The token itself is kept nowhere, so this is the only sight of it."""
+) -> NewToken:
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
-    return token, await _grant(
-        caller.fleet, "token", token, role, agent, label, (agent or "").rpartition("/")[2]
-    )
+    name = (agent or "").rpartition("/")[2]
+    made = await _grant(caller.fleet, "token", token, role, agent, label, name)
+    return NewToken(token, made.id, made.label, made.role, made.agent)
 
 
-@fleet_action(Role.OPERATOR, local=True)
-async def credentials(caller: Caller, kind: Kind) -> list[Credential]:
-    """Oldest first."""
-    return await _where(caller.fleet, "c.kind = ?", (kind,))
+@fleet_action(Role.OPERATOR)
+async def credentials(caller: Caller, method: Method) -> list[Credential]:
+    """Return them oldest first."""
+    return await stored.every(caller.fleet.db, method)
 
 
-@fleet_action(Role.OPERATOR, local=True)
-async def revoke(caller: Caller, kind: Kind, name: str) -> Credential:
-    """By id, by label, or by what `authenticate` takes."""
-    for column, value in (("c.id", name), ("label", name), ("proof", _proof(kind, name))):
-        for found in await _where(caller.fleet, f"c.kind = ? AND {column} = ?", (kind, value)):
-            await caller.fleet.db.query("DELETE FROM credentials WHERE id = ?", (found.id,))
-            return found
-    # The name is not repeated: it may be a mistyped token.
-    raise NotFound(
-        f"There is no such {'key' if kind == 'ssh' else 'token'}. `homezero {kind} list` shows them."
-    )
+@fleet_action(Role.OPERATOR)
+async def revoke(caller: Caller, method: Method, name: str) -> Credential:
+    """Revoke one by its id, its label, or what `authenticate` takes."""
+    fleet = caller.fleet
+    known = await stored.every(fleet.db, method)
+    named = {each.label: each for each in known} | {each.id: each for each in known}
+    found = named.get(name) or await authenticate(fleet, method, name)
+    if found is None:  # the name is not repeated, since it may be a mistyped token
+        noun = "key" if method == "ssh" else "token"
+        raise NotFound(f"There is no such {noun}. `homezero {method} list` shows them.")
+    await stored.delete(fleet.db, found.id)
+    return found

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.clock import zone
 from agents.errors import BadInput, NotFound
-from agents.fleet import births, registry, status
+from agents.fleet import births, registry, status, upkeep
 from agents.fleet.action import Caller, Role, fleet_action
 from agents.fleet.fleet import Fleet
 from agents.fleet.status import Status
@@ -66,6 +66,7 @@ async def add(
         "simulated": simulated,
         **plan.settings,
     }
+    await upkeep.tidy(fleet)  # the name may be that of an agent that is half removed
     try:
         await registry.find(fleet, ref)
         existed = True

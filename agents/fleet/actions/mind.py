@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from agents.errors import BadInput, NotFound
-from agents.fleet import submit
+from agents.fleet import playbooks, submit
 from agents.fleet.action import Caller, Role, action
 from agents.runtime import jobs
 from agents.runtime.agent import Agent
@@ -163,31 +163,28 @@ async def undo(
 @action(Role.VIEWER)
 async def skills(caller: Caller, agent: Agent) -> list[SkillView]:
     async with caller.fleet.brain(agent) as brain:
-        names = [
-            page.path.split("/")[1]
-            for page in await files.matching(brain, stored_skills.skill_path("*"))
-        ]
-        playbooks = await files.pages(brain, map(stored_skills.playbook_path, names))
+        pages = await files.matching(brain, stored_skills.skill_path("*"))
+        names = [page.path.split("/")[1] for page in pages]
+        written = await files.pages(brain, map(stored_skills.playbook_path, names))
         metrics = await stored_skills.METRICS.where(brain.db)
         params = await stored_skills.PARAMS.where(brain.db)
         changes = await stored_skills.changes(brain)
         trends = await stored_skills.trends(brain)
     views = []
     for name in names:
-        own = [c for c in changes if c.skill == name]
-        playbook = playbooks.get(stored_skills.playbook_path(name), Page())
-        views.append(
-            SkillView(
-                name,
-                metrics=[from_json(Metric, row) for row in metrics if row["skill"] == name],
-                params={row["param_key"]: row["value"] for row in params if row["skill"] == name},
-                probation=next((change for change in own if change.state == "probation"), None),
-                pinned=playbook.pinned,
-                playbook=playbook.prose,
-                changes=own,
-                trend=trends.get(name, []),
-            )
+        own_changes = [change for change in changes if change.skill == name]
+        playbook = written.get(stored_skills.playbook_path(name), Page())
+        view = SkillView(
+            name,
+            metrics=[from_json(Metric, row) for row in metrics if row["skill"] == name],
+            params={row["param_key"]: row["value"] for row in params if row["skill"] == name},
+            probation=next((change for change in own_changes if change.state == "probation"), None),
+            pinned=playbook.pinned,
+            playbook=playbook.prose,
+            changes=own_changes,
+            trend=trends.get(name, []),
         )
+        views.append(view)
     return views
 
 
@@ -218,9 +215,7 @@ async def revert_skill(caller: Caller, agent: Agent, skill: str) -> None:
 async def promote_skill(caller: Caller, agent: Agent, skill: str) -> None:
     """Make this agent's playbook the one that newborns of its kind start from."""
     view = await _skill(caller, agent, skill)
-    await caller.fleet.db.query(
-        "INSERT OR REPLACE INTO playbooks VALUES (?, ?, ?)", (agent.kind, skill, view.playbook)
-    )
+    await playbooks.promote(caller.fleet, agent.kind, skill, view.playbook)
 
 
 @action(Role.VIEWER)

@@ -1,21 +1,22 @@
 """Starting, watching and stopping runs, and the state of the fleet."""
 
-import json
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from agents.errors import BadInput, NotFound
-from agents.fleet import leases, queue, registry, spend, submit, waiting
+from agents.fleet import audit as audit_log
+from agents.fleet import dispatch, leases, queue, registry, spend, stopping, submit, waiting
 from agents.fleet import status as statuses
 from agents.fleet.action import RULES, Caller, Role, action, fleet_action
+from agents.fleet.audit import Audited
+from agents.fleet.fleet import REPAIR
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
+from agents.fleet.storage import locating
 from agents.runtime.agent import Agent
-from brain import requests
-from brain.db.protocol import DatabaseError
-from brain.db.tables import AMONG
+from agents.runtime.kind import BIRTH, WAKE
+from brain.db.protocol import Damaged, DatabaseError
 
 TICK_ROUNDS = 4  # signals may never stop coming, but a tick ends
 
@@ -31,75 +32,63 @@ class Overview:
     dollars_today: float | None
 
 
-@dataclass(frozen=True, slots=True)
-class Audited:
-    id: int
-    at: str
-    who: str
-    role: str
-    action: str
-    agent: str | None
-    allowed: bool
+async def _maybe(caller: Caller, name: str | None) -> Agent | None:
+    return await registry.find(caller.fleet, name) if name else None
 
 
 @fleet_action(Role.VIEWER)
 async def status(caller: Caller, agent: str | None = None) -> list[Status]:
-    return await statuses.read(
-        caller.fleet, (await registry.find(caller.fleet, agent)).id if agent else None
-    )
+    fleet = caller.fleet
+    only = await _maybe(caller, agent)
+    found = await statuses.read(fleet, only.id if only else None)
+    if not found and await locating.lost(fleet):
+        raise Damaged(
+            f"{fleet.db.address} lists no agents, yet the home folder has brains. {REPAIR}"
+        )
+    return found
 
 
 @fleet_action(Role.VIEWER)
 async def overview(caller: Caller) -> Overview:
     fleet = caller.fleet
     alive = await leases.daemons(fleet)
-    today = next(
-        (day for day in await spend.by_day(fleet, days=1) if day.day == spend.today()),
-        spend.Day("", 0, None),
-    )
-    model = next((lease.model for lease in alive if lease.model), None)
-    budget = fleet.config.budget.fleet_daily_tokens
+    latest = await spend.by_day(fleet, days=1)
+    today = next((day for day in latest if day.day == spend.today()), spend.Day("", 0, None))
     return Overview(
-        fleet.now(),
-        bool(fleet.clock.simulated),
-        len(alive),
-        model,
-        today.tokens,
-        budget,
-        today.dollars,
+        now=fleet.now(),
+        simulated=bool(fleet.clock.simulated),
+        daemons=len(alive),
+        model=next((lease.model for lease in alive if lease.model), None),
+        tokens_today=today.tokens,
+        token_budget=fleet.config.budget.fleet_daily_tokens,
+        dollars_today=today.dollars,
     )
 
 
 @fleet_action(Role.VIEWER)
 async def runs(caller: Caller, agent: str | None = None, limit: int = 200) -> list[Run]:
-    """Newest first."""
-    if agent:
-        return await queue.select(
-            caller.fleet, "agent = ?", ((await registry.find(caller.fleet, agent)).id,), limit
-        )
-    return await queue.select(caller.fleet, limit=limit)
+    """Return runs, newest first."""
+    return await queue.latest(caller.fleet, await _maybe(caller, agent), limit)
 
 
 @fleet_action(Role.VIEWER)
 async def spending(caller: Caller, agent: str | None = None) -> list[spend.Day]:
-    return await spend.by_day(
-        caller.fleet, (await registry.find(caller.fleet, agent)).id if agent else None
-    )
+    only = await _maybe(caller, agent)
+    return await spend.by_day(caller.fleet, only.id if only else None)
 
 
 @fleet_action(Role.VIEWER)
 async def audit(caller: Caller, limit: int = 200, agent: str | None = None) -> list[Audited]:
-    """Newest first. `agent` is a kind/name."""
-    sql = "SELECT * FROM audit WHERE ?1 IS NULL OR agent = ?1 ORDER BY id DESC LIMIT ?2"
-    rows = await caller.fleet.db.query(sql, (agent, limit))
-    return [replace(Audited(**row), allowed=bool(row["allowed"])) for row in rows]
+    """Return the audit log, newest first. `agent` is a kind/name."""
+    return await audit_log.latest(caller.fleet, limit, agent)
 
 
 @action(Role.VIEWER)
 async def upcoming(caller: Caller, agent: Agent) -> dict[str, str]:
-    """When each scheduled beat is next due, soonest first."""
-    sql = "SELECT beat, next_at FROM slots WHERE agent = ? ORDER BY next_at"
-    return {row["beat"]: row["next_at"] for row in await caller.fleet.db.query(sql, (agent.id,))}
+    """Return when each scheduled beat is next due, soonest first."""
+    from agents.fleet import schedule  # which `status` should not pay to import
+
+    return await schedule.upcoming(caller.fleet, agent)
 
 
 @action(Role.VIEWER)
@@ -107,119 +96,103 @@ async def beats(caller: Caller, agent: Agent) -> list[str]:
     return list(caller.fleet.kind(agent.kind).beats)
 
 
-def _check_beat(caller: Caller, agent: Agent, beat: str) -> None:
-    if beat not in (known := caller.fleet.kind(agent.kind).beats):
-        raise BadInput(f"{agent.ref} has no beat {beat[:40]!r}. Its beats: {', '.join(known)}.")
-
-
 @action(Role.OPERATOR)
 async def start_beat(caller: Caller, agent: Agent, beat: str) -> Run:
-    """Queue it, and return at once."""
-    _check_beat(caller, agent, beat)
+    """Queue a beat, and return at once."""
+    known = caller.fleet.kind(agent.kind).beats
+    if beat not in known:
+        raise BadInput(f"{agent.ref} has no beat {beat[:40]!r}. Its beats: {', '.join(known)}.")
     return await submit.beat(caller, agent, beat)
 
 
 async def run_beat(caller: Caller, agents: str, beat: str) -> list[Run]:
-    """Run a beat on every agent that a name or glob matches, and wait for them."""
+    """Run a beat on every agent that a name or glob matches, parents first, and wait for them."""
+    fleet = caller.fleet
     if RULES[start_beat].refusal(caller):  # before any agent is named to them
         return [await start_beat(caller, agents, beat)]
-    found = await registry.matching(caller.fleet, agents)
+    found = await registry.matching(fleet, agents)
     # `'*'` with a beat that only one kind has means the agents of that kind.
-    found = [agent for agent in found if beat in caller.fleet.kind(agent.kind).beats] or found
-    here = "id = ?1 AND coalesce(place, ?2) IS ?2"
-    if len(found) == 1 and await registry.where(
-        caller.fleet, here, (found[0].id, caller.fleet.place)
-    ):
-        async with caller.fleet.brain(
-            found[0]
-        ):  # so that a brain which cannot be opened is an error, not a failed run
+    found = [agent for agent in found if beat in fleet.kind(agent.kind).beats] or found
+    if len(found) == 1 and await registry.is_within_reach(fleet, found[0]):
+        async with fleet.brain(found[0]):  # so that one which will not open is a plain error
             pass
+    parents = [agent for agent in found if not agent.parent]
+    children = [agent for agent in found if agent.parent]
     ended = []
-    for wave in ([a for a in found if not a.parent], [a for a in found if a.parent]):
+    for wave in (parents, children):
         ended += await wait(caller, [await start_beat(caller, agent.id, beat) for agent in wave])
     return ended
 
 
 @fleet_action(Role.VIEWER)
 async def wait(caller: Caller, started: Sequence[Run]) -> list[Run]:
-    """Wait for runs. A refused one gets its reason, which only its brain holds, as its summary."""
+    """Wait for runs. One that cannot go on counts as failed."""
     ended = await waiting.finish(caller.fleet, started, caller.watch) if started else []
-    for number, run in enumerate(ended):
-        if run.outcome == "refused":
-            with suppress(DatabaseError):  # its brain may be a file on another machine
-                async with caller.fleet.brain(
-                    await registry.find(caller.fleet, run.agent_id)
-                ) as brain:
-                    ended[number] = replace(run, summary=(await requests.get(brain, run.key)).error)
-        elif not run.ended:
-            ended[number] = replace(run, outcome="failed")
-    return ended
+    return [await _explained(caller, run) for run in ended]
+
+
+async def _explained(caller: Caller, run: Run) -> Run:
+    """Give a refused run its reason, which only its brain holds, as its summary."""
+    if not run.ended:
+        return replace(run, outcome="failed")
+    if run.outcome == "refused":
+        with suppress(DatabaseError):  # its brain may be a file on another machine
+            return replace(run, summary=(await submit.request_of(caller.fleet, run)).error)
+    return run
 
 
 @fleet_action(Role.OPERATOR)
 async def tick(caller: Caller) -> list[Run]:
     """Run whatever is due, and whatever that makes due."""
-    from agents.fleet import schedule
+    from agents.fleet import schedule, upkeep  # which `status` should not pay to import
 
     fleet = caller.fleet
-    at = await submit.moment(caller.fleet)
+    at = await submit.moment(fleet)
     await leases.reap(fleet)
+    await upkeep.tidy(fleet)
     await schedule.enqueue_due(fleet)
-    await schedule.expire(fleet)
-    # A run held back only for a stagger, or for a signal that was being logged, is due too.
-    held = "UPDATE runs SET not_before = 0 WHERE outcome = 'queued' AND NOT failures AND not_before > ?"
-    await fleet.db.batch([queue.rebirth(), (held, (time.time(),))])
-    due = f"""{queue.QUEUED} AND not_before <= ?1 AND (NOT paused OR priority = {queue.ASKED})
-        AND coalesce(runs.place, agents.place, ?2) IS ?2 AND (born OR agent IN (
-            SELECT agent FROM runs WHERE beat = '{queue.BIRTH}' AND outcome = 'queued'))"""
+    await queue.retry_births(fleet)
+    await queue.end_delays(fleet)
     ended: dict[int, Run] = {}
     for _ in range(TICK_ROUNDS):
-        fresh = [
-            run
-            for run in await queue.select(fleet, due, (time.time(), fleet.place))
-            if run.run not in ended
-        ]
+        fresh = [run for run in await dispatch.due(fleet) if run.run not in ended]
         if not fresh:
             break
         if at:  # only on what runs now: a run that is left for later would by then be refused
-            sql = f"UPDATE runs SET at = ? WHERE (at IS NULL OR priority > {queue.ASKED}) AND id {AMONG}"
-            await fleet.db.query(sql, (at, json.dumps([run.run for run in fresh])))
-        ended |= {run.run: run for run in await wait(caller, fresh[::-1])}
-    parents = {agent.id for agent in await registry.where(fleet, "parent IS NULL")}
-    return sorted(ended.values(), key=lambda run: (run.agent_id not in parents, run.run))
+            await queue.set_time(fleet, fresh, at)
+        ended |= {run.run: run for run in await wait(caller, fresh)}
+    await upkeep.back_up(fleet)
+    children = {agent.id for agent in await registry.everyone(fleet) if agent.parent}
+    return sorted(ended.values(), key=lambda run: (run.agent_id in children, run.run))
 
 
 async def _find(caller: Caller, agent: Agent, run: int) -> Run:
-    for found in await queue.select(caller.fleet, "runs.id = ? AND agent = ?", (run, agent.id)):
-        return found
+    for found in await queue.by_id(caller.fleet, [run]):
+        if found.agent_id == agent.id:
+            return found
     raise NotFound(f"{agent.ref} has no run {run}. `homezero runs` lists them.")
 
 
 @action(Role.OPERATOR)
 async def cancel(caller: Caller, agent: Agent, run: int) -> None:
-    """What it has already committed stays."""
-    from agents.fleet.actions.lifecycle import halt
-
+    """Stop a run. What it has already committed stays."""
     found = await _find(caller, agent, run)
-    why = f"cancelled by {caller.name}"
-    if found.ended or found.beat == queue.BIRTH:
-        raise BadInput(
-            f"Run {run} has already ended."
-            if found.ended
-            else "A birth is not cancelled. Remove the agent."
-        )
-    await caller.fleet.db.query(*queue.stop("id = ? AND outcome = 'queued'", (run,), why))
+    if found.ended:
+        raise BadInput(f"Run {run} has already ended.")
+    if found.beat == BIRTH:
+        raise BadInput("A birth cannot be canceled. Remove the agent.")
+    why = f"canceled by {caller.name}"
+    await queue.stop_if_queued(caller.fleet, found, why)
     if (await _find(caller, agent, run)).outcome == "running":
-        await halt(caller.fleet, agent, why)
-        await submit.beat(caller, agent, "wake")  # which indexes and publishes what had landed
+        await stopping.halt(caller.fleet, agent, why)
+        await submit.beat(caller, agent, WAKE)  # which indexes and publishes what had landed
 
 
 @action(Role.OPERATOR)
 async def retry(caller: Caller, agent: Agent, run: int) -> Run:
     """Queue a failed or stopped run again. It takes up from its last commit."""
-    if (await _find(caller, agent, run)).outcome not in ("failed", "stopped"):
+    found = await _find(caller, agent, run)
+    if found.outcome not in ("failed", "stopped"):
         raise BadInput(f"Run {run} neither failed nor was stopped, so there is nothing to retry.")
-    sql = """UPDATE runs SET outcome = 'queued', by = ?, priority = ?, not_before = 0, attempts = 0, at = NULL,
-        ended = NULL WHERE id = ?"""
-    await caller.fleet.db.query(sql, (caller.name, queue.ASKED, run))
+    await queue.retry(caller.fleet, found, caller.name)
     return await _find(caller, agent, run)

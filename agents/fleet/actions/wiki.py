@@ -8,9 +8,10 @@ from pathlib import Path
 from agents.errors import BadInput, NotFound
 from agents.fleet import submit
 from agents.fleet.action import Caller, Role, action
-from agents.runtime import jobs, recall, vault
+from agents.runtime import jobs, recall
 from agents.runtime.agent import Agent
 from agents.runtime.ask import ASK, Answer, Question
+from agents.runtime.transfer import vault
 from brain import events, history
 from brain.brain import Brain
 from brain.events import Event
@@ -74,12 +75,9 @@ async def pages(caller: Caller, agent: Agent, glob: str = "*") -> list[PageInfo]
 
 @action(Role.VIEWER)
 async def edition(caller: Caller, agent: Agent) -> tuple[int, int, int]:
-    """The brain's last commit, event and turn. What was read from it is current until one of these rises."""
-    sql = """SELECT (SELECT max(id) FROM commits) AS a, (SELECT max(id) FROM events) AS b,
-        (SELECT max(turn_id) FROM sessions) AS c"""
+    """Return the brain's last commit, event and turn, which rise whenever it changes."""
     async with caller.fleet.brain(agent) as brain:
-        row = (await brain.db.query(sql))[0]
-    return row["a"] or 0, row["b"] or 0, row["c"] or 0
+        return await history.edition(brain)
 
 
 @action(Role.VIEWER)

@@ -10,7 +10,7 @@ from textual.containers import Vertical
 
 from agents.fleet.action import Caller
 from agents.fleet.actions import mind, runs
-from agents.fleet.actions.runs import Audited
+from agents.fleet.audit import Audited
 from agents.fleet.queue import Run
 from brain.events import Event
 from brain.wiki.text import clip

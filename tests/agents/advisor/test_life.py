@@ -8,7 +8,7 @@ from agents.advisor import actions as advisor
 from agents.advisor import cards
 from agents.advisor.signals import Signal
 from agents.errors import BadInput, HomeZeroError
-from agents.fleet.actions import lifecycle, mind, runs, wiki
+from agents.fleet.actions import lifecycle, mind, runs, storage, wiki
 from agents.market import actions as market
 from tests.fakes import exports
 from tests.harness import dump
@@ -289,7 +289,7 @@ async def test_one_households_words_and_budget_reach_nobody_else(town):
 async def test_an_advisor_that_is_removed_and_added_again_inherits_nothing(town):
     first = await town.advisor(budget=387_654, brief="We keep zebrafinches.")
     await town.send("a", "up", (await fresh(town))[0]["listing"])
-    await lifecycle.remove(town.caller, "a")
+    await storage.remove(town.caller, "a")
     second = await town.advisor()
     board = await town.board()
     assert first.id != second.id and board["messages"] == [] and len(await fresh(town)) == 5

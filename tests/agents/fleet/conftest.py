@@ -7,14 +7,14 @@ from agents.clock import Clock
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.kinds import KINDS
-from brain.db import retry
+from brain.db import remote
 from tests.agents.fleet.toy import Toys
 from tests.harness import PROGRAM, START
 
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(retry, "RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(remote, "RETRY_PAUSES", (0, 0, 0))
 
 
 @pytest.fixture

@@ -14,8 +14,7 @@ from pathlib import Path
 import pytest
 
 from agents.clock import stamp
-from agents.errors import HomeZeroError
-from agents.fleet.actions import lifecycle, runs
+from agents.fleet.actions import lifecycle, runs, storage
 from brain.db.migrate import NewerFormat
 from tests.harness import START, homezero
 
@@ -73,10 +72,13 @@ async def fails_alone(toys, words):
 @pytest.mark.parametrize(
     ("damage", "words"),
     [
-        (scribble, "The file is corrupt: restore it from a backup."),
-        (lambda path: path.write_text("not a database" * 100), "restore it from a backup"),
+        (scribble, "is corrupt"),
+        (
+            lambda path: path.write_text("not a database" * 100),
+            "homezero restore BACKUP --agent toy/broken",
+        ),
         (lambda path: path.write_text(""), "holds no HomeZero data"),
-        (Path.unlink, "Check that the file exists"),
+        (Path.unlink, "is missing"),
         (from_the_future, "newer version of HomeZero"),
     ],
 )
@@ -86,14 +88,12 @@ async def test_a_damaged_brain_fails_alone_is_left_as_it_is_and_can_be_removed(
     damage(broken)
     before = broken.exists() and broken.read_bytes()
     await fails_alone(toys, words)
-    with pytest.raises(HomeZeroError, match="toy/broken could not be copied"):
-        await lifecycle.backup(toys.caller, tmp_path / "saved")
+    made = await storage.backup(toys.caller, tmp_path / "saved")
+    assert (made.agents, [failure.agent for failure in made.failed]) == (2, ["toy/broken"])
     await toys.fleet.release(await toys.agent("broken"))
-    assert (broken.exists() and broken.read_bytes()) == before and not list(
-        tmp_path.glob("*saved*")
-    )
+    assert (broken.exists() and broken.read_bytes()) == before
     for name in ("child", "broken"):
-        await lifecycle.remove(toys.caller, name)
+        await storage.remove(toys.caller, name)
 
 
 async def test_a_full_disk_fails_one_agent_whose_run_goes_on_once_there_is_room(toys, broken):
@@ -152,10 +152,12 @@ async def test_a_read_only_folder_fails_one_agent_and_a_read_only_backup_restore
 
     with tempfile.TemporaryDirectory() as name:  # pytest's own folders are closed to other users
         top = Path(name)
-        await lifecycle.backup(world.caller, top / "saved")
+        await storage.backup(world.caller, top / "saved")
         for copy in ("home", "spare"):
             shutil.copytree(top / "saved", top / copy)
         (top / "locked").mkdir()
+        for file in (top / "home").glob("brains/*.db"):
+            alter(file, "DELETE FROM labels")
         brain = top / "home" / "brains" / f"{(await world.status('m')).id}.db"
         alter(
             top / "home" / "fleet.db",

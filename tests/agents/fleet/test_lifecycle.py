@@ -13,7 +13,7 @@ from agents.advisor.signals import Signal
 from agents.errors import BadInput, Forbidden, NotFound
 from agents.fleet import registry
 from agents.fleet.action import RULES, Role
-from agents.fleet.actions import lifecycle, runs
+from agents.fleet.actions import lifecycle, runs, storage
 from tests.harness import dump
 
 
@@ -56,7 +56,7 @@ async def test_a_cancelled_run_keeps_its_commits_and_a_retry_takes_up_from_them(
         for number in (waiting.run, run.run):
             await runs.cancel(toys.caller, "t", number)
         assert {run.summary for run in await runs.wait(toys.caller, [run, waiting])} == {
-            "cancelled by tester"
+            "canceled by tester"
         }
     assert await toys.halves("t", "dream") == ["half 0"] and ("t", "chore") not in toys.started
     with pytest.raises(BadInput, match="already ended"):
@@ -81,8 +81,8 @@ async def test_a_wipe_leaves_signals_to_be_answered_and_remove_leaves_nothing(wo
         word in dump(world.fleet.db.address) for word in ("goats", "alpacas", "987654", "987,654")
     )
     with pytest.raises(BadInput, match="advisor/a depend on market/m"):
-        await lifecycle.remove(world.caller, "m")
-    await lifecycle.remove(world.caller, "a")
+        await storage.remove(world.caller, "m")
+    await storage.remove(world.caller, "a")
     assert list(Path(born.brain).parent.glob(f"{born.id}*")) == []
     assert born.id not in dump(world.fleet.db.address) and "alpacas" not in dump(
         world.fleet.board_db.address
@@ -124,7 +124,7 @@ async def test_the_file_of_a_birth_that_died_unregistered_is_cleared_away_and_no
     assert len(list(folder.glob("*.db"))) == 3
     for path in folder.iterdir():
         os.utime(path, (0, 0))
-    await lifecycle.remove(toys.caller, born.id)
+    await storage.remove(toys.caller, born.id)
     assert [path.stem for path in folder.glob("*.db")] == [lost.id]
 
 
@@ -133,22 +133,22 @@ async def test_every_action_refuses_and_records_whoever_may_not_use_it(toys):
     viewer = replace(toys.caller, name="vi", role=Role.VIEWER)
     buyer = replace(toys.caller, name="bu", role=Role.BUYER, household="another")
     afar = replace(toys.caller, name="afar", remote=True)
-    changing = [
-        getattr(lifecycle, name)
-        for name in ("reboot", "wipe", "pause", "resume", "remove", "move", "backup")
-    ]
-    changing += [lifecycle.restore, runs.start_beat, runs.tick, runs.cancel, runs.retry]
+    changing = [lifecycle.reboot, lifecycle.wipe, lifecycle.pause, lifecycle.resume]
+    changing += [storage.remove, storage.move, storage.backup, storage.repair]
+    changing += [storage.restore, runs.start_beat, runs.tick, runs.cancel, runs.retry]
     tried = [(viewer, act) for act in changing] + [
-        (afar, act) for act in (lifecycle.move, lifecycle.backup)
+        (afar, act) for act in (storage.move, storage.backup)
     ]
     tried += [
-        (buyer, act) for act in RULES if act.__module__ in (lifecycle.__name__, runs.__name__)
+        (buyer, act)
+        for act in RULES
+        if act.__module__ in (lifecycle.__name__, storage.__name__, runs.__name__)
     ]
     for caller, act in tried:
         with pytest.raises(Forbidden):
             await act(caller, *["t"] * (len(inspect.signature(act).parameters) - 1))
     logged = [(row.who, row.action, row.allowed) for row in reversed(await runs.audit(viewer))]
-    assert logged == [(caller.name, act.__name__, False) for caller, act in tried]
+    assert logged[1:] == [(caller.name, act.__name__, False) for caller, act in tried]
     assert await toys.runs() == []
     await lifecycle.pause(toys.caller, "t")
     last = (await runs.audit(viewer))[0]

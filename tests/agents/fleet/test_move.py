@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from agents.errors import BadInput, HomeZeroError
-from agents.fleet import backups, copying, leases, moving, queue, runner, submit
-from agents.fleet.actions import lifecycle, runs, wiki
+from agents.fleet import dispatch, leases, queue, runner, submit
+from agents.fleet.actions import runs, storage, wiki
+from agents.fleet.storage import backups, copying, moving
 from brain.events import Event
 from tests.agents.fleet.test_remote import on_sqld
 from tests.harness import dump, until
@@ -17,7 +18,7 @@ from tests.harness import dump, until
 
 async def say(toys, agent, text):
     return await submit.signal(
-        toys.fleet, agent, [Event(text, toys.fleet.now(), "say", "buyer", text)], "chore"
+        toys.caller, agent, [Event(text, toys.fleet.now(), "say", "buyer", text)], "chore"
     )
 
 
@@ -29,7 +30,7 @@ async def test_a_move_there_and_back_loses_no_signal_and_changes_no_page(home, s
     sent = []
     files = await world.files("a")
     for to in (sqld.new(), born.brain):
-        moving = asyncio.create_task(lifecycle.move(world.caller, "a", to))
+        moving = asyncio.create_task(storage.move(world.caller, "a", to))
         before = len(sent)
         while not moving.done():
             sent.append(f"word {len(sent)}")
@@ -53,9 +54,9 @@ async def test_a_move_leaves_other_data_alone(toys):
         (alias, "already is"),
     ):
         with pytest.raises(BadInput, match=words):
-            await lifecycle.move(toys.caller, "t", str(to))
+            await storage.move(toys.caller, "t", str(to))
     with pytest.raises(BadInput, match="out of the URL"):
-        await lifecycle.move(toys.caller, "t", "http://127.0.0.1?authToken=secret")
+        await storage.move(toys.caller, "t", "http://127.0.0.1?authToken=secret")
     assert dump(foreign) == "('Iowa',)" and await toys.agent("t") == agent
     assert {run.outcome for run in await runs.run_beat(toys.caller, "*", "dream")} == {"ok"}
 
@@ -66,10 +67,10 @@ async def test_a_copy_that_differs_is_not_used(toys, monkeypatch):
     monkeypatch.setattr(
         copying,
         "insert",
-        lambda db, name, rows, verb: insert(db, name, rows[name == "files" :], verb),
+        lambda db, name, rows: insert(db, name, rows[name == "files" :]),
     )
     with pytest.raises(HomeZeroError, match="differs in files"):
-        await lifecycle.move(toys.caller, "t", str(toys.scratch / "new.db"))
+        await storage.move(toys.caller, "t", str(toys.scratch / "new.db"))
     assert await toys.agent("t") == agent and await say(toys, agent, "hello") == 1
 
 
@@ -93,7 +94,7 @@ async def test_a_stalled_mover_cannot_write_to_the_copy_that_became_the_brain(to
         moving.MoveArgs(to := str(toys.scratch / "new.db")),
     )
     await leases.renew(toys.fleet, "stalled", True, None)
-    await queue.claim(toys.fleet, "stalled", 1, queue.ASKED)
+    await dispatch.claim(toys.fleet, "stalled", 1, queue.ASKED)
     stalled = asyncio.create_task(runner.execute(toys.fleet, (await toys.runs())[0]))
     await until(lambda: stalls)
     await leases.give_up(toys.fleet, "stalled")
@@ -116,12 +117,12 @@ async def test_a_process_that_knew_the_old_file_writes_to_the_new_one(home):
     other = await home()
     stale = await toys.add("t")
     await say(other, stale, "first")
-    await lifecycle.move(toys.caller, "t", str(toys.scratch / "away.db"))
+    await storage.move(toys.caller, "t", str(toys.scratch / "away.db"))
     away = await toys.agent("t")
     old = Path(toys.fleet.address(stale.brain))
     for file in old.parent.iterdir():
         file.unlink()
-    await lifecycle.move(toys.caller, "t", str(old))
+    await storage.move(toys.caller, "t", str(old))
     await other.beat("t", "dream")
     for file in toys.scratch.iterdir():
         file.unlink()
@@ -143,9 +144,9 @@ async def test_a_remote_home_is_backed_up_beside_a_daemon_and_restored_anywhere(
     async with world.daemon():
         await runs.start_beat(world.caller, "t", "dream")
         await world.held("t", "dream")
-        assert await lifecycle.backup(world.caller, tmp_path / "saved") == 3
+        assert (await storage.backup(world.caller, tmp_path / "saved")).agents == 3
     for restored in (await home("local"), await home("shared", on_sqld(sqld))):
-        assert await lifecycle.restore(restored.caller, tmp_path / "saved") == 3
+        assert (await storage.restore(restored.caller, tmp_path / "saved")).agents == 3
         assert {run.outcome for run in await runs.tick(restored.caller)} == {"ok"}
         assert await restored.halves("t", "dream") == ["half 0", "half 1"]
         assert await restored.board() == await world.board()
@@ -163,16 +164,16 @@ async def test_a_backup_follows_agents_that_move_or_go_meanwhile(home, tmp_path,
 
     async def meanwhile(fleet, agent, *args):
         if agent.name == "u":
-            await lifecycle.remove(toys.caller, "u")
+            await storage.remove(toys.caller, "u")
         elif agent.brain.startswith("brains/"):
-            await lifecycle.move(toys.caller, "t", str(toys.scratch / "new.db"))
+            await storage.move(toys.caller, "t", str(toys.scratch / "new.db"))
             await toys.beat("t", "dream")
         return await save(fleet, agent, *args)
 
     monkeypatch.setattr(backups, "_try_to_save", meanwhile)
-    assert await lifecycle.backup(toys.caller, tmp_path / "saved") == 1
+    assert (await storage.backup(toys.caller, tmp_path / "saved")).agents == 1
     restored = await home("restored")
-    assert await lifecycle.restore(restored.caller, tmp_path / "saved") == 1
+    assert (await storage.restore(restored.caller, tmp_path / "saved")).agents == 1
     assert await restored.halves("t", "dream") == ["half 0", "half 1"]
 
 
@@ -181,15 +182,15 @@ async def test_backup_and_restore_overwrite_nothing_and_stay_in_their_folders(ho
     empty = await home("empty")
     saved = tmp_path / "saved"
     await toys.add("t")
-    await lifecycle.backup(toys.caller, saved)
+    await storage.backup(toys.caller, saved)
     with pytest.raises(BadInput, match="not empty"):
-        await lifecycle.backup(toys.caller, saved)
+        await storage.backup(toys.caller, saved)
     with pytest.raises(BadInput, match="already has agents"):
-        await lifecycle.restore(toys.caller, saved)
+        await storage.restore(toys.caller, saved)
     with pytest.raises(BadInput, match="not a backup"):
-        await lifecycle.restore(empty.caller, toys.scratch)
+        await storage.restore(empty.caller, toys.scratch)
     with closing(sqlite3.connect(saved / "fleet.db")) as connection, connection:
         connection.execute("UPDATE agents SET brain = '../escaped.db'")
     with pytest.raises(BadInput, match="outside"):
-        await lifecycle.restore(empty.caller, saved)
+        await storage.restore(empty.caller, saved)
     assert not (tmp_path / "escaped.db").exists()

@@ -10,7 +10,7 @@ import pytest
 
 from agents.clock import stamp
 from agents.fleet import leases, registry, schedule
-from agents.fleet.actions import adding, lifecycle, runs
+from agents.fleet.actions import adding, runs, storage
 from tests.fakes import exports
 from tests.fakes.proxy import Proxy
 from tests.harness import START, homezero, until
@@ -146,7 +146,7 @@ async def test_daemon_console_commands_and_backup_together_lose_no_write(
     def commands():
         homezero(root, "send", "a", "say", "--text", "word from afar", *now)
         before = list(sent)
-        assert homezero(root, "backup", tmp_path / "saved") == {"agents": 2}
+        assert homezero(root, "backup", tmp_path / "saved")["agents"] == 2
         assert homezero(root, "beat", "a", "dream", *now)[0]["outcome"] == "ok"
         return before
 
@@ -168,7 +168,7 @@ async def test_daemon_console_commands_and_backup_together_lose_no_write(
     } and daemon.poll() is None
     assert await world.sql("a", "PRAGMA integrity_check") == [{"integrity_check": "ok"}]
     restored = await home("restored")
-    await lifecycle.restore(restored.caller, tmp_path / "saved")
+    await storage.restore(restored.caller, tmp_path / "saved")
     assert {run.outcome for run in await runs.tick(restored.caller)} == {"ok"}
     assert {message["text"] for message in (await restored.board())["messages"]} >= set(
         before[-10:]

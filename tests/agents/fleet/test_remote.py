@@ -12,7 +12,7 @@ import pytest
 from agents.errors import BadInput
 from agents.fleet import fleet as fleets
 from agents.fleet import spend
-from agents.fleet.actions import lifecycle, mind, runs, wiki
+from agents.fleet.actions import lifecycle, mind, runs, storage, wiki
 from agents.market import actions as market
 from brain.db import connect
 from brain.db.protocol import DatabaseError
@@ -80,7 +80,7 @@ async def test_a_namespace_is_made_at_birth_and_deleted_on_removal(home, sqld):
     toys = await home(config=on_sqld(sqld))
     agent = await toys.add("t")
     assert agent.brain == sqld.url_template.format(name=f"hz-{agent.id}")
-    await lifecycle.remove(toys.caller, "t")
+    await storage.remove(toys.caller, "t")
     db = connect(agent.brain)
     with pytest.raises(DatabaseError, match="exist"):
         await db.query("SELECT 1")
@@ -118,12 +118,12 @@ async def test_on_turso_each_agent_has_its_own_token_which_goes_nowhere_else(hom
     agent = await toys.add("t")
     moved = await toys.add("u")
     assert stat.S_IMODE(toys.fleet.token_file(agent).stat().st_mode) == 0o600
-    await lifecycle.move(toys.caller, "u", sqld.new())
+    await storage.move(toys.caller, "u", sqld.new())
     await toys.beat("u", "dream")
     assert {pair for pair in turso.tokens if pair[1]} == {
         (a.brain, f"jwt-for-hz-{a.id}") for a in (agent, moved)
     }
-    await lifecycle.remove(toys.caller, "t")
+    await storage.remove(toys.caller, "t")
     assert (
         list(turso.databases) == [f"hz-{moved.id}"]
         and list((toys.fleet.root / "tokens").iterdir()) == []

@@ -7,7 +7,7 @@ import pytest
 
 from agents.clock import parse_time, real_now, stamp
 from agents.errors import BadInput
-from agents.fleet import schedule
+from agents.fleet import queue, schedule
 from agents.fleet.actions import lifecycle, runs
 from tests.harness import START, homezero
 
@@ -216,8 +216,14 @@ async def test_old_runs_expire_but_an_unfinished_birth_does_not(toys):
         await toys.add("u")
     await toys.fleet.db.query("UPDATE runs SET ended = ended - 91 * 86400")
     await toys.beat("t", "chore")
-    await schedule.expire(toys.fleet)
+    await queue.expire(toys.fleet)
+    assert len(await toys.runs("1")) == 4  # so far it looks like a jump of the clock
+    await toys.fleet.db.write("UPDATE runs SET ended = ended - 86400")
+    await toys.beat("t", "chore")
+    await toys.fleet.db.write("UPDATE runs SET ended = ended - 86400")
+    await queue.expire(toys.fleet)
     assert [(run.agent, run.beat) for run in await toys.runs("1")] == [
         ("toy/u", "birth"),
+        ("toy/t", "chore"),
         ("toy/t", "chore"),
     ]

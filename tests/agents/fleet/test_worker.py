@@ -6,8 +6,8 @@ import time
 import pytest
 
 from agents.errors import BadInput, HomeZeroError
-from agents.fleet import leases, queue, runner, schedule
-from agents.fleet.actions import lifecycle, runs
+from agents.fleet import dispatch, leases, queue, runner, schedule
+from agents.fleet.actions import lifecycle, runs, storage
 from agents.fleet.worker import Worker
 from tests.harness import dump, until
 
@@ -26,7 +26,7 @@ async def test_a_failed_run_backs_off_doubling_then_is_given_up_until_its_next_s
             "the source is down. It will be tried again.",
         )
         # Neither a tick nor a signal cuts the wait short.
-        await toys.fleet.db.batch(queue.join(run.agent_id, "chore", "signal", queue.SIGNALLED))
+        await queue.request(toys.fleet, run.agent_id, "chore", "signal")
         assert await runs.tick(toys.caller) == []
         (row,) = await toys.fleet.db.query("SELECT not_before FROM runs WHERE outcome = 'queued'")
         waits.append(row["not_before"] - time.time())
@@ -104,7 +104,7 @@ async def test_a_stalled_worker_is_taken_over_and_cannot_commit_afterwards(toys)
     gate = toys.hold("t", "dream")
     queued = await runs.start_beat(toys.caller, "t", "dream")
     await leases.renew(toys.fleet, "stalled", True, None)
-    await queue.claim(toys.fleet, "stalled", 1, queue.ASKED)
+    await dispatch.claim(toys.fleet, "stalled", 1, queue.ASKED)
     stalled = asyncio.create_task(runner.execute(toys.fleet, (await toys.runs())[0]))
     await toys.held("t", "dream")
     toys.gates.clear()
@@ -115,7 +115,7 @@ async def test_a_stalled_worker_is_taken_over_and_cannot_commit_afterwards(toys)
     assert await toys.halves("t", "dream") == WHOLE
     assert [run.outcome for run in await toys.runs()] == ["ok"]
     await runs.start_beat(toys.caller, "t", "chore")
-    await queue.claim(toys.fleet, "stalled", 1, queue.ASKED)
+    await dispatch.claim(toys.fleet, "stalled", 1, queue.ASKED)
     assert await toys.runs("outcome = 'running'") == []
 
 
@@ -132,7 +132,7 @@ async def test_a_run_that_keeps_killing_its_workers_is_given_up_and_shown(toys):
     for _ in range(queue.MAX_ATTEMPTS):
         assert (await toys.status("t")).healthy
         await leases.renew(toys.fleet, "doomed", True, None)
-        await queue.claim(toys.fleet, "doomed", 1, queue.ASKED)
+        await dispatch.claim(toys.fleet, "doomed", 1, queue.ASKED)
         await leases.give_up(toys.fleet, "doomed")
     assert [run.outcome for run in await toys.runs()] == ["failed"]
     assert "its worker stopped" in (await toys.status("t")).problems[0]
@@ -171,7 +171,7 @@ async def test_a_failed_birth_holds_up_neither_beat_nor_tick_and_a_tick_finishes
 
 
 @pytest.mark.parametrize(
-    ("act", "outcomes"), [(lifecycle.pause, ["ok", "failed"]), (lifecycle.remove, [])]
+    ("act", "outcomes"), [(lifecycle.pause, ["ok", "failed"]), (storage.remove, [])]
 )
 async def test_a_tick_ends_when_its_agent_is_paused_or_removed_meanwhile(toys, act, outcomes):
     await toys.add("t")
@@ -196,7 +196,7 @@ async def test_signals_that_never_stop_do_not_keep_an_agent_from_its_dream(toys)
     toys.due.append("chore")
     toys.later(days=1)
     await schedule.enqueue_due(toys.fleet)
-    await toys.fleet.db.batch(queue.join(agent.id, "chore", "signal", queue.SIGNALLED))
+    await queue.request(toys.fleet, agent.id, "chore", "signal")
     async with toys.daemon():
         await until(lambda: ("t", "dream") in toys.started)
 

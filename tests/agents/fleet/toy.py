@@ -104,7 +104,7 @@ class Toys(World):
 
     async def runs(self, condition="beat <> 'birth'", *args):
         """Oldest first."""
-        return (await queue.select(self.fleet, condition, args))[::-1]
+        return (await queue._select(self.fleet, condition, args))[::-1]
 
     @asynccontextmanager
     async def daemon(self):

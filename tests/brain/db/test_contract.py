@@ -6,7 +6,7 @@ import json
 import pytest
 
 from brain.db import connect
-from brain.db.protocol import DatabaseError, Unreachable
+from brain.db.protocol import DatabaseError, Duplicate, NoSuchTable
 
 
 @pytest.fixture(params=["local", "http", "ws"])
@@ -21,7 +21,7 @@ def address(request, tmp_path):
 @pytest.fixture
 async def db(address):
     db = connect(address, create=True)
-    await db.query(
+    await db.write(
         "CREATE TABLE t (id INTEGER PRIMARY KEY, v, CONSTRAINT not_thirteen CHECK (v IS NOT 13))"
     )
     yield db
@@ -78,40 +78,40 @@ async def test_numbered_placeholders(db):
     ]
 
 
-async def test_a_query_may_write_and_return(db, address):
-    assert await db.query("INSERT INTO t (v) VALUES (?) RETURNING id, v", ["a"]) == [
+async def test_a_write_may_return_rows(db, address):
+    assert await db.write("INSERT INTO t (v) VALUES (?) RETURNING id, v", ["a"]) == [
         {"id": 1, "v": "a"}
     ]
     upsert = (
         "INSERT INTO t VALUES (1, ?) ON CONFLICT (id) DO UPDATE SET v = v || excluded.v RETURNING v"
     )
-    assert await db.query(upsert, ["b"]) == [{"v": "ab"}]
-    assert await db.query("UPDATE t SET v = 0 WHERE id = 9 RETURNING id") == []
+    assert await db.write(upsert, ["b"]) == [{"v": "ab"}]
+    assert await db.write("UPDATE t SET v = 0 WHERE id = 9 RETURNING id") == []
     other = connect(address)
     assert await values(other) == ["ab"]
     await other.close()
 
 
 @pytest.mark.parametrize(
-    ("bad", "words"),
+    ("bad", "words", "wanted"),
     [
-        (insert(13), "not_thirteen"),
-        (("INSERT INTO t VALUES (1, 0)", ()), "UNIQUE constraint failed: t.id"),
-        (("SELECT * FROM absent", ()), "no such table: absent"),
-        (("SELEC 1", ()), "syntax error"),
+        (insert(13), "not_thirteen", DatabaseError),
+        (("INSERT INTO t VALUES (1, 0)", ()), "UNIQUE constraint failed: t.id", Duplicate),
+        (("SELECT * FROM absent", ()), "no such table: absent", NoSuchTable),
+        (("SELEC 1", ()), "syntax error", DatabaseError),
     ],
 )
-async def test_a_failed_batch_leaves_nothing_and_keeps_the_engines_words(db, bad, words):
+async def test_a_failed_batch_leaves_nothing_and_keeps_the_engines_words(db, bad, words, wanted):
     with pytest.raises(DatabaseError, match=words) as caught:
         await db.batch([insert("before"), ("CREATE TABLE u (x)", ()), bad, insert("after")])
-    assert not isinstance(caught.value, Unreachable)
+    assert type(caught.value) is wanted
     await db.batch([])
     await db.batch([("CREATE TABLE u (x)", ()), insert("later")])
     assert await values(db) == ["later"]
 
 
 async def test_a_batch_can_abort_on_a_stale_read(db):
-    await db.query(*insert(1))
+    await db.write(*insert(1))
     swap = [
         ("UPDATE t SET v = 2 WHERE v = 1", ()),
         ("INSERT INTO t (v) SELECT 13 WHERE changes() <> 1", ()),
@@ -123,7 +123,7 @@ async def test_a_batch_can_abort_on_a_stale_read(db):
 
 
 async def test_foreign_keys_hold_even_at_commit(db):
-    await db.query(
+    await db.write(
         "CREATE TABLE child (parent REFERENCES t ON DELETE CASCADE DEFERRABLE INITIALLY DEFERRED)"
     )
     with pytest.raises(DatabaseError, match="FOREIGN KEY"):
@@ -148,14 +148,14 @@ async def test_five_megabytes_each_way(db):
 
 @pytest.mark.parametrize("how", ["ABORT", "ROLLBACK"])
 async def test_a_trigger_can_refuse(db, how):
-    await db.query(
+    await db.write(
         f"CREATE TRIGGER keep BEFORE DELETE ON t BEGIN SELECT RAISE({how}, 't is append-only'); END"
     )
-    await db.query(*insert("kept"))
+    await db.write(*insert("kept"))
     with pytest.raises(DatabaseError, match="t is append-only"):
         await db.batch([insert("lost"), ("DELETE FROM t", ()), insert("lost too")])
     with pytest.raises(DatabaseError, match="t is append-only"):
-        await db.query("DELETE FROM t")
+        await db.write("DELETE FROM t")
     assert await values(db) == ["kept"]
 
 
@@ -174,7 +174,7 @@ async def test_full_text_search_over_a_view(db):
     await db.batch(
         [*((sql, ()) for sql in schema), insert("Room for GOATS"), insert("A goat shed")]
     )
-    await db.query("UPDATE t SET v = 'A tool shed' WHERE id = 2")
+    await db.write("UPDATE t SET v = 'A tool shed' WHERE id = 2")
     search = (
         "SELECT rowid, snippet(f, 0, '[', ']', '…', 8) AS s FROM f WHERE f MATCH ? ORDER BY bm25(f)"
     )
@@ -185,7 +185,7 @@ async def test_full_text_search_over_a_view(db):
 
 async def test_json_each_windows_and_recursion(db):
     rows = json.dumps([{"v": value} for value in (30, 10, 20)])
-    await db.query("INSERT INTO t (v) SELECT value ->> 'v' FROM json_each(?)", [rows])
+    await db.write("INSERT INTO t (v) SELECT value ->> 'v' FROM json_each(?)", [rows])
     ranked = await db.query(
         "SELECT rank() OVER (ORDER BY v) AS r, sum(v) OVER (ORDER BY id) AS s FROM t ORDER BY id"
     )
@@ -195,7 +195,7 @@ async def test_json_each_windows_and_recursion(db):
 
 
 async def test_concurrent_writers_lose_nothing_and_claim_each_row_once(db, address):
-    await db.query(*insert(100))
+    await db.write(*insert(100))
     writers = [connect(address) for _ in range(3)]
     read_then_write = [
         ("SELECT v FROM t", ()),
@@ -204,7 +204,7 @@ async def test_concurrent_writers_lose_nothing_and_claim_each_row_once(db, addre
     ]
     await asyncio.gather(*(writer.batch(read_then_write) for writer in writers * 12))
     claim = "UPDATE t SET v = 'taken' WHERE id = (SELECT min(id) FROM t WHERE v = 'queued') RETURNING id"
-    claims = await asyncio.gather(*(writer.query(claim) for writer in writers * 14))
+    claims = await asyncio.gather(*(writer.write(claim) for writer in writers * 14))
     assert sorted(row["id"] for rows in claims for row in rows) == list(range(2, 38))
     assert (await values(db))[0] == 136
     await asyncio.gather(*(writer.close() for writer in writers))

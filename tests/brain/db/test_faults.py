@@ -10,10 +10,10 @@ import pytest
 from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from brain.db import connect, retry
+from brain.db import connect, receipts, remote
 from brain.db.http import HttpDatabase, Server
+from brain.db.migrate import migrate
 from brain.db.protocol import DatabaseError, Unreachable
-from brain.db.retry import only_reads
 from brain.db.ws import WebSocketDatabase
 from tests.fakes.proxy import Proxy
 from tests.fakes.sqld import sqld_server
@@ -25,7 +25,7 @@ READ = "SELECT count(*) AS n FROM t"
 
 @pytest.fixture(autouse=True)
 def no_pauses(monkeypatch):
-    monkeypatch.setattr(retry, "RETRY_PAUSES", (0, 0, 0))
+    monkeypatch.setattr(remote, "RETRY_PAUSES", (0, 0, 0))
 
 
 @pytest.fixture(params=["http", "ws"])
@@ -38,7 +38,7 @@ def scheme(request):
 @pytest.fixture
 async def direct(sqld):
     db = connect(sqld.new())
-    await db.query("CREATE TABLE t (v)")
+    await db.write("CREATE TABLE t (v)")
     yield db
     await db.close()
 
@@ -94,7 +94,7 @@ async def test_a_write_whose_reply_is_lost_is_never_sent_again(db, proxy, fault,
         )
     assert await db.query(READ) == [{"n": 0}]
     with pytest.raises(Unreachable):
-        await (db.batch([(WRITE, ())]) if batched else db.query(f"WITH x AS (SELECT 1) {WRITE}"))
+        await (db.batch([(WRITE, ())]) if batched else db.write(f"WITH x AS (SELECT 1) {WRITE}"))
     assert (await db.query(READ), proxy.count) == ([{"n": 1}], 3)
 
 
@@ -102,7 +102,7 @@ async def test_a_silent_server_times_out(proxy):
     proxy.delay(threading.Event())
     db = HttpDatabase(proxy.url, timeout=0.1)
     with pytest.raises(Unreachable, match="no reply"):
-        await db.query(WRITE)
+        await db.write(WRITE)
     await db.close()
 
 
@@ -159,7 +159,7 @@ async def test_a_real_server_checks_the_token(tmp_path, scheme):
 
 
 async def test_a_websocket_reconnects(ws, proxy):
-    await ws.query(WRITE)
+    await ws.write(WRITE)
     proxy.sever()
     assert (await ws.query(READ), proxy.count) == ([{"n": 1}], 2)
 
@@ -171,7 +171,7 @@ async def test_a_quiet_websocket_is_replaced_and_its_write_is_not_repeated(
     proxy.mute()
     with monkeypatch.context() as patch, pytest.raises(Unreachable, match="no reply"):
         patch.setattr(ws, "_timeout", 0.2)
-        await ws.query(WRITE)
+        await ws.write(WRITE)
     while await direct.query(READ) == [{"n": 0}]:
         pass
     assert (await ws.query(READ), proxy.count) == ([{"n": 1}], 2)
@@ -216,13 +216,14 @@ async def test_a_value_that_cannot_travel_is_refused_before_sending(db, proxy, v
     assert proxy.count == 0
 
 
-def test_only_plain_reads_count_as_reads():
-    assert only_reads("\n select 1") and only_reads(
-        "WITH a AS (SELECT replace(v, 'a', 'b') FROM t) SELECT * FROM a"
-    )
-    writes = [
-        "WITH a AS (SELECT 1) REPLACE INTO t SELECT * FROM a",
-        "UPDATE t SET v = (SELECT 1)",
-        "PRAGMA x = 1",
-    ]
-    assert not any(map(only_reads, writes))
+async def test_a_write_that_says_it_is_repeatable_is_sent_again(db, proxy):
+    proxy.drop()
+    await db.write(WRITE, repeatable=True)
+    assert await db.query(READ) == [{"n": 2}]
+
+
+async def test_a_write_with_a_receipt_lands_once_and_says_what_it_changed(db, proxy):
+    await migrate(db, [receipts.MIGRATION])
+    proxy.drop(times=2)
+    assert await receipts.change_once(db, (WRITE, ())) == 1
+    assert await db.query(READ) == [{"n": 1}]

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 
 from agents.errors import BadInput
 from agents.runtime.context import Context
-from brain import events, requests, skills, yearnings
+from brain import events, requests, sessions, skills, yearnings
 from brain.brain import Brain
 from brain.db import connect
+from brain.db.migrate import applied
 from brain.db.protocol import DatabaseError, Row
-from brain.db.tables import bulk, scan
+from brain.db.tables import scan
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path, is_derived, unique_slug
@@ -37,6 +38,12 @@ class Adopted:
 async def read(address: str) -> Adopted:
     db = connect(address, readonly=True)
     try:
+        if await applied(db):  # only five of its tables would come, and so none of its events
+            raise BadInput(
+                "That is one of HomeZero's own brains, and --from would copy only part of it. Attach "
+                "it whole with `homezero repair FILE`, or from a backup with `homezero restore DIR "
+                "--agent NAME`."
+            )
         tables = {
             name: [
                 {
@@ -68,13 +75,7 @@ def _text(value: bytes) -> str:
 
 async def store(brain: Brain, adopted: Adopted, at: str) -> None:
     """Keep it in the new brain for the birth to file. Its transcript goes into a session that has ended."""
-    turns = [
-        (row["started_at"], row["role"], row["content"], 0) for row in adopted.tables["sessions"]
-    ]
-    for statement in bulk(
-        "INSERT INTO sessions(started_at, role, content, session) VALUES {}", turns
-    ):
-        await brain.db.query(*statement)
+    await sessions.adopt(brain, adopted.tables["sessions"])
     await requests.make(
         brain,
         _HELD,

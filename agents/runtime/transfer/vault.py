@@ -53,6 +53,16 @@ def _digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()[:24]
 
 
+def _write_privately(file: Path, content: bytes) -> None:
+    """Write a file, and make any folders above it, for their owner alone."""
+    for folder in reversed(file.parents):
+        if not folder.exists():
+            folder.mkdir(mode=0o700)
+    file.touch(mode=0o600)
+    file.chmod(0o600)  # an earlier export's may be open to others
+    file.write_bytes(content)
+
+
 async def export(brain: Brain, folder: Path, *, force: bool = False) -> int:
     """Unless forced, nothing is written if that would replace a file that is not just as an export left it."""
     manifest = folder / MANIFEST
@@ -83,14 +93,13 @@ async def export(brain: Brain, folder: Path, *, force: bool = False) -> int:
 
     def write(pages: Mapping[str, bytes]) -> None:
         for path, content in pages.items():
-            (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_bytes(content)
+            _write_privately(folder / path, content)
             written.append(_digest(content))
 
     for step in (check, write):
         async for pages in _rendered(brain):
             await asyncio.to_thread(step, pages)
-    manifest.write_text("\n".join(written), "ascii")
+    _write_privately(manifest, "\n".join(written).encode())
     return len(written)
 
 

@@ -1,0 +1,1 @@
+"""Where brains live: making, moving, backing up, restoring, repairing and destroying them."""

@@ -1,0 +1,48 @@
+"""What the drivers for a server share: the one place where a call is sent again."""
+
+import asyncio
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from brain.db.protocol import Args, NotSent, Row, Statement, Unreachable
+
+T = TypeVar("T")
+
+RETRY_PAUSES = (0.05, 0.25, 1.0)
+PATIENCE_SECONDS = 45  # no attempt starts after this, so a hung server holds a run for a minute
+
+
+class RemoteDatabase(ABC):
+    address: str
+    remedy = ""
+
+    @abstractmethod
+    async def _send_one(self, sql: str, args: Args) -> list[Row]: ...
+
+    @abstractmethod
+    async def _send_all(self, statements: Sequence[Statement]) -> None: ...
+
+    async def query(self, sql: str, args: Args = ()) -> list[Row]:
+        return await _retrying(lambda: self._send_one(sql, args), repeatable=True)
+
+    async def write(self, sql: str, args: Args = (), *, repeatable: bool = False) -> list[Row]:
+        return await _retrying(lambda: self._send_one(sql, args), repeatable)
+
+    async def batch(self, statements: Sequence[Statement], *, repeatable: bool = False) -> None:
+        if statements:
+            await _retrying(lambda: self._send_all(statements), repeatable)
+
+
+async def _retrying(attempt: Callable[[], Awaitable[T]], repeatable: bool) -> T:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for pause in RETRY_PAUSES:
+        try:
+            return await attempt()
+        except Unreachable as error:
+            is_safe = repeatable or isinstance(error, NotSent)
+            if not is_safe or time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(pause)
+    return await attempt()
