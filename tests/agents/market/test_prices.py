@@ -182,3 +182,14 @@ async def test_stored_prices_depend_on_the_rows_and_not_on_how_they_came(world):
         stored.append(await world.sql(name, "SELECT * FROM appraisals ORDER BY listing"))
     assert len(stored[0]) == 12
     assert stored[0] == stored[1]
+
+
+async def test_undoing_an_import_gives_back_the_prices_from_before_it(world):
+    await world.market(sold=80, for_sale=6)
+    before = await agreed(world)
+    pricey = [row | {"id": f"x{row['id']}"} for row in exports.sold(40, seed=9)]
+    await world.load([row | {"price": row["price"] * 1.3} for row in pricey])
+    assert await agreed(world) != before
+    latest, *_ = await market.imports(world.caller, "m")
+    await market.undo_import(world.caller, "m", latest.number)
+    assert await agreed(world) == before
