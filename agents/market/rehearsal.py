@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from agents.fleet import copying
 from agents.fleet.fleet import Fleet
+from agents.fleet.storage import copying
 from agents.market import fetching, hygiene, tables
 from agents.market.intake import storing
 from agents.market.intake.delivery import Delivery
