@@ -6,8 +6,6 @@ from datetime import date, timedelta
 
 from agents.board.board import Board, Body
 from agents.board.entry import Entry
-from agents.errors import NotFound
-from connectors.readers.addresses import address_key
 from connectors.records import OpenHouse
 
 TOPIC = "catalogue"
@@ -28,20 +26,19 @@ async def for_sale_on(board: Board, market: str) -> date | None:
 
 
 def confirmed_since(today: date) -> str:
-    """A home for sale that was last seen before this day is unconfirmed."""
+    """Give the day before which a home that was last seen for sale is unconfirmed."""
     return (today - timedelta(UNCONFIRMED_DAYS - 1)).isoformat()
 
 
 def status_on(status: str, seen_on: str | None, today: date) -> str:
-    return (
-        "unconfirmed"
-        if status == "for_sale" and seen_on and seen_on < confirmed_since(today)
-        else status
-    )
+    """Give a home's status today: for sale becomes unconfirmed if it has not been seen lately."""
+    if status == "for_sale" and seen_on and seen_on < confirmed_since(today):
+        return "unconfirmed"
+    return status
 
 
 def entry(body: Body, today: date | None = None) -> Entry:
-    """With `today`, a home that has not been seen lately is unconfirmed."""
+    """Read an entry off the board. With `today`, a home that has not been seen lately is unconfirmed."""
     known = {name: value for name, value in body.items() if name in _FIELDS}
     if today:
         known["status"] = status_on(body["status"], body.get("seen_on"), today)
@@ -58,33 +55,3 @@ async def entries(
         board.all(market, TOPIC) if listings is None else board.get(market, TOPIC, listings)
     )
     return {listing: entry(body, today) for listing, body in bodies.items()}
-
-
-def find(name: str, among: Iterable[Entry]) -> Entry:
-    """The home that has this id, address or URL."""
-    homes = list(among)
-    url = name.strip().rstrip("/").partition("://")[2]
-    street = address_key(name.partition(",")[0])
-    found = (
-        [home for home in homes if home.listing == name.strip()]
-        or [
-            home
-            for home in homes
-            if url and (home.url or "").rstrip("/").partition("://")[2] == url
-        ]
-        or [
-            home
-            for home in homes
-            if street and home.address and address_key(home.address) == street
-        ]
-    )
-    found = [home for home in found if home.zip and home.zip in name] or found
-    if len(found) == 1:
-        return found[0]
-    if found:
-        raise NotFound(
-            f"{name!r} could be any of {', '.join(home.listing for home in found[:5])}. Give its id."
-        )
-    raise NotFound(
-        f"There is no listing {name[:120]!r}. Give an id, address or URL that `homezero listings` shows."
-    )

@@ -36,6 +36,14 @@ class SourceState:
     last_error: str | None
 
 
+@dataclass(frozen=True)
+class QueuedHome:
+    listing: str
+    title: str
+    page: str
+    sources: list[str]  # those still to be asked
+
+
 @action(Role.OPERATOR, kind="market", local=True)
 async def import_files(
     caller: Caller,
@@ -130,18 +138,19 @@ async def sources(caller: Caller, agent: Agent) -> list[SourceState]:
     for name, tier in every_source.TIERS.items():
         row = states.get(name, {})
         needs = lacking.get(name)
-        if name not in built or needs or not row:
-            state = "off" if name not in built else "needs a key" if needs else "not yet tried"
-        else:
-            state = (
-                "working"
-                if row["worked_at"] == row["tried_at"]
-                else "blocked"
-                if row["blocked"]
-                else "failing"
-            )
+        state = _state(row, needs) if name in built else "off"
         found.append(SourceState(name, tier, state, row.get("calls", 0), needs or row.get("error")))
     return found
+
+
+def _state(row: Row, needs: str | None) -> str:
+    if needs:
+        return "needs a key"
+    if not row:
+        return "not yet tried"
+    if row["worked_at"] == row["tried_at"]:
+        return "working"
+    return "blocked" if row["blocked"] else "failing"
 
 
 @action(Role.OPERATOR, kind="market", local=True)
@@ -161,8 +170,8 @@ async def probe(caller: Caller, agent: Agent) -> dict[str, str | None]:
 
 
 @action(Role.VIEWER, kind="market")
-async def tier_two_queue(caller: Caller, agent: Agent) -> list[Row]:
-    """The homes that the next drains will take: `listing`, `title`, `page` and the `sources` still to be asked."""
+async def tier_two_queue(caller: Caller, agent: Agent) -> list[QueuedHome]:
+    """List the homes that the next drains will take."""
     fleet = caller.fleet
     built = await asyncio.to_thread(fetching.build, fleet.config, agent, 2)
     async with fleet.brain(agent, MIGRATIONS) as brain:
@@ -170,7 +179,7 @@ async def tier_two_queue(caller: Caller, agent: Agent) -> list[Row]:
         names = [source.name for source in built if source.name not in lacking]
         homes = await drain.waiting(brain, await fleet.board(), agent.id, names, fleet.clock.now())
     return [
-        {name: home.row[name] for name in ("listing", "title", "page")} | {"sources": home.sources}
+        QueuedHome(home.row["listing"], home.row["title"], home.row["page"], home.sources)
         for home in homes
     ]
 

@@ -31,9 +31,10 @@ async def followed(board: Board, market: str) -> set[str]:
 
 async def prune(ctx: Context) -> AsyncIterator[Draft]:
     """Drop stale listings, archiving their pages, and the waits for parcels that are over."""
+    before = stale_before((await ctx.steady_now()).date())
     last = ""
     kept = None
-    while rows := await ctx.brain.db.query(_STALE, (stale_before(ctx.today), last)):
+    while rows := await ctx.brain.db.query(_STALE, (before, last)):
         if kept is None:
             kept = await followed(ctx.board, ctx.agent.id)
         last = rows[-1]["listing"]

@@ -10,9 +10,6 @@ from agents.runtime.context import Context
 from brain.draft import Draft
 from brain.wiki.text import count, escape, plain
 
-READ = TOPIC
-TILES = "tiles"
-
 
 async def metrics(ctx: Context) -> AsyncIterator[Draft]:
     """Bring the figures up to date, then have a model sum up the read if there is one to ask."""

@@ -95,7 +95,7 @@ class Board(Tab):
         else:
             from agents.market import actions as market
 
-            board = await market.market_board(self.caller, agent)
+            board = SimpleNamespace(**to_json(await market.market_board(self.caller, agent)))
             empty = f"No home is for sale. {keys['import_file']} imports a file of listings."
         self._briefings = {found["listing"]: found for found in board.briefings}
         self.rows.show(board.cards, empty)

@@ -193,7 +193,7 @@ class Market(Tab):
         }[self.view]()
 
     async def _load_prices(self) -> None:
-        tiles = (await market.market_board(self.caller, self._market)).tiles
+        tiles = to_json((await market.market_board(self.caller, self._market)).tiles)
         empty = f"No figures yet. {self.keys['import_file']} imports a file; the next dream or metrics beat reads it."
         self.tiles.show(_tiles(tiles) if tiles else (), empty=empty)
         self.tiles.label(
@@ -247,7 +247,7 @@ class Market(Tab):
         self.sources.label(
             note=f"{count(sum(s.state != 'off' for s in found), 'is', 'are')} switched on, in config.toml"
         )
-        waiting = await market.tier_two_queue(self.caller, self._market)
+        waiting = to_json(await market.tier_two_queue(self.caller, self._market))
         self.queue.show(
             waiting, "Nothing is waiting. A home joins when a buyer opens, saves or digs into it."
         )
@@ -258,7 +258,7 @@ class Market(Tab):
         async def fetch(caller: Caller) -> list[Block]:
             (found,) = to_json(await pricing.comps(caller, agent, [home["listing"]]))
             self.chart.mark(next(iter(_points([home])), None), _points(found["comps"]))
-            briefings = (await market.market_board(caller, agent)).briefings
+            briefings = to_json((await market.market_board(caller, agent)).briefings)
             if brief := next((b for b in briefings if b["listing"] == home["listing"]), None):
                 return [*_comps(home, found), *cards.briefing(brief)]
             against = (

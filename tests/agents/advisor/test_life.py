@@ -274,9 +274,7 @@ async def test_one_households_words_and_budget_reach_nobody_else(town):
     for secret in ("zebrafinch", "387654", "387,654", "376543", "376,543"):
         assert secret in dump(ours.brain) and not any(secret in text for text in elsewhere)
     assert not any(name in elsewhere[2] for name in (ours.id, "advisor/a"))
-    assert [b["listing"] for b in (await market.market_board(town.caller, "m")).briefings] == [
-        listing
-    ]
+    assert [b.listing for b in (await market.market_board(town.caller, "m")).briefings] == [listing]
     assert (
         [b["listing"] for b in (await town.board("a"))["briefings"]],
         (await town.board("b"))["briefings"],

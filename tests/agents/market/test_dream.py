@@ -158,7 +158,7 @@ async def test_metrics_publishes_a_read_that_reflects_the_last_dream(world):
     await world.beat("m", "metrics")
     board = await market.market_board(world.caller, "m")
     assert board.read.startswith("30 homes are for sale") and "80 open-market sales" in board.read
-    assert (len(board.cards), board.tiles["sales"]) == (30, 80)
+    assert (len(board.cards), board.tiles.sales) == (30, 80)
     await world.beat("m", "dream")
     assert (
         "What drives price here (confidence 0."

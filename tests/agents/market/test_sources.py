@@ -73,7 +73,7 @@ async def test_the_recorded_listings_go_from_sweep_through_one_view_to_a_briefin
         assert (len(listings), deep(fake)) == (3, {})
         await world.send("a", "view", listings[0])
         await runs.tick(world.caller)
-        (briefing,) = (await market.market_board(world.caller, "m")).briefings
+        (briefing,) = (await world.board("m"))["briefings"]
         assert set(deep(fake)) == TIER_TWO
     assert briefing["listing"] == listings[0] and briefing["verdict"]
     assert any("FEMA" in fact["credit"] for fact in briefing["facts"])
@@ -116,7 +116,7 @@ async def test_a_failed_source_costs_its_own_section_and_is_retried_alone(world,
         await world.send("a", "view", (await swept(world))[0])
         fake.fail("flood", 500)
         await world.beat("m", "drain")
-        (briefing,) = (await market.market_board(world.caller, "m")).briefings
+        (briefing,) = (await world.board("m"))["briefings"]
         assert "did not answer" in briefing["deepDive"] and "Soil" in briefing["deepDive"]
         assert any("flood is failing" in problem for problem in (await world.status("m")).problems)
         fake.mend("flood")
@@ -126,7 +126,7 @@ async def test_a_failed_source_costs_its_own_section_and_is_retried_alone(world,
         world.later(hours=1)
         await world.beat("m", "drain")
         assert set(fake.calls - before) == {"flood"}
-    (briefing,) = (await market.market_board(world.caller, "m")).briefings
+    (briefing,) = (await world.board("m"))["briefings"]
     assert "did not answer" not in briefing["deepDive"] and (await world.status("m")).problems == []
 
 
@@ -179,7 +179,7 @@ async def test_with_no_source_a_briefing_comes_from_comps_alone(world):
     await world.advisor()
     await world.send("a", "zero", "h1")
     await world.beat("m", "drain")
-    (briefing,) = (await market.market_board(world.caller, "m")).briefings
+    (briefing,) = (await world.board("m"))["briefings"]
     assert (
         "the ask of $" in briefing["verdict"] and "S1 Orchard Rd (sold 202" in briefing["verdict"]
     )
