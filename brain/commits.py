@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from brain import events, outbox
+from brain import events, history, outbox
 from brain.brain import Brain, fence
 from brain.db.protocol import DatabaseError, Row, Statement
 from brain.db.tables import AMONG, Table, bulk
@@ -76,6 +76,12 @@ class Committer:
             if not await self.brain.db.query(sql, (self.run, self.part + 1)):
                 raise
 
+    def _keeps_image(self, change: Change) -> bool:
+        """Say whether a page's history, or the tally or undoing of a dream, needs this change."""
+        if self.beat == DREAM or change.table is FILES:
+            return True
+        return change.table.images and change.before is not None
+
     def _statements(self, draft: Draft, changes: Sequence[Change]) -> list[Statement]:
         id = self.last_id + 1
         puts: dict[Table, list[Row]] = defaultdict(list)
@@ -84,14 +90,13 @@ class Committer:
         images = []
         for change in changes:
             op = "add" if change.before is None else "drop" if change.after is None else "edit"
-            before = encode(change.table, change.before)
-            # Only a dream is ever undone or tallied, so another run's new rows need no record of having been absent.
-            if op != "add" or change.table is FILES or self.beat == DREAM:
-                images.append((id, change.table.name, change.key, op, before))
+            if self._keeps_image(change):
+                image = history.pack(encode(change.table, change.before))
+                images.append((id, change.table.name, change.key, op, image))
             if change.after is None:
                 drops[change.table].append(change.key)
             elif change.table is FILES:
-                pages[change.key] = (before, change.after["content"])
+                pages[change.key] = (encode(FILES, change.before), change.after["content"])
             else:
                 puts[change.table].append(change.after)
         written, links = files.statements(pages, draft.at)
@@ -135,18 +140,16 @@ class Committer:
 
 
 def encode(table: Table, row: Row | None) -> str | None:
-    """A row's before-image."""
-    return None if row is None else row["content"] if table is FILES else json.dumps(row)
+    """Give a row's before-image."""
+    if row is None:
+        return None
+    return str(row["content"]) if table is FILES else json.dumps(row)
 
 
 def decode(table: Table, key: str, image: str | None) -> Row | None:
-    return (
-        None
-        if image is None
-        else {"path": key, "content": image}
-        if table is FILES
-        else json.loads(image)
-    )
+    if image is None:
+        return None
+    return {"path": key, "content": image} if table is FILES else dict(json.loads(image))
 
 
 async def _add_footnotes(draft: Draft) -> None:

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -13,6 +14,7 @@ from brain.wiki.page import HUBS, INDEX
 
 DREAM = "dream"
 _WOVEN = f"tbl = 'files' AND key <> '{INDEX}' AND key NOT GLOB '{HUBS}*'"
+PACKED_FROM = 600  # characters; a shorter image stays text, which SQL can read
 _OF_RUN = "commit_id IN (SELECT id FROM commits WHERE run = ?)"
 
 
@@ -123,6 +125,15 @@ async def changed_pages(brain: Brain, run: str, limit: int = -1) -> list[str]:
     return paths if limit < 0 else paths[:limit]
 
 
+def pack(image: str | None) -> str | bytes | None:
+    """Give a before-image as it is stored. They are most of a busy brain, so long ones are compressed."""
+    return zlib.compress(image.encode()) if image and len(image) >= PACKED_FROM else image
+
+
+def unpack(stored: str | bytes | None) -> str | None:
+    return zlib.decompress(stored).decode() if isinstance(stored, bytes) else stored
+
+
 async def images(brain: Brain, runs: Sequence[str], table: str, keys: Iterable[str]) -> list[Row]:
     """For each of these runs' changes, newest first: `key`, `before`, and `after` unless `is_latest`."""
     sql = f"""SELECT change.key, change.before, change.commit_id,
@@ -133,6 +144,9 @@ async def images(brain: Brain, runs: Sequence[str], table: str, keys: Iterable[s
         WHERE +change.commit_id IN (SELECT id FROM commits WHERE run {AMONG})
             AND change.tbl = ? AND change.key {AMONG}"""
     rows = await among(brain.db, sql, keys, (json.dumps(list(runs)), table))
+    for row in rows:
+        row["before"] = unpack(row["before"])
+        row["after"] = unpack(row["after"])
     return sorted(rows, key=lambda row: -row["commit_id"])
 
 
@@ -156,7 +170,8 @@ async def revisions(
         WHERE tbl = 'files' AND key = ? ORDER BY commit_id DESC LIMIT ?"""
     found = []
     for row in await brain.db.query(sql, (path, limit)):
-        diff = Diff.between(path, row["before"], content)
+        before = unpack(row["before"])
+        diff = Diff.between(path, before, content)
         found.append(
             Revision(
                 commit=row["id"],
@@ -169,7 +184,7 @@ async def revisions(
                 diff=diff,
             )
         )
-        content = row["before"]
+        content = before
     return found
 
 
@@ -190,3 +205,9 @@ async def edition(brain: Brain) -> tuple[int, int, int]:
         (SELECT max(turn_id) FROM sessions) AS turn"""
     (row,) = await brain.db.query(sql)
     return row["commit"] or 0, row["event"] or 0, row["turn"] or 0
+
+
+async def oldest_undoable(brain: Brain) -> int:
+    """Give the id of the first commit that still has its before-images."""
+    rows = await brain.db.query("SELECT id FROM commits WHERE NOT expired ORDER BY id LIMIT 1")
+    return int(rows[0]["id"]) if rows else 0

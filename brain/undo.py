@@ -108,7 +108,7 @@ async def _linked_since(draft: Draft, runs: Sequence[str], sources: set[str]) ->
         WHERE tbl = 'files' AND commit_id >= (SELECT min(id) FROM commits WHERE run {AMONG}) AND key {AMONG}
         GROUP BY key"""
     earlier = {
-        row["key"]: row["before"]
+        row["key"]: history.unpack(row["before"])
         for row in await among(draft.brain.db, sql, sources, (json.dumps(runs),))
     }
     return {

@@ -116,6 +116,17 @@ class Board:
         )
         await self.db.write(sql, (item.version, agent, item.topic, item.key), repeatable=True)
 
+    async def forget_withdrawn(self, agent: str, before: int, mirrored: Iterable[str]) -> None:
+        """Delete what was withdrawn before this version, once any mirror of its topic has heard.
+
+        A topic's latest row stays, since its edition is read from it.
+        """
+        sql = f"""DELETE FROM items WHERE agent = ? AND body IS NULL AND version < ?
+            AND (mirrored >= version OR topic NOT {AMONG})
+            AND version < (SELECT max(version) FROM items AS other
+                WHERE other.agent = items.agent AND other.topic = items.topic)"""
+        await self.db.write(sql, (agent, before, json.dumps(list(mirrored))), repeatable=True)
+
     async def withdraw_all(self, agent: str) -> None:
         """Withdraw all of an agent's items, as a change that a mirror has yet to hear of."""
         sql = (

@@ -87,6 +87,9 @@ def dream(
             yield draft
         kept_from = await ctx.steady_now() - timedelta(ctx.config.storage.keep_days)
         await commits.expire(ctx.brain, ctx.token, stamp(kept_from))
+        mirrored = ctx.config.convex.functions if ctx.config.convex.url else {}
+        oldest = await history.oldest_undoable(ctx.brain)
+        await ctx.board.forget_withdrawn(ctx.agent.id, oldest, mirrored)
 
         counts = tally.counts(await history.totals(ctx.brain, ctx.run), pruned)
         ctx.summary = tally.line(ctx.today, counts)

@@ -144,3 +144,18 @@ async def test_format_1_migrates_whole_and_says_which_imports_cannot_be_undone(t
         for table, rows in stored.items():
             assert [{name: row[name] for name in rows[0]} for row in now[table]] == rows
         assert json.dumps(now["catalogue"]["h1"]["asks"]).startswith('[["2026-06-01", ')
+
+
+async def test_a_withdrawn_entry_leaves_the_board_once_no_dream_could_bring_it_back(world):
+    await world.market(sold=0, for_sale=2)
+    first, second = exports.for_sale(2)
+    await world.load([first | {"status": "withdrawn"}])
+    board = await world.fleet.board()
+    id = (await registry.find(world.fleet, "m")).id
+    kept = []
+    for _ in range(4):
+        world.later(days=40)
+        await world.load([second], as_of=world.fleet.clock.now().date())
+        await world.beat("m", "dream")
+        kept.append((catalogue.TOPIC, "h1") in await board.keys(id))
+    assert kept == [True, True, True, False]
