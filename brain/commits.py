@@ -12,7 +12,7 @@ from brain.brain import Brain, fence
 from brain.db.protocol import DatabaseError, Row, Statement
 from brain.db.tables import AMONG, Table, bulk
 from brain.draft import Change, Draft
-from brain.history import DREAM
+from brain.history import DREAM, ROUTINE
 from brain.wiki import claims, files
 from brain.wiki.files import FILES
 from brain.wiki.page import Page, can_cite
@@ -57,10 +57,11 @@ class Committer:
         changes = await draft.changes()
         if not (changes or draft.events or draft.outbox or draft.tally or draft.undoes):
             return False
+        imaged = await self._imaged(draft, changes)
         if len(changes) > 100:
-            statements = await asyncio.to_thread(self._statements, draft, changes)
+            statements = await asyncio.to_thread(self._statements, draft, changes, imaged)
         else:
-            statements = self._statements(draft, changes)
+            statements = self._statements(draft, changes, imaged)
         await self._land(statements)
         self.part = self.part + 1
         self.last_id = self.last_id + 1
@@ -76,23 +77,28 @@ class Committer:
             if not await self.brain.db.query(sql, (self.run, self.part + 1)):
                 raise
 
-    def _keeps_image(self, change: Change) -> bool:
-        """Say whether a page's history, or the tally or undoing of a dream, needs this change."""
-        if self.beat == DREAM or change.table is FILES:
-            return True
-        return change.table.images and change.before is not None
+    async def _imaged(self, draft: Draft, changes: Sequence[Change]) -> list[tuple[Change, str]]:
+        """Choose the changes that a page's history or a dream's undoing needs, each with its `op`."""
+        if self.beat == DREAM:
+            return [(change, _op(change)) for change in changes]
+        needed = [c for c in changes if c.table is FILES or (c.table.images and c.before)]
+        if not draft.is_routine:
+            return [(change, _op(change)) for change in needed]
+        covered = await history.last_routine(self.brain, [(c.table.name, c.key) for c in needed])
+        return [(c, ROUTINE) for c in needed if (c.table.name, c.key) not in covered]
 
-    def _statements(self, draft: Draft, changes: Sequence[Change]) -> list[Statement]:
+    def _statements(
+        self, draft: Draft, changes: Sequence[Change], imaged: Sequence[tuple[Change, str]]
+    ) -> list[Statement]:
         id = self.last_id + 1
         puts: dict[Table, list[Row]] = defaultdict(list)
         drops: dict[Table, list[str]] = defaultdict(list)
         pages = {}
-        images = []
+        images = [
+            (id, c.table.name, c.key, op, history.pack(encode(c.table, c.before)))
+            for c, op in imaged
+        ]
         for change in changes:
-            op = "add" if change.before is None else "drop" if change.after is None else "edit"
-            if self._keeps_image(change):
-                image = history.pack(encode(change.table, change.before))
-                images.append((id, change.table.name, change.key, op, image))
             if change.after is None:
                 drops[change.table].append(change.key)
             elif change.table is FILES:
@@ -137,6 +143,12 @@ class Committer:
                 (f"UPDATE commits SET undone = 1 WHERE run {AMONG}", (json.dumps(draft.undoes),))
             )
         return statements
+
+
+def _op(change: Change) -> str:
+    if change.before is None:
+        return "add"
+    return "drop" if change.after is None else "edit"
 
 
 def encode(table: Table, row: Row | None) -> str | None:

@@ -14,6 +14,7 @@ from brain.wiki.page import HUBS, INDEX
 
 DREAM = "dream"
 _WOVEN = f"tbl = 'files' AND key <> '{INDEX}' AND key NOT GLOB '{HUBS}*'"
+ROUTINE = "routine"  # the `op` of an image that stands for a run of routine changes
 PACKED_FROM = 600  # characters; a shorter image stays text, which SQL can read
 _OF_RUN = "commit_id IN (SELECT id FROM commits WHERE run = ?)"
 
@@ -132,6 +133,18 @@ def pack(image: str | None) -> str | bytes | None:
 
 def unpack(stored: str | bytes | None) -> str | None:
     return zlib.decompress(stored).decode() if isinstance(stored, bytes) else stored
+
+
+async def last_routine(brain: Brain, rows: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
+    """Of these rows, each given by table and key, find those whose last change was routine."""
+    sql = f"""SELECT value AS key FROM json_each(?2) WHERE '{ROUTINE}' = (
+        SELECT op FROM changes INDEXED BY changes_by_key
+        WHERE tbl = ?1 AND changes.key = value ORDER BY commit_id DESC LIMIT 1)"""
+    found = set()
+    for table in {table for table, _ in rows}:
+        keys = [key for of, key in rows if of == table]
+        found |= {(table, row["key"]) for row in await among(brain.db, sql, keys, (table,))}
+    return found
 
 
 async def images(brain: Brain, runs: Sequence[str], table: str, keys: Iterable[str]) -> list[Row]:

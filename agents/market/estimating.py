@@ -141,6 +141,7 @@ async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draf
     priced = await estimator.price(due, rows)
     for start in range(0, len(priced), HOMES_PER_COMMIT):
         draft = ctx.draft()
+        draft.is_routine = True
         await _write(draft, priced[start : start + HOMES_PER_COMMIT], bases)
         yield draft
     draft = ctx.draft()

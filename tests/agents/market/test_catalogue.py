@@ -14,6 +14,7 @@ from agents.clock import Clock
 from agents.errors import BadInput
 from agents.fleet import registry
 from agents.fleet.action import Caller
+from agents.fleet.actions import mind
 from agents.kinds import open_fleet
 from agents.market import actions as market
 from connectors.records import OpenHouse
@@ -159,3 +160,21 @@ async def test_a_withdrawn_entry_leaves_the_board_once_no_dream_could_bring_it_b
         await world.beat("m", "dream")
         kept.append((catalogue.TOPIC, "h1") in await board.keys(id))
     assert kept == [True, True, True, False]
+
+
+async def test_weekly_estimates_share_a_before_image_and_outlast_the_undoing_of_a_dream(world):
+    await world.market(sold=60, for_sale=1)
+    world.later(days=31)
+    await world.beat("m", "dream")
+    path = (await world.listings())[-1]["page"]
+    images = "SELECT count(*) AS n FROM changes WHERE key IN (?, 'h1')"
+    counts = []
+    pages = []
+    for seed in (5, 6):
+        sales = exports.sold(20, date(2026, 6, 30), seed)
+        await world.load([row | {"id": f"{seed}{row['id']}"} for row in sales])
+        counts.append(await world.sql("m", images, (path,)))
+        pages.append(await world.page("m", path))
+    assert counts[0] == counts[1] and pages[0] != pages[1]
+    await mind.undo(world.caller, "m")
+    assert await world.page("m", path) == pages[1]

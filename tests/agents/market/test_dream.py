@@ -138,7 +138,7 @@ async def test_hygiene_prunes_only_what_is_stale_and_resolved(world):
 async def test_a_pruned_home_that_comes_back_has_its_old_page(world):
     await world.market(sold=5, for_sale=0)
     page = (await world.listings())[0]["page"]
-    world.later(days=200)
+    world.later(days=40)
     await world.beat("m", "dream")
     await world.load([next(exports.homes(1, 1, "s")) | {"price": 500_000}])
     (row,) = await world.listings()
