@@ -11,6 +11,7 @@ from agents.board.phrases import money
 from agents.runtime.ask import Answer
 
 HOMES_PER_ANSWER = 3
+_OFFER = re.compile(r"\b(?:offer|bid|pay)\b", re.I)
 _SHORTLIST = re.compile(r"\bshort ?list|\b(?:we|i)(?: have|'ve)? saved\b|\bsaved homes\b", re.I)
 _SEARCH = re.compile(
     r"\bwhat(?:'s| is| are| was| were) (?:our|my|their) (?:criteria|musts|limits|budget|preferences|search)\b"
@@ -28,25 +29,27 @@ async def answer(now: Scene, question: str, about: str | None = None) -> Answer 
         titles = "; ".join(home.title for home in homes[:10])
         return Answer(f"That could be any of these homes: {titles}. Which do you mean?", [], False)
     if homes:
-        return await _about_homes(now, homes)
+        return await _about_homes(now, homes, question)
     if _SHORTLIST.search(question):
         return await _shortlist(now)
     if _SEARCH.search(question.replace("’", "'")):
         return _search(now)
-    if asking.is_about_the_market(question) and (
-        text := await asking.read_of(now.board, now.market_id)
-    ):
-        return Answer(text, [], False)
+    if asking.is_about_the_market(question):
+        text = await asking.read_of(now.board, now.market_id)
+        return Answer(text, [], False) if text else None
     return None
 
 
-async def _about_homes(now: Scene, homes: Sequence[Entry]) -> Answer:
+async def _about_homes(now: Scene, homes: Sequence[Entry], question: str) -> Answer:
     rows = await card_rows.get(now.draft, (home.listing for home in homes))
     briefings = await now.briefings(home.listing for home in homes)
     parts = []
     for home, (shown, body) in zip(homes, await views.described(now, homes), strict=True):
+        briefing = briefings.get(home.listing)
+        if briefing and briefing.advice and _OFFER.search(question):
+            parts.append(briefing.advice)
         parts.append(body)
-        if briefing := briefings.get(home.listing):
+        if briefing:
             parts.append(f"Briefing\n\n{asking.from_briefing(briefing)}")
         elif now.household.mark(home.listing).looked and not shown.own:
             parts.append(

@@ -171,10 +171,10 @@ def against_search(
             (fits if met else misfits).append(_against_budget(home.ask, criterion.value))
         elif not met:
             misfits.append(f"{has} (your {'must' if criterion.must else 'preference'}: {wanted})")
-        elif criterion.must:
-            musts_met.append(_lowered(has))
-        else:
+        elif not criterion.must:
             fits.append(f"{has}, as you prefer")
+        elif criterion.op != "!=":
+            musts_met.append(_lowered(has))
     if musts_met:
         fits.append(f"Within your musts: {', '.join(dict.fromkeys(musts_met))}")
     return fits, misfits

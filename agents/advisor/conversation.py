@@ -124,12 +124,12 @@ async def answer_by_code(now: Scene, message: Heard) -> str:
             return DO_NOT_KNOW
     elif home := event.read(SignalDetails).entry:
         return f"Noted on {home['title']}."
-    what = "your words exactly as you wrote them"
+    filed = "I have filed your words exactly as you wrote them."
     if message.done:
-        what = f"the rest as you wrote it: “{clip(message.rest, 300)}”"
+        filed = f"I did not act on these words, but have filed them: “{clip(message.rest, 300)}”"
     return (
-        f"I have filed {what}. No model is available to read them now, so they change nothing "
-        "that I bring. I act at once on plain statements, such as “no condos” or “at least 3 beds”."
+        f"{filed} No model is available to read them now, so they change nothing that I bring. "
+        "I act at once on plain statements, such as “no condos” or “at least 3 beds”."
     )
 
 

@@ -1,5 +1,6 @@
 """How a search fares against the market, and what to tell a household whose search finds nothing."""
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import get_close_matches
 
@@ -11,7 +12,7 @@ from agents.board.fields import Viewpoint
 from agents.board.inventory import Inventory
 from brain.wiki.text import count
 
-AREAS_NAMED = 8
+AREAS_NAMED = 5
 
 
 def matches(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[Entry]:
@@ -48,8 +49,10 @@ def unknown_areas(wanted: Sequence[Criterion], market: Inventory) -> list[str]:
         if near:
             hint = f"Did you mean {known[near[0]]}?"
         else:
-            areas = sorted({home.area for home in market.on_offer if home.area})
-            hint = f"Its areas include {', '.join(areas[:AREAS_NAMED])}." if areas else ""
+            sizes = Counter(home.area for home in market.on_offer if home.area)
+            largest = [area for area, _ in sizes.most_common(AREAS_NAMED)]
+            hint = f"A ZIP code works too, and its areas include {', '.join(largest)}."
+            hint = hint if largest else ""
         sentences.append(f"The market has no area called {name}. {hint}".strip())
     return sentences
 

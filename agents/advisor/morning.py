@@ -132,7 +132,6 @@ async def compose(ctx: Context, draft: Draft, mind: Mind) -> Brief:
     if waiting:
         verb = "is" if len(waiting) == 1 else "are"
         opening.append(f"{count(len(waiting), 'card')} {verb} waiting for your thumb.")
-    opening += map(escape, matching.warnings(mind.search, mind.market, mind.viewpoint))
     profile = (await draft.pages([pages.PROFILE]))[pages.PROFILE]
     surest = _section("What I am surest of", profile.facts.get("learnt", "").split("\n- ")[1:2])
     whole = "\n\n".join(filter(None, [" ".join(opening), *sections, open_houses, surest]))

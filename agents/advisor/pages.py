@@ -6,7 +6,7 @@ from agents.advisor import card_rows, home_blocks, questions, search, signals
 from agents.advisor.card_rows import CardRow
 from agents.advisor.home_blocks import bullets, cited
 from agents.advisor.mind import Mind
-from agents.board import phrases
+from agents.board import criteria, phrases
 from agents.board.phrases import money
 from brain.draft import Draft
 from brain.wiki.claims import cite
@@ -95,8 +95,8 @@ async def profile(draft: Draft, mind: Mind, *, simulated: bool) -> None:
     page = await draft.page(PROFILE) or Page.new("This household's search", "profile", "maintained")
     wanted = mind.search
     source = wanted.events
-    musts = [cited(search.describe_criterion(one), source[one]) for one in wanted.musts]
-    preferred = [cited(search.describe_criterion(one), source[one]) for one in wanted.preferences]
+    musts = [cited(criteria.describe(one), source[one]) for one in wanted.musts]
+    preferred = [cited(criteria.describe(one), source[one]) for one in wanted.preferences]
     places = [cited(search.describe_place(place), source[place]) for place in wanted.places]
     terms = [
         cited(search.describe_term(name, value), source[name])

@@ -108,11 +108,14 @@ def _why_expired(ctx: Context, card: CardRow, mark: Mark) -> str | None:
     return "you passed on it" if mark.ruled_out else f"nothing happened on it for {days} days"
 
 
-async def tend(ctx: Context, draft: Draft, mind: Mind, touched: Iterable[str] = ()) -> Tended:
+async def tend(
+    ctx: Context, draft: Draft, mind: Mind, touched: Iterable[str], every_page: bool
+) -> Tended:
     """Bring cards and followed homes into line with the market, and log what is news.
 
-    `touched` are homes that the household has just acted on. A card's question never changes,
-    since an answer such as "2" may be on its way.
+    `touched` are homes that the household has just acted on. Unless `every_page` is set, only their
+    pages and those of homes that changed are written. A card's question never changes, since an
+    answer such as "2" may be on its way.
     """
     jumped = await _clock_jumped(ctx, draft)
     lately = stamp(ctx.now - timedelta(IDLE_DAYS))
@@ -144,7 +147,7 @@ async def tend(ctx: Context, draft: Draft, mind: Mind, touched: Iterable[str] = 
         new = _updated(card, home, why, ctx.at)
         if new.is_live and not new.yearning and not (old and old.is_live):
             new = replace(new, yearning=await cards.next_question(ctx, draft, mind))
-        if new.is_live or new != old or listing in just_touched or listing in watched:
+        if new != old or listing in just_touched or (every_page and (new.is_live or mark.saved)):
             to_save.append(new)
         if old and old.is_live:
             retired += not new.is_live

@@ -10,13 +10,15 @@ from brain.draft import Draft
 BRIEFED_AS_OF = "briefed_as_of"
 
 
-async def refresh(ctx: Context, draft: Draft, touched: Iterable[str] = ()) -> Tended:
+async def refresh(
+    ctx: Context, draft: Draft, touched: Iterable[str] = (), *, every_page: bool = True
+) -> Tended:
     """Tend the cards and the profile, and rewrite the brief if there is news or a new file."""
     now = await scene.of_run(ctx, draft)
     if await tending.join_own_homes(draft, now.household, now.market):
         now = await scene.of_run(ctx, draft)
     known = await mind.of(now)
-    tended = await tending.tend(ctx, draft, known, touched)
+    tended = await tending.tend(ctx, draft, known, touched, every_page)
     await pages.profile(draft, known, simulated=bool(ctx.agent.settings.get("simulated")))
     await projections.republish(draft)
 

@@ -105,7 +105,7 @@ async def described(scene: Scene, homes: Sequence[Entry]) -> list[tuple[HomeDeta
     tended = {
         listing: row.page
         for listing, row in rows.items()
-        if row.is_live or scene.household.mark(listing).followed
+        if row.is_live or scene.household.mark(listing).saved
     }
     written = await scene.draft.pages(tended.values())
     recent = await scene.news()

@@ -28,8 +28,8 @@ def is_about_the_market(question: str) -> bool:
 
 
 async def read_of(board: Board, market: str) -> str | None:
-    body = await board.one(market, read.TOPIC)
-    return f"Here is the market read.\n\n{body['text']}" if body else None
+    found = await read.published(board, market)
+    return found.text if found else None
 
 
 def prices(home: Entry) -> str:

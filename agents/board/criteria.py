@@ -45,6 +45,7 @@ _YEAR_BOUNDS = {
     "=": "in {}",
     "!=": "in any year but {}",
 }
+_PLURALS = {"land": "land", "other": "other kinds of property"}
 _TYPE_NAMES = {
     "single_family": "house",
     "single_family_home": "house",
@@ -250,7 +251,8 @@ def describe(criterion: Criterion) -> str:
     if isinstance(value, tuple):
         if field.name == "area":
             return f"{'Only' if op == '=' else 'Not'} in {', '.join(value)}"
-        return f"{'Only' if op == '=' else 'Not'}: {', '.join(map(noun, value))}"
+        types = [_PLURALS.get(name) or f"{noun(name)}s" for name in value]
+        return f"{'Only' if op == '=' else 'No'} {' or '.join(types)}"
     if field.unit == "yes_no" or (field.zero and not value and op in ("=", "<=")):
         return field.say(value)
     if field.zero and not value and op == ">":

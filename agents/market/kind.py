@@ -8,6 +8,7 @@ from agents.board.read import TOPIC as READ
 from agents.clock import stamp
 from agents.errors import BadInput
 from agents.market import (
+    answers,
     birth,
     board,
     briefing,
@@ -18,7 +19,7 @@ from agents.market import (
 )
 from agents.market.beats import drain, dream, importing, metrics, sweep
 from agents.market.themes import THEMES
-from agents.runtime import prompting
+from agents.runtime import ask, prompting
 from agents.runtime.agent import Skill
 from agents.runtime.context import Context
 from agents.runtime.kind import Concern, Kind, Standing, Topic
@@ -68,7 +69,7 @@ KIND = Kind(
         "sweep": sweep.sweep,
         "drain": drain.drain,
     },
-    jobs=[birth.JOB, importing.IMPORT, importing.UNDO_IMPORT],
+    jobs=[birth.JOB, importing.IMPORT, importing.UNDO_IMPORT, ask.job(answers.answer)],
     options=birth.OPTIONS,
     plan_birth=birth.plan_birth,
     board=board.show,

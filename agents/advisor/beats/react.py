@@ -36,9 +36,10 @@ async def react(ctx: Context) -> AsyncIterator[Draft]:
             draft, reply = await _reply(ctx, heard[-MESSAGES_PER_REPLY:])
 
         await words.file(draft, batch)
-        await _withdraw(draft, batch)
-        touched = {event.subject for event in batch if event.subject}
-        await upkeep.refresh(ctx, draft, touched)
+        touched = await _withdraw(draft, batch)
+        touched |= {event.subject for event in batch if event.subject}
+        only_taps = all(event.type in signals.ABOUT_A_HOME for event in batch) and not heard
+        await upkeep.refresh(ctx, draft, touched, every_page=not only_taps)
         for card in await card_rows.live(draft):
             if card.listing in touched:
                 draft.publish(cards.TOPIC, card.listing)
@@ -101,12 +102,15 @@ async def _reply(ctx: Context, heard: Sequence[Heard]) -> tuple[Draft, str]:
     return draft, conversation.joined([done, text])
 
 
-async def _withdraw(draft: Draft, batch: Sequence[Event]) -> None:
+async def _withdraw(draft: Draft, batch: Sequence[Event]) -> set[str]:
+    """Take out of the wiki what these events take back, and return the homes that it was about."""
     retractions = {e.read(SignalDetails).retracts or 0: e for e in batch if e.type == "retract"}
-    for id, event in (await events.by_id(draft.brain, retractions)).items():
+    taken_back = await events.by_id(draft.brain, retractions)
+    for id, event in taken_back.items():
         rows = await card_rows.get(draft, filter(None, [event.subject]))
         page = next((row.page for row in rows.values()), None)
         await words.withdraw(draft, event, retractions[id], page)
+    return {event.subject for event in taken_back.values() if event.subject}
 
 
 async def give_all_attention(ctx: Context) -> None:

@@ -41,7 +41,7 @@ VIEW = Viewpoint(date(2026, 6, 1), (Place("Work", 41.88, -87.63),))
         ("budget <= $450k", True, "Budget up to $450,000"),
         ("beds>=3", False, "At least 3 bedrooms"),
         ("acres>=0.23", True, "At least 0.23 acres"),
-        ("type!=Condos", False, "Not: condo"),
+        ("type!=Condos", False, "No condos"),
         ("area=lake view,Uptown", True, "Only in lake view, Uptown"),
         ("area!=60657", False, "Not in 60657"),
         ("year_built>1989", True, "Built after 1989"),

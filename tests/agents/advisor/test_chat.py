@@ -1,0 +1,97 @@
+"""What a household is told with no model, and who is shown to have said it."""
+
+import asyncio
+
+from agents.advisor import actions, browsing
+from agents.fleet.actions import lifecycle, runs, wiki
+from tests.fakes import town
+from tests.fakes.town import cards, chat, tell
+from tests.harness import dump
+
+
+async def criteria(world):
+    return [one.criterion for one in (await browsing.search(world.caller, "a")).criteria]
+
+
+async def test_plain_statements_are_acted_on_echoed_and_undone(world):
+    await town.found(world, budget="402k", brief="We keep bees. No condos.")
+    assert {card["type"] for card in (await cards(world)).values()} == {"house"}
+    _, echo, rest = (await world.board())["messages"]
+    assert "No condos" in echo["text"] and "“We keep bees.”" in rest["text"]
+
+    said = await chat(world, "Raise our budget to 900k")
+    assert "Budget up to $900,000. 10 homes" in said and "filed" not in said
+    await chat(world, "Should we say no HOA?")
+    await tell(world, "say", "t1", text="No HOA")
+    assert await criteria(world) == ["type!=condo", "ask<=900000"]
+    assert "taken back “Raise our budget to 900k”" in await chat(world, "Undo that")
+    assert await criteria(world) == ["ask<=402000", "type!=condo"]
+    await tell(world, "retract", event=echo["undo"])
+    assert await criteria(world) == ["ask<=402000"]
+
+
+async def test_questions_are_answered_from_structure_or_not_at_all(world):
+    await world.market(for_sale=0)
+    await world.load(list(town.HOMES.values()))
+    await world.beat("m", "metrics")
+    await world.advisor(budget="450k")
+    read = (await world.board("m"))["read"]
+    trend = "Are prices going up or down?"
+    offer = "What should we offer on 42 Oakwood Dr?"
+    assert await chat(world, trend) == read
+    await tell(world, "note", "t42", text="Lovely porch")
+    assert "will be on your board" in await chat(world, offer)
+    await runs.tick(world.caller)
+    (briefing,) = (await world.board())["briefings"]
+    answer = await chat(world, offer)
+    assert answer.startswith(briefing["advice"]) and "Lovely porch" in answer
+    for agent in ("a", "m"):
+        assert (await wiki.ask(world.caller, agent, trend)).answer == read
+        assert briefing["verdict"] in (await wiki.ask(world.caller, agent, offer)).answer
+    assert (await chat(world, "Is the soil good for roses?")).startswith("I do not know")
+    assert (await wiki.ask(world.caller, "a", "Any roses?")).answer.startswith("I do not know")
+
+
+async def test_a_request_for_a_person_waits_until_the_operator_replies_as_the_operator(world):
+    await town.found(world)
+    await chat(world, "Please don't call me.")
+    assert await browsing.waiting(world.caller, "a") is None
+    said = await chat(world, "Can you call me about the zebrafinches?", by="Ana")
+    assert "A person will see it" in said and "filed" not in said
+    assert (await browsing.waiting(world.caller, "a")).by == "Ana"
+    assert (await world.status("a")).waiting_since == "2026-06-01T09:00:00+00:00"
+    assert "zebrafinch" not in dump(world.fleet.db.address)
+
+    await actions.reply(world.caller, "a", "No condos on Tuesday; I will ring at five.")
+    await world.beat("a", "dream")
+    board = await world.board()
+    assert [(m["from"], m["author"]) for m in board["messages"][-3:]] == [
+        ("buyer", "person"),
+        ("advisor", "code"),
+        ("operator", "operator"),
+    ]
+    assert board["waiting"] is None and (await world.status("a")).waiting_since is None
+    assert await criteria(world) == [] and "ring at five" not in str(await world.files("a"))
+
+
+async def test_a_paused_advisor_tells_its_household(world):
+    await town.found(world)
+    await lifecycle.pause(world.caller, "a")
+    await world.send("a", "say", text="Anyone there?")
+    board = await world.board()
+    assert board["paused"] and "paused" in board["notices"][0]
+    assert board["messages"][-1]["text"] == "Anyone there?"
+
+
+async def test_a_posted_message_never_vanishes_from_the_board(world, monkeypatch):
+    await town.found(world)
+    seen = []
+    put = type(await world.fleet.board()).put
+
+    async def look_before_publishing(*args):
+        seen.append([m["text"] for m in (await asyncio.create_task(world.board()))["messages"]])
+        await put(*args)
+
+    monkeypatch.setattr(type(await world.fleet.board()), "put", look_before_publishing)
+    await tell(world, "say", text="Hello there")
+    assert seen and all("Hello there" in texts for texts in seen)
