@@ -15,7 +15,8 @@ _ABOUT_THE_MARKET = re.compile(
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Dr|Rd|Ln|Ct|Mt)\.)\s+|\n")
 _ASKS = re.compile(
-    r"(?:(?:what|how|why|when|where|which|who)(?:['’]s| (?:is|are|was|were|do|does|did|should|would|will|can"
+    r"(?:(?:what(?: (?!a )\w+)?|how(?: \w+)?|why|when|where|which|who)"
+    r"(?:['’]s| (?:is|are|was|were|do|does|did|should|would|will|can"
     r"|much|many|long|about))|(?:is|are|does|did|can|could|should|would|will) "
     r"(?:it|this|that|there|the|we|i|you|prices)"
     r"|do (?:you|we)|(?:please )?(?:tell|show) (?:me|us))\b[^!]*$",

@@ -132,7 +132,7 @@ def _by_address(text: str, homes: Sequence[Entry], *, loosely: bool) -> list[Ent
 
 def _is_unit(word: str, loosely: bool) -> bool:
     """Say whether this word goes on with an address, so that what comes before is not all of it."""
-    if re.fullmatch(r"#.*|unit|apt\.?", word, re.I):
+    if re.fullmatch(r"#.*|unit|apt\.?|(?:[nsew]|[ns][ew])\.?", word, re.I):
         return True
     return not loosely and bool(re.fullmatch(r"[a-z]?\d{1,4}[a-z]?", word, re.I))
 

@@ -23,7 +23,9 @@ FEATURES = ("fenced yard", "new roof", "open kitchen", "split-level", "mountain 
 QUERIES = {
     "musts alone, best first": Query(),
     "musts alone, best first, the first 50": Query(limit=50),
-    "with monthly cost and miles, sorted": Query(where=["monthly<=2200", "miles:work<=2"], sort="monthly"),
+    "with monthly cost and miles, sorted": Query(
+        where=["monthly<=2200", "miles:work<=2"], sort="monthly"
+    ),
     "with words in the description": Query(where=["text~fenced yard"]),
 }
 
@@ -54,10 +56,17 @@ async def main(folder):
         thumbs = [Signal("up" if n % 3 else "down", f"h{n}") for n in range(1, 61)]
         await actions.send(world.caller, "a", thumbs)
         for name, query in QUERIES.items():
-            runs = [await cpu_milliseconds(browsing.homes(world.caller, "a", query)) for _ in range(7)]
+            runs = [
+                await cpu_milliseconds(browsing.homes(world.caller, "a", query)) for _ in range(7)
+            ]
             median = statistics.median(spent for spent, _ in runs)
             _, found = runs[0]
-            report(f"homes, {name} ({found.total:,} match)", f"{median:.0f} ms", "100 ms", median <= 100)
+            report(
+                f"homes, {name} ({found.total:,} match)",
+                f"{median:.0f} ms",
+                "100 ms",
+                median <= 100,
+            )
 
 
 if __name__ == "__main__":

@@ -32,7 +32,7 @@ async def test_plain_statements_are_acted_on_echoed_and_undone(world):
 
 async def test_questions_are_answered_from_structure_or_not_at_all(world):
     await world.market(for_sale=0)
-    await world.load(list(town.HOMES.values()))
+    await world.load(list(town.HOMES.values()), force=True)
     await world.beat("m", "metrics")
     await world.advisor(budget="450k")
     read = (await world.board("m"))["read"]

@@ -4,7 +4,7 @@ from datetime import date
 
 from agents.advisor import actions, browsing
 from agents.advisor.own_homes import OwnHome
-from agents.fleet.actions import mind, runs
+from agents.fleet.actions import runs
 from agents.market import actions as market
 from tests.fakes import town
 from tests.fakes.town import HOMES, cards, next_file, tell
@@ -30,6 +30,7 @@ async def test_a_saved_home_over_budget_is_followed_and_each_cut_is_news(world):
         ("42 Oakwood Dr: cut from $629,000 to $599,000.", True),
     ]
     assert "$599,000 in Uptown, cut from $654,000" in await world.page("a", card["page"])
+    world.later(days=1)
     await world.beat("a", "brief")
     assert "650" not in " ".join(item.text for item in await browsing.news(world.caller, "a"))
     assert "$599,000" in (await news(world, "brief"))[-1].text
@@ -102,7 +103,7 @@ async def test_a_stale_board_asks_for_a_download(world):
     board = await world.board()
     assert "from June 1, 17 days ago" in board["brief"] and "download" in board["notices"][0]
     assert "0 new" not in board["brief"] and await news(world, "brief") == []
-    await next_file(world, days=0)
+    await next_file(world, days=0, t50={"price": 700_000})
     board = await world.board()
     assert "download" not in board["brief"] and board["notices"] == []
 
@@ -158,10 +159,10 @@ async def test_cards_that_an_undone_import_took_down_come_back(world):
     await town.found(world)
     before = (await cards(world)).keys()
     world.later(hours=1)
-    await world.load([row | {"status": "withdrawn"} for row in HOMES.values()], force=True)
+    wrong = await world.load([row | {"status": "withdrawn"} for row in HOMES.values()], force=True)
     await runs.tick(world.caller)
     assert await cards(world) == {}
-    await mind.undo(world.caller, "m")
+    await market.undo_import(world.caller, "m", wrong["import"])
     await runs.tick(world.caller)
     assert (await cards(world)).keys() == before
     assert "off the market" not in (await world.board())["brief"]
