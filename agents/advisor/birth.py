@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, cast
 
-from agents.advisor import card_rows, journal, learning, limits, matching, signals, upkeep
+from agents.advisor import card_rows, journal, limits, matching, signals, upkeep
 from agents.advisor.beats import react, scout
+from agents.advisor.learning import answering
 from agents.advisor.limits import Wishes
 from agents.advisor.search import Change, Search
 from agents.board import inventory
@@ -102,7 +103,7 @@ async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
     await upkeep.refresh(ctx, draft)
 
     await ctx.host.progress("authoring")
-    await learning.write_questions(draft)
+    await answering.write_questions(draft)
     yield draft
     async for draft in react.react(ctx):
         yield draft

@@ -14,6 +14,8 @@ from agents.advisor import (
     scene,
     views,
 )
+from agents.advisor.learning import beliefs
+from agents.advisor.learning.beliefs import Belief
 from agents.advisor.news import News
 from agents.advisor.results import Card, Learning, Message
 from agents.advisor.scene import Scene
@@ -43,6 +45,9 @@ class AdvisorBoard:
     brief: str | None
     messages: tuple[Message, ...]  # oldest first
     learning: tuple[Learning, ...]
+    beliefs: tuple[Belief, ...]  # what their reactions show, strongest first
+    agree: tuple[str, ...]  # sentences on where the people of a household agree
+    differ: tuple[str, ...]
     briefings: tuple[Briefing, ...]  # on homes that they have looked at
     news: tuple[News, ...]  # of the last week, oldest first
     notices: tuple[str, ...]  # a pause, old listings, or musts that no home meets
@@ -66,6 +71,7 @@ class AdvisorBoard:
             for item in self.learning
             if item.answer
         ]
+        learned += [f"Belief {one.key}: {one.headline}" for one in self.beliefs]
         chat = map(_chat_line, self.messages[-MESSAGES_PRINTED:])
         found.append(Section("What I'm learning about you", "\n".join(learned)))
         found.append(Section("Messages", "\n".join(chat)))
@@ -109,6 +115,7 @@ async def show(request: BoardRequest) -> AdvisorBoard:
             morning.staleness(now.market, now.viewpoint.today),
             *matching.warnings(now.household.search, now.market, now.viewpoint),
         ]
+        believed = await beliefs.stored(now.draft)
         return AdvisorBoard(
             agent=request.agent.ref,
             cards=tuple(cards),
@@ -116,6 +123,9 @@ async def show(request: BoardRequest) -> AdvisorBoard:
             brief=await projections.brief_text(brain),
             messages=tuple(await messages.latest(brain, now.household.retracted)),
             learning=await projections.learning_items(brain),
+            beliefs=beliefs.undisputed(believed.items, now.household),
+            agree=believed.agree,
+            differ=believed.differ,
             briefings=tuple((await now.briefings(briefed)).values()),
             news=tuple(await now.news()),
             notices=tuple(filter(None, notices)),

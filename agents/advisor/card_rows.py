@@ -1,7 +1,7 @@
 """The `cards` table: a row for each home that the scout brought or the household touched."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 
 from agents.advisor import signals
@@ -12,6 +12,7 @@ from agents.board import catalogue
 from agents.board.entry import Entry
 from agents.board.inventory import Inventory
 from brain import events
+from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.draft import Draft
 
@@ -39,6 +40,16 @@ class CardRow:
     @property
     def is_live(self) -> bool:
         return self.state == LIVE
+
+
+@dataclass(frozen=True, slots=True)
+class Brought:
+    """What measuring the scout needs of a card, which is far less to read than its home."""
+
+    listing: str
+    at: str
+    chance: float
+    has_question: bool
 
 
 def as_stored(home: Entry) -> Entry:
@@ -84,6 +95,27 @@ async def live(draft: Draft) -> list[CardRow]:
 async def live_or_brought_since(draft: Draft, at: str) -> list[str]:
     sql = "SELECT listing FROM cards WHERE state = 'live' OR brought_at >= ? ORDER BY rowid"
     return await _listings(draft, sql, at)
+
+
+async def retired_before(draft: Draft, at: str) -> list[CardRow]:
+    sql = "SELECT listing FROM cards WHERE state = 'retired' AND ended_at < ?"
+    rows = await draft.brain.db.query(sql, (at,))
+    return list((await get(draft, (row["listing"] for row in rows))).values())
+
+
+async def in_areas(draft: Draft, areas: Collection[str]) -> list[CardRow]:
+    sql = "SELECT listing FROM cards WHERE area IN (SELECT value FROM json_each(?)) ORDER BY rowid"
+    keys = await _listings(draft, sql, json.dumps(sorted(areas)))
+    return [card for card in (await get(draft, keys)).values() if card.home.area in areas]
+
+
+async def brought(brain: Brain) -> list[Brought]:
+    """List every card that the scout has brought, oldest first."""
+    sql = "SELECT listing, brought_at, chance, yearning FROM cards WHERE brought_at NOT NULL"
+    return [
+        Brought(row["listing"], row["brought_at"], row["chance"], bool(row["yearning"]))
+        for row in await brain.db.query(f"{sql} ORDER BY rowid")
+    ]
 
 
 async def homes(

@@ -4,8 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.advisor import answers, heard, household, limits, matching, search, statements
+from agents.advisor import (
+    answers,
+    heard,
+    household,
+    limits,
+    matching,
+    questions,
+    search,
+    statements,
+)
 from agents.advisor.by_model import steering
+from agents.advisor.learning import whereabouts
 from agents.advisor.scene import Scene
 from agents.advisor.search import Change
 from agents.advisor.signals import SignalDetails
@@ -68,29 +78,33 @@ async def hear(now: Scene, event: Event) -> Heard:
     undo = None
     # What is written on a home describes that home: "no garage" there is not a wish.
     is_on_a_home = event.subject and not event.read(SignalDetails).in_passing
-    if event.type == "say" and not is_on_a_home:
+    is_where = event.read(SignalDetails).yearning == questions.WHERE
+    if is_where or (event.type == "say" and not is_on_a_home):
         if _UNDO.fullmatch(words):
             said.append(await _undo(now, event))
             words = ""
-        elif stated := await _stated(now, words):
+        elif stated := await _stated(now, words, is_where):
             change, words = stated
             await heard.change(now.draft, event.id, change)
             parts = [f"Understood: {search.describe(change)}", await _outlook(now), HOW_TO_UNDO]
             said.insert(0, " ".join(filter(None, parts)))
             undo = event.id
+        elif is_where:
+            said.append(whereabouts.NOT_FOUND)
     return Heard(event, joined(said), words, undo, needs_person)
 
 
-async def _stated(now: Scene, words: str) -> tuple[Change, str] | None:
-    """Read the criteria that these words plainly state, and give the words that are left."""
+async def _stated(now: Scene, words: str, is_where: bool) -> tuple[Change, str] | None:
+    """Read the criteria and places that these words plainly state, and give the words that are left."""
     wanted = await household.search(now.draft)
+    places, rest = whereabouts.places_in(words, now.market, is_answer=is_where)
     understood = statements.understand(
-        words,
+        rest,
         areas=now.market.areas.values(),
-        places=[place.name for place in wanted.places],
+        places=[place.name for place in (*wanted.places, *places)],
         standing=wanted.criteria,
     )
-    change = Change(add=understood.criteria, drop=understood.dropped)
+    change = Change(add=understood.criteria, drop=understood.dropped, places=places)
     try:
         return (limits.checked(change, wanted), understood.rest) if change else None
     except BadInput:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from agents.advisor import card_rows, questions, signals, statements
+from agents.advisor.learning import beliefs
 from agents.advisor.scene import Scene
 from agents.advisor.signals import Signal
 from agents.board import fields, lookup
@@ -82,6 +83,8 @@ class _Checker:
         if not text and signal.type in _NEEDS_TEXT:
             example = f": one of {', '.join(signals.STAGES)}" if signal.type == "stage" else ""
             raise BadInput(f"{signal.type} needs some text{example}.")
+        if signal.type == "wrong":
+            await beliefs.check_key(self.now.draft, self.now.household, text)
         tidy = replace(
             signal,
             text=_stage(text) if signal.type == "stage" else text,

@@ -1,20 +1,21 @@
-"""What an advisor knows at one moment: its household and market, and the taste fitted to them."""
+"""What an advisor knows at one moment: its household and market, and the tastes fitted to them."""
 
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
 from agents.advisor import questions, scene
 from agents.advisor.household import Household
-from agents.advisor.marks import Mark
+from agents.advisor.marks import Mark, Vote
 from agents.advisor.scene import Scene
 from agents.advisor.search import Search
-from agents.advisor.signals import SignalDetails
-from agents.board import catalogue
+from agents.advisor.signals import HOUSEHOLD, SignalDetails
+from agents.board import asking, catalogue
 from agents.board.entry import Entry
-from agents.board.fields import Viewpoint
+from agents.board.fields import MILES, Viewpoint
 from agents.board.inventory import Inventory
 from agents.runtime.context import Context
 from brain import events, skills, yearnings
@@ -23,10 +24,11 @@ from brain.events import Event
 from brain.yearnings import Yearning
 
 if TYPE_CHECKING:
-    from agents.advisor.preferences import Space, Taste
+    from agents.advisor.preferences import Reaction, Space, Tastes
 
 # Older reactions would weigh little, and would make every beat slower with age.
-REMEMBERED = 250
+REMEMBERED = 250  # for each person
+MESSAGES_READ = 200
 CAUTION = 1.0
 
 _spaces: "WeakKeyDictionary[Inventory, Space]" = WeakKeyDictionary()
@@ -38,7 +40,8 @@ class Mind:
     market: Inventory
     viewpoint: Viewpoint
     yearnings: Sequence[Yearning]
-    taste: "Taste"
+    taste: "Tastes"
+    said: Sequence[Event]  # their latest messages that stand, oldest first
 
     @property
     def search(self) -> Search:
@@ -53,16 +56,50 @@ class Mind:
         return self.household.answers
 
     def question(self, asked: Sequence[str], variety: float) -> str | None:
-        return questions.choose(self.yearnings, self.answers, self.taste.doubt, asked, variety)
+        """Choose a card's question, if any is open and bears on this market."""
+        return questions.choose(self._worth_asking, self._doubt, asked, variety)
+
+    def volunteered(self, yearning: Yearning) -> tuple[Event, str] | None:
+        """Find a message, and the sentence in it, that answered a question before it was asked."""
+        question = questions.of(yearning)
+        for event in reversed(self.said):
+            for sentence in asking.sentences(event.text):
+                if questions.is_answered_in(question, sentence):
+                    return event, sentence
+        return None
+
+    @cached_property
+    def _worth_asking(self) -> list[Yearning]:
+        stated = {questions.family(criterion.field) for criterion in self.search.criteria}
+        closed = set(self.answers)
+        if self.search.places:
+            closed.add(questions.WHERE)
+        if not self.search.budget:
+            closed.add("budget-comfort")
+        return [
+            yearning
+            for yearning in self.yearnings
+            if yearning.status == "open"
+            and yearning.confidence < questions.SETTLED
+            and yearning.key not in closed
+            and stated.isdisjoint(questions.of(yearning).settled_by)
+            and questions.bears_on(questions.of(yearning), self.market.for_sale)
+            and not self.volunteered(yearning)
+        ]
+
+    def _doubt(self, field: str) -> float:
+        if field != questions.ANY_PLACE:
+            return self.taste.doubt(field)
+        doubts = (self.taste.doubt(MILES + place.name) for place in self.viewpoint.places)
+        return max(doubts, default=1.0)
 
     def best_first(self, homes: Sequence[Entry]) -> list[Entry]:
         """Order any homes by their chance of a thumbs-up."""
-        chances = self.taste.chances(homes) if homes else []
-        return [homes[row] for row in sorted(range(len(homes)), key=lambda row: -chances[row])]
+        return self.taste.best_first(homes)
 
 
 async def space_of(market: Inventory) -> "Space":
-    """Lay out the homes that are confirmed for sale. Every advisor of one market shares the result."""
+    """Lay out the homes that are confirmed for sale. All of a market's advisors share the result."""
     from agents.advisor.preferences import Space
 
     if market not in _spaces:
@@ -78,25 +115,57 @@ async def of(now: Scene) -> Mind:
     from agents.advisor import preferences
 
     brain = now.draft.brain
-    marks = now.household.marks
-    judged = sorted((mark.event, key) for key, mark in marks.items() if mark.liked is not None)
-    judged = judged[-REMEMBERED:]
-    logged = await events.by_id(brain, (id for id, _ in judged))
-    reactions = [
-        preferences.Reaction(
-            catalogue.entry(logged[id].read(SignalDetails).entry or {}), bool(marks[key].liked)
-        )
-        for id, key in judged
-    ]
-    hints: dict[str, float] = {}
-    for key, answer in now.household.answers.items():
-        if key in questions.CORE:
-            choice = answer.read(SignalDetails).choice or ""
-            for trait, hint in questions.CORE[key].choices.get(choice, {}).items():
-                hints[trait] = hints.get(trait, 0) + hint
+    household = now.household
+    hints = stated_hints(household)
+    if questions.ANY_PLACE in hints:
+        hints |= {MILES + place.name: hints[questions.ANY_PLACE] for place in now.viewpoint.places}
     caution = (await skills.params(brain, "reactions", {"caution": CAUTION}))["caution"]
     taste = await asyncio.to_thread(
-        preferences.fit, await space_of(now.market), reactions, hints, caution=max(caution, 0.1)
+        preferences.fit,
+        await space_of(now.market),
+        await _reactions(now),
+        now.viewpoint,
+        preferences.Stated(household.search.criteria, hints),
+        caution=max(caution, 0.1),
     )
-    open_questions = list((await yearnings.current(now.draft)).values())
-    return Mind(now.household, now.market, now.viewpoint, open_questions, taste)
+    messages = await events.latest(brain, MESSAGES_READ, ["say"])
+    said = [one for one in messages if not one.subject and one.id not in household.retracted]
+    known = list((await yearnings.current(now.draft)).values())
+    return Mind(household, now.market, now.viewpoint, known, taste, said)
+
+
+def stated_hints(household: Household) -> dict[str, float]:
+    """Add up what their answers say of each field."""
+    answers = household.answers.items()
+    return questions.hints({key: answer.read(SignalDetails).choice for key, answer in answers})
+
+
+def belief_key(person: str, trait: str) -> str:
+    """Name a belief as a household does, to say that it is wrong."""
+    return f"{trait}@{person}" if person else trait
+
+
+async def _reactions(now: Scene) -> list["Reaction"]:
+    from agents.advisor import preferences, statements
+
+    by_person: dict[str, list[Vote]] = {}
+    for vote in now.household.verdicts:
+        by_person.setdefault(vote.person, []).append(vote)
+    votes = [vote for theirs in by_person.values() for vote in theirs[-REMEMBERED:]]
+    logged = await events.by_id(now.draft.brain, (vote.event for vote in votes))
+    places = [place.name for place in now.viewpoint.places]
+
+    found = []
+    for vote in sorted(votes, key=lambda vote: vote.event):
+        person = preferences.HOUSEHOLD if vote.person == HOUSEHOLD else vote.person
+        # "Too big" says which way, where the bare field does not.
+        ways = statements.complaints(vote.text, places) if vote.reasons and not vote.liked else {}
+        disputed = frozenset(
+            key.removesuffix(belief_key(person, ""))
+            for key, event in now.household.wrong.items()
+            if event > vote.event
+        )
+        home = catalogue.entry(logged[vote.event].read(SignalDetails).entry or {})
+        reasons = {field: ways.get(field, 0) for field in vote.reasons}
+        found.append(preferences.Reaction(home, vote.liked, person, reasons, vote.event, disputed))
+    return found

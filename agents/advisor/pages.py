@@ -6,7 +6,7 @@ from agents.advisor import card_rows, home_blocks, questions, search, signals
 from agents.advisor.card_rows import CardRow
 from agents.advisor.home_blocks import bullets, cited
 from agents.advisor.mind import Mind
-from agents.board import criteria, phrases
+from agents.board import criteria, fields, phrases
 from agents.board.phrases import money
 from brain.draft import Draft
 from brain.wiki.claims import cite
@@ -18,26 +18,19 @@ PROFILE = "wiki/profile/household.md"
 SHORTLIST = "wiki/profile/shortlist.md"
 SIMULATED = "*Simulated: this household, and everything that it says and does, is made up.*"
 _PROFILE_BLOCKS = ("search", "limits", "preferences", "places", "financing", "shortlist")
-THEMES = {
-    "price": "Price",
-    "lot": "Lot size",
-    "size": "Living space",
-    "beds": "Bedrooms",
-    "baths": "Bathrooms",
-    "age": "Age of the home",
-    "centre": "Distance from the center",
-    "north": "North or south",
-    "east": "East or west",
-    "type": "Type of home",
-}
+# The pages of these fields are older than their names.
+_THEME_PAGES = {"ask": "price", "acres": "lot", "sqft": "size", "year_built": "age"}
 
 
 def subject(trait: str) -> tuple[str, str]:
-    """The page that a trait belongs on, and its title."""
+    """Give the page that a trait belongs on, and its title."""
     family, _, name = trait.partition(":")
     if family == "area":
         return phrases.area_page(name), name
-    return f"wiki/theme/{family}.md", THEMES.get(family, family.capitalize())
+    if family in ("miles", "location"):
+        return "wiki/theme/location.md", "Location"
+    page = _THEME_PAGES.get(family, family.replace("_", "-"))
+    return f"wiki/theme/{page}.md", fields.field(family).label
 
 
 async def ensure(draft: Draft, subjects: Iterable[tuple[str, str]]) -> None:
@@ -62,7 +55,7 @@ async def homes(draft: Draft, mind: Mind, cards: Sequence[CardRow]) -> None:
         home = mind.market.homes.get(card.listing, card.home)
         liked, disliked = mind.taste.explain(home)
 
-        traits = ["price", *(reason.trait for reason in (*liked, *disliked))]
+        traits = ["ask", *(reason.trait for reason in (*liked, *disliked))]
         if home.area:
             traits.insert(0, f"area:{home.area}")
         related = dict(map(subject, traits))

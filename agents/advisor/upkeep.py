@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from agents.advisor import mind, morning, news, pages, projections, scene, tending
+from agents.advisor.learning import leanings, whereabouts
 from agents.advisor.tending import Tended
 from agents.runtime.context import Context
 from brain.draft import Draft
@@ -20,6 +21,8 @@ async def refresh(
     known = await mind.of(now)
     tended = await tending.tend(ctx, draft, known, touched, every_page)
     await pages.profile(draft, known, simulated=bool(ctx.agent.settings.get("simulated")))
+    await leanings.keep_up(draft, known)
+    await whereabouts.ask(draft, known)
     await projections.republish(draft)
 
     has_new_file = await draft.state(BRIEFED_AS_OF, now.market.as_of) != now.market.as_of

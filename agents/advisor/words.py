@@ -1,12 +1,13 @@
 """A household's own words in the wiki: filed exactly as written, and withdrawn if taken back."""
 
 from collections.abc import Sequence
+from datetime import date
 
 from agents.advisor import pages, signals
 from agents.advisor.signals import SignalDetails
 from brain.draft import Draft
 from brain.events import Event
-from brain.wiki import claims, retired
+from brain.wiki import claims, files, retired
 from brain.wiki.claims import cite
 from brain.wiki.links import link
 from brain.wiki.page import Page
@@ -18,6 +19,13 @@ _TAKEN_BACK = " (taken back)"
 
 def _path(month: str, part: int) -> str:
     return f"wiki/words/{month}.md" if part == 1 else f"wiki/words/{month}-part-{part}.md"
+
+
+async def pages_before(draft: Draft, day: date) -> list[str]:
+    """List the pages, not yet archived, of the months before this day's."""
+    found = await files.matching(draft.brain, "wiki/words/*")
+    old = (page for page in found if page.path < f"wiki/words/{day:%Y-%m}")
+    return [page.path for page in old if page.stage != "archived"]
 
 
 async def _page_for(draft: Draft, event: Event) -> tuple[str, Page]:

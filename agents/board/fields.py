@@ -146,6 +146,7 @@ FIELDS: Mapping[str, Field] = {field.name: field for field in (
     Field("basement", "Basement", "number", _feature("basement_sqft"), _SQFT, "basement of {}", "No basement",
           most=10**6),
     _yes_no("waterfront", "Waterfront", "on the water", "Not on the water"),
+    _yes_no("irrigation_rights", "Water rights", "has water rights", "No water rights"),
     Field("condition", "Condition", "number", _feature("condition"), sentence="condition rated {}", most=100),
     Field("quality", "Build quality", "number", _feature("quality"), sentence="build quality rated {}", most=100),
     Field("view", "View", "number", _feature("view"), sentence="view rated {}", zero="No view", most=100),

@@ -1,6 +1,7 @@
 """Writing outside text into Markdown so that it stays text, and reading Markdown back as plain words."""
 
 import re
+from collections.abc import Sequence
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|#~]|(?<!\w)_|_(?!\w)|%(?=%)")
 _ORDINARY = re.compile(
@@ -48,3 +49,8 @@ def clip(text: str, size: int) -> str:
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: Sequence[str], last: str = "and") -> str:
+    """Join names as a sentence does: "A, B and C"."""
+    return f"{', '.join(names[:-1])} {last} {names[-1]}" if len(names) > 1 else "".join(names)

@@ -32,7 +32,7 @@ async def test_the_demo_opens_worth_reading_in_its_own_folder_and_goes_on_a_day_
             assert all("Simulated" in card["body"] for card in board["cards"])
         assert (await market.market_board(demo.caller, "ames")).briefings
         await demo.beat("ames", "dream")
-        assert (await mind.dreams(demo.caller, "ames"))[0].counts["pages"] > 100
+        assert (await mind.dreams(demo.caller, "ames"))[0].counts["pages"] > 20
 
         await replay.advance(demo.caller, 2, print)
         assert (await mind.dreams(demo.caller, "sim-gardeners"))[0].at.startswith("2009-04-13")

@@ -1,10 +1,8 @@
-"""What one buyer likes, learnt from their reactions alone. Pure functions: the same reactions give the same taste."""
+"""What a household likes, learned from its reactions. The same reactions give the same tastes."""
 
-from agents.advisor.preferences.leanings import Leaning
-from agents.advisor.preferences.reactions import Reaction
-from agents.advisor.preferences.reasons import Reason
+from agents.advisor.preferences.leaning import Leaning
+from agents.advisor.preferences.reactions import HOUSEHOLD, Reaction, Stated
 from agents.advisor.preferences.space import Space
-from agents.advisor.preferences.taste import Taste, fit
-from agents.advisor.preferences.traits import TRAITS
+from agents.advisor.preferences.tastes import Tastes, fit
 
-__all__ = ["TRAITS", "Leaning", "Reaction", "Reason", "Space", "Taste", "fit"]
+__all__ = ["HOUSEHOLD", "Leaning", "Reaction", "Space", "Stated", "Tastes", "fit"]

@@ -1,48 +1,56 @@
 """Homes as numbers, on the scale of one market."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agents.advisor.preferences.traits import MEASURES, PEAKED, TYPE_NAMES
+from agents.advisor.preferences.traits import FIGURES, ONLY_IF_NAMED, POSITIONS, Trait, trait
+from agents.board import criteria, fields
+from agents.board.criteria import Criterion
 from agents.board.entry import Entry
+from agents.board.fields import MILES, Viewpoint
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
+Names = NDArray[np.str_]
 
-COLUMNS = (
-    *MEASURES,
-    *(f"peak:{name}" for name in PEAKED),
-    *(f"type:{name}" for name in TYPE_NAMES),
-)
+BASE = "base"
 MILES_A_DEGREE = 69.05
 LIMIT = 4.0  # standard deviations; one ranch among town lots must not decide a taste
-_LOGGED = np.array([trait.log for trait in MEASURES.values()])
-_SIGNS = np.array([trait.sign for trait in MEASURES.values()])
-_GRAINS = np.array([trait.grain for trait in MEASURES.values()])
+CACHED_COLUMNS = 96
+_ANYONE = Viewpoint(date.min)
 
 
 @dataclass(frozen=True)
-class Homes:
-    """A row for each home."""
+class Scale:
+    """One figure across a market."""
 
-    measures: Floats  # a column for each of MEASURES, in its own unit; NaN where unknown
-    matrix: Floats  # a column for each of COLUMNS, standardised; 0, the average, where unknown
-    areas: NDArray[np.str_]
+    trait: Trait
+    values: Floats  # for each home, in the field's own unit; NaN where unknown
+    mean: float
+    spread: float
+    varies: bool
 
-    def __getitem__(self, rows: Rows | slice) -> "Homes":
-        return Homes(self.measures[rows], self.matrix[rows], self.areas[rows])
+    @classmethod
+    def of(cls, how: Trait, values: Floats) -> "Scale":
+        known = _bent(how, values[~np.isnan(values)])
+        if not len(known):
+            return cls(how, values, 0.0, 1.0, varies=False)
+        trimmed = np.clip(known, *np.quantile(known, [0.002, 0.998]))
+        spread = max(float(trimmed.std()), how.grain)
+        return cls(how, values, float(trimmed.mean()), spread, bool(np.ptp(known) > 1e-9))
 
-    def areas_with(self, fewest: int) -> list[str]:
-        areas, counts = np.unique(self.areas, return_counts=True)
-        return [str(area) for area in areas[counts >= fewest] if area]
+    def scores(self, values: Floats) -> Floats:
+        """Standardize values. An unknown one stays NaN."""
+        return LIMIT * np.tanh((_bent(self.trait, values) - self.mean) / self.spread / LIMIT)
 
-    def design(self, areas: Sequence[str]) -> Floats:
-        """The columns of a regression: a constant, COLUMNS, then one for each of these areas."""
-        within = self.areas[:, None] == np.array(areas, dtype=np.str_)
-        return np.hstack([np.ones((len(self.matrix), 1)), self.matrix, within])
+
+def _bent(how: Trait, values: Floats) -> Floats:
+    return np.log(np.maximum(values, 0) + how.knee) if how.knee else values
 
 
 class Space:
@@ -50,88 +58,143 @@ class Space:
 
     def __init__(self, catalogue: Sequence[Entry]) -> None:
         self.entries = tuple(catalogue)
-        places = np.array([(entry.lat, entry.lon) for entry in self.entries], dtype=float).reshape(
-            -1, 2
-        )
-        places = places[np.isfinite(places).all(axis=1) & places.any(axis=1)]
-        self._centre = np.median(places, axis=0) if len(places) else np.full(2, np.nan)
-        measures = self._measure(self.entries)
-        self.medians, self._means, spreads = np.full((3, len(MEASURES)), np.nan)
-        for column, (raw, scaled) in enumerate(zip(measures.T, _scaled(measures).T, strict=True)):
-            if (known := ~np.isnan(raw)).any():
-                self.medians[column] = np.median(raw[known])
-                trimmed = np.clip(scaled[known], *np.quantile(scaled[known], [0.002, 0.998]))
-                self._means[column] = trimmed.mean()
-                spreads[column] = trimmed.std()
-        self._spreads = np.fmax(spreads, _GRAINS)
-        self.homes = self._standardise(self.entries, measures)
-        self._areas, self._area_rows = np.unique(self.homes.areas, return_inverse=True)
-        self.varied = {
-            name
-            for name, column in zip(COLUMNS, self.homes.matrix.T, strict=True)
-            if _varies(column)
-        }
+        self.rows = {entry.listing: row for row, entry in enumerate(self.entries)}
+        points = _points(self.entries)
+        located = points[~np.isnan(points).any(axis=1)]
+        self._middle = np.median(located, axis=0) if len(located) else np.full(2, np.nan)
+        self.types = _names(entry.type for entry in self.entries)
+        self.areas = _names(entry.area for entry in self.entries)
+        # Reading a field of 20,000 homes takes longer than all the arithmetic on it.
+        self._scale = lru_cache(CACHED_COLUMNS)(self._read_scale)
+        self.meeting = lru_cache(CACHED_COLUMNS)(self._read_meeting)
 
     def __len__(self) -> int:
         return len(self.entries)
 
-    def place(self, entries: Sequence[Entry]) -> Homes:
-        """Any homes, on the market or not, on this market's scale."""
-        return self._standardise(entries, self._measure(entries))
+    def scale(self, name: str, viewpoint: Viewpoint) -> Scale:
+        is_personal = name in ONLY_IF_NAMED or name.startswith(MILES)
+        return self._scale(name, viewpoint if is_personal else _ANYONE)
 
-    def scores(self, weights: Floats, by_area: Mapping[str, float]) -> Floats:
-        """Every home's weighted sum, without building a column for each area."""
-        bonuses: Floats = np.array([by_area.get(area, 0.0) for area in self._areas])
-        return self.homes.matrix @ weights + bonuses[self._area_rows]
+    def values(self, name: str, entries: Sequence[Entry], viewpoint: Viewpoint) -> Floats:
+        """Read a figure, or one of POSITIONS, of any homes. NaN is unknown."""
+        if name in POSITIONS:
+            points = _points(entries)
+            north, east = ((points - self._middle) * MILES_A_DEGREE).T
+            east = east * np.cos(np.radians(points[:, 0]))
+            sides = {"position:north": north, "position:east": east}
+            return np.asarray(sides.get(name, np.hypot(north, east)))
+        read = fields.field(name).read
+        found = np.array([read(entry, viewpoint) for entry in entries], dtype=float)
+        if name in ("ask", "sqft", "year_built"):
+            found[found <= 0] = np.nan  # how some files say that they do not know
+        unstated = trait(name).unstated
+        return found if unstated is None else np.nan_to_num(found, nan=unstated)
 
-    def _measure(self, entries: Sequence[Entry]) -> Floats:
-        def field(name: str) -> Floats:
-            return np.array([getattr(entry, name) for entry in entries], dtype=float)
+    def _read_scale(self, name: str, viewpoint: Viewpoint) -> Scale:
+        return Scale.of(trait(name), self.values(name, self.entries, viewpoint))
 
-        def feature(name: str) -> Floats:
-            return np.array([entry.features.get(name, np.nan) for entry in entries], dtype=float)
+    def _read_meeting(self, criterion: Criterion, viewpoint: Viewpoint) -> Floats:
+        return _meeting(criterion, self.entries, viewpoint)
 
-        lat = field("lat")
-        lon = field("lon")
-        lat[(lat == 0) & (lon == 0)] = np.nan  # how some files say that they do not know
-        north = (lat - self._centre[0]) * MILES_A_DEGREE
-        east = (lon - self._centre[1]) * MILES_A_DEGREE * np.cos(np.radians(lat))
-        year = field("year_built")
-        columns = {
-            "price": field("ask"),
-            "lot": field("lot_sqft"),
-            "size": field("sqft"),
-            "beds": field("beds"),
-            "baths": field("baths"),
-            "age": np.where(year > 1000, year, np.nan),
-            "centre": np.hypot(north, east),
-            "water": np.sign(np.fmax(feature("waterfront"), feature("irrigation_rights"))),
-            "basement": np.sign(feature("basement_sqft")),
-            "fireplace": np.sign(feature("fireplaces")),
-            "pool": np.sign(feature("pool")),
-            "north": north,
-            "east": east,
-        }
-        measures = np.column_stack(
-            [columns[name] if name in columns else feature(name) for name in MEASURES]
+
+def _points(entries: Sequence[Entry]) -> Floats:
+    points = np.array([(entry.lat, entry.lon) for entry in entries], dtype=float).reshape(-1, 2)
+    points[(points == 0).all(axis=1)] = np.nan  # how some files say that they do not know
+    return points
+
+
+def _names(names: Iterable[str | None]) -> Names:
+    return np.array([name or "" for name in names], dtype=np.str_)
+
+
+def _meeting(criterion: Criterion, entries: Sequence[Entry], viewpoint: Viewpoint) -> Floats:
+    """Give 1 for each home that meets a criterion, 0 for one that misses it, and NaN otherwise."""
+    return np.array(list(map(criteria.checker(criterion, viewpoint), entries)), dtype=float)
+
+
+@dataclass(frozen=True)
+class Homes:
+    """Some homes, as one household sees them. Each array has an item for each home."""
+
+    figures: dict[str, Floats]
+    types: Names
+    areas: Names
+    preferences: dict[str, Floats]  # by column name, as `_meeting` gives them
+
+    def __len__(self) -> int:
+        return len(self.types)
+
+    def __getitem__(self, rows: Rows | slice) -> "Homes":
+        return Homes(
+            {name: values[rows] for name, values in self.figures.items()},
+            self.types[rows],
+            self.areas[rows],
+            {name: values[rows] for name, values in self.preferences.items()},
         )
-        return np.where(np.isinf(measures) | (_LOGGED & (measures <= 0)), np.nan, measures)
 
-    def _standardise(self, entries: Sequence[Entry], measures: Floats) -> Homes:
-        scores = LIMIT * np.tanh(_SIGNS * (_scaled(measures) - self._means) / self._spreads / LIMIT)
-        peaks = scores[:, [COLUMNS.index(name) for name in PEAKED]] ** 2 - 1
-        types = np.array([entry.type or "" for entry in entries], dtype=np.str_)[
-            :, None
-        ] == np.array([*TYPE_NAMES])
-        areas = np.array([entry.area or "" for entry in entries], dtype=np.str_)
-        return Homes(measures, np.nan_to_num(np.hstack([scores, peaks, types])), areas)
+    def groups(self, fewest: int = 1) -> list[str]:
+        """Name a column for each type and area that at least this many of the homes have."""
+        found = []
+        for field, names in (("type", self.types), ("area", self.areas)):
+            distinct, counts = np.unique(names, return_counts=True)
+            found += [f"{field}:{name}" for name in distinct[counts >= fewest] if name]
+        return found
 
-
-def _scaled(measures: Floats) -> Floats:
-    scaled = measures.copy()
-    scaled[:, _LOGGED] = np.log(measures[:, _LOGGED])
-    return scaled
+    def within(self, group: str) -> NDArray[np.bool_]:
+        field, _, name = group.partition(":")
+        return np.asarray((self.types if field == "type" else self.areas) == name)
 
 
-def _varies(column: Floats) -> bool:
-    return len(column) > 1 and bool(np.ptp(column) > 1e-9)
+class Lens:
+    """A market as one household sees it: with its places, and its preferences."""
+
+    def __init__(
+        self,
+        space: Space,
+        viewpoint: Viewpoint,
+        preferences: Sequence[Criterion] = (),
+        named: Iterable[str] = (),
+    ) -> None:
+        """`named` are fields that the household has spoken of."""
+        self.space = space
+        self.viewpoint = viewpoint
+        self.preferences = {f"prefer:{criterion}": criterion for criterion in preferences}
+        unnamed = ONLY_IF_NAMED - set(named)
+        names = [name for name in FIGURES if name not in unnamed]
+        names += [MILES + place.name for place in viewpoint.places]
+        scales = {name: space.scale(name, viewpoint) for name in (*names, *POSITIONS)}
+        self.scales = {name: scale for name, scale in scales.items() if scale.varies}
+        self.market = Homes(
+            {name: scale.values for name, scale in self.scales.items()},
+            space.types,
+            space.areas,
+            {name: space.meeting(each, viewpoint) for name, each in self.preferences.items()},
+        )
+
+    def homes(self, entries: Sequence[Entry]) -> Homes:
+        """Read any homes, on the market or not."""
+        viewpoint = self.viewpoint
+        return Homes(
+            {name: self.space.values(name, entries, viewpoint) for name in self.scales},
+            _names(entry.type for entry in entries),
+            _names(entry.area for entry in entries),
+            {name: _meeting(each, entries, viewpoint) for name, each in self.preferences.items()},
+        )
+
+    def column(self, homes: Homes, name: str) -> Floats:
+        """Give one column of a regression. What is unknown counts as average."""
+        kind, _, which = name.partition(":")
+        if name == BASE:
+            return np.ones(len(homes))
+        if kind in ("type", "area"):
+            return homes.within(name).astype(float)
+        if kind == "prefer":
+            column = homes.preferences[name] - 0.5
+        elif kind == "peak":
+            column = self.scales[which].scores(homes.figures[which]) ** 2 - 1
+        else:
+            column = self.scales[name].scores(homes.figures[name])
+        return np.where(np.isnan(column), 0.0, column)
+
+    def design(self, homes: Homes, names: Sequence[str]) -> Floats:
+        return np.array([self.column(homes, name) for name in names]).T

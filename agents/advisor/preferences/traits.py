@@ -1,190 +1,73 @@
-"""The traits that a taste is made of: how each is measured, and how it is put into words."""
+"""How each field of the table is learned. A field with no row here is learned by the defaults."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-ACRE = 43_560
-ACRE_PARTS = {
-    ACRE / 10: "a tenth of an acre",
-    ACRE / 8: "an eighth of an acre",
-    ACRE / 6: "a sixth of an acre",
-    ACRE / 5: "a fifth of an acre",
-    ACRE / 4: "a quarter of an acre",
-    ACRE / 3: "a third of an acre",
-    ACRE / 2: "half an acre",
-    ACRE: "an acre",
-}
-TYPE_NAMES = {
-    "house": ("a house", "houses"),
-    "condo": ("a condo", "condos"),
-    "townhouse": ("a townhouse", "townhouses"),
-    "multi_family": ("a multi-family home", "multi-family homes"),
-    "manufactured": ("a manufactured home", "manufactured homes"),
-    "land": ("bare land", "plots of land"),
-}
+from agents.board import fields
+from agents.board.fields import FIELDS, MILES
 
 
 @dataclass(frozen=True)
 class Trait:
-    """Each pair of phrases is for a low measure, then a high one; `{}` takes a shown measure."""
-
-    prefers: tuple[str, str]
-    counted: tuple[str, str]  # of homes under a cut, and of homes at it or over
-    described: tuple[str, str]  # of one home under the market's median, and of one over it
-    show: Callable[[float], str]
-    grain: float  # the least difference that matters, so that a uniform market does not magnify trifles
-    log: bool = False
-    sign: int = 1  # -1 where more of the trait is less of its measure
-    sway: float = 1.0  # how much it is expected to matter, before any reaction
-    cuts: tuple[
-        float, ...
-    ] = ()  # round measures to count by; without them, rounded ones of the homes themselves
-    digits: int = 2
+    less: str  # what someone who wants less of it prefers
+    more: str
+    grain: float = 0.5  # the least difference that matters, so that trifles are not magnified
+    sway: float = 0.5  # how much it is expected to matter, before any reaction
+    knee: float | None = None  # above this, it is ratios that count rather than differences
+    peak: float = 0.0  # the sway of wanting neither the most nor the least of it
+    wants_more: float = 0.8  # the share of those who object to it that want more of it
+    unstated: float | None = None  # what a blank most likely means, if not the average
+    cuts: tuple[float, ...] = ()  # round figures to count by; by default, those of the homes
 
 
-def _counting(noun: str) -> Callable[[float], str]:
-    return lambda number: f"{number:g} {noun}{'' if number == 1 else 's'}"
+_ACRES = (0.05, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75, 1, 2, 3, 5, 10, 20, 40, 80, 160)
+_FEES = (0, 25, 50, 100, 150, 200, 250, 300, 400, 500, 600, 750, 1000, 1500, 2000)
+_MILES = (0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50)
+_YEARS = tuple(range(1800, 2100, 5))
+# fmt: off
+_TRAITS: Mapping[str, Trait] = {
+    "ask": Trait("lower-priced homes", "pricier homes", 0.1, 1.0, 1, 0.15, wants_more=0.02),
+    "monthly": Trait("a lower monthly cost", "a higher monthly cost", 0.1, 0.3, 1, wants_more=0),
+    "hoa": Trait("lower HOA fees", "homes with an HOA", 0.3, 0.8, 50, 0, 0, unstated=0, cuts=_FEES),
+    "beds": Trait("fewer bedrooms", "more bedrooms", sway=1.0, peak=0.2),
+    "baths": Trait("fewer bathrooms", "more bathrooms", sway=0.7, wants_more=0.9),
+    "sqft": Trait("smaller homes", "larger homes", 0.1, 1.0, 1, 0.5, wants_more=0.65),
+    "acres": Trait("smaller lots", "larger lots", 0.2, 1.0, 0.001, 0.15, 0.65, cuts=_ACRES),
+    "year_built": Trait("older homes", "newer homes", 8, 1.0, None, 0.15, 0.65, cuts=_YEARS),
+    "floors": Trait("fewer floors", "more floors", wants_more=0.3),
+    "garage": Trait("less garage space", "more garage space", sway=0.7, wants_more=0.95),
+    "pool": Trait("homes without a pool", "homes with a pool", 0.3, 0.4, wants_more=0.5),
+    "days_listed": Trait("fresh listings", "older listings", 0.3, 0.3, 7, wants_more=0.1),
+    "cut": Trait("homes with no price cut", "homes with a price cut", 0.3, 0.3, 5000),
+    "per_sqft": Trait("more space for the money", "a higher price per sq ft", 0.1, 0.3, 1, 0, 0),
+    "fireplaces": Trait("homes without a fireplace", "homes with a fireplace", sway=0.4),
+    "basement": Trait("less basement", "more basement", 0.3, 0.4, 200),
+    "waterfront": Trait("homes away from the water", "homes on the water", 0.3, 0.7),
+    "irrigation_rights": Trait("homes without water rights", "homes with water rights", 0.3, 0.7),
+    "condition": Trait("homes that need work", "homes in better condition", sway=1.0),
+    "quality": Trait("plainer homes", "better-built homes", sway=0.7),
+    "view": Trait("homes without much of a view", "homes with a view", sway=0.7),
+}
+# fmt: on
+FIGURES = tuple(name for name, field in FIELDS.items() if field.unit not in ("names", "text"))
+# These follow from the others or from the calendar, and would only share their credit.
+ONLY_IF_NAMED = frozenset({"monthly", "per_sqft", "days_listed", "cut"})
 
-
-def _feet(sqft: float) -> str:
-    return f"{sqft:,.0f} sq ft"
-
-
-def _land(sqft: float) -> str:
-    return ACRE_PARTS.get(sqft) or (
-        _feet(sqft) if sqft < ACRE / 2 else _counting("acre")(round(sqft / ACRE, 2))
-    )
-
-
-def _miles(miles: float) -> str:
-    return _counting("mile")(round(abs(miles), 1))
-
-
-def _plain(number: float) -> str:
-    return f"{number:g}"
-
-
-def _number_of(noun: str, sway: float = 1.0) -> Trait:
-    return Trait(
-        (f"fewer {noun}s", f"more {noun}s"),
-        ("have fewer than {}", "have at least {}"),
-        ("{}, fewer than most", "{}, more than most"),
-        _counting(noun),
-        grain=0.5,
-        sway=sway,
-        digits=3,
-    )
-
-
-def _rating(noun: str, prefers: tuple[str, str], sway: float = 1.0) -> Trait:
-    counted = (f"are rated under {{}} for {noun}", f"are rated {{}} or more for {noun}")
-    described = (f"{noun} rated {{}}, lower than most", f"{noun} rated {{}}, higher than most")
-    return Trait(prefers, counted, described, _plain, grain=0.5, sway=sway)
-
-
-def _amenity(noun: str, sway: float) -> Trait:
-    prefers = (f"homes with no {noun}", f"homes with a {noun}")
-    return Trait(
-        prefers,
-        (f"have no {noun}", f"have a {noun}"),
-        (f"no {noun}", f"has a {noun}"),
-        _plain,
-        0.3,
-        sway=sway,
-    )
-
-
-def _side(low: str, high: str) -> Trait:
-    return Trait(
-        (f"the {low} side", f"the {high} side"),
-        (f"are {low} of the market's centre", f"are {high} of the market's centre"),
-        (f"{{}} {low} of the market's centre", f"{{}} {high} of the market's centre"),
-        _miles,
-        grain=0.5,
-        sway=0.7,
-        cuts=(0,),
-    )
-
-
-MEASURES: Mapping[str, Trait] = {
-    "price": Trait(
-        ("cheaper homes", "dearer homes"),
-        ("ask under {}", "ask {} or more"),
-        ("asks {}, less than most", "asks {}, more than most"),
-        "${:,.0f}".format,
-        grain=0.1,
-        log=True,
-    ),
-    "lot": Trait(
-        ("smaller lots", "larger lots"),
-        ("are on less than {}", "are on {} or more"),
-        ("a lot of {}, smaller than most", "a lot of {}, larger than most"),
-        _land,
-        grain=0.2,
-        log=True,
-        cuts=(
-            1000,
-            2000,
-            3000,
-            *ACRE_PARTS,
-            *(ACRE * acres for acres in (2, 3, 5, 10, 20, 40, 80, 160)),
-        ),
-    ),
-    "size": Trait(
-        ("smaller homes", "larger homes"),
-        ("are under {}", "are {} or more"),
-        ("{}, smaller than most", "{}, larger than most"),
-        _feet,
-        grain=0.1,
-        log=True,
-    ),
-    "beds": _number_of("bedroom"),
-    "baths": _number_of("bathroom", 0.7),
-    "age": Trait(
-        ("older homes", "newer homes"),
-        ("were built before {}", "were built in {} or later"),
-        ("built in {}, older than most", "built in {}, newer than most"),
-        _plain,
-        grain=8,
-        sign=-1,
-        cuts=tuple(range(1800, 2100, 5)),
-    ),
-    "condition": _rating("condition", ("homes that need work", "homes in better condition")),
-    "centre": Trait(
-        ("homes near the centre", "homes further out"),
-        ("are within {} of the market's centre", "are {} or more from the market's centre"),
-        (
-            "{} from the market's centre, closer than most",
-            "{} from the market's centre, further out than most",
-        ),
-        _miles,
-        grain=0.3,
-        sign=-1,
-        cuts=(0.5, 1, 1.5, 2, 2.5, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40, 50),
-    ),
-    "view": _rating("view", ("homes without much of a view", "homes with a view"), 0.7),
-    "water": Trait(
-        ("homes without water", "homes with water"),
-        ("list no waterfront or water rights", "have waterfront or water rights"),
-        ("lists no waterfront or water rights", "has waterfront or water rights"),
-        _plain,
-        grain=0.3,
-        sway=0.7,
-    ),
-    "garage": _number_of("garage space", 0.7),
-    "quality": _rating("build quality", ("plainer homes", "better-built homes"), 0.7),
-    "floors": _number_of("floor", 0.5),
-    "basement": _amenity("basement", 0.4),
-    "fireplace": _amenity("fireplace", 0.4),
-    "pool": _amenity("pool", 0.4),
-    "north": _side("south", "north"),
-    "east": _side("west", "east"),
+# Where a home lies helps to rank it. These are nobody's words, so they are never spoken.
+POSITIONS: Mapping[str, Trait] = {
+    "position:north": Trait("", "", sway=0.7),
+    "position:east": Trait("", "", sway=0.7),
+    "position:out": Trait("", "", grain=0.3, sway=1.0),
 }
 
-# Traits of which a buyer may want neither the most nor the least.
-PEAKED: Mapping[str, float] = {"size": 0.5, "beds": 0.2, "price": 0.15, "age": 0.15, "lot": 0.15}
 
-# What a hint of +1 asks for. A hint of -1 asks for the opposite, and 0 says that the trait does not matter.
-TRAITS: Mapping[str, str] = {
-    name: trait.prefers[trait.sign > 0] for name, trait in MEASURES.items()
-}
+def trait(name: str) -> Trait:
+    """Find how a field, or one of POSITIONS, is learned."""
+    if name.startswith(MILES):
+        place = name.removeprefix(MILES)
+        near = f"homes closer to {place}"
+        return Trait(near, f"homes farther from {place}", 0.1, 1.2, 3, wants_more=0, cuts=_MILES)
+    if known := _TRAITS.get(name) or POSITIONS.get(name):
+        return known
+    label = fields.field(name).label.lower()
+    return Trait(f"a lower {label}", f"a higher {label}")

@@ -2,5 +2,7 @@
 
 from agents.advisor.statements.message import Understood, understand
 from agents.advisor.statements.passes import complaints, reasons_in
+from agents.advisor.statements.spelling import sentences
+from agents.advisor.statements.trips import destination
 
-__all__ = ["Understood", "complaints", "reasons_in", "understand"]
+__all__ = ["Understood", "complaints", "destination", "reasons_in", "sentences", "understand"]

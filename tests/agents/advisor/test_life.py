@@ -187,7 +187,7 @@ async def test_thumbs_alone_bring_better_cards_and_a_wiki_that_says_why(town):
     assert {
         found.event.origin for found in await wiki.why(town.caller, "a", profile.citations)
     } == {"buyer"}
-    assert "larger than most" in (await fresh(town))[0]["body"].partition("What does not")[0]
+    assert "you prefer larger lots" in (await fresh(town))[0]["body"].partition("What does not")[0]
     assert (
         next(item for item in (await town.board())["learning"] if item["key"] == "town-vs-land")[
             "confidence"

@@ -6,9 +6,8 @@ import numpy as np
 
 from agents.advisor.preferences.space import Floats, Rows
 
-SLIP = (
-    0.1  # the share of verdicts taken to be accidents, so that one stray thumb cannot undo a taste
-)
+# The share of verdicts taken to be accidents, so that one stray thumb cannot undo a taste.
+SLIP = 0.1
 STEPS = 25
 
 
@@ -26,7 +25,7 @@ class Verdicts:
 
 
 @dataclass(frozen=True)
-class Belief:
+class Fit:
     mean: Floats
     covariance: Floats
     evidence: float  # the log probability of the verdicts under the prior
@@ -36,36 +35,33 @@ class Belief:
         return np.sqrt(np.diag(self.covariance))
 
     def chances(self, design: Floats) -> Floats:
+        """Give each row's chance of being liked, slips aside."""
         variance = ((design @ self.covariance) * design).sum(axis=1)
-        return SLIP + (1 - 2 * SLIP) * _logistic(
-            design @ self.mean / np.sqrt(1 + np.pi * variance / 8)
-        )
+        return logistic(design @ self.mean / np.sqrt(1 + np.pi * variance / 8))
 
 
-def believe(
-    verdicts: Verdicts, centre: Floats, spread: Floats, start: Floats | None = None
-) -> Belief:
-    """The posterior, given an independent normal prior on each column."""
+def regress(verdicts: Verdicts, center: Floats, spread: Floats, start: Floats | None = None) -> Fit:
+    """Find the posterior, given an independent normal prior on each column."""
     design = verdicts.design
     liked = verdicts.liked
     weights = verdicts.weights
     precision = spread**-2.0
 
     def fitness(mean: Floats) -> float:
-        chance = SLIP + (1 - 2 * SLIP) * _logistic((2 * liked - 1) * (design @ mean))
-        return float(weights @ np.log(chance) - precision @ (mean - centre) ** 2 / 2)
+        chance = SLIP + (1 - 2 * SLIP) * logistic((2 * liked - 1) * (design @ mean))
+        return float(weights @ np.log(chance) - precision @ (mean - center) ** 2 / 2)
 
-    mean = centre if start is None else start
+    mean = center if start is None else start
     best = fitness(mean)
-    # Fisher scoring: slips make the true Hessian indefinite, while the expected one can always be inverted.
+    # Fisher scoring: slips make the true Hessian indefinite, but never the expected one.
     for _ in range(STEPS):
-        pure = _logistic(design @ mean)
+        pure = logistic(design @ mean)
         chance = SLIP + (1 - 2 * SLIP) * pure
         slope = (1 - 2 * SLIP) * pure * (1 - pure)
         gain = weights * slope / (chance * (1 - chance))
         information = (design.T * (gain * slope)) @ design + np.diag(precision)
         step = np.linalg.solve(
-            information, design.T @ (gain * (liked - chance)) - precision * (mean - centre)
+            information, design.T @ (gain * (liked - chance)) - precision * (mean - center)
         )
         while (reached := fitness(mean + step)) < best and np.abs(step).max() > 1e-4:
             step /= 2
@@ -75,8 +71,8 @@ def believe(
         if gained < 0.005:
             break
     narrowing = np.linalg.slogdet(information)[1] - np.log(precision).sum()
-    return Belief(mean, np.linalg.inv(information).astype(float), best - float(narrowing) / 2)
+    return Fit(mean, np.linalg.inv(information).astype(float), best - float(narrowing) / 2)
 
 
-def _logistic(scores: Floats) -> Floats:
+def logistic(scores: Floats) -> Floats:
     return np.asarray((1 + np.tanh(scores / 2)) / 2)

@@ -1,0 +1,1 @@
+"""What an advisor writes down from its household's signals."""

@@ -1,0 +1,78 @@
+"""Asking where a household goes, once they say that the trip matters, and hearing the answer."""
+
+import statistics
+
+from agents.advisor import limits, messages, questions, statements
+from agents.advisor.learning import answering
+from agents.advisor.messages import ReplyDetails
+from agents.advisor.mind import Mind, stated_hints
+from agents.board import criteria
+from agents.board.inventory import Inventory
+from agents.board.places import Place
+from agents.errors import BadInput
+from brain import yearnings
+from brain.draft import Draft
+from brain.yearnings import Yearning
+
+WEIGHT = 4.0  # so that it is the next question on a card
+UNNAMED = "the daily trip"
+HOW = "A neighborhood, the address of a home listed nearby, or a latitude and longitude will do."
+NOT_FOUND = f"I could not find that on my map. {HOW}"
+
+
+async def ask(draft: Draft, mind: Mind) -> None:
+    """Ask, once, if a trip matters to them and they have named no place."""
+    matters = stated_hints(mind.household).get(questions.ANY_PLACE, 0) < 0
+    is_asked = any(yearning.key == questions.WHERE for yearning in mind.yearnings)
+    if not matters or is_asked or mind.search.places:
+        return
+    prompt = questions.WHERE_THEY_GO.prompt
+    page = questions.page(questions.WHERE)
+    wanted = Yearning(questions.WHERE, prompt, weight=WEIGHT, source="observed", page=page)
+    await yearnings.seed(draft, [wanted])
+    await answering.write_questions(draft)
+    example = next((home.area for home in mind.market.for_sale if home.area), "Old Town")
+    text = (
+        f"{questions.WHERE_THEY_GO.text} Tell me, as in “I work in {example}”, "
+        f"and I will show the miles from each home. {HOW}"
+    )
+    messages.reply(draft, questions.WHERE, text, ReplyDetails(model=False))
+
+
+def places_in(words: str, market: Inventory, *, is_answer: bool) -> tuple[tuple[Place, ...], str]:
+    """Find the places that these words plainly give, and the words that are left.
+
+    An answer to our own question may be a bare neighborhood, address or point.
+    """
+    found = []
+    rest = []
+    for sentence in statements.sentences(words):
+        stated = statements.destination(sentence)
+        if not stated and is_answer:
+            stated = (UNNAMED, sentence.strip(" .!"))
+        if place := stated and _locate(*stated, market):
+            found.append(place)
+        else:
+            rest.append(sentence)
+    return tuple(found), " ".join(rest) if found else words
+
+
+def _locate(name: str, where: str, market: Inventory) -> Place | None:
+    if area := market.areas.get(where.casefold()):
+        return _middle_of(name, area, market)
+    try:
+        return limits.locate(f"{name}={where}", market)
+    except BadInput:
+        return None
+
+
+def _middle_of(name: str, area: str, market: Inventory) -> Place | None:
+    points = [
+        (home.lat, home.lon)
+        for home in market.homes.values()
+        if home.lat and home.lon and area in criteria.area_names(home)
+    ]
+    if not points:
+        return None
+    lat, lon = (round(statistics.median(side), 4) for side in zip(*points, strict=True))
+    return Place(name, lat, lon, f"the middle of the homes in {area}")
