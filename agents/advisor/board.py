@@ -15,7 +15,7 @@ from agents.advisor import (
     views,
 )
 from agents.advisor.learning import beliefs
-from agents.advisor.learning.beliefs import Belief
+from agents.advisor.learning.beliefs import Belief, CalledWrong
 from agents.advisor.news import News
 from agents.advisor.results import Card, Learning, Message
 from agents.advisor.scene import Scene
@@ -46,6 +46,7 @@ class AdvisorBoard:
     messages: tuple[Message, ...]  # oldest first
     learning: tuple[Learning, ...]
     beliefs: tuple[Belief, ...]  # what their reactions show, strongest first
+    called_wrong: tuple[CalledWrong, ...]
     agree: tuple[str, ...]  # sentences on where the people of a household agree
     differ: tuple[str, ...]
     briefings: tuple[Briefing, ...]  # on homes that they have looked at
@@ -124,6 +125,7 @@ async def show(request: BoardRequest) -> AdvisorBoard:
             messages=tuple(await messages.latest(brain, now.household.retracted)),
             learning=await projections.learning_items(brain),
             beliefs=beliefs.undisputed(believed.items, now.household),
+            called_wrong=beliefs.called_wrong(believed, now.household),
             agree=believed.agree,
             differ=believed.differ,
             briefings=tuple((await now.briefings(briefed)).values()),

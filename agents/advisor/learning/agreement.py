@@ -34,7 +34,7 @@ def compare(
             by_trait.setdefault(leaning.trait, []).append(leaning)
     for held in by_trait.values():
         events = tuple(event for leaning in held for event in leaning.events[-2:])
-        people = [leaning.person for leaning in held]
+        people = sorted(leaning.person for leaning in held)
         if len({leaning.headline for leaning in held}) > 1:
             differ.append(Point(", but ".join(one.said_of("") for one in held) + ".", events))
         elif len(held) > 1:

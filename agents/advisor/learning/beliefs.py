@@ -33,8 +33,15 @@ class Belief:
 
 
 @dataclass(frozen=True, kw_only=True)
+class CalledWrong:
+    belief: Belief  # as it then stood
+    event: int  # retract it to take the correction back
+
+
+@dataclass(frozen=True, kw_only=True)
 class Beliefs:
     items: tuple[Belief, ...] = ()  # strongest first
+    former: tuple[Belief, ...] = ()  # those that were called wrong
     agree: tuple[str, ...] = ()  # sentences, for a household of several people
     differ: tuple[str, ...] = ()
 
@@ -53,6 +60,17 @@ def undisputed(items: Sequence[Belief], household: Household) -> tuple[Belief, .
         belief
         for belief in items
         if household.wrong.get(belief.key, 0) < max(one.event for one in belief.reactions)
+    )
+
+
+def called_wrong(beliefs: Beliefs, household: Household) -> tuple[CalledWrong, ...]:
+    """List the corrections that stand, unless later reactions have shown the same thing again."""
+    held = {belief.key for belief in undisputed(beliefs.items, household)}
+    known = {belief.key: belief for belief in (*beliefs.former, *beliefs.items)}
+    return tuple(
+        CalledWrong(belief=known[key], event=event)
+        for key, event in household.wrong.items()
+        if key in known and key not in held
     )
 
 

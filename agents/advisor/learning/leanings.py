@@ -80,7 +80,9 @@ async def write(draft: Draft, mind: Mind) -> None:
     ]
     agreed = tuple(point.text for point in agree)
     differed = tuple(point.text for point in differ)
-    beliefs.put(draft, Beliefs(items=tuple(items), agree=agreed, differ=differed))
+    corrections = beliefs.called_wrong(await beliefs.stored(draft), mind.household)
+    former = tuple(correction.belief for correction in corrections)
+    beliefs.put(draft, Beliefs(items=tuple(items), former=former, agree=agreed, differ=differed))
     draft.set_state(_TOLD, _told(mind))
 
     by_person = sorted(leanings, key=lambda leaning: leaning.person)

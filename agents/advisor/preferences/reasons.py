@@ -42,7 +42,7 @@ def _in_words(home: Entry, leanings: Sequence[Leaning], viewpoint: Viewpoint) ->
     for name, held in list(by_field.items())[:MOST]:
         field = fields.field(name)
         why = listed([leaning.said_of("you") for leaning in held])
-        people = [leaning.person for leaning in held]
+        people = sorted(leaning.person for leaning in held)
         if len(held) > 1 and all(people) and len({leaning.what for leaning in held}) == 1:
             why = f"{listed(people)} {held[0].verb} {held[0].what}"
         reasons.append(Reason(held[0].trait, f"{field.say(field.read(home, viewpoint))}: {why}"))
