@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, Unpack, cast
 
 from agents.advisor import actions as advisor
-from agents.advisor import browsing
+from agents.advisor import browsing, inviting
 from agents.advisor.limits import Wishes, listed
 from agents.advisor.own_homes import OwnHome
 from agents.advisor.signals import Signal
@@ -237,6 +237,9 @@ class Home:
 
     async def reply(self, agent: str, text: str) -> Json:
         return await self._one(advisor.reply(self._caller, agent, text))
+
+    async def invite(self, agent: str, name: str) -> Json:
+        return await self._one(inviting.invite(self._caller, agent, name))
 
     async def news(self, agent: str, *, after: int = 0) -> list[Json]:
         return await self._many(browsing.news(self._caller, agent, after))

@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import re
 import tomllib
 from dataclasses import Field, dataclass, field, fields, is_dataclass
 from datetime import datetime
@@ -123,6 +124,7 @@ class Ssh:
 @dataclass(frozen=True)
 class Http:
     max_body_kb: int = _number(256, 1)
+    public_url: str = ""
 
 
 @dataclass(frozen=True)
@@ -156,6 +158,7 @@ def load(path: Path, *, required: bool = False) -> Config:
             raise BadInput(f"it is over {MAX_BYTES:,} bytes, which no config needs.")
         config: Config = _convert(Config, tomllib.loads(path.read_text("utf-8-sig")), "")
         zone(config.schedule.timezone)
+        _check_public_url(config.http.public_url)
         _check_cron("backup.cron", config.backup.cron)
         for kind, lines in config.schedule.kinds.items():
             for beat, line in lines.items():
@@ -171,6 +174,14 @@ def load(path: Path, *, required: bool = False) -> Config:
     except BadInput as error:
         raise BadInput(f"In the config {path}: {error}") from None
     return config
+
+
+def _check_public_url(url: str) -> None:
+    if url and not re.fullmatch(r"https?://(?:[\w.-]+|\[[0-9a-fA-F:]+\])(?::[0-9]{1,5})?/?", url):
+        raise BadInput(
+            'http.public_url should be like "https://homes.example.com": a host of its own, '
+            "with no path."
+        )
 
 
 def _check_cron(name: str, line: str) -> None:

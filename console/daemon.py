@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from agents.errors import HomeZeroError
-from agents.fleet import schedule, upkeep
+from agents.fleet import addresses, schedule, upkeep
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.fleet.worker import Worker
@@ -99,6 +99,7 @@ async def _listen(
             from console.http import server as http_server
 
             await stack.enter_async_context(http_server.listen(fleet, bound, stop))
+            await stack.enter_async_context(addresses.announced(fleet, host, port))
         log.info("listening", extra={"about": about})
 
 

@@ -32,10 +32,41 @@ async def _accept(caller: Caller, agent: Agent, found: Sequence[Event]) -> int:
     return accepted
 
 
-async def _accept_and_react(caller: Caller, agent: Agent, event: Event) -> None:
+async def _react(caller: Caller, agent: Agent) -> None:
+    await submit.wait(caller, await submit.beat(caller, agent, "react"))
+
+
+async def _logged(caller: Caller, agent: Agent, key: str) -> Event | None:
+    async with (await boards.request(caller, agent)).open_brain() as brain:
+        return (await events.by_key(brain, [key])).get(key)
+
+
+async def _accept_change(
+    caller: Caller, agent: Agent, key: str, by: str | None, wishes: Wishes
+) -> Event:
+    async with board.opened(await boards.request(caller, agent)) as now:
+        change = limits.read(wishes, now.household.search, now.market)
+    if not change:
+        raise BadInput(
+            "Give something to change: a limit such as --budget, a --must, a --prefer, "
+            "a --drop, a --place, --down or --rate."
+        )
+    event = signals.change_event(key, caller.fleet.now(), change, intake.checked_name(by))
     await submit.moment(caller.fleet, agent)
     await _accept(caller, agent, [event])
-    await submit.wait(caller, await submit.beat(caller, agent, "react"))
+    logged = await _logged(caller, agent, key)
+    assert logged
+    return logged
+
+
+@action(Role.OPERATOR, kind="advisor", buyer=True)
+async def change_search(
+    caller: Caller, agent: Agent, id: str, *, by: str | None = None, **wishes: Unpack[Wishes]
+) -> int:
+    """As `set_limits`, without waiting for the advisor. One `id` counts once. Returns its event."""
+    key = f"limits:{id}"
+    event = await _logged(caller, agent, key)
+    return (event or await _accept_change(caller, agent, key, by, wishes)).id
 
 
 @action(Role.OPERATOR, kind="advisor", buyer=True)
@@ -43,22 +74,14 @@ async def set_limits(
     caller: Caller, agent: Agent, *, by: str | None = None, **wishes: Unpack[Wishes]
 ) -> SearchChanged:
     """Change a search. Cards that break a new must come down, unless the household follows them."""
+    event = await _accept_change(caller, agent, f"limits:{queue.new_key()}", by, wishes)
+    await _react(caller, agent)
     request = await boards.request(caller, agent)
-    async with board.opened(request) as now:
-        change = limits.read(wishes, now.household.search, now.market)
-    if not change:
-        raise BadInput(
-            "Give something to change: a limit such as --budget, a --must, a --prefer, "
-            "a --drop, a --place, --down or --rate."
-        )
-    key = f"limits:{queue.new_key()}"
-    event = signals.change_event(key, caller.fleet.now(), change, intake.checked_name(by))
-    await _accept_and_react(caller, agent, event)
     async with board.opened(request) as now:
         wanted = now.household.search
         return SearchChanged(
             limits=event.text,
-            event=(await events.by_key(now.draft.brain, [key]))[key].id,
+            event=event.id,
             homes=len(matching.matches(wanted, now.market, now.viewpoint)),
             warnings=tuple(matching.warnings(wanted, now.market, now.viewpoint)),
         )
@@ -81,15 +104,38 @@ async def send(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> int:
 
 
 @action(Role.OPERATOR, kind="advisor", buyer=True)
+async def send_one(
+    caller: Caller, agent: Agent, signal: Signal, *, replacing: int | None = None
+) -> int:
+    """Accept a signal, in place of an earlier event if one is given. Returns its own event."""
+    sent = [signal]
+    if replacing:
+        sent.insert(0, Signal("retract", id=f"replaced:{replacing}", by=signal.by, event=replacing))
+    found = await _to_events(caller, agent, sent)
+    await _accept(caller, agent, found)
+    logged = await _logged(caller, agent, found[-1].key)
+    assert logged
+    return logged.id
+
+
+@action(Role.OPERATOR, kind="advisor", buyer=True)
 async def add_home(
-    caller: Caller, agent: Agent, given: OwnHome, *, by: str | None = None, note: str | None = None
+    caller: Caller,
+    agent: Agent,
+    given: OwnHome,
+    *,
+    by: str | None = None,
+    note: str | None = None,
+    id: str | None = None,
 ) -> HomeDetails:
     """Save a home by its address. One that the market lacks is added, for this household alone."""
     request = await boards.request(caller, agent)
     async with board.opened(request) as now:
         home = await own_homes.entry(now, given)
-    signal = Signal("save", text=signals.checked_text(note), by=intake.checked_name(by))
-    await _accept_and_react(caller, agent, signals.to_event(signal, caller.fleet.now(), home, None))
+    signal = Signal("save", text=signals.checked_text(note), id=id, by=intake.checked_name(by))
+    await submit.moment(caller.fleet, agent)
+    await _accept(caller, agent, [signals.to_event(signal, caller.fleet.now(), home, None)])
+    await _react(caller, agent)
     async with board.opened(request) as now:
         (saved,) = await views.details(now, [await now.find(home.listing)])
         return saved
@@ -105,7 +151,7 @@ async def reply(caller: Caller, agent: Agent, text: str) -> Message:
     await _accept(caller, agent, [event])
     request = await boards.request(caller, agent)
     if not request.paused:  # its run tells the fleet that the household no longer waits
-        await submit.wait(caller, await submit.beat(caller, agent, "react"))
+        await _react(caller, agent)
     async with request.open_brain() as brain:
         return messages.from_event((await events.by_key(brain, [key]))[key])
 

@@ -13,7 +13,7 @@ from brain.db.tables import AMONG, bulk
 Method = Literal["ssh", "token"]
 
 # Tables whose rows let someone in. A restore leaves them out, since some may have been revoked.
-TABLES = ("credentials",)
+TABLES = ("credentials", "invitations")
 
 
 class Role(enum.StrEnum):
@@ -32,11 +32,13 @@ class Credential:
     household: str | None  # the same, by id
     fingerprint: str | None  # a key's. A token's hash is never shown
     created_at: str
+    person: str | None = None  # who was invited, if it is a cookie for the household's pages
 
 
 async def _select(db: Database, condition: str, args: Args = ()) -> list[Credential]:
     sql = f"""SELECT own.id, own.kind, label, role, agents.kind || '/' || name AS agent,
-            own.agent AS household, iif(own.kind = 'ssh', proof, NULL) AS fingerprint, own.created_at
+            own.agent AS household, iif(own.kind = 'ssh', proof, NULL) AS fingerprint,
+            own.created_at, person
         FROM credentials AS own LEFT JOIN agents ON agents.id = own.agent
         WHERE {condition} ORDER BY own.rowid"""
     return [Credential(role=Role(row.pop("role")), **row) for row in await db.query(sql, args)]
@@ -56,14 +58,20 @@ async def by_proof(db: Database, method: Method, proof: str) -> Credential | Non
 
 
 async def put(
-    db: Database, id: str, method: Method, proof: str, label: str, role: Role, household: str | None
+    db: Database,
+    id: str,
+    method: Method,
+    proof: str,
+    label: str,
+    role: Role,
+    household: str | None,
+    person: str | None,
 ) -> None:
     """Store one, in place of any with the same proof."""
-    sql = """INSERT OR REPLACE INTO credentials(id, kind, proof, label, role, agent, created_at)
-        VALUES (?, ?, ?, ?, ?, ?, ?)"""
-    await db.write(
-        sql, (id, method, proof, label, role.value, household, stamp(real_now())), repeatable=True
-    )
+    sql = """INSERT OR REPLACE INTO credentials(id, kind, proof, label, role, agent, created_at, person)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)"""
+    row = (id, method, proof, label, role.value, household, stamp(real_now()), person)
+    await db.write(sql, row, repeatable=True)
 
 
 async def delete(db: Database, id: str) -> None:

@@ -80,4 +80,17 @@ MIGRATIONS = (
         ),
         format=2,
     ),
+    Migration(
+        "fleet-invitations",
+        (
+            "ALTER TABLE credentials ADD COLUMN person TEXT",
+            """CREATE TABLE invitations(proof TEXT PRIMARY KEY, credential TEXT NOT NULL,
+                agent TEXT NOT NULL, expires_at TEXT NOT NULL, used INTEGER NOT NULL)""",
+            """CREATE TRIGGER invitations_removed AFTER DELETE ON agents BEGIN
+                DELETE FROM invitations WHERE agent = old.id; END""",
+            """CREATE TABLE listeners(url TEXT PRIMARY KEY, process TEXT NOT NULL,
+                machine TEXT NOT NULL, pid INTEGER NOT NULL)""",
+        ),
+        format=2,
+    ),
 )

@@ -37,6 +37,9 @@ def _groups() -> Iterator[Commands]:
     from console.cli import homes
 
     yield homes.COMMANDS
+    from console.cli import invitations
+
+    yield invitations.COMMANDS
     from console.cli import evaluation
 
     yield evaluation.COMMANDS

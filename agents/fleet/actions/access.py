@@ -25,7 +25,7 @@ class NewToken:
     agent: str | None
 
 
-def _proof(method: Method, presented: str) -> str:
+def proof(method: Method, presented: str) -> str:
     """Return what is stored. A token is 256 random bits, so a slow or salted hash adds nothing."""
     data = presented.encode(errors="replace")
     return data.decode() if method == "ssh" else hashlib.sha256(data).hexdigest()
@@ -33,7 +33,7 @@ def _proof(method: Method, presented: str) -> str:
 
 async def authenticate(fleet: Fleet, method: Method, presented: str) -> Credential | None:
     """Find a credential by its token, or by the fingerprint of a key that the client holds."""
-    return await stored.by_proof(fleet.db, method, _proof(method, presented))
+    return await stored.by_proof(fleet.db, method, proof(method, presented))
 
 
 async def by_id(fleet: Fleet, id: str) -> Credential | None:
@@ -52,7 +52,7 @@ async def _household(fleet: Fleet, role: Role, name: str | None) -> str | None:
     return (await registry.find(fleet, name, "advisor")).id
 
 
-async def _grant(
+async def grant(
     fleet: Fleet,
     method: Method,
     presented: str,
@@ -60,7 +60,9 @@ async def _grant(
     agent: str | None,
     label: str | None,
     default_label: str,
+    person: str | None = None,
 ) -> Credential:
+    """Store a credential. Only an action, which has checked the caller's role, calls this."""
     household = await _household(fleet, role, agent)
     if label is not None:
         label = one_line(label)
@@ -82,7 +84,7 @@ async def _grant(
     label = label or one_line(default_label)[: MAX_LABEL_CHARS - len(id) - 1] or role.value
     if label in taken:
         label = f"{label}-{id}"
-    await stored.put(fleet.db, id, method, _proof(method, presented), label, role, household)
+    await stored.put(fleet.db, id, method, proof(method, presented), label, role, household, person)
     granted = await by_id(fleet, id)
     assert granted
     return granted
@@ -98,7 +100,7 @@ async def allow_key(
     comment: str = "",
 ) -> Credential:
     """Allow a key, or give a new role to one that is allowed. Its comment is its default label."""
-    return await _grant(caller.fleet, "ssh", fingerprint, role, agent, label, comment)
+    return await grant(caller.fleet, "ssh", fingerprint, role, agent, label, comment)
 
 
 @fleet_action(Role.OPERATOR, local=True)
@@ -107,7 +109,7 @@ async def new_token(
 ) -> NewToken:
     token = TOKEN_PREFIX + secrets.token_urlsafe(32)
     name = (agent or "").rpartition("/")[2]
-    made = await _grant(caller.fleet, "token", token, role, agent, label, name)
+    made = await grant(caller.fleet, "token", token, role, agent, label, name)
     return NewToken(token, made.id, made.label, made.role, made.agent)
 
 

@@ -14,7 +14,7 @@ from brain.db.tables import bulk, scan
 ROWS = 500  # pages can be large, and a server caps the size of a result
 # Triggers fill these as pages and runs are copied in, so they are copied last, over what is there.
 _LAST = ("shelves", "pulse")
-_SKIPPED = ("migrations", "fence", "workers", "receipts")
+_SKIPPED = ("migrations", "fence", "workers", "listeners", "receipts")
 
 
 async def contents(db: Database) -> list[str]:
