@@ -61,7 +61,8 @@ def check_time(at: str, last_commit: str | None = None, whose: str = "") -> None
     """Refuse a --now that is in the future, or before a brain's last commit."""
     if at > stamp(real_now()):
         raise BadInput(f"--now {at} is in the future. Give a past time, or leave it out.")
-    if last_commit and at < last_commit:
+    # A commit in the future was made by a clock that has since been put right.
+    if last_commit and at < last_commit <= stamp(real_now()):
         raise BadInput(
             f"--now {at} is before the last commit of {whose}, at {last_commit}. Give a later time."
         )

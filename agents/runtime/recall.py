@@ -33,10 +33,12 @@ def embedder(model: str) -> Embed | None:
     from fastembed.common.model_description import ModelSource, PoolingType
     from platformdirs import user_cache_path
 
+    known = {listed["model"].lower() for listed in TextEmbedding.list_supported_models()}
     try:
-        TextEmbedding.add_custom_model(
-            model, PoolingType.MEAN, True, ModelSource(hf=model), dim=384
-        )
+        if model.lower() not in known:
+            TextEmbedding.add_custom_model(
+                model, PoolingType.MEAN, True, ModelSource(hf=model), dim=384
+            )
         loaded = TextEmbedding(
             model, cache_dir=str(user_cache_path("homezero", appauthor=False) / "models")
         )

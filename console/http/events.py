@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Header, HTTPException, Query, Request, Response
-from fastapi.responses import StreamingResponse
+from fastapi.sse import EventSourceResponse, format_sse_event
 
 from agents.errors import HomeZeroError
 from agents.fleet import registry
@@ -15,6 +15,7 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import access, mind
 from agents.fleet.credentials import Credential
 from brain.db.protocol import DatabaseError
+from brain.events import Event
 from brain.serialize import to_json
 from console.http import bodies
 from console.http.replies import reply
@@ -27,6 +28,7 @@ MAX_OFFSET = 2**63 - 1
 POLL_SECONDS = 0.2
 LOOK_SECONDS = 1.0
 KEEPALIVE_SECONDS = 15.0
+RECONNECT_MILLISECONDS = 2000
 
 
 @router.get(
@@ -54,61 +56,52 @@ async def events(
         int | None, Header(ge=0, le=MAX_OFFSET, description="Overrides `offset`")
     ] = None,
 ) -> Response:
-    """An agent's events, oldest first. In a stream, each message's `id` is its offset and its `data` is the event."""
+    """An agent's events, oldest first. In a stream, `id` is the offset and `data` is the event."""
+    caller = Caller.holding(credential, service.fleet)
     # A client that reconnects repeats its first URL, so the header is the later word.
     offset = offset if last_event_id is None else last_event_id
     # Read even for a stream, so that a refusal has its own status code.
-    found = await mind.events(
-        Caller.holding(credential, service.fleet), f"{kind}/{name}", offset, 1 if live else limit
-    )
+    found = await mind.events(caller, f"{kind}/{name}", offset, 1 if live else limit)
     if not live:
         return reply(bodies.EventPage(found, found[-1].id if found else offset))
     if service.streams >= MAX_STREAMS:
-        raise HTTPException(
-            429,
-            f"{MAX_STREAMS} streams are open, which is the most. Close one.",
-            {"Retry-After": "5"},
-        )
-    agent = await registry.find(
-        service.fleet, f"{kind}/{name}"
-    )  # by id from here on, since a name can be reused
-    return StreamingResponse(
-        _stream(request, service, credential, agent.id, offset, limit),
-        media_type="text/event-stream",
-        headers={"X-Accel-Buffering": "no"},
-    )
+        why = f"{MAX_STREAMS} streams are open, which is the most. Close one."
+        raise HTTPException(429, why, {"Retry-After": "5"})
+    agent = await registry.find(service.fleet, f"{kind}/{name}")  # by id: a name can be reused
+    stream = _stream(request, service, credential, agent.id, offset, limit)
+    return EventSourceResponse(stream, headers={"X-Accel-Buffering": "no"})
 
 
 async def _stream(
     request: Request, service: Service, credential: Credential, agent: str, offset: int, limit: int
-) -> AsyncIterator[str]:
+) -> AsyncIterator[bytes]:
     fleet = service.fleet
-    seq = -1
-    looked = 0.0
-    sent = time.monotonic()
+    last_pulse = -1
+    next_look = 0.0
+    last_sent = time.monotonic()
     service.streams += 1
     try:
-        yield "retry: 2000\n\n"
+        yield format_sse_event(retry=RECONNECT_MILLISECONDS)
         while not (service.stop.is_set() or await request.is_disconnected()):
-            # Nearly every event comes with a pulse. The slower look finds those of a run that is still going.
-            if seq != (seq := await fleet.pulse()) or time.monotonic() > looked + LOOK_SECONDS:
-                looked = time.monotonic()
+            # Nearly every event comes with a pulse. The slower look finds those of a run in flight.
+            pulse = await fleet.pulse()
+            if pulse != last_pulse or time.monotonic() > next_look:
+                next_look = time.monotonic() + LOOK_SECONDS
                 found = await mind.events(Caller.holding(credential, fleet), agent, offset, limit)
-                # Checked after the read, so that nothing which was logged after a revocation is sent.
+                # Checked after the read, so that nothing logged after a revocation is sent.
                 if not await access.by_id(fleet, credential.id):
                     yield _ending("This token was revoked.")
                     return
                 if found:
-                    yield "".join(
-                        f"id: {event.id}\ndata: {json.dumps(to_json(event))}\n\n" for event in found
-                    )
+                    yield b"".join(map(_message, found))
                     offset = found[-1].id
-                    seq = -1
-                    sent = time.monotonic()
+                    next_look = 0.0  # there may be more
+                    last_sent = time.monotonic()
                     continue
-            if time.monotonic() > sent + KEEPALIVE_SECONDS:
-                sent = time.monotonic()
-                yield ": alive\n\n"
+                last_pulse = pulse
+            if time.monotonic() > last_sent + KEEPALIVE_SECONDS:
+                last_sent = time.monotonic()
+                yield format_sse_event(comment="alive")
             await asyncio.sleep(POLL_SECONDS)
     except (HomeZeroError, DatabaseError) as error:
         yield _ending(str(error))
@@ -116,5 +109,9 @@ async def _stream(
         service.streams -= 1
 
 
-def _ending(why: str) -> str:
-    return f"event: end\ndata: {bodies.Problem(error=why).model_dump_json()}\n\n"
+def _message(event: Event) -> bytes:
+    return format_sse_event(data_str=json.dumps(to_json(event)), id=str(event.id))
+
+
+def _ending(why: str) -> bytes:
+    return format_sse_event(data_str=bodies.Problem(error=why).model_dump_json(), event="end")

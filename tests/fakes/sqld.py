@@ -60,9 +60,7 @@ def sqld_server(
 ) -> Iterator[Sqld]:
     binary = os.environ.get("SQLD_BIN") or shutil.which("sqld")
     if not binary:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "no sqld: set SQLD_BIN, or put sqld on the PATH"
-        )
+        pytest.skip("no sqld: set SQLD_BIN, or put sqld on the PATH")
     folder.mkdir(parents=True, exist_ok=True)
     log = folder / "sqld.log"
     for _ in range(

@@ -3,6 +3,7 @@
     python -m tests.faults --kills 200 --seed 1
 
 One life is lived twice, a step at a time: unbroken in one home folder, and killed in another while signals arrive.
+Each day there ends with an operator's accidents, and their remedies.
 With SQLD_BIN set, brains also move to a real sqld and back, and work there meanwhile.
 """
 
@@ -49,6 +50,7 @@ def main() -> None:
     problems = sender.errors() + verdict.problems(life.unbroken, life.broken, accepted)
     kinds = ", ".join(f"{count} in {kind}" for kind, count in sorted(life.kills.items()))
     print(f"{life.kills.total()} kills ({kinds}); {life.mid_run} left a run in flight.")
+    print(f"{life.accidents.total()} accidents: {', '.join(sorted(life.accidents))}.")
     print(f"{sum(map(len, accepted.values()))} signals accepted meanwhile.")
     print(
         "\n".join(problems)

@@ -1,5 +1,6 @@
 """A home folder whose commands each run in a process of their own, which can be killed inside its work."""
 
+import json
 import os
 import signal
 import sqlite3
@@ -8,10 +9,12 @@ import threading
 import traceback
 from contextlib import closing
 from dataclasses import dataclass
+from datetime import datetime
 from importlib import import_module
 from multiprocessing import RawValue
 from pathlib import Path
 
+from agents import clock as clocks
 from agents.kinds import KINDS
 from brain.db.http import HttpDatabase
 from brain.db.local import LocalDatabase
@@ -22,6 +25,7 @@ COMMAND_SECONDS = 60
 for module in (
     "console.cli.fleet",
     "console.cli.market",
+    "console.cli.storage",
     "console.cli.advisor",
     "agents.advisor.preferences",
 ):
@@ -53,13 +57,22 @@ class Home:
         ]
         (root / "config.toml").write_text("\n".join(lines))
 
-    def run(self, words: list, now: str, kill: Kill | None = None) -> Ended:
-        argv = [*map(str, words), "--home", str(self.root), "--now", now]
+    def run(
+        self,
+        words: list,
+        now: str | None,
+        kill: Kill | None = None,
+        *,
+        code: int | None = 0,
+        clock: datetime | None = None,
+    ) -> Ended:
+        """Run a command, which must end with `code` unless that is None. `clock` sets the machine's."""
+        argv = [*map(str, words), "--home", str(self.root), *(["--now", now] if now else [])]
         calls = RawValue("i")
         log = self.root / "last.log"
         sys.stdout.flush()
         if not (pid := os.fork()):
-            code = 99
+            ended = 99
             try:
                 signal.alarm(COMMAND_SECONDS)
                 for stream in (1, 2):
@@ -67,17 +80,25 @@ class Home:
                         os.open(log, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND), stream
                     )
                 _count(calls, kill)
-                code = program.run(argv)
+                if clock:
+                    clocks.real_now = lambda: clock
+                ended = program.run(argv)
             except BaseException:
                 traceback.print_exc()
             finally:
                 sys.stdout.flush()
-                os._exit(code)
-        code = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        assert code == 0 or (kill and code == -signal.SIGKILL), (
-            f"{argv} ended with {code}:\n{log.read_text()}"
-        )
-        return Ended(code != 0, calls.value)
+                os._exit(ended)
+        ended = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        killed = bool(kill) and ended == -signal.SIGKILL
+        assert killed or code in (None, ended), f"{argv} ended with {ended}:\n{self.said()}"
+        return Ended(killed, calls.value)
+
+    def said(self) -> str:
+        return (self.root / "last.log").read_text()
+
+    def json(self, words: list, now: str):
+        self.run([*words, "--json"], now)
+        return json.loads(self.said().splitlines()[-1])
 
     def rows(self, sql: str, args: tuple = (), database: str = "fleet.db") -> list[tuple]:
         with closing(sqlite3.connect(self.root / database, timeout=30)) as connection:

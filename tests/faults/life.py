@@ -14,6 +14,7 @@ from pathlib import Path
 from agents.clock import stamp
 from tests.fakes import exports
 from tests.fakes.sqld import Sqld
+from tests.faults import accidents
 from tests.faults.home import Home, Kill
 from tests.faults.sender import Sender
 from tests.harness import START
@@ -27,27 +28,29 @@ class Life:
         self.unbroken = Home(folder / "unbroken")
         self.broken = Home(folder / "broken")
         self.kills = Counter()
+        self.accidents = Counter()
         self.mid_run = 0
-        self._folder = folder
+        self.folder = folder
         self._seed = seed
         self._wanted = kills
         self._sqld = sqld
         self._moment = START
         self._urls = {}
-        self._both("add", "market/m")
+        self.both("add", "market/m")
 
     def live(self, sender: Sender) -> None:
         day = 0
         while self.kills.total() < self._wanted:
             day += 1
             self._day(day, sender)
+            accidents.all_of_them(self, day)
 
     def settle(self) -> None:
         """Answer and file whatever is left, and bring every brain home to be read."""
-        self._both("tick")
+        self.both("tick")
         for (name,) in self.broken.rows("SELECT name FROM agents WHERE brain LIKE 'http%'"):
-            self._both("move", name, lambda home, name=name: home.root / f"{name}-last.db")
-        self._both("beat", "advisor/*", "dream")
+            self.both("move", name, lambda home, name=name: home.root / f"{name}-last.db")
+        self.both("beat", "advisor/*", "dream")
 
     def _day(self, day: int, sender: Sender) -> None:
         dice = random.Random(f"{self._seed} data {day}")
@@ -57,7 +60,7 @@ class Life:
         sold = exports.sold(60 + 15 * day, seed=self._seed)
         listed = exports.for_sale(20 + 4 * day, seed=self._seed + 1)[2 * day :]
         listed = [home | {"price": home["price"] - dice.choice((0, 0, 5000))} for home in listed]
-        self._step(
+        self.step(
             "birth",
             busy,
             "add",
@@ -68,17 +71,17 @@ class Life:
             "900k",
             before=sender.aim,
         )
-        self._step("import", "m", "import", "m", exports.write(self._folder / "sold.csv", sold))
-        self._step(
+        self.step("import", "m", "import", "m", exports.write(self.folder / "sold.csv", sold))
+        self.step(
             "import",
             "m",
             "import",
             "m",
-            exports.write(self._folder / "listed.csv", listed),
+            exports.write(self.folder / "listed.csv", listed),
             "--complete",
         )
-        self._step("dream", "m", "beat", "m", "dream")
-        self._step(
+        self.step("dream", "m", "beat", "m", "dream")
+        self.step(
             "birth",
             quiet,
             "add",
@@ -97,44 +100,44 @@ class Life:
             }
             for home in dice.sample(listed, 12)
         ]
-        (self._folder / "signals").write_text("\n".join(map(json.dumps, signals)))
-        self._both("send", "--file", self._folder / "signals")
-        self._both("tick")
+        (self.folder / "signals").write_text("\n".join(map(json.dumps, signals)))
+        self.both("send", "--file", self.folder / "signals")
+        self.both("tick")
         for name in dice.sample([quiet, busy], 2):
-            self._step("dream", name, "beat", name, "dream")
-        self._step("move", busy, "move", busy, lambda home: self._elsewhere(home, busy))
+            self.step("dream", name, "beat", name, "dream")
+        self.step("move", busy, "move", busy, lambda home: self._elsewhere(home, busy))
         name = dice.choice(["m", quiet])
-        self._step("move", name, "move", name, lambda home: self._elsewhere(home, name))
+        self.step("move", name, "move", name, lambda home: self._elsewhere(home, name))
         for undone in (busy, dice.choice(["m", quiet])):
-            self._step("undo", undone, "undo", undone)
+            self.step("undo", undone, "undo", undone)
 
     def _elsewhere(self, home: Home, name: str) -> str:
         """There and back again, so that a move also lands on an old copy."""
         ((id, at),) = home.rows("SELECT id, brain FROM agents WHERE name = ?", (name,))
         if id not in self._urls:
-            self._urls[id] = self._sqld.new() if self._sqld else str(home.root / f"{name}.db")
+            self._urls[id] = self._sqld.new() if self._sqld else str(self.folder / f"{id}.db")
         return str(home.root / "brains" / f"{id}.db") if at == self._urls[id] else self._urls[id]
 
     def _words(self, home: Home, words: tuple) -> list:
         return [word(home) if callable(word) else word for word in words]
 
-    def _now(self) -> str:
+    def now(self) -> str:
         self._moment += timedelta(minutes=1)
         return stamp(self._moment)
 
-    def _both(self, *words) -> None:
-        now = self._now()
+    def both(self, *words) -> None:
+        now = self.now()
         for home in (self.unbroken, self.broken):
             home.run(self._words(home, words), now)
 
-    def _step(self, beat: str, name: str, *words, before=lambda name: None) -> None:
+    def step(self, beat: str, name: str, *words, before=lambda name: None) -> None:
         """Do as an operator would after a crash: tick if the run was queued, and otherwise ask again."""
-        now = self._now()
+        now = self.now()
         home = self.broken
         dice = random.Random(f"{self._seed} {now}")
         calls = self.unbroken.run(self._words(self.unbroken, words), now).calls
         command = self._words(home, words)
-        ((last,),) = home.rows("SELECT max(id) FROM runs")
+        ((last,),) = home.rows("SELECT coalesce(max(id), 0) FROM runs")
         mine = "SELECT outcome FROM runs JOIN agents ON agents.id = agent WHERE name = ? AND beat = ? AND runs.id > ?"
         lives = min(1 if self._wanted <= STEPS_A_DAY else 2, self._wanted - self.kills.total())
         found = []

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import multiprocessing
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -12,9 +13,11 @@ from agents.clock import Clock
 from agents.errors import NotFound
 from agents.fleet.action import Caller
 from agents.kinds import open_fleet
+from brain.db.protocol import DatabaseError
 from tests.harness import START
 
 PAUSE_SECONDS = 0.08
+PATIENCE_SECONDS = 60
 
 
 class Sender:
@@ -60,9 +63,23 @@ class Sender:
                 ):
                     name = self._whom.value.decode()
                     text = f"word{number:06}"
-                    try:
-                        await actions.send(Caller(fleet, "buyer"), name, [Signal("say", text=text)])
+                    if await _send(fleet, name, text):
                         print(name, text, file=log)
-                    except NotFound:
-                        pass  # it is not registered yet
                     await asyncio.sleep(PAUSE_SECONDS)
+
+
+async def _send(fleet, name: str, text: str) -> bool:
+    """Send as a careful client does: again, under the same id, for as long as storage is down."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    was_down = False
+    while True:
+        try:
+            await actions.send(Caller(fleet, "buyer"), name, [Signal("say", text=text, id=text)])
+            return True
+        except (NotFound, DatabaseError) as error:
+            if isinstance(error, NotFound) and not was_down:
+                return False  # it is not registered yet
+            was_down = True
+            if time.monotonic() > deadline:
+                raise
+        await asyncio.sleep(PAUSE_SECONDS)

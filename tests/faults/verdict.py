@@ -1,6 +1,5 @@
 """What must hold once the work is finished."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -8,7 +7,7 @@ from collections.abc import Iterator
 from tests.faults.home import Home
 
 # How a brain got where it is, as opposed to what it knows.
-_HISTORY = ("head", "commits", "changes", "requests", "sessions", "shelves")
+_HISTORY = ("head", "commits", "changes", "requests", "sessions", "shelves", "receipts", "labels")
 _WORD = re.compile(r"word\d{6}")
 _RANDOM = re.compile(r"[0-9a-f]{16,}")
 
@@ -41,8 +40,7 @@ def problems(unbroken: Home, broken: Home, accepted: dict[str, list[str]]) -> li
 def _lint(home: Home, name: str) -> set[str]:
     """The command itself fails on a broken link or an unreachable page."""
     ((now,),) = home.rows("SELECT max(started_at) FROM runs")
-    home.run(["lint", name, "--json"], now)
-    return {problem["kind"] for problem in json.loads((home.root / "last.log").read_text())}
+    return {problem["kind"] for problem in home.json(["lint", name], now)}
 
 
 def _damage(home: Home, database: str) -> Iterator[str]:

@@ -86,13 +86,22 @@ async def _fill(fleet: Fleet, folder: Path) -> tuple[list[str], list[tuple[Agent
         await leases.forget_all(saved_fleet)
         await queue.detach(saved_fleet, dropped_beat=MOVE)
     try:
-        await save_checked((await fleet.board()).db, folder / "board.db", board.MIGRATIONS)
+        await _save_board(fleet, folder / "board.db")
     except DatabaseError:  # a restore rebuilds it from the brains in any case
         databases.unlink(folder / "board.db")
     config = fleet.config_path or fleet.root / "config.toml"
     if config.exists():
         shutil.copy(config, folder / SAVED_CONFIG)
     return saved, failures
+
+
+async def _save_board(fleet: Fleet, path: Path) -> None:
+    """Save the board without the agents that are being removed."""
+    await save_checked((await fleet.board()).db, path, board.MIGRATIONS)
+    async with databases.closing(connect(str(path))) as db:
+        for agent in await registry.being_removed(fleet):
+            await board.Board(db).purge(agent.id)
+        await db.write("VACUUM")  # which leaves nothing of them in free pages
 
 
 async def save_checked(source: Database, path: Path, migrations: Sequence[Migration]) -> None:

@@ -14,8 +14,10 @@ from agents.fleet import fleet as fleets
 from agents.fleet import spend
 from agents.fleet.actions import lifecycle, mind, runs, storage, wiki
 from agents.market import actions as market
+from brain import events, sessions
 from brain.db import connect
 from brain.db.protocol import DatabaseError
+from brain.events import Event
 from tests.connectors.test_turso import TOKEN, Platform
 from tests.fakes import exports
 from tests.fakes.proxy import Proxy
@@ -178,13 +180,24 @@ async def test_every_write_to_fleet_and_brain_survives_a_lost_reply_and_lands_on
         assert [await toys.halves("t", beat) for beat in ("birth", "chore", "dream")] == [WHOLE] * 3
 
 
-async def test_a_refund_whose_reply_is_lost_is_not_made_twice(home, sqld):
-    with Proxy(sqld.new()) as proxy:
-        fleet = (await home(config=f'storage.fleet = "{proxy.url}"')).fleet
+async def test_spending_audit_rows_and_transcripts_land_once_though_each_reply_is_lost(home, sqld):
+    with Proxy(sqld.new()) as fleet_line, Proxy(sqld.new()) as brain_line:
+        toys = await home(config=f'storage.fleet = "{fleet_line.url}"')
+        fleet = toys.fleet
+        agent = await toys.add("t", brain=brain_line.url)
+        for line in (fleet_line, brain_line):
+            line.drop(times=None, when=each_write_once())
         await spend.reserve(fleet, "t", "today", 100, background=False)
-        proxy.drop()
         await spend.settle(fleet, "t", "today", -30, None, background=False)
         assert [day.tokens for day in await spend.by_day(fleet)] == [70]
+        await lifecycle.pause(toys.caller, "t")
+        assert [row.action for row in await runs.audit(toys.caller)] == ["pause", "add"]
+        async with fleet.brain(agent) as brain:
+            await sessions.record(brain, await brain.token(), "run", fleet.now(), ("user", "Hi"))
+            assert [turn.content for turn in await sessions.transcript(brain)] == ["Hi"]
+            assert (
+                await events.append(brain, [Event("key", fleet.now(), "say", "buyer", "Hi")]) == 1
+            )
 
 
 @pytest.mark.parametrize(
