@@ -88,7 +88,7 @@ async def set_limits(
 
 
 async def _to_events(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> list[Event]:
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await boards.request(caller, agent), intake.homes_named(sent)) as now:
         return await intake.to_events(now, sent)
 
 

@@ -1,6 +1,6 @@
 """A household's board. It is read from the brain, so a signal shows as soon as it is accepted."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
@@ -96,11 +96,13 @@ def _chat_line(message: Message) -> str:
 
 
 @asynccontextmanager
-async def opened(request: BoardRequest) -> AsyncIterator[Scene]:
+async def opened(
+    request: BoardRequest, only: Collection[str] | None = None
+) -> AsyncIterator[Scene]:
     """Read a household outside any run."""
     async with request.open_brain() as brain:
         draft = household.reading(brain)
-        yield await scene.load(draft, request.board, request.agent.parent, request.now)
+        yield await scene.load(draft, request.board, request.agent.parent, request.now, only)
 
 
 async def show(request: BoardRequest) -> AdvisorBoard:

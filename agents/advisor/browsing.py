@@ -103,8 +103,9 @@ async def _list(caller: Caller, agent: Agent, query: Query) -> _Listing:
 async def _select(
     query: Query, market: Inventory, viewpoint: Viewpoint, now: Scene | None
 ) -> _Listing:
-    wanted = [*(now.household.search.musts if now else ()), *filters(query.where, viewpoint)]
-    homes = criteria.keep(market.on_offer, wanted, viewpoint)
+    musts = now.household.search.musts if now else []
+    extra = filters(query.where, viewpoint)
+    homes = criteria.keep(market.meeting(musts, viewpoint), extra, viewpoint)
     if query.sort:
         homes = by_field(homes, fields.known_field(query.sort, viewpoint), viewpoint, query.desc)
     elif now:
@@ -113,7 +114,7 @@ async def _select(
         homes = by_field(homes, fields.FIELDS["days_listed"], viewpoint, query.desc)
     end = None if query.limit is None else query.offset + query.limit
     marks = now.household.marks if now else {}
-    warnings = matching.problems(wanted, market, viewpoint, any_left=bool(homes))
+    warnings = matching.problems([*musts, *extra], market, viewpoint, any_left=bool(homes))
     return _Listing(homes[query.offset : end], len(homes), viewpoint, marks, warnings)
 
 
@@ -184,7 +185,7 @@ async def search(caller: Caller, agent: Agent, **preview: Unpack[Wishes]) -> Sea
     viewpoint = wanted.viewpoint(now.viewpoint.today, market.mortgage_rate)
 
     def counted(criterion: Criterion) -> CriterionCount:
-        kept = criteria.keep(market.on_offer, [criterion], viewpoint)
+        kept = market.meeting([criterion], viewpoint)
         meets = criteria.checker(criterion, viewpoint)
         return CriterionCount(
             field=criterion.field,

@@ -15,7 +15,7 @@ from agents.clock import parse_time, real_now, stamp
 from agents.errors import BadInput, NotFound
 from brain import events, yearnings
 from brain.events import Event
-from brain.wiki.text import clip, one_line
+from brain.wiki.text import clip, one_line, printable
 from brain.yearnings import Yearning
 
 MAX_SIGNALS = 100_000
@@ -30,6 +30,13 @@ class BadSignal(BadInput):
     def __init__(self, position: int, error: BadInput) -> None:
         super().__init__(str(error))
         self.position = position  # in the list that was sent, from 0
+
+
+def homes_named(sent: Sequence[Signal]) -> set[str] | None:
+    """List the homes that these signals name. None means that their words may name any."""
+    if any(one.type == "say" and lookup.may_name_a_home(one.text or "") for one in sent):
+        return None
+    return {printable(one.listing)[:MAX_LISTING_CHARS] for one in sent if one.listing}
 
 
 async def to_events(now: Scene, sent: Sequence[Signal]) -> list[Event]:

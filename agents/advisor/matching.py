@@ -15,9 +15,9 @@ from brain.wiki.text import count
 AREAS_NAMED = 5
 
 
-def matches(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[Entry]:
+def matches(search: Search, market: Inventory, viewpoint: Viewpoint) -> Sequence[Entry]:
     """List the homes on offer that break no must."""
-    return criteria.keep(market.on_offer, search.musts, viewpoint)
+    return market.meeting(search.musts, viewpoint)
 
 
 def costliest(
@@ -27,8 +27,8 @@ def costliest(
 
     def cost(must: Criterion) -> tuple[int, int]:
         others = [other for other in musts if other != must]
-        without = len(criteria.keep(market.on_offer, others, viewpoint))
-        return without, -len(criteria.keep(market.on_offer, [must], viewpoint))
+        without = len(market.meeting(others, viewpoint))
+        return without, -len(market.meeting([must], viewpoint))
 
     worst = max(musts, key=cost)
     return worst, cost(worst)[0]

@@ -1,6 +1,6 @@
 """One household and its market, at one moment: what every beat and action starts from."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -58,9 +58,16 @@ class Scene:
         return {key: from_json(Briefing, bodies[key]) for key in looked_at if key in bodies}
 
 
-async def load(draft: Draft, board: Board, market_id: str | None, now: datetime) -> Scene:
+async def load(
+    draft: Draft,
+    board: Board,
+    market_id: str | None,
+    now: datetime,
+    only: Collection[str] | None = None,
+) -> Scene:
+    """Read the household and its market. `only` is as for `inventory.load`."""
     assert market_id
-    market = await inventory.load(board, market_id, now.date())
+    market = await inventory.load(board, market_id, now.date(), only)
     people = await household.current(draft)
     viewpoint = people.search.viewpoint(now.date(), market.mortgage_rate)
     return Scene(draft, board, market_id, market, people, viewpoint, now)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import get_args
+from typing import Any, get_args
 
 from agents.board import fields
 from agents.board.entry import Entry
@@ -20,7 +20,7 @@ MAX_CHARS = 1000
 EXAMPLES = "hoa<=100, type!=condo, area=Lake View,Uptown, miles:work<=5 or text~fenced yard"
 _SHAPE = re.compile(r"([^<>=!~]+)(<=|>=|!=|!~|==|<|>|=|~)([^<>=!~].*)")
 _NUMBER = re.compile(r"(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?|\.[0-9]+")
-_COMPARE: dict[str, Callable[[float, float], bool]] = {
+_COMPARE: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     "<": operator.lt,
     ">=": operator.ge,
@@ -184,22 +184,33 @@ def checker(criterion: Criterion, viewpoint: Viewpoint) -> Callable[[Entry], boo
     wanted = criterion.value
     positive = not criterion.op.startswith("!")
     names = {name.casefold() for name in criterion.names}
+    by_place: dict[object, bool | None] = {}  # many homes share one
 
     def in_area(home: Entry) -> bool | None:
-        own = area_names(home)
-        return any(name.casefold() in names for name in own) == positive if own else None
+        place = (home.area, home.city, home.zip)
+        if place not in by_place:
+            own = {name.casefold() for name in area_names(home)}
+            by_place[place] = bool(own & names) == positive if own else None
+        return by_place[place]
 
-    def meets(home: Entry) -> bool | None:
+    def is_named(home: Entry) -> bool | None:
         value = read(home, viewpoint)
-        if value is None:
-            return None
-        if isinstance(wanted, tuple):
-            return (value in names) == positive
-        if isinstance(wanted, str):
-            return mentions(str(value), wanted) == positive
-        return _COMPARE[criterion.op](float(value), wanted)
+        return None if value is None else (value in names) == positive
 
-    return in_area if criterion.field == "area" else meets
+    def has_words(home: Entry) -> bool | None:
+        value = read(home, viewpoint)
+        return None if value is None else mentions(str(value), str(wanted)) == positive
+
+    def compares(home: Entry) -> bool | None:
+        value = read(home, viewpoint)
+        return None if value is None else compare(value, wanted)
+
+    if isinstance(wanted, tuple):
+        return in_area if criterion.field == "area" else is_named
+    if isinstance(wanted, str):
+        return has_words
+    compare = _COMPARE[criterion.op]
+    return compares
 
 
 def check(criterion: Criterion, home: Entry, viewpoint: Viewpoint) -> bool | None:

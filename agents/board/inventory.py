@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -10,9 +10,12 @@ from weakref import WeakKeyDictionary
 
 from agents.board import catalogue, criteria
 from agents.board.board import Board
+from agents.board.criteria import Criterion
 from agents.board.entry import Entry
+from agents.board.fields import Viewpoint
 
 ON_OFFER = ("for_sale", "unconfirmed")
+SEARCHES_KEPT = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +24,17 @@ class Inventory:
     is_published: bool = True  # False before a first import, and while a lost board is not rebuilt
     latest_file: str | None = None  # the date of the latest download of homes for sale
     mortgage_rate: float | None = None  # the current one, where the market publishes it
+
+    _kept: dict[object, Sequence[Entry]] = field(default_factory=dict, repr=False)
+
+    def meeting(self, musts: Sequence[Criterion], viewpoint: Viewpoint) -> Sequence[Entry]:
+        """List the homes on offer that fail none of these. Most requests ask again for the same."""
+        key = (tuple(musts), viewpoint)
+        if (found := self._kept.get(key)) is None:
+            if len(self._kept) >= SEARCHES_KEPT:
+                self._kept.clear()
+            found = self._kept[key] = criteria.keep(self.on_offer, musts, viewpoint)
+        return found
 
     @cached_property
     def on_offer(self) -> Sequence[Entry]:
@@ -55,8 +69,17 @@ class _Cached:
 _cache: WeakKeyDictionary[Board, defaultdict[str, _Cached]] = WeakKeyDictionary()
 
 
-async def load(board: Board, market: str, today: date) -> Inventory:
-    """Read the catalogue, or return the last reading if neither it nor the day has changed."""
+async def load(
+    board: Board, market: str, today: date, only: Collection[str] | None = None
+) -> Inventory:
+    """Read the catalogue, or return the last reading if neither it nor the day has changed.
+
+    If `only` are all listings' ids, the result holds just those homes, which is quick in any market.
+    """
+    if only is not None:
+        homes = await catalogue.entries(board, market, today, only)
+        if homes.keys() == set(only):
+            return Inventory(homes)
     cached = _cache.setdefault(board, defaultdict(_Cached))[market]
     async with cached.loading:
         edition = await board.edition(market, catalogue.TOPIC)
