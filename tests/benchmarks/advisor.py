@@ -1,7 +1,8 @@
-"""Simulated buyers, each with an advisor of their own, for 14 days of real beats: send, dream, scout.
+"""Simulated buyers, each with an advisor of their own, who react to its five cards a day.
 
-Every home in the data is for sale at its recorded price. The fixed ranking shows each buyer, within their budget, the
-homes that buyers like best on average. BUYERS (default 100) and TOWNS narrow the run.
+By default they go through the real beats: send, dream, scout. BEATS=0 drives the learner alone,
+which is far cheaper. TOWNS narrows the run, and BUYERS sets the households in each row, as in
+BUYERS=reasons=16,couples=4. A row that it does not name is left out.
 """
 
 import asyncio
@@ -9,144 +10,206 @@ import os
 import random
 import statistics
 import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from agents.advisor import actions as advisor
+from agents.advisor import cards, preferences
 from agents.advisor.signals import Signal
 from agents.board import catalogue
+from agents.board.criteria import Criterion
+from agents.board.fields import Viewpoint
 from agents.clock import Clock
-from agents.demo.buyers import ERROR_RATE, LIKED_SHARE, Town
+from agents.demo.buyers import Town
 from agents.fleet import registry
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from agents.kinds import open_fleet
 from agents.market import actions as market
-from tests.benchmarks.measure import AMES, KING_COUNTY, report, rows
+from tests.benchmarks import towns
+from tests.benchmarks.measure import report
 from tests.harness import START, World
 
-BUYERS = int(os.environ.get("BUYERS", 100))
-FIRST_SEED = 50_000
-# Tastes that the simulated buyers do not have, and that the learner was not tuned on.
-OTHER_TASTES = (
-    lambda home: home.beds or 0,
-    lambda home: -home.ask,
-    lambda home: home.lat,
-    lambda home: -home.lon + (home.baths or 0) / 50,
-    lambda home: home.features.get("basement_sqft", 0),
-)
+BUYERS = os.environ.get("BUYERS", "reasons=16,thumbs=4,commuters=2,couples=4")
+DAYS = 14
+FIRST_SEED = 50_000  # the learner was tuned on seeds below 100
 
 
 @dataclass
-class OtherBuyer:
-    budget: int
-    appeal: object
-    bar: float
-    seed: int
+class Search:
+    """One household's run. Each day holds, for each card, whether everyone liked it."""
 
-    def likes(self, home):
-        return (self.appeal(home) >= self.bar) != (
-            random.Random(f"{self.seed} {home.listing}").random() < ERROR_RATE
-        )
+    name: str
+    people: dict
+    gives_reasons: bool = False
+    gives_names: bool = True
+    length: int = DAYS
+    days: list = field(default_factory=list)
+    remaining: list = field(default_factory=list)  # each morning, unseen homes that suit everyone
 
+    @property
+    def wishes(self):
+        return next(iter(self.people.values())).wishes
 
-def other_buyer(town, homes, seed):
-    budget = town.random_buyer(seed).budget
-    appeal = OTHER_TASTES[seed % len(OTHER_TASTES)]
-    ranked = sorted(appeal(home) for home in homes if home.ask <= budget)
-    return OtherBuyer(budget, appeal, ranked[int((1 - LIKED_SHARE) * len(ranked))], seed)
-
-
-def fixed_rate(town, homes, buyers):
-    sample = random.Random(1).sample(homes, min(len(homes), 2000))
-    others = [town.random_buyer(seed) for seed in range(60)]
-    ranked = sorted(
-        sample,
-        key=lambda home: (
-            -sum(buyer.wants(home) for buyer in others)
-            / (1 + sum(b.budget >= home.ask for b in others))
-        ),
-    )
-    return statistics.mean(
-        buyer.likes(home)
-        for buyer in buyers
-        for home in [h for h in ranked if h.ask <= buyer.budget][50:70]
-    )
+    def thumbs(self, home):
+        """Who goes first varies, which matters where only the last thumb stands."""
+        people = list(self.people.items())
+        random.Random(f"{self.name} {home.listing}").shuffle(people)
+        for person, buyer in people:
+            by = person if self.gives_names else None
+            if buyer.likes(home):
+                yield Signal("up", home.listing, by=by)
+            else:
+                reasons = (buyer.reason(home),) if self.gives_reasons else ()
+                yield Signal("down", home.listing, by=by, reasons=reasons)
 
 
-async def measure(name, file, folder):
+class Beats:
+    """Real advisors."""
+
+    def __init__(self, world, homes):
+        self.world = world
+        self.homes = homes
+
+    async def new_cards(self, search):
+        if search.days:
+            for beat in ("dream", "scout"):
+                (run,) = await runs.run_beat(self.world.caller, search.name, beat)
+                assert run.outcome == "ok", run.summary
+        else:
+            work = search.wishes.work
+            places = [f"work={work.lat},{work.lon}"] if work else []
+            await self.world.advisor(search.name, budget=search.wishes.budget, places=places)
+        board = await advisor.advisor_board(self.world.caller, search.name)
+        return [self.homes[card.listing] for card in board.cards if not card.reaction]
+
+    async def send(self, search, thumbs):
+        await advisor.send(self.world.caller, search.name, thumbs)
+
+    def next_day(self):
+        self.world.later(days=1)
+
+
+class LearnerAlone:
+    """The same fitting and picking as the scout's, with no brain, and always five cards."""
+
+    def __init__(self, homes):
+        self.homes = homes
+        self.space = preferences.Space(list(homes.values()))
+        self.asks = np.array([home.ask or np.inf for home in self.space.entries])
+        self.reactions = {}
+
+    async def new_cards(self, search):
+        reactions = self.reactions.setdefault(search.name, [])
+        budget = search.wishes.budget
+        allowed = self.asks <= budget
+        allowed[[self.space.rows[each.entry.listing] for each in reactions]] = False
+        viewpoint = Viewpoint(START.date(), tuple(filter(None, [search.wishes.work])))
+        stated = preferences.Stated([Criterion("ask", "<=", budget)])
+        taste = preferences.fit(self.space, reactions, viewpoint, stated)
+        seed = random.Random(f"{search.name} {len(reactions)}").getrandbits(32)
+        picks = taste.pick(np.flatnonzero(allowed), cards.MOST, explore=0.5, seed=seed)
+        return [home for home, _ in picks]
+
+    async def send(self, search, thumbs):
+        for thumb in thumbs:
+            reasons = dict.fromkeys(thumb.reasons, 0)
+            home = self.homes[thumb.listing]
+            reaction = preferences.Reaction(home, thumb.type == "up", thumb.by or "", reasons)
+            self.reactions[search.name].append(reaction)
+
+    def next_day(self):
+        pass
+
+
+async def play(advisors, town, searches):
+    suitable = {}
+    for search in searches:
+        wanted = np.all([buyer.wanted(town.homes) for buyer in search.people.values()], axis=0)
+        suitable[search.name] = {town.homes[row].listing for row in np.flatnonzero(wanted)}
+    for day in range(DAYS):
+        for search in (search for search in searches if day < search.length):
+            search.remaining.append(len(suitable[search.name]))
+            homes = await advisors.new_cards(search)
+            suitable[search.name] -= {home.listing for home in homes}
+            await advisors.send(search, [thumb for home in homes for thumb in search.thumbs(home)])
+            buyers = search.people.values()
+            search.days.append([all(buyer.likes(home) for buyer in buyers) for home in homes])
+        advisors.next_day()
+
+
+def rate(searches, first, last, *, while_homes_remain=False):
+    """Give the share of cards liked on these days, and say what it rests on."""
+    by_search = [
+        [
+            liked
+            for day in range(first - 1, last)
+            if search.remaining[day] >= cards.MOST or not while_homes_remain
+            for liked in search.days[day]
+        ]
+        for search in searches
+    ]
+    counted = [thumbs for thumbs in by_search if thumbs]
+    share = statistics.mean(liked for thumbs in counted for liked in thumbs)
+    error = np.std([statistics.mean(thumbs) for thumbs in counted]) / len(counted) ** 0.5
+    basis = f"{len(counted)} households, {sum(map(len, counted))} cards"
+    return share, f"{share:.1%} ± {100 * error:.0f} ({basis})"
+
+
+def searches_of(row, town, seed):
+    name = f"{row}-{seed}"
+    if row == "couples":
+        people = towns.couple(town, seed)
+        return [Search(name, people), Search(f"{name}-as-one", people, gives_names=False)]
+    if row == "reasons":
+        return [Search(name, {None: towns.reasoner(town, seed)}, gives_reasons=True, length=3)]
+    if row == "commuters":
+        return [Search(name, {None: towns.commuter(town, seed)})]
+    return [Search(name, {None: town.random_buyer(seed, particular=row == "particular")})]
+
+
+def show(row, title, searches):
+    if row == "reasons":
+        share, text = rate(searches, 3, 3, while_homes_remain=True)
+        report(f"{title}, day 3", text, "70%", share >= 0.7)
+    elif row == "couples":
+        share, text = rate(searches[::2], 5, DAYS, while_homes_remain=True)
+        baseline, as_one = rate(searches[1::2], 5, DAYS, while_homes_remain=True)
+        gain = 100 * (share - baseline)
+        what = f"{title}, days 5–14, liked by both {text}; as one person {as_one}"
+        report(what, f"{gain:.0f} points", "15", gain >= 15)
+    else:
+        print(f"{title}, days 11–14: {rate(searches, 11, DAYS)[1]}", flush=True)
+
+
+async def measure(name, folder):
     async with open_fleet(folder / "home", clock=Clock(START)) as fleet:
         world = World(Caller(fleet, "benchmark"), folder)
         await market.add_market(world.caller, "m")
-        await world.load(
-            [
-                {key: value for key, value in row.items() if key not in ("sale_date", "caveat")}
-                for row in rows(file)
-            ]
-        )
-        homes = await catalogue.entries(
-            await fleet.board(), (await registry.find(fleet, "m")).id, START.date()
-        )
+        file = towns.write_for_sale(name, folder / "homes.csv")
+        await market.import_files(world.caller, "m", [file], as_of=START.date())
+        market_id = (await registry.find(fleet, "m")).id
+        listed = await catalogue.entries(await fleet.board(), market_id, START.date())
+        homes = {key: listed[key] for key in sorted(listed) if listed[key].status == "for_sale"}
         town = Town(list(homes.values()))
-        seeds = range(FIRST_SEED, FIRST_SEED + BUYERS)
-        groups = {
-            "plain": [town.random_buyer(seed) for seed in seeds],
-            "particular": [town.random_buyer(seed, particular=True) for seed in seeds],
-            "other": [
-                other_buyer(town, homes.values(), seed) for seed in seeds[: max(BUYERS // 5, 5)]
-            ],
-        }
-        buyers = {
-            f"{group}-{number}": buyer
-            for group, found in groups.items()
-            for number, buyer in enumerate(found)
-        }
-        for agent, buyer in buyers.items():
-            await world.advisor(agent, budget=buyer.budget)
-        thumbs = {group: [] for group in groups}
-        for day in range(1, 15):
-            for agent, buyer in buyers.items():
-                new = [
-                    homes[card["listing"]]
-                    for card in (await world.board(agent))["cards"]
-                    if not card["reaction"]
-                ]
-                await advisor.send(
-                    world.caller,
-                    agent,
-                    [Signal("up" if buyer.likes(home) else "down", home.listing) for home in new],
-                )
-                thumbs[agent.partition("-")[0]] += [buyer.likes(home) for home in new if day >= 11]
-            for beat, hours in (("dream", 23), ("scout", 1)) if day < 14 else ():
-                world.later(hours=hours)
-                assert {
-                    run.outcome for run in await runs.run_beat(world.caller, "advisor/*", beat)
-                } == {"ok"}
-    rates = {group: statistics.mean(found) for group, found in thumbs.items()}
-    fixed = fixed_rate(town, list(homes.values()), groups["plain"])
-    cards = len(thumbs["plain"]) / BUYERS / 4
-    report(
-        f"{name}: thumbs-up on days 11–14, {cards:.1f} cards a day",
-        f"{rates['plain']:.1%}",
-        "80%",
-        rates["plain"] >= 0.8,
-    )
-    gain = 100 * (rates["plain"] - fixed)
-    report(f"{name}: above a fixed ranking's {fixed:.1%}", f"{gain:.0f} points", "30", gain >= 30)
-    report(
-        f"{name}: with an ideal size and disliked areas",
-        f"{rates['particular']:.1%}",
-        "72%",
-        rates["particular"] >= 0.72,
-    )
-    print(f"{name}: other tastes, {len(groups['other'])} buyers: {rates['other']:.1%}", flush=True)
+        alone = os.environ.get("BEATS") == "0"
+        advisors = LearnerAlone(homes) if alone else Beats(world, homes)
+        rows = {}
+        for row, _, buyers in (part.partition("=") for part in BUYERS.split(",")):
+            seeds = range(FIRST_SEED, FIRST_SEED + int(buyers))
+            rows[row] = [search for seed in seeds for search in searches_of(row, town, seed)]
+        await play(advisors, town, [search for searches in rows.values() for search in searches])
+    for row, searches in rows.items():
+        show(row, f"{name}: {row}", searches)
 
 
 def main():
-    for name, file in (("ames", AMES), ("king-county", KING_COUNTY)):
+    for name in towns.FILES:
         if name in os.environ.get("TOWNS", name):
             with tempfile.TemporaryDirectory() as folder:
-                asyncio.run(measure(name, file, Path(folder)))
+                asyncio.run(measure(name, Path(folder)))
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ Mask = NDArray[np.bool_]
 FEWEST = 3  # homes liked, homes passed over, and homes in an area
 # Log Bayes factors. Of dozens of candidates each must pay its way, and the less likely ones more.
 EVIDENCE = 3.0
+SURE = 2.0  # with less of its own, a leaning is often borrowing from a related trait
 COST = 0.5
 MINOR_COST = 5.0
 COSTS = {"area": 3.0, "type": 2.0, "position": 2.5, "peak": 1.0}
@@ -96,7 +97,8 @@ class Counts:
         verdicts = verdicts_on(self._taste.lens, self._homes, self._reactions, names)
         found = {}
         for name, weight, evidence in _supported(verdicts, names):
-            if leaning := self._best(name, weight, 1 - math.exp(-evidence / 6)):
+            strength = 1 - math.exp(-evidence / 6) if evidence >= SURE else 0.0
+            if leaning := self._best(name, weight, strength):
                 found[leaning.trait] = leaning
         return list(found.values())
 

@@ -115,7 +115,7 @@ def _leanings(taste: Taste, person: str) -> list[Leaning]:
     found = {leaning.trait: leaning for leaning in counts.leanings()}
     for given in given_leanings(taste, person, own):
         counted = found.get(given.trait)
-        found[given.trait] = _together(counted, given) if counted else given
+        found[given.trait] = _together(counted, given) if counted and counted.is_sure else given
     if len(found) < FEW_LEANINGS:
         hunches = [hunch for hunch in counts.hunches() if hunch.trait not in found]
         return [*found.values(), *hunches[:FEW_LEANINGS]]
