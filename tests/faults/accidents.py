@@ -24,6 +24,8 @@ def corrupt(path: Path) -> None:
     junk = path.with_name("junk")
     junk.write_bytes(b"junk" * 5000)
     junk.replace(path)
+    for suffix in ("-wal", "-shm"):  # a log could hold enough to hide the damage
+        Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
 def all_of_them(life, day: int) -> None:
