@@ -164,7 +164,7 @@ class _Areas:
         if self.home and self.is_one_of_many:
             lines.append(f"The whole market: {self.home}.")
         if mix := type_mix(homes):
-            lines.append(f"The homes {which} were {mix}.")
+            lines.append(f"Homes {which}: {mix}.")
         if len(years := known(homes.traits["year_built"])) >= 10:
             first, last = np.quantile(years, [0.1, 0.9], method="nearest")
             if first < last:

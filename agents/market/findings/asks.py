@@ -189,7 +189,7 @@ def _where(evidence: Evidence, usable: Mask, over: Mask) -> str:
 def _listings(evidence: Evidence) -> str:
     """Describe the asks of the homes for sale, against each other."""
     spread = ""
-    if fit := evidence.ask_fit:
+    if (fit := evidence.ask_fit) and len(fit.rows) >= 5 * _FEWEST:
         usual = percent(np.expm1(np.median(np.abs(fit.residuals))))
         spread = (
             f"Among {len(fit.rows):,} homes for sale, half ask within {usual} of what similar "

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from math import ceil
+from operator import attrgetter
 
 import numpy as np
 
@@ -13,14 +14,22 @@ from agents.market.homes import Home, Sighting
 
 _WEEK = 7
 _REDFIN_CAP = 350
-_STRAY = 0.15  # the share of one count that may lie outside the areas and asks of another
+_STRAY = 0.15  # the share of one count that may be of homes unlike any in another
 
 
 @dataclass(frozen=True, slots=True)
 class Offered:
+    """What a search could have picked a home by, and when it was listed."""
+
     ask: int | None
     area: str | None
-    listed_on: date | None
+    type: str | None = None
+    beds: float | None = None
+    listed_on: date | None = None
+
+    @classmethod
+    def of(cls, home: Home) -> "Offered":
+        return cls(home.ask or home.price, home.area, home.type, home.beds, home.listed_on)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +89,7 @@ def capped(counts: Sequence[Count]) -> bool:
 
 
 def same_ground(first: Count, second: Count) -> bool:
-    """Say whether two sets of homes cover about the same areas and range of asks."""
+    """Say whether two sets of homes cover about the same areas, kinds and range of asks."""
     return max(_outside(first, second), _outside(second, first)) <= _STRAY
 
 
@@ -88,8 +97,10 @@ def _offered(week: Iterable[Sighting], described: Mapping[str, Home]) -> dict[st
     offered = {}
     for seen in week:
         home = described.get(seen.listing)
-        if seen.status == "for_sale" and not (home and home.type == "land"):
-            offered[seen.listing] = Offered(seen.ask, seen.area, home.listed_on if home else None)
+        if seen.status != "for_sale" or (home and home.type == "land"):
+            continue
+        facts = (home.type, home.beds, home.listed_on) if home else ()
+        offered[seen.listing] = Offered(seen.ask, seen.area, *facts)
     return offered
 
 
@@ -115,14 +126,16 @@ def _same_search(earlier: Count, later: Count) -> bool:
 
 
 def _outside(count: Count, other: Count) -> float:
-    """Return the share of a count that lies in areas, or at asks, that the other has none of."""
-    theirs = {home.area for home in other.homes.values()}
-    areas = Counter(home.area for home in count.homes.values())
+    """Return the share of a count that is of an area, type, size or ask that the other lacks."""
     # A small area often has nothing for sale.
     least = 6 * max(len(count) / max(len(other), 1), 1)
-    strays = sum(homes for area, homes in areas.items() if area not in theirs and homes >= least)
+    strays = 0
+    for trait in map(attrgetter, ("area", "type", "beds")):
+        theirs = set(map(trait, other.homes.values())) - {None}
+        ours = Counter(map(trait, count.homes.values()))
+        lacking = [ours[value] for value in ours.keys() - theirs - {None}] if theirs else []
+        strays += sum(homes for homes in lacking if homes >= least)
     if len(limits := known(other.asks)):
-        strays += int(
-            ((count.asks < 0.95 * limits.min()) | (count.asks > 1.05 * limits.max())).sum()
-        )
+        asks = count.asks
+        strays += int(((asks < 0.95 * limits.min()) | (asks > 1.05 * limits.max())).sum())
     return strays / max(len(count), 20)

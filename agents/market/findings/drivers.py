@@ -10,7 +10,7 @@ from agents.market.findings.evidence import YEAR, Evidence, sample
 from agents.market.findings.finding import Finding, confidence, unanswered
 from agents.market.findings.likeforlike import DAYS, FEWEST_SALES, Effect, LikeForLike, swing
 from agents.market.findings.traits import usual_era
-from agents.market.findings.typical import typical_home
+from agents.market.findings.typical import search_limits, typical_home
 from agents.market.findings.wording import (
     blocks,
     bullets,
@@ -65,6 +65,8 @@ def price_drivers(evidence: Evidence) -> Finding:
     if names := [name for name, _ in _swings(fit)[:3]]:
         belief = f"price depends most on {series(names)}"
         lead = f"Price depends most on {series(names)}, in {sample(sales.day)}."
+        if limits := search_limits(evidence.sales, evidence.sales.price):
+            lead += f" All were {limits}, which can make each effect look smaller than it is."
         summary = sentences(lead, _details(evidence, fit, price))
     else:
         belief = "nothing on record clearly moves price"

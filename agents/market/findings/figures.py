@@ -10,11 +10,11 @@ from statistics import median
 from agents.board import catalogue
 from agents.board.phrases import money
 from agents.board.read import Change, Month, Tiles, Trend, Window
-from agents.market.comps import cutoffs
 from agents.market.comps.columns import LOWEST_PRICE
 from agents.market.findings import trend
 from agents.market.findings.downloads import capped
 from agents.market.findings.evidence import YEAR, Evidence
+from agents.market.findings.typical import search_limits
 from agents.market.findings.wording import day, period, sentences
 from agents.market.homes import Home
 from brain.wiki.text import count
@@ -54,7 +54,7 @@ def summary(evidence: Evidence, figures: Tiles, *, all_sales: bool = True) -> st
         _for_sale(evidence, figures),
         _prices(evidence, figures),
         _record(evidence, figures, all_sales),
-        _cut_off(evidence),
+        _part_of_market(evidence),
     )
 
 
@@ -99,21 +99,19 @@ def _record(evidence: Evidence, figures: Tiles, all_sales: bool) -> str:
                 "which do not show what is selling or which way prices are moving."
             )
         return "No sales are on record." if evidence.listings else ""
-    if figures.sales == figures.recent.count:
+    if figures.sales < 1.05 * figures.recent.count:
         return ""
     sales = count(figures.sales, "open-market sale")
     sales = sales if all_sales else f"the latest {sales}"
     return f"This read draws on {sales}, {_dates(evidence, evidence.all_sales)}."
 
 
-def _cut_off(evidence: Evidence) -> str:
-    """Say so if the sales come from a search with a price limit."""
-    cut = cutoffs.find(evidence.sales.price)
-    ends = {"below": cut.lowest, "above": cut.highest}
-    limits = [f"{side} {money(price)}" for side, price in ends.items() if price]
-    if not limits:
-        return ""
-    return f"The record has no sale {' or '.join(limits)}, so it covers only part of the market."
+def _part_of_market(evidence: Evidence) -> str:
+    """Say so if the sales or the listings come from a narrow search."""
+    sold = search_limits(evidence.sales, evidence.sales.price)
+    offered = search_limits(evidence.for_sale, evidence.live_asks.last)
+    parts = [f"the {name} are all of {homes}" for name, homes in (("sales", sold), ("listings", offered)) if homes]
+    return f"The record covers only part of the market: {', and '.join(parts)}." if parts else ""
 
 
 def _dates(evidence: Evidence, sold: Sequence[Home]) -> str:

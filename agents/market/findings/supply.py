@@ -60,7 +60,7 @@ def supply_trajectory(evidence: Evidence) -> Finding:
         )
         return _answer(evidence, rebuilt, "for sale or under contract", caution, cap=0.6)
     if latest.day - evidence.counts[0].day >= _SHORTEST_LOOK:
-        why = "The counts of homes for sale cover different areas or prices, so they show no trend."
+        why = "The counts of homes for sale come from different searches, so they show no trend."
         return _unanswered(evidence, "downloads of different searches", why)
     why = "A trend in supply takes two counts of the homes for sale, at least four weeks apart."
     return _unanswered(evidence, "under four weeks of downloads", why)
@@ -151,7 +151,7 @@ def _rebuilt(evidence: Evidence) -> list[Count]:
     def count(on: int) -> Count:
         sold_later: list[Home] = evidence.sales.homes[dated & (evidence.closed > on)].tolist()
         homes = {
-            home.key: Offered(home.ask or home.price, home.area, home.listed_on)
+            home.key: Offered.of(home)
             for home in unsold + sold_later
             if home.listed_on and home.listed_on.toordinal() <= on
         }

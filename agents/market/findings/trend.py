@@ -12,7 +12,7 @@ from agents.market.findings.wording import percent, signed_percent
 
 FEWEST = 15
 _SPANS = (91, 182, YEAR)
-_PRECISE = 0.035  # the shortest span is used whose margin is no wider than this
+_PRECISE = 0.045  # the shortest span is used whose margin is no wider than this
 _SHORTEST_RECORD = 150  # days
 _FEWEST_FOR_MONTH = 10
 

@@ -28,10 +28,7 @@ def months_of_supply(evidence: Evidence) -> tuple[str, str]:
         return "", ""
     stock = evidence.counts[-1]
     sales, months = _pace(evidence)
-    sold = {
-        home.key: Offered(home.ask or home.price, home.area, None)
-        for home in evidence.sales.homes[sales]
-    }
+    sold = {home.key: Offered.of(home) for home in evidence.sales.homes[sales]}
     current = abs(stock.day - evidence.closed[-1]) <= _STALE_DAYS
     enough = len(sold) >= _FEWEST_SALES and len(stock) >= _FEWEST_IN_BAND and months >= 1
     if not (current and enough and same_ground(stock, Count(stock.day, sold))):

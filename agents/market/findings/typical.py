@@ -4,8 +4,11 @@ from collections import Counter
 
 import numpy as np
 
-from agents.market.comps.columns import Columns, known
-from agents.market.findings.wording import TYPES, lot, series
+from agents.market.comps import cutoffs
+from agents.market.comps.columns import Columns, Floats, known
+from agents.market.findings.wording import TYPES, lot, money, sentences, series
+
+_SURELY_A_LIMIT = 40  # so many homes with the same number of bedrooms are no coincidence
 
 
 def typical_home(homes: Columns) -> str:
@@ -36,6 +39,20 @@ def type_mix(homes: Columns) -> str:
     shares = {kind: number / total for kind, number in types.most_common()}
     return series(
         [f"{share:.0%} {TYPES[kind]}s" for kind, share in shares.items() if share >= 0.03]
+    )
+
+
+def search_limits(homes: Columns, prices: Floats) -> str:
+    """Describe the limits of the search that found these, as "3-bed homes up to $500,000"."""
+    beds = known(homes.traits["beds"])
+    one_size = len(beds) >= _SURELY_A_LIMIT and np.ptp(beds) == 0
+    cut = cutoffs.find(known(prices))
+    if not (one_size or cut.lowest or cut.highest):
+        return ""
+    return sentences(
+        f"{beds[0]:g}-bed homes" if one_size else "homes",
+        f"from {money(cut.lowest)}" if cut.lowest else "",
+        f"up to {money(cut.highest)}" if cut.highest else "",
     )
 
 
