@@ -35,7 +35,7 @@ class Trend:
     """How the price of a like-for-like home changed between two windows."""
 
     change: float  # a share: 0.05 is 5% up
-    margin: float  # the 95% margin of that share
+    margin: float  # the 99% margin of that share
     clear: bool  # False when the change could be chance: then call it neither a rise nor a fall
     earlier: Window
     later: Window

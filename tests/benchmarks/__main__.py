@@ -2,7 +2,7 @@ import os
 import subprocess
 import sys
 
-NAMES = ("market", "weekly", "estimates", "notes", "advisor", "year", "fleet", "console")
+NAMES = ("market", "weekly", "estimates", "findings", "notes", "advisor", "year", "fleet", "console")
 
 env = {
     name: value

@@ -144,7 +144,13 @@ def evidence_of(sales, downloads=()):
         for homes in downloads
         for home in homes
     ]
-    return Evidence(sales, downloads[-1] if downloads else [], sightings)
+    latest = {home.key: home for home in downloads[-1]} if downloads else {}
+    sold = {home.key for home in sales}
+    earlier = {home.key: home for homes in downloads[:-1] for home in homes}
+    gone = [
+        replace(earlier[key], status="unconfirmed") for key in earlier.keys() - sold - {*latest}
+    ]
+    return Evidence(sales, [*latest.values(), *gone], sightings)
 
 
 def shuffled(homes, fields, seed):

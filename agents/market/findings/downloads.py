@@ -127,15 +127,16 @@ def _same_search(earlier: Count, later: Count) -> bool:
 
 def _outside(count: Count, other: Count) -> float:
     """Return the share of a count that is of an area, type, size or ask that the other lacks."""
-    # A small area often has nothing for sale.
-    least = 6 * max(len(count) / max(len(other), 1), 1)
-    strays = 0
+    share = 0.0
     for trait in map(attrgetter, ("area", "type", "beds")):
-        theirs = set(map(trait, other.homes.values())) - {None}
-        ours = Counter(map(trait, count.homes.values()))
-        lacking = [ours[value] for value in ours.keys() - theirs - {None}] if theirs else []
-        strays += sum(homes for homes in lacking if homes >= least)
+        ours = Counter(filter(None, map(trait, count.homes.values())))
+        theirs = Counter(filter(None, map(trait, other.homes.values())))
+        if theirs:
+            # A small area often has nothing for sale.
+            least = 6 * max(ours.total() / theirs.total(), 1)
+            lacking = [homes for value, homes in ours.items() if value not in theirs]
+            share += sum(homes for homes in lacking if homes >= least) / max(ours.total(), 20)
     if len(limits := known(other.asks)):
-        asks = count.asks
-        strays += int(((asks < 0.95 * limits.min()) | (asks > 1.05 * limits.max())).sum())
-    return strays / max(len(count), 20)
+        beyond = (count.asks < 0.95 * limits.min()) | (count.asks > 1.05 * limits.max())
+        share += beyond.sum() / max(len(count), 20)
+    return share

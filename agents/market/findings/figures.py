@@ -110,7 +110,11 @@ def _part_of_market(evidence: Evidence) -> str:
     """Say so if the sales or the listings come from a narrow search."""
     sold = search_limits(evidence.sales, evidence.sales.price)
     offered = search_limits(evidence.for_sale, evidence.live_asks.last)
-    parts = [f"the {name} are all of {homes}" for name, homes in (("sales", sold), ("listings", offered)) if homes]
+    parts = [
+        f"the {name} are all of {homes}"
+        for name, homes in (("sales", sold), ("listings", offered))
+        if homes
+    ]
     return f"The record covers only part of the market: {', and '.join(parts)}." if parts else ""
 
 

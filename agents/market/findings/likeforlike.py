@@ -51,11 +51,16 @@ def like_for_like(sales: Columns) -> LikeForLike | None:
     if len(rows) < FEWEST_SALES:
         return None
     place = location.places(sales[rows])
-    fit = _fit(sales, rows, place)
+    skipped: tuple[str, ...] = ()
+    fit = _fit(sales, rows, place, skipped)
+    # Where rooms only repeat the floor area, it stands for them all, or none could be priced.
+    if any(effect.tangled and effect.term.trait == "sqft" for effect in fit.effects):
+        skipped = ("beds", "baths")
+        fit = _fit(sales, rows, place, skipped)
     usual = np.abs(fit.residuals) < max(6 * spread(fit.residuals), 0.3)
     if usual.all() or usual.sum() < FEWEST_SALES:
         return fit
-    return _fit(sales, rows[usual], place[usual])
+    return _fit(sales, rows[usual], place[usual], skipped)
 
 
 def swing(logs: Floats) -> float:
@@ -64,10 +69,11 @@ def swing(logs: Floats) -> float:
     return float(high - low)
 
 
-def _fit(all_sales: Columns, rows: Ints, place: Ints) -> LikeForLike:
+def _fit(all_sales: Columns, rows: Ints, place: Ints, skipped: tuple[str, ...]) -> LikeForLike:
     sales = all_sales[rows]
     _, place, sizes = np.unique(place, return_inverse=True, return_counts=True)
-    terms = traits.terms(sales)[: max((len(sales) - len(sizes)) // _SALES_PER_TERM, 1)]
+    terms = [term for term in traits.terms(sales) if term.trait not in skipped]
+    terms = terms[: max((len(sales) - len(sizes)) // _SALES_PER_TERM, 1)]
     filled = [np.nan_to_num(term.values - known(term.values).mean()) for term in terms]
     gaps = {gap.tobytes(): gap for term in terms if (gap := np.isnan(term.values)).any()}
     dates = _dates(sales.day)

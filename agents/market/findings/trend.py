@@ -6,13 +6,13 @@ from math import expm1, sqrt
 import numpy as np
 
 from agents.market.comps.columns import Floats, Mask, spread
-from agents.market.findings.chance import MARGIN, threshold
 from agents.market.findings.evidence import YEAR, Evidence, sample
 from agents.market.findings.wording import percent, signed_percent
 
 FEWEST = 15
 _SPANS = (91, 182, YEAR)
-_PRECISE = 0.045  # the shortest span is used whose margin is no wider than this
+_ERRORS = 2.58  # a 99% margin, since this is the sentence that a buyer is likeliest to act on
+_PRECISE = 0.06  # the shortest span is used whose margin is no wider than this
 _SHORTEST_RECORD = 150  # days
 _FEWEST_FOR_MONTH = 10
 
@@ -50,8 +50,8 @@ class Levels:
         variance = before.var(ddof=1) / len(before) + after.var(ddof=1) / len(after)
         apart = self._fit.dates[:, later].mean(axis=1) - self._fit.dates[:, earlier].mean(axis=1)
         error = sqrt(variance + max(apart @ self._fit.added_doubt @ apart, 0))
-        clear = abs(step) > max(threshold() * error, 0.005)
-        return Movement(expm1(step), MARGIN * error * (1 + expm1(step)), clear)
+        margin = _ERRORS * error
+        return Movement(expm1(step), margin * (1 + expm1(step)), abs(step) > max(margin, 0.005))
 
     def windows(self, *, widest: bool = False) -> tuple[Mask, Mask, bool] | None:
         """Choose the earlier and later sales for the headline, and say if they are a year apart.
