@@ -6,6 +6,7 @@ contract, so it is done only if the download has them too.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -33,8 +34,29 @@ _FEWEST = 20
 _SMALL = 0.1  # a change of this share is steady, however surely it is measured
 _LARGE = 0.25  # a change of this share is never steady, even when it could be chance
 _DATED = 0.8  # with fewer list dates than this, rebuilding undercounts the past
-_WITHDRAWN = 0.3  # up to this share of today's homes will never sell, and so leave no trace
+# Some of today's homes will be withdrawn. Past ones left no trace, so a rebuilt count seems to rise.
+_WITHDRAWALS = 0.4
 _UNCLEAR = "not clearly changing"
+
+
+@dataclass(frozen=True, slots=True)
+class _Method:
+    counted: str
+    caution: str
+    least_rise: float  # as a share, for supply to be called loosening
+    most_confidence: float
+
+
+_DOWNLOADS = _Method(
+    "for sale", "Each count is of the homes that one week's downloads showed for sale.", _SMALL, 0.9
+)
+_REBUILT = _Method(
+    "for sale or under contract",
+    "Past counts are rebuilt from list and closing dates, so they miss homes that were withdrawn, "
+    "and only a large rise is believed. Weekly downloads give a surer answer.",
+    _WITHDRAWALS,
+    0.6,
+)
 
 
 def supply_trajectory(evidence: Evidence) -> Finding:
@@ -51,14 +73,9 @@ def supply_trajectory(evidence: Evidence) -> Finding:
         )
         return _unanswered(evidence, "too few homes for sale", why)
     if latest.day - counts[0].day >= _SHORTEST_LOOK:
-        caution = "Each count is of the homes that one week's downloads showed for sale."
-        return _answer(evidence, counts, "for sale", caution, cap=0.9)
+        return _answer(evidence, counts, _DOWNLOADS)
     if rebuilt := _rebuilt(evidence):
-        caution = (
-            "Past counts are rebuilt from list and closing dates, so they include homes under "
-            "contract and miss those that were withdrawn. Weekly downloads give a surer answer."
-        )
-        return _answer(evidence, rebuilt, "for sale or under contract", caution, cap=0.6)
+        return _answer(evidence, rebuilt, _REBUILT)
     if latest.day - evidence.counts[0].day >= _SHORTEST_LOOK:
         why = "The counts of homes for sale come from different searches, so they show no trend."
         return _unanswered(evidence, "downloads of different searches", why)
@@ -66,21 +83,19 @@ def supply_trajectory(evidence: Evidence) -> Finding:
     return _unanswered(evidence, "under four weeks of downloads", why)
 
 
-def _answer(
-    evidence: Evidence, counts: Sequence[Count], which: str, caution: str, cap: float
-) -> Finding:
+def _answer(evidence: Evidence, counts: Sequence[Count], method: _Method) -> Finding:
     before = counts[0]
     after = counts[-1]
-    verdict = _verdict(set(before.homes), set(after.homes))
-    bands = _bands(before, after)
+    verdict = _verdict(set(before.homes), set(after.homes), method)
+    bands = _bands(before, after, method)
     exceptions = [
-        f"At asks {'of ' if band.startswith('$') else ''}{band} it is {way}."
+        f"Among homes priced {band} it is {way}."
         for band, (_, _, way) in bands.items()
         if way in ("tightening", "loosening") and way != verdict
     ]
     lasting, by_price = months_of_supply(evidence)
     summary = sentences(
-        f"Supply is {verdict}: {len(after):,} homes were {which} on {day(after.day)}, "
+        f"Supply is {verdict}: {len(after):,} homes were {method.counted} on {day(after.day)}, "
         f"against {len(before):,} on {day(before.day)}.",
         *exceptions,
         lasting,
@@ -94,22 +109,25 @@ def _answer(
         section("Which way it is going", summary, table(["On", "Homes", ""], history, text=(0, 2))),
         section("By price", table(["Ask", "Before", "After", "Supply is"], rows, text=(0, 3))),
         by_price,
-        section("How far to trust this", f"{caution} Part of any change may be the season."),
+        section("How far to trust this", method.caution, "Part of any change may be the season."),
     )
-    trust = confidence(len(before) + len(after), 1000, _stability(counts, verdict), cap)
+    trust = confidence(
+        len(before) + len(after), 1000, _stability(counts, verdict), method.most_confidence
+    )
     return Finding(summary, page, f"supply is {verdict}", trust)
 
 
-def _verdict(before: set[str], after: set[str], tries: int = 1) -> str:
+def _verdict(before: set[str], after: set[str], method: _Method, tries: int = 1) -> str:
     change = len(after) - len(before)
     # Homes that are in both counts add nothing to the noise.
     noise = threshold(tries) * len(before ^ after) ** 0.5
-    if abs(change) > max(noise, _SMALL * len(before)):
+    least = method.least_rise if change > 0 else _SMALL
+    if abs(change) > max(noise, least * len(before)):
         return "loosening" if change > 0 else "tightening"
     return "steady" if abs(change) <= _LARGE * len(before) else _UNCLEAR
 
 
-def _bands(before: Count, after: Count) -> dict[str, tuple[int, int, str]]:
+def _bands(before: Count, after: Count, method: _Method) -> dict[str, tuple[int, int, str]]:
     """For each band of asks, return its two counts and its verdict."""
     asks = known(np.concatenate([before.asks, after.asks]))
     bands = price_bands(asks) if len(asks) else {}
@@ -117,7 +135,7 @@ def _bands(before: Count, after: Count) -> dict[str, tuple[int, int, str]]:
     for label, band in bands.items():
         was = set(np.array(list(before.homes))[in_band(before.asks, band)])
         now = set(np.array(list(after.homes))[in_band(after.asks, band)])
-        found[label] = (len(was), len(now), _verdict(was, now, len(bands)))
+        found[label] = (len(was), len(now), _verdict(was, now, method, len(bands)))
     return found
 
 
@@ -158,11 +176,7 @@ def _rebuilt(evidence: Evidence) -> list[Count]:
         return Count(on, homes)
 
     counts = [count(latest.day - look * thirds // 3) for thirds in (3, 2, 1, 0)]
-    before = counts[0]
-    after = counts[-1]
-    loosening = _verdict(set(before.homes), set(after.homes)) == "loosening"
-    may_be_withdrawals = loosening and len(after) * (1 - _WITHDRAWN) < len(before)
-    return [] if may_be_withdrawals or not same_ground(before, after) else counts
+    return counts if same_ground(counts[0], counts[-1]) else []
 
 
 def _unanswered(evidence: Evidence, lacks: str, why: str) -> Finding:

@@ -37,7 +37,7 @@ async def download(world, homes, day=TODAY, **options):
 
 
 async def test_weekly_downloads_of_a_flat_market_are_steady_and_give_asks_and_waits(world):
-    town = Town(2, 70, 2)
+    town = Town(2, 70, 3)
     await market.add_market(world.caller, "m")
     for day in town.weeks(10):
         await download(world, town.download(day), day)
