@@ -36,6 +36,7 @@ class Draft:
         self.paths = paths  # globs of the pages that this step may write
         self.events: list[Event] = []
         self.outbox: set[tuple[str, str]] = set()
+        self.publishes_later = False  # its keys wait in the outbox, as more is to change in them
         self.resume: Any = None  # where the run takes up again if it is cut short after this commit
         self.tally: str | None = None
         self.notes: Mapping[str, Any] | None = None

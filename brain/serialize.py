@@ -16,7 +16,7 @@ from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hin
 T = TypeVar("T")
 Reader = Callable[[Any], Any]
 
-_PLAIN = (str, int, float, bool, types.NoneType)
+_PLAIN = frozenset({str, int, float, bool, types.NoneType})
 # As `field(metadata=INTERNAL)`, marks a field that is stored but left out of what programs see.
 INTERNAL = {"exclude": True}
 
@@ -58,7 +58,13 @@ def _plain(value: Any, with_internal: bool) -> Any:
         return value
     if dataclasses.is_dataclass(cls):
         names = _names(cast(Any, cls), with_internal)
-        return {key: _plain(getattr(value, name), with_internal) for name, key in names}
+        # Most fields are plain, and a call for each would triple the time of a large list.
+        return {
+            key: item
+            if type(item := getattr(value, name)) in _PLAIN
+            else _plain(item, with_internal)
+            for name, key in names
+        }
     if isinstance(value, enum.Enum):
         return value.value
     if isinstance(value, Mapping):

@@ -175,5 +175,5 @@ async def _perform(fleet: Fleet, ctx: Context, kind: Kind, committer: Committer)
 
 async def _land(ctx: Context, kind: Kind, committer: Committer, draft: Draft) -> None:
     await guard.check(draft)
-    if await committer.commit(draft) and draft.outbox:
+    if await committer.commit(draft) and draft.outbox and not draft.publishes_later:
         await publishing.flush(ctx, kind)

@@ -1,4 +1,4 @@
-"""The catalogue, as the market publishes it: an entry for each home that has been on the market."""
+"""The catalogue, as the market publishes it: an entry for each home but bare records of sales."""
 
 import json
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from operator import itemgetter
 from agents.board.catalogue import Freshness
 from agents.board.entry import ListedHome
 from agents.market import queries
-from agents.market.merging import area_of
+from agents.market.merging import area_of, is_in_catalogue
 from agents.market.tables import APPRAISALS, LISTINGS
 from agents.runtime.context import Context
 from brain.db.protocol import Row
@@ -28,7 +28,7 @@ _APPRAISED = ("estimate", "low", "high", "reason", "caution", "likely", "likely_
 async def project(ctx: Context, keys: Sequence[str]) -> dict[str, ListedHome]:
     """Render these homes' entries. One that is left out is withdrawn."""
     stored = await LISTINGS.load(ctx.brain.db, keys)
-    rows = {key: row for key, row in stored.items() if row["live_from"]}
+    rows = {key: row for key, row in stored.items() if is_in_catalogue(row)}
     appraisals = await APPRAISALS.load(ctx.brain.db, rows)
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
     simulated = bool(ctx.agent.settings.get("simulated"))
@@ -63,6 +63,6 @@ async def freshness(ctx: Context, keys: Sequence[str]) -> dict[str, Freshness]:
 
 
 async def keys(ctx: Context) -> list[str]:
-    """List every home that has been on the market and is not yet pruned."""
-    parts = scan(ctx.brain.db, LISTINGS.name, "listing", "live_from NOT NULL")
-    return [row["listing"] async for rows in parts for row in rows]
+    """List every home that has an entry."""
+    parts = scan(ctx.brain.db, LISTINGS.name, "listing, status, live_from, url")
+    return [row["listing"] async for rows in parts for row in rows if is_in_catalogue(row)]

@@ -26,7 +26,8 @@ from brain.draft import Draft
 if TYPE_CHECKING:
     from agents.market.comps.earlier import Earlier
 
-_APPRAISED = "appraised"  # a digest of the market as it was when its homes were last appraised
+# Digests of the sales, and of the other homes' asks if those mattered, when homes were last priced.
+_APPRAISED = "appraised"
 _OPTED_OUT = Estimate(None, None, None, "Its seller has opted out of automated estimates.")
 
 
@@ -43,6 +44,7 @@ class Estimator:
 
     brain: Brain
     today: date
+    needed_asks: bool = False  # whether any price so far rested on the asks of other homes
     _sales: list[Home] | None = None
     _earlier: "Earlier | None" = None
     _earlier_from: date = date.min  # the first day that it serves
@@ -71,7 +73,9 @@ class Estimator:
         for_sale = await queries.homes(on_market, self.today)
 
         def work() -> list[Priced]:
-            estimates = Appraiser(sales, index).estimate(homes, day, for_sale)
+            appraiser = Appraiser(sales, index)
+            estimates = appraiser.estimate(homes, day, for_sale)
+            self.needed_asks = self.needed_asks or appraiser.needed_asks
             asks = AskRecord(sales, day)
             priced = []
             for row, home, estimate in zip(rows, homes, estimates, strict=True):
@@ -126,15 +130,21 @@ async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draf
     """
     rows = sorted(await queries.on_market(ctx.brain), key=itemgetter("listing"))
     homes = await queries.homes(rows, ctx.today)
-    bases = {home.key: _basis(home, row) for home, row in zip(homes, rows, strict=True)}
+    undated = {home.key: _digest(_undated(home)) for home in homes}
+    # Each digests all of a home that its own prices rest on.
+    bases = {
+        home.key: _digest(undated[home.key], days_step(home), row["may_estimate"])
+        for home, row in zip(homes, rows, strict=True)
+    }
     market = _digest(
         await ctx.brain.state(SALES_EDITION, 0),
         await estimator.day(),
         await price_index.load(ctx.brain),
-        [_undated(home) for home in homes],
     )
+    asks = _digest(undated)
+    last = await ctx.brain.state(_APPRAISED)
     due = rows
-    if market == await ctx.brain.state(_APPRAISED):
+    if last in ([market, None], [market, asks]):
         stored = await appraisals.bases(ctx.brain, bases)
         due = [row for row in rows if stored.get(row["listing"]) != bases[row["listing"]]]
 
@@ -146,7 +156,8 @@ async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draf
         yield draft
     draft = ctx.draft()
     if priced:
-        draft.set_state(_APPRAISED, market)
+        needs_asks = estimator.needed_asks or last == [market, asks]
+        draft.set_state(_APPRAISED, [market, asks if needs_asks else None])
     await briefing.refresh(ctx, draft)
     yield draft
 
@@ -166,11 +177,6 @@ async def _write(draft: Draft, priced: Sequence[Priced], bases: dict[str, str]) 
 def _undated(home: Home) -> Home:
     """The home without what changes when it is merely seen again, or not seen."""
     return replace(home, status="", seen_on=None, listed_on=None, source_estimate=None)
-
-
-def _basis(home: Home, row: Row) -> str:
-    """Digest what can change this home's prices and no other's."""
-    return _digest(days_step(home), row["may_estimate"])
 
 
 def _digest(*parts: object) -> str:

@@ -239,6 +239,11 @@ class Known:
         return changes
 
 
+def is_in_catalogue(row: Row) -> bool:
+    """Say whether a household might come across this home, as it would not a bare record of a sale."""
+    return bool(row["live_from"] or row["url"] or row["status"] != "sold")
+
+
 def area_of(row: Row) -> str | None:
     """Name a home's neighborhood, or else its ZIP, or else its town."""
     if row["area"]:

@@ -56,19 +56,25 @@ class Table:
             for row in rows
         ]
 
-    def upsert(self, rows: Iterable[Row], at: str) -> Iterator[Statement]:
-        names = [f'"{name}"' for name in (*self.columns, self.stamp) if name]
-        values = itemgetter(*self.columns)
-        stamp = (at,) if self.stamp else ()
-        updates = ", ".join(f"{name} = excluded.{name}" for name in names[self.keys :])
-        return bulk(
-            f"INSERT INTO {self.name}({', '.join(names)}) VALUES {{}} "
-            f"ON CONFLICT({', '.join(names[: self.keys])}) DO UPDATE SET {updates}",
-            [values(row) + stamp for row in rows],
-        )
+    def upsert(self, rows: Sequence[Row], at: str) -> Iterator[Statement]:
+        # A column that no row fills is left to its default, NULL, since sqlite3 is slow to bind None.
+        filled = [name for name in self.columns if _is_filled(name, rows)]
+        stamped = [self.stamp] if self.stamp else []
+        stamp = [at] if self.stamp else []
+        values = [[*map(row.__getitem__, filled), *stamp] for row in rows]
+        given = ", ".join(f'"{name}"' for name in (*filled, *stamped))
+        keys = ", ".join(f'"{name}"' for name in self.columns[: self.keys])
+        others = (*self.columns[self.keys :], *stamped)
+        updates = ", ".join(f'"{name}" = excluded."{name}"' for name in others)
+        sql = f"INSERT INTO {self.name}({given}) VALUES {{}} ON CONFLICT({keys}) DO UPDATE SET {updates}"
+        return bulk(sql, values)
 
     def delete(self, keys: Sequence[str]) -> Statement:
         return f"DELETE FROM {self.name} WHERE {self.key_sql} {AMONG}", (json.dumps(keys),)
+
+
+def _is_filled(column: str, rows: Sequence[Row]) -> bool:
+    return rows[0][column] is not None or set(map(itemgetter(column), rows)) != {None}
 
 
 def bulk(sql: str, rows: Sequence[Sequence[Value]]) -> Iterator[Statement]:

@@ -123,11 +123,14 @@ async def reimport(folder):
         await market.add_market(world.caller, "m")
         world.later(days=1)
         first = await processor_seconds(world, town.rows(sales))
-        sales += town.week(sold=50, cuts=75)
-        world.later(days=7)
-        again = await processor_seconds(world, town.rows(sales))
-    figure = f"{again:.1f} s of processor time, {again / first:.2f} of the first's {first:.1f} s"
-    report("a weekly re-import and a tick", figure, "0.33", again * 3 <= first)
+        for what, sold, cuts in (("175 asks cut", 0, 175), ("50 sold, 50 new, 75 cut", 50, 75)):
+            sales += town.week(sold, cuts)
+            world.later(days=7)
+            again = await processor_seconds(world, town.rows(sales))
+            figure = (
+                f"{again:.1f} s of processor time, {again / first:.2f} of the first's {first:.1f} s"
+            )
+            report(f"a re-import and a tick, {what}", figure, "0.33", again * 3 <= first)
 
 
 async def main(names):

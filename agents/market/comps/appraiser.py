@@ -32,6 +32,7 @@ class Appraiser:
         self._sales = columns(in_order(sales))
         self._index = index
         self._fits: dict[bool, tuple[int, Valuation]] = {}
+        self.needed_asks = False  # whether any estimate so far rested on stale sales
 
     def estimate(
         self, homes: Sequence[Home], on: date, for_sale: Sequence[Home] = ()
@@ -53,6 +54,7 @@ class Appraiser:
                 continue
             asking = [home for home in for_sale if home.ask and (home.type == "land") == land]
             market = _market(valuation, on, self._index, asking)
+            self.needed_asks = self.needed_asks or market.aging.is_stale
             for batch in np.array_split(rows, ceil(len(rows) / _BATCH)):
                 estimates |= zip(batch.tolist(), _estimates(market, subjects[batch]), strict=True)
         return [estimates[row] for row in range(len(homes))]

@@ -13,7 +13,7 @@ from agents.market.intake.log import Import
 from agents.market.intake.observations import Observation
 from agents.market.intake.planning import Plan
 from agents.market.intake.workspace import Workspace
-from agents.market.merging import ON_MARKET, Known, area_of
+from agents.market.merging import ON_MARKET, Known, area_of, is_in_catalogue
 from agents.market.tables import (
     APPRAISALS,
     BRIEFED,
@@ -113,7 +113,7 @@ class _Part:
             self.draft.put(SALES, sale)
 
     def _publish(self, listing: str, row: Row) -> None:
-        if row.get("live_from") or self.rows.get(listing, {}).get("live_from"):
+        if any(each and is_in_catalogue(each) for each in (row, self.rows.get(listing))):
             self.draft.publish(catalogue.TOPIC, listing)
 
     def _count(self, known: Known, observed: Sequence[Observation], entry: Import) -> None:
@@ -164,6 +164,7 @@ async def stage(
 ) -> Counts:
     """Stage these homes. What is staged as it already stands is not written, so it can be repeated."""
     brain = work.brain
+    draft.publishes_later = True  # once the homes have their prices
     homes = await draft.rows(HOMES, listings)
     observed = {listing: list(plan.by_listing.get(listing, ())) for listing in listings}
     for observation in (each for found in observed.values() for each in found):
