@@ -97,6 +97,12 @@ async def tallies(brain: Brain, limit: int) -> list[str]:
     return [row["tally"] for row in await brain.db.query(sql, (DREAM, limit))]
 
 
+async def committed(brain: Brain, runs: Iterable[str]) -> set[str]:
+    """Pick out the runs that made a commit."""
+    sql = f"SELECT DISTINCT run FROM commits WHERE run {AMONG}"
+    return {row["run"] for row in await among(brain.db, sql, runs)}
+
+
 async def run_of(brain: Brain, commit: int) -> Row | None:
     return next(
         iter(

@@ -48,7 +48,9 @@ class Found:
 
 
 @dataclass(frozen=True)
-class _Listing:
+class Listing:
+    """Homes as the market gives them, with what it takes to read their fields."""
+
     homes: Sequence[Entry]
     total: int
     viewpoint: Viewpoint
@@ -88,7 +90,7 @@ async def best_first(now: Scene, homes: Sequence[Entry]) -> list[Entry]:
     )
 
 
-async def _list(caller: Caller, agent: Agent, query: Query) -> _Listing:
+async def _list(caller: Caller, agent: Agent, query: Query) -> Listing:
     if query.offset < 0 or (query.limit or 0) < 0:
         raise BadInput("A limit or an offset cannot be negative.")
     request = await boards.request(caller, agent)
@@ -102,7 +104,7 @@ async def _list(caller: Caller, agent: Agent, query: Query) -> _Listing:
 
 async def _select(
     query: Query, market: Inventory, viewpoint: Viewpoint, now: Scene | None
-) -> _Listing:
+) -> Listing:
     musts = now.household.search.musts if now else []
     extra = filters(query.where, viewpoint)
     homes = criteria.keep(market.meeting(musts, viewpoint), extra, viewpoint)
@@ -115,7 +117,7 @@ async def _select(
     end = None if query.limit is None else query.offset + query.limit
     marks = now.household.marks if now else {}
     warnings = matching.problems([*musts, *extra], market, viewpoint, any_left=bool(homes))
-    return _Listing(homes[query.offset : end], len(homes), viewpoint, marks, warnings)
+    return Listing(homes[query.offset : end], len(homes), viewpoint, marks, warnings)
 
 
 @action(Role.VIEWER, buyer=True)
@@ -126,6 +128,12 @@ async def homes(caller: Caller, agent: Agent, query: Query) -> Found:
         views.summary(one, found.viewpoint, found.marks.get(one.listing)) for one in found.homes
     )
     return Found(tuple(rows), found.total, tuple(found.warnings))
+
+
+@action(Role.VIEWER, buyer=True)
+async def entries(caller: Caller, agent: Agent, query: Query) -> Listing:
+    """List the same homes as `homes`, for a table that sorts and filters them by any field."""
+    return await _list(caller, agent, query)
 
 
 @action(Role.VIEWER, buyer=True)

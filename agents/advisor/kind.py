@@ -5,6 +5,7 @@ from agents.advisor import (
     birth,
     board,
     cards,
+    glance,
     messages,
     mind,
     morning,
@@ -73,6 +74,7 @@ KIND = Kind(
     options=birth.OPTIONS,
     plan_birth=birth.plan_birth,
     board=board.show,
+    glance=glance.read,
     protected_origins=frozenset({signals.BUYER}),
     schedule={
         "tend": "0 13 * * *",

@@ -136,6 +136,18 @@ class Section:
     text: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Glance:
+    """An agent's line on the console's first screen. A kind fills in what it has."""
+
+    learned: Sequence[str] = ()  # by its last dream
+    heard_at: str | None = None  # when its people last said or did anything
+    cards: int | None = None
+    saved: int | None = None
+    liked: Sequence[float] = ()  # the share of recent votes that were for, over time
+    waiting: str | None = None  # the message that waits for the operator
+
+
 class BoardView(Protocol):
     """A kind's board: a frozen dataclass that can also be read as plain text."""
 
@@ -148,6 +160,10 @@ async def _plain_birth(new: NewAgent) -> BirthPlan:
 
 async def _nothing_more(ctx: Context) -> None:
     pass
+
+
+async def _blank_glance(request: BoardRequest) -> Glance:
+    return Glance()
 
 
 async def _nothing_to_report(ctx: Context) -> Standing:
@@ -164,6 +180,7 @@ class Kind(KindFacts):
     # Puts back on a rebuilt board whatever it had there that is under no topic.
     republish: Callable[[Context], Awaitable[None]] = _nothing_more
     standing: Callable[[Context], Awaitable[Standing]] = _nothing_to_report
+    glance: Callable[[BoardRequest], Awaitable[Glance]] = _blank_glance
     answering: frozenset[str] = frozenset()  # beats that a person waits on; they get all the budget
     # The kind of agent whose board it reads. `add` names one, in the option of that kind's name.
     parent: str | None = None
