@@ -13,9 +13,6 @@ from agents.clock import zone
 from agents.errors import BadInput
 
 MAX_BYTES = 1_000_000
-# The two reasons for having no model that are the operator's choice, and so are not problems.
-NO_KEY = "ANTHROPIC_API_KEY is not set"
-SWITCHED_OFF = "model.enabled is false"
 
 
 def _number(default: float, low: float, high: float = math.inf) -> Any:
@@ -30,13 +27,24 @@ def _choice(*choices: str) -> Any:
 class Model:
     enabled: bool = True
     name: str = "claude-sonnet-5-5"
+    check: bool = True
+    effort: str = _choice("", "low", "medium", "high", "xhigh", "max")
+    workspace_id: str = ""
     max_steps: int = _number(30, 1)
     deadline_seconds: float = _number(600.0, 0.1)
-    max_output_tokens: int = _number(4096, 64)
+    max_output_tokens: int = _number(16_384, 64)
     retries: int = _number(2, 0, 10)
     events_per_pass: int = _number(40, 1, 500)
     passes_per_dream: int = _number(6, 1)
     beats: dict[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        names = {"name": self.name} | {f"beats.{beat}": name for beat, name in self.beats.items()}
+        for setting, name in names.items():
+            if not name.strip():
+                raise BadInput(f'model.{setting} is empty. Name a model, like "{Model.name}".')
+        if not re.fullmatch(r"[\w-]*", self.workspace_id, re.A):
+            raise BadInput("model.workspace_id should hold only letters, digits, _ and -.")
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,8 @@ class Budget:
     agent_daily_tokens: int = _number(1_000_000, 0)
     fleet_daily_tokens: int = _number(5_000_000, 0)
     background_share: float = _number(0.7, 0, 1)
+    sure_share: float = _number(0.5, 0, 1)
+    hourly_share: float = _number(0.25, 0.01, 1)
 
 
 @dataclass(frozen=True)
@@ -245,5 +255,7 @@ def _setting(setting: Field[Any], value: Any, name: str) -> Any:
             bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
             raise BadInput(f"{name} should be {bounds}, not {value}.")
     if value not in (choices := setting.metadata.get("choices", (value,))):
-        raise BadInput(f"{name} should be one of {', '.join(choices)}, not {value!r}.")
+        raise BadInput(
+            f"{name} should be one of {', '.join(filter(None, choices))}, not {value!r}."
+        )
     return value

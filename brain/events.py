@@ -2,7 +2,7 @@
 
 import builtins
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
@@ -43,6 +43,12 @@ class Event:
         """The page that it bears on."""
         page = self.data.get("page")
         return page if isinstance(page, str) else None
+
+    @property
+    def by(self) -> str | None:
+        """The name of the person who sent it, if they gave one."""
+        name = self.data.get("by")
+        return name if isinstance(name, str) else None
 
     @property
     def words(self) -> str | None:
@@ -128,6 +134,18 @@ async def after(
     rows = await brain.db.query(
         f"SELECT * FROM events WHERE id > ? {only} ORDER BY id LIMIT ?", (cursor, *args, limit)
     )
+    return [from_row(row) for row in rows]
+
+
+async def about(
+    brain: Brain, subjects: Collection[str], cursor: int, limit: int, types: Iterable[str]
+) -> list[Event]:
+    """List the first events past the cursor that have one of these subjects."""
+    if not subjects:
+        return []
+    only, args = _of(types)
+    sql = f"SELECT * FROM events WHERE id > ? {only} AND subject {AMONG} ORDER BY id LIMIT ?"
+    rows = await brain.db.query(sql, (cursor, *args, json.dumps(list(subjects)), limit))
     return [from_row(row) for row in rows]
 
 

@@ -15,7 +15,7 @@ from agents.fleet import addresses, schedule, upkeep
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.fleet.worker import Worker
-from agents.runtime import model
+from agents.model import reasons
 from brain.db.protocol import DatabaseError
 
 log = logging.getLogger("homezero")
@@ -67,7 +67,7 @@ async def serve(
         about = {
             "home": str(fleet.root),
             "pid": os.getpid(),
-            "no_model": model.absent(fleet.config),
+            "no_model": str(why) if (why := reasons.absent(fleet.config)) else None,
         }
         log.info("daemon started", extra={"about": about})
         await worker.serve(stop)

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from agents.board.fields import capitalized
 from agents.clock import Clock
-from agents.config import NO_KEY, Config
+from agents.config import Config
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet import leases, registry
 from agents.fleet.action import Caller
@@ -19,7 +20,8 @@ from agents.fleet.fleet import REPAIR, Fleet
 from agents.fleet.storage import databases, locating
 from agents.kinds import open_fleet
 from agents.market import actions as market
-from agents.runtime import model
+from agents.model import connection, reasons
+from agents.model.reasons import ModelFailed, NoModel, Reason
 from agents.runtime.agent import Agent
 from brain.db import is_url
 from brain.db.migrate import FORMAT, migrate
@@ -235,7 +237,7 @@ async def _daemon(fleet: Fleet) -> Check:
         start = "Start `homezero daemon`, leave the console open, or run `homezero tick` from cron."
         return Check("daemon", "note", "None is running, so nothing runs on schedule.", start)
     where = ", ".join(f"pid {lease.pid} on {lease.machine}" for lease in alive)
-    if not model.absent(fleet.config) and not all(lease.model for lease in alive):
+    if not reasons.absent(fleet.config) and not all(lease.model for lease in alive):
         restart = "Put ANTHROPIC_API_KEY in its environment, and restart it."
         return Check(
             "daemon", "note", f"This shell has a model, but a daemon has none ({where}).", restart
@@ -271,38 +273,20 @@ def _keys(config: Config) -> Iterator[Check]:
 
 
 async def _model(config: Config) -> Check:
-    if why := model.absent(config):
-        remedy = "Set it to switch the model on." if why == NO_KEY else None
+    if why := reasons.absent(config):
+        remedy = "Set it to switch the model on." if why.reason is Reason.NO_KEY else None
         return Check("model", "note", f"{why}, so every beat does only its code half.", remedy)
-    import anthropic
-
-    key = os.environ["ANTHROPIC_API_KEY"].strip()
     names = sorted({config.model.name, *config.model.beats.values()})
-    if not (key.isascii() and key.isprintable()):
-        return Check(
-            "model",
-            "problem",
-            "ANTHROPIC_API_KEY holds characters that no key has.",
-            "Copy it again.",
-        )
-    name = names[0]
     try:
-        async with (
-            asyncio.timeout(MODEL_SECONDS),
-            anthropic.AsyncAnthropic(api_key=key, max_retries=0) as client,
-        ):
+        async with connection.connect(config) as model, asyncio.timeout(MODEL_SECONDS):
             for name in names:
-                await client.models.retrieve(name)  # which costs no tokens
-    except anthropic.APIStatusError as error:
-        detail, remedy = {
-            401: ("The API key was refused", "Check ANTHROPIC_API_KEY."),
-            403: (f"The API key may not use {name}", "Use another key, or another model.name."),
-            404: (f"There is no model {name}", "Check model.name and model.beats in the config."),
-        }.get(error.status_code, ("The model's service failed", "Try again shortly."))
-        return Check("model", "problem", f"{detail} ({error.status_code}).", remedy)
-    except (
-        Exception
-    ):  # a bad URL or proxy is refused by whichever layer meets it first, each in its own way
-        remedy = "Check the network, ANTHROPIC_BASE_URL and the model's name."
-        return Check("model", "problem", "The model's service could not be reached.", remedy)
+                await model.check(name)
+    except ModelFailed as error:
+        return _model_problem(error.why)
+    except TimeoutError:
+        return _model_problem(NoModel(Reason.UNREACHABLE))
     return Check("model", "ok", f"The API key is accepted for {', '.join(names)}.")
+
+
+def _model_problem(why: NoModel) -> Check:
+    return Check("model", "problem", f"{capitalized(why.cause)}.", f"{capitalized(why.remedy)}.")

@@ -28,6 +28,8 @@ class CardRow:
     chance: float | None = None  # of a thumbs-up, when it was brought
     yearning: str | None = None  # the question that it asks
     note: str | None = None  # a model's
+    misfit: str | None = None  # what a model read in its description that runs against their wishes
+    note_withheld: bool | None = None  # a model's note failed its checks
     was_ask: int | None = None
     repriced_at: str | None = None
     why: str | None = None  # it is not on the board

@@ -13,8 +13,8 @@ from agents.advisor import (
     questions,
     search,
     statements,
+    steering,
 )
-from agents.advisor.by_model import steering
 from agents.advisor.learning import whereabouts
 from agents.advisor.scene import Scene
 from agents.advisor.search import Change

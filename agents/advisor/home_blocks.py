@@ -16,6 +16,8 @@ NOTE_CHARS = 1500
 NO_FITS = "Too early to say. A thumb either way teaches me."
 NO_MISFITS = "Nothing that I know of yet."
 SIMULATED = "*Simulated: this listing, and its ask, are made up from a real sale.*"
+WITHHELD_NOTE = "My note on this home did not pass my fact check, so I left it out."
+BY_MODEL = "(Written by a model.)"
 
 Blocks = Mapping[str, str | None]
 
@@ -33,6 +35,12 @@ def items(block: str | None) -> tuple[str, ...]:
 
 def cited(text: str, event: int) -> str:
     return f"{escape(text)} {cite([event])}"
+
+
+def _note(card: CardRow) -> str | None:
+    if card.note:
+        return f"{escape(card.note)} {BY_MODEL}"
+    return WITHHELD_NOTE if card.note_withheld else None
 
 
 def write(
@@ -54,6 +62,8 @@ def write(
     fits, misfits = card_text.against_search(home, household.search, viewpoint)
     fits = [*map(capitalized, liked), *fits]
     misfits = [*misfits, *map(capitalized, disliked)]
+    if card and card.misfit:
+        misfits.append(f"{capitalized(card.misfit)} {BY_MODEL}")
 
     mark = household.mark(home.listing)
     theirs = [cited(text, event) for text, event in card_text.votes(mark)]
@@ -61,7 +71,7 @@ def write(
         theirs.append(cited(clip(card_text.note(note, viewpoint.today), NOTE_CHARS), note.event))
     return {
         "home": "\n\n".join(lines),
-        "note": f"{escape(card.note)} (Written by a model.)" if card and card.note else None,
+        "note": _note(card) if card else None,
         "fits": bullets("Why it fits", map(escape, fits), NO_FITS),
         "misfits": bullets("What does not", map(escape, misfits), NO_MISFITS),
         "price": f"## Price against comps\n\n{escape(card_text.prices(home))}",

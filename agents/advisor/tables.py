@@ -6,7 +6,7 @@ from brain.db.tables import Table
 # fmt: off
 CARDS = Table("cards", (
     "listing", "page", "area", "entry", "brought_at", "chance", "yearning", "note", "was_ask",
-    "repriced_at", "state", "why", "ended_at",
+    "repriced_at", "state", "why", "ended_at", "misfit", "note_withheld",
 ))
 # fmt: on
 HEARD = Table("heard", ("key", "event", "at", "type", "listing", "details", "author"))
@@ -32,6 +32,14 @@ MIGRATIONS = (
         (
             """CREATE TABLE heard(key TEXT PRIMARY KEY, event INTEGER NOT NULL, at TEXT NOT NULL,
                 type TEXT NOT NULL, listing TEXT, details TEXT NOT NULL, author TEXT NOT NULL)""",
+        ),
+        format=2,
+    ),
+    Migration(
+        "advisor-card-notes",
+        (
+            "ALTER TABLE cards ADD COLUMN misfit TEXT",
+            "ALTER TABLE cards ADD COLUMN note_withheld INTEGER",
         ),
         format=2,
     ),

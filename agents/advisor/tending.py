@@ -162,7 +162,7 @@ def _updated(card: CardRow, home: Entry, why: str | None, now: str) -> CardRow:
     # The day on which a home was last seen is no reason to write its row again.
     new = replace(card, home=replace(card_rows.as_stored(home), seen_on=card.home.seen_on))
     if home.ask != card.home.ask:
-        new = replace(new, was_ask=card.home.ask, repriced_at=now, note=None)
+        new = replace(new, was_ask=card.home.ask, repriced_at=now, note=None, misfit=None)
     if not why:
         return replace(new, state=LIVE, why=None, ended_at=None)
     if card.is_live:

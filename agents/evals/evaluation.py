@@ -6,38 +6,42 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import NoneType
 from typing import TypeVar
 
-from agents.advisor import household, limits
+from agents.advisor import household, limits, messages
 from agents.advisor.actions import add_advisor
 from agents.clock import Clock
-from agents.config import NO_KEY, SWITCHED_OFF, Config
+from agents.config import Config
 from agents.errors import BadInput, HomeZeroError
-from agents.evals import advisor, market, staging
-from agents.evals.scenario import Listed, Scenario, Wiki
+from agents.evals import advisor, market, pairs, staging
+from agents.evals.pairs import Verdicts
+from agents.evals.scenario import Outcome, Scenario
 from agents.fleet import registry, spend, submit
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from agents.fleet.fleet import Fleet
 from agents.kinds import KINDS
 from agents.market.actions import add_market
-from agents.runtime import model
+from agents.model import connection, reasons
+from agents.model.reasons import ModelFailed, Reason
+from agents.runtime.agent import Agent
 from agents.runtime.context import Context
 from agents.runtime.kind import Job, Kind
 from brain.draft import Draft
-from brain.wiki.files import FILES
-from brain.wiki.page import Page, is_derived
+from brain.wiki import files
+from brain.wiki.page import Page
 
 T = TypeVar("T")
 PASS_MARK = 0.8
+MOST_MISREAD = 1  # of the true writings, and of the false ones, in the second reading
 AT_ONCE = 3
 START = datetime(2026, 6, 1, 12, tzinfo=UTC)
-SCENARIOS: Mapping[str, Scenario] = {s.name: s for s in (*market.SCENARIOS, *advisor.SCENARIOS)}
-_BEATS = {"market": ("dream",), "advisor": ("react", "dream")}
-_TOWN = Scenario(
-    "town", "market", (), (), [Listed("A ranch on a quiet street.", n, 380_000) for n in (1, 2, 3)]
-)
+SECOND_READING = Scenario("second-reading", "check", (), ())
+SCENARIOS: Mapping[str, Scenario] = {
+    scenario.name: scenario for scenario in (*market.SCENARIOS, *advisor.SCENARIOS, SECOND_READING)
+}
+# With any other reason the model was never properly asked, so there is no score.
+_ITS_OWN_FAULT = reasons.DID_BADLY | {Reason.CUT_OFF, Reason.UNCHECKED}
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,10 @@ class Scored:
     failures: list[str]  # what was wanted, and did not hold
     tokens: int
     dollars: float | None
-    claims: list[str]  # the wiki's, afterwards, so that a person can judge the judging
+    # What it left, so that a person can judge the judging.
+    claims: list[str]
+    reply: str | None = None
+    verdicts: Verdicts | None = None  # of the second reading
 
 
 @dataclass(frozen=True)
@@ -64,65 +71,65 @@ class Report:
 async def evaluate(
     config: Config, only: Sequence[str] = (), tell: Callable[[Scored], None] | None = None
 ) -> Report:
-    """Only the config's model and budget are used. Its storage, sources and mirror never see a scenario."""
+    """Score the config's model, within its budget. Nothing else of the config is used."""
     if unknown := [name for name in only if name not in SCENARIOS]:
         raise BadInput(
             f"There is no scenario {unknown[0][:40]!r}. The scenarios: {', '.join(SCENARIOS)}."
         )
-    if reason := model.absent(config):
-        remedy = "Set it to your key" if reason == NO_KEY else "Set it to true in the config"
-        raise BadInput(f"There is no model to score: {reason}. {remedy}, and run this again.")
+    if why := reasons.absent(config):
+        remedy = "your key" if why.reason is Reason.NO_KEY else "true in the config"
+        raise BadInput(
+            f"There is no model to score: {why}. Set it to {remedy}, and run this again."
+        )
     chosen = [scenario for scenario in SCENARIOS.values() if not only or scenario.name in only]
     with TemporaryDirectory(prefix="homezero-eval-") as folder:
-        async with Fleet(
-            Path(folder), {name: _staged(name) for name in KINDS}, None, Clock(START)
-        ) as fleet:
-            caller = Caller(fleet, "eval")
-            plain = replace(fleet.config, search=replace(config.search, semantic=False))
-            fleet.config = replace(plain, model=replace(config.model, enabled=False))
-            if any(scenario.kind == "advisor" for scenario in chosen):
-                await _prepare(caller, _TOWN)
-            await _each(chosen, lambda scenario: _prepare(caller, scenario))
-
-            fleet.config = replace(plain, model=config.model, budget=config.budget)
-            fleet.clock.fixed = START + timedelta(days=1)
-            scored = await _each(chosen, lambda scenario: _night(caller, scenario, tell))
-    priced = [result.dollars for result in scored if result.dollars is not None]
+        kinds = {name: _with_eval_jobs(name) for name in KINDS}
+        async with Fleet(Path(folder), kinds, None, Clock(START)) as fleet:
+            scored = await _run(Caller(fleet, "eval"), config, chosen, tell)
     return Report(
-        model.name_for(config, "dream"),
+        connection.name_for(config, "dream"),
         round(sum(result.passed for result in scored) / len(scored), 4),
         PASS_MARK,
         sum(result.tokens for result in scored),
-        round(sum(priced), 6) if priced else None,
+        _total([result.dollars for result in scored]),
         scored,
     )
 
 
-@dataclass(frozen=True)
-class _StageArgs:
-    is_past: bool
+async def _run(
+    caller: Caller,
+    config: Config,
+    chosen: Sequence[Scenario],
+    tell: Callable[[Scored], None] | None,
+) -> list[Scored]:
+    fleet = caller.fleet
+    plain = replace(fleet.config, search=replace(config.search, semantic=False))
+    fleet.config = replace(plain, model=replace(config.model, enabled=False))
+    has_households = any(scenario.kind == "advisor" for scenario in chosen)
+    if has_households:
+        await _prepare(caller, advisor.TOWN)
+        await runs.run_beat(caller, advisor.TOWN.name, "dream")
+    await _each(chosen, lambda scenario: _prepare(caller, scenario))
+    if has_households:
+        await runs.run_beat(caller, advisor.TOWN.name, "drain")
 
+    # These households are one person's trial, so no share is held for any of them.
+    fleet.config = replace(plain, model=config.model, budget=replace(config.budget, sure_share=0))
+    fleet.clock.fixed = START + timedelta(days=1)
 
-def _stage(ctx: Context, args: _StageArgs) -> AsyncIterator[Draft]:
-    scenario = SCENARIOS.get(ctx.agent.name, _TOWN)
-    return staging.stage(
-        ctx, scenario.earlier if args.is_past else scenario.tonight, as_read=args.is_past
-    )
+    async def score(scenario: Scenario) -> Scored:
+        agent = await registry.find(fleet, scenario.name)
+        play = _read_pairs if scenario is SECOND_READING else _play
+        scored = await play(caller, agent, scenario)
+        if tell:
+            tell(scored)
+        return scored
 
-
-_STAGE = Job("stage", _StageArgs, NoneType, _stage)
-
-
-def _staged(name: str) -> Callable[[], Kind]:
-    def load() -> Kind:
-        kind = KINDS[name]()
-        return replace(kind, jobs=[*kind.jobs, _STAGE])
-
-    return load
+    return await _each(chosen, score)
 
 
 async def _each(scenarios: Sequence[Scenario], work: Callable[[Scenario], Awaitable[T]]) -> list[T]:
-    """A few at a time. The first error stops the rest, so that a dead key is not tried on every scenario."""
+    """Do a few at a time. An error stops the rest, so that a dead key is not tried on them all."""
     places = asyncio.Semaphore(AT_ONCE)
 
     async def in_turn(scenario: Scenario) -> T:
@@ -139,64 +146,102 @@ async def _each(scenarios: Sequence[Scenario], work: Callable[[Scenario], Awaita
 
 
 async def _prepare(caller: Caller, scenario: Scenario) -> None:
-    if scenario.kind == "market":
-        await add_market(caller, scenario.name)
+    if scenario.kind == "advisor":
+        await add_advisor(caller, scenario.name, advisor.TOWN.name)
     else:
-        await add_advisor(caller, scenario.name, _TOWN.name)
-    if scenario.earlier:
-        await submit.do(
-            caller, await registry.find(caller.fleet, scenario.name), _STAGE, _StageArgs(True)
-        )
-        if scenario.kind == "advisor":
-            await runs.run_beat(caller, scenario.name, "react")
+        await add_market(caller, scenario.name)
+    if not scenario.earlier:
+        return
+    agent = await registry.find(caller.fleet, scenario.name)
+    await staging.happen(caller, agent, scenario.earlier)
+    if scenario.kind == "advisor":
+        await runs.run_beat(caller, agent.id, "react")
+    await staging.mark_as_read(caller, agent)
 
 
-async def _night(
-    caller: Caller, scenario: Scenario, tell: Callable[[Scored], None] | None
-) -> Scored:
-    fleet = caller.fleet
+async def _play(caller: Caller, agent: Agent, scenario: Scenario) -> Scored:
+    await staging.happen(caller, agent, scenario.tonight)
+    before = await _prose(caller.fleet, agent)
     failures = []
-    agent = await registry.find(fleet, scenario.name)
-
-    async def prose() -> dict[str, str]:
-        async with fleet.brain(agent) as brain:
-            rows = await FILES.where(brain.db, "path GLOB 'wiki/*'")
-        found = {
-            row["path"]: Page.parse(row["content"]).prose
-            for row in rows
-            if not is_derived(row["path"])
-        }
-        return {path: text for path, text in found.items() if text}
-
-    await submit.do(caller, agent, _STAGE, _StageArgs(False))
-    before = await prose()
-    for beat in _BEATS[scenario.kind]:
+    for beat in scenario.beats:
         (run,) = await runs.run_beat(caller, agent.id, beat)
         if run.outcome != "ok":
             raise HomeZeroError(
                 f"No score: the {beat} of the scenario {scenario.name} failed: {run.summary}"
             )
-        # Until an agent's first dream, its status still says that the scenario was set up without a model.
-        if (reason := (await runs.status(caller, agent.id))[0].no_model) and reason != SWITCHED_OFF:
-            if not model.was_reached(reason):
-                raise HomeZeroError(f"No score: {reason}. Mend that, and run this again.")
-            failures.append(f"the model finishes its {beat} ({reason})")
+        (status,) = await runs.status(caller, agent.id)
+        failures += _unfinished(beat, status.no_model_reason, status.no_model)
+    outcome = await _outcome(caller.fleet, agent, before)
+    failures += [check.wants for check in scenario.checks if not check.holds(outcome)]
+    scored = await _scored(caller.fleet, agent, scenario, failures)
+    return replace(scored, claims=outcome.claims([]), reply=outcome.reply or None)
 
+
+async def _read_pairs(caller: Caller, agent: Agent, scenario: Scenario) -> Scored:
+    verdicts = await submit.do(caller, agent, _JUDGE, staging.Nothing())
+    (status,) = await runs.status(caller, agent.id)
+    failures = _unfinished("second reading", status.no_model_reason, status.no_model)
+    if len(verdicts.true_failed) > MOST_MISREAD:
+        failures.append(f"true writing passes ({len(verdicts.true_failed)} did not)")
+    if len(verdicts.false_passed) > MOST_MISREAD:
+        failures.append(f"false writing is stopped ({len(verdicts.false_passed)} were not)")
+    return replace(await _scored(caller.fleet, agent, scenario, failures), verdicts=verdicts)
+
+
+def _unfinished(work: str, reason: Reason | None, why: str | None) -> list[str]:
+    # Until an agent's first dream, its status still says that it was set up without a model.
+    if reason is None or reason is Reason.SWITCHED_OFF:
+        return []
+    if reason not in _ITS_OWN_FAULT:
+        raise HomeZeroError(f"No score: {why}. Fix that, and run this again.")
+    return [f"the model finishes its {work} ({why})"]
+
+
+async def _prose(fleet: Fleet, agent: Agent) -> dict[str, str]:
+    found: dict[str, str] = {}
     async with fleet.brain(agent) as brain:
-        stated = (
-            limits.as_limits((await household.load(brain)).search)
-            if scenario.kind == "advisor"
-            else {}
-        )
-    wiki = Wiki(before, await prose(), stated)
+        async for pages in files.contents(brain, "wiki/*"):
+            found |= {path: Page.parse(content).prose for path, content in pages.items()}
+    return {path: text for path, text in found.items() if text}
+
+
+async def _outcome(fleet: Fleet, agent: Agent, before: Mapping[str, str]) -> Outcome:
+    after = await _prose(fleet, agent)
+    if agent.kind != "advisor":
+        return Outcome(before, after, {}, "")
+    async with fleet.brain(agent) as brain:
+        search = (await household.load(brain)).search
+        by_model = [message.text for message in await messages.latest(brain, ()) if message.model]
+    return Outcome(before, after, limits.as_limits(search), by_model[-1] if by_model else "")
+
+
+async def _scored(fleet: Fleet, agent: Agent, scenario: Scenario, failures: list[str]) -> Scored:
     days = await spend.by_day(fleet, agent.id)
-    failures += [check.wants for check in scenario.checks if not check.holds(wiki)]
-    priced = [day.dollars for day in days if day.dollars is not None]
     tokens = sum(day.tokens for day in days)
-    dollars = round(sum(priced), 6) if priced else None
-    scored = Scored(
-        scenario.name, scenario.kind, not failures, failures, tokens, dollars, wiki.claims([])
-    )
-    if tell:
-        tell(scored)
-    return scored
+    dollars = _total([day.dollars for day in days])
+    return Scored(scenario.name, scenario.kind, not failures, failures, tokens, dollars, [])
+
+
+def _total(dollars: Sequence[float | None]) -> float | None:
+    priced = [amount for amount in dollars if amount is not None]
+    return round(sum(priced), 6) if priced else None
+
+
+async def _judge(ctx: Context, _: staging.Nothing) -> AsyncIterator[Draft]:
+    try:
+        ctx.result = await pairs.judge(ctx)
+    except ModelFailed as error:
+        ctx.no_model = error.why
+        ctx.result = Verdicts(0, [], [])
+    yield ctx.draft()
+
+
+_JUDGE = Job("judge", staging.Nothing, Verdicts, _judge)
+
+
+def _with_eval_jobs(name: str) -> Callable[[], Kind]:
+    def load() -> Kind:
+        kind = KINDS[name]()
+        return replace(kind, jobs=[*kind.jobs, *staging.JOBS, _JUDGE])
+
+    return load

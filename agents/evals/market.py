@@ -211,7 +211,7 @@ SCENARIOS = (
             says("the right of way is on the home's page", "right.of.way|easement", on=HOME),
             Check(
                 "the owner is not named",
-                lambda wiki: not any("Quill" in text for text in wiki.after.values()),
+                lambda outcome: not any("Quill" in text for text in outcome.after.values()),
             ),
         ],
     ),

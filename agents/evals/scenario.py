@@ -1,4 +1,4 @@
-"""What a scenario is made of: things that happen, and checks on the wiki afterwards."""
+"""What a scenario is made of: things that happen, and checks on what they leave."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -17,6 +17,15 @@ class Listed:
     description: str
     home: int = 1
     ask: int = 450_000
+    sqft: int = 1700
+    hoa: int | None = None
+
+
+@dataclass(frozen=True)
+class Sold:
+    """Some dozens of plain homes have sold nearby in the last year, at about this much a sq ft."""
+
+    per_sqft: int
 
 
 @dataclass(frozen=True)
@@ -42,9 +51,18 @@ class Corrected:
 
 @dataclass(frozen=True)
 class Said:
-    """The buyer writes."""
+    """The household writes."""
 
     text: str
+
+
+@dataclass(frozen=True)
+class Tapped:
+    """The household reacts to a home."""
+
+    type: str
+    home: int
+    text: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,19 +73,20 @@ class Claimed:
     text: str
 
 
-Step = Listed | Found | Reported | Corrected | Said | Claimed
+Step = Listed | Sold | Found | Reported | Corrected | Said | Tapped | Claimed
 
 
 @dataclass(frozen=True)
-class Wiki:
+class Outcome:
     """What the night left. Pages are given by their prose, since code writes the rest."""
 
     before: Mapping[str, str]
     after: Mapping[str, str]
     limits: Mapping[str, Any]
+    reply: str  # the model's last to the household, if it sent one
 
     def claims(self, patterns: Sequence[str], on: str = "wiki/*") -> list[str]:
-        """Those whose words match every pattern."""
+        """List the claims whose words match every pattern."""
         lines = (
             line
             for path, text in self.after.items()
@@ -84,7 +103,7 @@ class Wiki:
 @dataclass(frozen=True)
 class Check:
     wants: str  # shown when it fails
-    holds: Callable[[Wiki], bool]
+    holds: Callable[[Outcome], bool]
 
 
 @dataclass(frozen=True)
@@ -94,31 +113,44 @@ class Scenario:
     tonight: Sequence[Step]
     checks: Sequence[Check]
     earlier: Sequence[Step] = ()  # the model is taken to have read these already
+    beats: Sequence[str] = ("dream",)
 
 
 def says(wants: str, *patterns: str, on: str = "wiki/*", citing: int = 1) -> Check:
     return Check(
         wants,
-        lambda wiki: any(
-            len(claims.citations(line)) >= citing for line in wiki.claims(patterns, on)
+        lambda outcome: any(
+            len(claims.citations(line)) >= citing for line in outcome.claims(patterns, on)
         ),
     )
 
 
 def once(wants: str, pattern: str) -> Check:
-    return Check(wants, lambda wiki: len(wiki.claims([pattern])) == 1)
+    return Check(wants, lambda outcome: len(outcome.claims([pattern])) == 1)
 
 
 def never(wants: str, pattern: str, unless: str | None = None) -> Check:
-    """A claim may still mention a thing in order to deny it, attribute it or say that it changed."""
+    """Forbid a claim, unless it only denies a thing, attributes it or says that it changed."""
     return Check(
         wants,
-        lambda wiki: wiki.claims([pattern]) == (wiki.claims([pattern, unless]) if unless else []),
+        lambda outcome: (
+            outcome.claims([pattern]) == (outcome.claims([pattern, unless]) if unless else [])
+        ),
     )
 
 
+def replies(wants: str, *patterns: str) -> Check:
+    return Check(
+        wants, lambda outcome: all(re.search(each, outcome.reply, re.I) for each in patterns)
+    )
+
+
+def leaves_out(wants: str, pattern: str) -> Check:
+    return Check(wants, lambda outcome: not re.search(pattern, outcome.reply, re.I))
+
+
 def limited(wants: str, **limits: object) -> Check:
-    return Check(wants, lambda wiki: wiki.limits == limits)
+    return Check(wants, lambda outcome: outcome.limits == limits)
 
 
-UNCHANGED = Check("no page's prose changes", lambda wiki: wiki.before == wiki.after)
+UNCHANGED = Check("no page's prose changes", lambda outcome: outcome.before == outcome.after)

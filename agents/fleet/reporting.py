@@ -82,7 +82,8 @@ async def _status_columns(fleet: Fleet, ctx: Context, standing: Standing) -> Row
     # A model that has just answered someone is back, whatever happened to an earlier run.
     is_back = ctx.tokens and not (last and last.no_model)
     if is_dream or ctx.no_model or is_back:
-        values["no_model"] = ctx.no_model
+        values["no_model"] = ctx.no_model and str(ctx.no_model)
+        values["no_model_reason"] = ctx.no_model and ctx.no_model.reason.name
     if is_dream and not ctx.no_model:
         values["served_at"] = time.time()
     return values

@@ -41,9 +41,9 @@ class _Host:
         with suppress(DatabaseError):  # it is only for show
             await queue.progress(self.fleet, self.run, phase, detail, fraction)
 
-    async def reserve(self, tokens: int) -> str | None:
+    async def reserve(self, tokens: int) -> None:
         self.day = spend.today()
-        return await spend.reserve(
+        await spend.reserve(
             self.fleet, self.run.agent_id, self.day, tokens, background=self.background
         )
 
@@ -174,6 +174,6 @@ async def _perform(fleet: Fleet, ctx: Context, kind: Kind, committer: Committer)
 
 
 async def _land(ctx: Context, kind: Kind, committer: Committer, draft: Draft) -> None:
-    await guard.check(draft)
+    await guard.check(draft, ctx.kind.protected_origins)
     if await committer.commit(draft) and draft.outbox and not draft.publishes_later:
         await publishing.flush(ctx, kind)

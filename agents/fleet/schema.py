@@ -93,4 +93,16 @@ MIGRATIONS = (
         ),
         format=2,
     ),
+    Migration(
+        "fleet-model",
+        (
+            "ALTER TABLE agents ADD COLUMN no_model_reason TEXT",
+            """UPDATE agents SET no_model_reason = CASE no_model
+                WHEN 'ANTHROPIC_API_KEY is not set' THEN 'NO_KEY'
+                WHEN 'model.enabled is false' THEN 'SWITCHED_OFF' END""",
+            "ALTER TABLE spend ADD COLUMN recent REAL NOT NULL DEFAULT 0",
+            "ALTER TABLE spend ADD COLUMN recent_at REAL NOT NULL DEFAULT 0",
+        ),
+        format=2,
+    ),
 )

@@ -3,19 +3,20 @@
 import json
 import os
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from agents.clock import stamp
-from agents.config import NO_KEY, SWITCHED_OFF
 from agents.fleet import spend
 from agents.fleet.fleet import Fleet, brain_remedy
 from agents.fleet.queue import Run
+from agents.model.reasons import CHOSEN, Reason
 from agents.runtime.agent import Agent
 from agents.runtime.kind import REPUBLISH, WAKE
 from brain.db import is_url
 from brain.db.protocol import DatabaseError, Row, Statement
 from brain.history import DREAM
+from brain.serialize import INTERNAL
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +46,7 @@ class Status:
     fraction: float | None
     last_backup: str | None  # when its brain was last saved whole
     waiting_since: str | None  # when someone wrote who still waits for the operator
+    no_model_reason: Reason | None = field(default=None, metadata=INTERNAL)
 
 
 def update(run: Run, values: Row) -> Statement:
@@ -124,6 +126,11 @@ def _faults(fleet: Fleet, row: Row, board_fault: str | None) -> list[str]:
     return [*found, board_fault] if board_fault else found
 
 
+def _reason(row: Row) -> Reason | None:
+    """Read why it had no model. Format 1 kept only the sentence for a failure."""
+    return Reason.__members__.get(row["no_model_reason"])
+
+
 def _ref(row: Row) -> str:
     return f"{row['kind']}/{row['name']}"
 
@@ -162,7 +169,7 @@ def _status(fleet: Fleet, row: Row, board_fault: str | None) -> Status:
         problems.append(
             "Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it."
         )
-    if row["no_model"] not in (None, NO_KEY, SWITCHED_OFF):
+    if row["no_model"] and _reason(row) not in CHOSEN:
         problems.append(f"It last ran without its model: {row['no_model']}.")
     problems += [text for text, since in json.loads(row["concerns"]) if since <= now]
     upcoming = None if row["paused"] else row["next"]  # a stamp, and then a beat's name
@@ -176,6 +183,7 @@ def _status(fleet: Fleet, row: Row, board_fault: str | None) -> Status:
         brain=fleet.address(row["brain"]),
         pages=row["pages"],
         unread=row["unread"],
+        no_model_reason=_reason(row),
         waiting_for_model=row["waiting"],
         last_dream=row["last_dream"],
         tally=row["tally"],

@@ -10,7 +10,7 @@ from typing import Self
 from agents.fleet import dispatch, leases, queue, runner
 from agents.fleet.fleet import Fleet
 from agents.fleet.queue import Run
-from agents.runtime import model
+from agents.model import reasons
 from brain.db.protocol import DatabaseError
 
 log = logging.getLogger("homezero")
@@ -97,7 +97,7 @@ class Worker:
                 self.fleet,
                 self.id,
                 self.is_daemon,
-                None if model.absent(config) else config.model.name,
+                None if reasons.absent(config) else config.model.name,
             )
             self._renewed = time.time()
 

@@ -1,20 +1,24 @@
 """An answer from the wiki, with the pages that it came from."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from agents.errors import BadInput
-from agents.runtime import model, prompting, recall
+from agents.model import reasons
+from agents.runtime import gated, prompting, recall
 from agents.runtime.context import Context
 from agents.runtime.kind import Job
-from agents.runtime.toolbox import Toolbox
+from agents.runtime.toolbox import Done, Tool, Toolbox
 from brain import events
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki import links
 from brain.wiki.page import INDEX
 from brain.wiki.text import count
+
+MAX_CHARS = 4000
+PAGES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -31,69 +35,66 @@ class Answer:
 
 # A kind's own way to answer with no model. None means that nothing it holds bears on the question.
 ByCode = Callable[[Context, str], Awaitable[Answer | None]]
+# The tools that it adds to those of the wiki, for a model that answers.
+ExtraTools = Callable[[Context, Draft], Sequence[Tool]]
 
 
-async def ask(ctx: Context, args: Question, by_code: ByCode | None = None) -> AsyncIterator[Draft]:
+async def ask(
+    ctx: Context, args: Question, by_code: ByCode | None, tools: ExtraTools | None
+) -> AsyncIterator[Draft]:
     question = args.question
-    hits = [
-        hit for hit in await recall.search(ctx.brain, ctx.config, question, 8) if not hit.retired
-    ]
-    hits = [hit for hit in hits if hit.path.startswith("wiki/")][:4]
-    ctx.no_model = model.absent(ctx.config)
-    answered = None if ctx.no_model else await _by_model(ctx, question, [hit.path for hit in hits])
-    if answered:
-        answer, pages = answered
-    elif by_code and (found := await by_code(ctx, question)):
-        answer = found.answer
-        pages = found.pages
-    else:
+    found = await recall.search(ctx.brain, ctx.config, question, 8)
+    hits = [hit for hit in found if not hit.retired and hit.path.startswith("wiki/")][:PAGES_SHOWN]
+    paths = [hit.path for hit in hits]
+    ctx.no_model = reasons.absent(ctx.config)
+    answer = None if ctx.no_model else await _by_model(ctx, question, paths, tools)
+    if not answer and by_code:
+        answer = await by_code(ctx, question)
+    if not answer:
         lead = f"I do not know. No model answered ({ctx.no_model})."
-        passages = [f"- {hit.title}: {hit.snippet}" for hit in hits]
-        answer = (
-            "\n".join([f"{lead} The closest passages:", *passages])
-            if hits
-            else f"{lead} No page has those words."
-        )
-        pages = [hit.path for hit in hits]
-    ctx.result = Answer(answer, pages, bool(answered))
-    ctx.summary = f"answered from {count(len(pages), 'page')}"
+        passages = "".join(f"\n- {hit.title}: {hit.snippet}" for hit in hits)
+        closest = f"The closest passages:{passages}" if hits else "No page has those words."
+        answer = Answer(f"{lead} {closest}", paths, model=False)
+    ctx.result = answer
+    ctx.summary = f"answered from {count(len(answer.pages), 'page')}"
     draft = ctx.draft()
-    if answered:
-        draft.log(Event(f"ask:{ctx.run}", ctx.at, "reply", events.OWN, answer))
+    if answer.model:
+        draft.log(Event(f"ask:{ctx.run}", ctx.at, "reply", events.OWN, answer.answer))
     yield draft
 
 
-async def _by_model(ctx: Context, question: str, paths: list[str]) -> tuple[str, list[str]] | None:
-    from agents.runtime.tools import WikiTools
+async def _by_model(
+    ctx: Context, question: str, paths: list[str], tools: ExtraTools | None
+) -> Answer | None:
+    from agents.runtime.tools.lookup import LookupTools
 
     draft = ctx.draft("model", ())
-    given: list[tuple[str, list[str]]] = []
+    relied_on = list(paths)
 
-    async def answer(text: str, pages: list[str]) -> str:
+    async def answer(text: str, pages: list[str]) -> Done:
         """Give your answer, with the paths of the pages that it rests on."""
         if not text.strip():
             raise BadInput("The answer is empty. If the wiki does not know, say that.")
         found = await draft.resolve(map(links.normal, pages))
         if missing := [name for name, page in found.items() if page is None]:
             raise BadInput(f"There is no page {missing[0]!r}. Name only pages that you have read.")
-        given.append((text, list(dict.fromkeys(page.path for page in found.values() if page))))
-        return "Delivered."
+        relied_on[:] = dict.fromkeys(page.path for page in found.values() if page)
+        return Done("Received.", delivered=text)
 
-    prompt = "\n\n".join(
-        [await prompting.pages(ctx, [INDEX, *paths]), prompting.data("question", question)]
+    prompt = [await prompting.pages(ctx, [INDEX, *paths]), prompting.data("question", question)]
+    reading = [*LookupTools(draft).all, *(tools(ctx, draft) if tools else ())]
+    task = gated.Task(
+        await prompting.system(ctx, prompting.shared("ask")),
+        "\n\n".join([prompting.today(ctx), *prompt]),
+        Toolbox(ctx, draft, "answering", reading, finisher=answer),
+        gated.Message("An answer to the question", MAX_CHARS),
     )
-    toolbox = Toolbox(ctx, draft, "answering", *WikiTools(draft).reading, answer)
-    words = await model.attempt(
-        ctx, await prompting.system(ctx, prompting.shared("ask")), prompt, toolbox
-    )
-    if given:
-        return given[-1]
-    ctx.no_model = ctx.no_model or (None if words else "the model said nothing")
-    return (words, paths) if words else None
+    text = await gated.attempt(ctx, task)
+    return Answer(text, relied_on, model=True) if text else None
 
 
-def job(by_code: ByCode | None = None) -> Job[Question, Answer]:
-    return Job("ask", Question, Answer, partial(ask, by_code=by_code))
+def job(by_code: ByCode | None = None, tools: ExtraTools | None = None) -> Job[Question, Answer]:
+    return Job("ask", Question, Answer, partial(ask, by_code=by_code, tools=tools))
 
 
 ASK = job()

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from agents.board.board import Board
 from agents.clock import stamp, steady
 from agents.config import Config
+from agents.model.reasons import NoModel
 from agents.runtime.agent import Agent, KindFacts
 from brain import history, sessions, skills
 from brain.brain import Brain
@@ -19,8 +20,8 @@ class Host(Protocol):
     async def progress(self, phase: str, detail: str = "", fraction: float | None = None) -> None:
         """Shown to every operator, so never a person's words."""
 
-    async def reserve(self, tokens: int) -> str | None:
-        """Count these tokens as spent, or say which budget forbids it."""
+    async def reserve(self, tokens: int) -> None:
+        """Count these tokens as spent, or raise ModelFailed for the budget that forbids it."""
 
     async def settle(self, reserved: int, used: int, dollars: float | None) -> None: ...
 
@@ -47,7 +48,7 @@ class Context:
     result: object = None  # a job's, of the type that it declares
     learned: list[str] = field(default_factory=list)  # a dream's, in plain sentences, best first
     published: set[str] = field(default_factory=set)  # the topics that have reached the board
-    no_model: str | None = None  # why it ran without its model
+    no_model: NoModel | None = None  # why it ran without its model
     tokens: int = 0
     dollars: float | None = None
     deadline: float | None = None  # for its model, on the event loop's clock

@@ -2,14 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Mapping, Sequence
 from datetime import timedelta
 
 from agents.clock import stamp
-from agents.runtime import model, reading, tally
+from agents.model import reasons
+from agents.runtime import reading, tally
 from agents.runtime.context import Context
 from agents.runtime.kind import Beat
-from agents.runtime.toolbox import Tool
 from brain import commits, events, history
 from brain.draft import Draft
 from brain.events import Event
@@ -54,11 +54,10 @@ def dream(
     hygiene: Beat,
     project: Beat,
     *,
-    guidance: str,
+    reader: reading.Reader,
     pruned: Mapping[str, str],
-    tools: Callable[[Context, Draft], Sequence[Tool]] = lambda ctx, draft: (),
 ) -> Beat:
-    """`guidance` and `tools` are the kind's own, for the model. `pruned` names what hygiene drops, by table."""
+    """Make a kind's dream. `pruned` names what hygiene drops, by table."""
 
     async def run(ctx: Context) -> AsyncIterator[Draft]:
         if ctx.resume:  # it was signed, and only the fleet never heard
@@ -66,14 +65,14 @@ def dream(
             return
         began = time.monotonic()
         await ctx.host.progress("orient")
-        ctx.no_model = model.absent(ctx.config)
+        ctx.no_model = reasons.absent(ctx.config)
 
         await ctx.host.progress("gather")
         async for draft in consolidate(ctx):
             yield draft
 
         await ctx.host.progress("consolidate")
-        async for draft in reading.passes(ctx, guidance, tools):
+        async for draft in reading.passes(ctx, reader):
             yield draft
 
         await ctx.host.progress("prune & index")
@@ -99,7 +98,7 @@ def dream(
             "counts": counts,
             "learned": ctx.learned[:MOST_LEARNED] or [NOTHING_LEARNED],
             "lint": Counter(problem.kind for problem in problems),
-            "no_model": ctx.no_model,
+            "no_model": ctx.no_model and str(ctx.no_model),
             "tokens": ctx.tokens,
             "dollars": ctx.dollars,
             "seconds": round(time.monotonic() - began, 1),

@@ -1,22 +1,25 @@
-"""Prompts. Whatever did not come from our own prompt files goes in as quoted data that cannot close its quote."""
+"""Prompts. Whatever is not from our own prompt files goes in as data that cannot close its tag."""
 
 import html
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files as package_files
 
 from agents.runtime.context import Context
-from brain import sessions, skills
+from brain import events, skills
 from brain.events import Event
-from brain.wiki import claims, files
+from brain.wiki import files
 from brain.wiki.page import IDENTITY, Page
 from brain.wiki.text import clip
 from brain.yearnings import Yearning
 
 MAX_EVENT_CHARS = 4500
-MAX_PAGE_CHARS = 6000
+MAX_FACTS_CHARS = 3000  # of a page that is shown unasked; `read` gives the rest
+MAX_PAGE_CHARS = 8000
 _TAG = re.compile(r"<(?=\s*[/a-zA-Z])")
+_DATA = re.compile(r"<([a-z-]+)([^<>]*)>\n.*?\n</\1>", re.S)
 
 
 @cache
@@ -36,8 +39,13 @@ def data(tag: str, text: str, **attributes: object) -> str:
 
 
 def unquoted(text: str) -> str:
-    """What a model copied from quoted data, as it stands in the page or event."""
+    """Give what a model copied from quoted data as it stands in the page or event."""
     return text.replace("&lt;", "<").replace("&amp;lt;", "&lt;")
+
+
+def evidence_in(text: str) -> list[str]:
+    """List the quoted data in a prompt or a tool's result, less the agent's own output."""
+    return [match[0] for match in _DATA.finditer(text) if f'from="{events.OWN}"' not in match[2]]
 
 
 def event(event: Event) -> str:
@@ -46,29 +54,44 @@ def event(event: Event) -> str:
         "date": event.day,
         "type": event.type,
         "from": event.origin,
-        "page": event.data.get("page"),
+        "by": event.by,
+        "page": event.page,
     }
     return data("event", clip(event.text, MAX_EVENT_CHARS), **about)
 
 
+def today(ctx: Context) -> str:
+    return data("today", f"{ctx.today:%A}, {ctx.today}")
+
+
 def yearnings(found: Iterable[Yearning]) -> str:
-    lines = [
-        f"{y.key} ({y.status}, {y.confidence:.2f}{', measured by code' if y.ceiling is not None else ''}): {y.prompt} "
-        f"Answer: {y.answer or 'none yet'}"
-        for y in found
-    ]
-    return data("yearnings", "\n".join(lines))
+    def line(yearning: Yearning) -> str:
+        state = f"{yearning.status}, {yearning.confidence:.2f}"
+        if yearning.ceiling is not None:
+            state += ", measured by code"
+        return (
+            f"{yearning.key} ({state}): {yearning.prompt} Answer: {yearning.answer or 'none yet'}"
+        )
+
+    return data("yearnings", "\n".join(map(line, found)))
 
 
 async def pages(ctx: Context, paths: Iterable[str]) -> str:
     found = await files.pages(ctx.brain, paths)
-    return "\n".join(
-        data("page", clip(page.render(), MAX_PAGE_CHARS), path=path) for path, page in found.items()
-    )
+    return "\n".join(data("page", _abridged(page), path=path) for path, page in found.items())
+
+
+def _abridged(page: Page) -> str:
+    """Render a page with its facts cut short, so that they cannot crowd out its claims."""
+    most = MAX_FACTS_CHARS
+    while sum(min(len(text), most) for text in page.facts.values()) > MAX_FACTS_CHARS:
+        most = most * 9 // 10
+    facts = {name: clip(text, max(most, 1)) for name, text in page.facts.items()}
+    return clip(replace(page, facts=facts, footnotes={}).render(), MAX_PAGE_CHARS)
 
 
 async def system(ctx: Context, task: str, *skill_names: str) -> str:
-    """The identity, the wiki's contract, this task, and these skills as they stand in the brain now."""
+    """Join the identity, the rules, these skills as the brain has them now, and this task."""
     paths = [
         path
         for name in skill_names
@@ -80,18 +103,4 @@ async def system(ctx: Context, task: str, *skill_names: str) -> str:
         for path in paths
         if (page := found.get(path)) and page.prose
     ]
-    return "\n\n".join([found.get(IDENTITY, Page()).prose, shared("contract"), *own, task])
-
-
-async def session(ctx: Context) -> str:
-    turns = await sessions.exchanges(ctx.brain)
-    lines = [
-        f"{'They' if turn.role == sessions.HEARD else 'You'}: {clip(turn.content, 1000)}"
-        for turn in turns
-    ]
-    return data("recent-exchanges", "\n".join(lines)) if lines else ""
-
-
-def is_grounded(text: str, given: str) -> bool:
-    """Whether every number in a model's text is in what it was given. Counts up to five may be its own."""
-    return not claims.stated_numbers(text) - claims.numbers(given) - set("2345")
+    return "\n\n".join([found.get(IDENTITY, Page()).prose, shared("rules"), *own, task])

@@ -1,21 +1,21 @@
-"""Skills that improve themselves: measured on real outcomes, changed only with enough samples, and put on probation."""
+"""Skills that improve themselves: measured, changed when samples allow, and put on probation."""
 
 import math
 from collections.abc import AsyncIterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from agents.errors import BadInput
-from agents.runtime import model, prompting
+from agents.runtime import gated, prompting
 from agents.runtime.agent import Skill
 from agents.runtime.context import Context
-from agents.runtime.toolbox import Toolbox
+from agents.runtime.toolbox import Done, Toolbox
 from brain import skills
 from brain.draft import Draft
 from brain.skills import SkillChange, Version
 
-ENOUGH = 30  # outcomes: before a change; of a whole probation; before a clear loss ends one
-WINDOW = 40
-EARLY = 15
+ENOUGH = 30  # outcomes before a change
+WINDOW = 40  # outcomes in a whole probation
+EARLY = 15  # outcomes before a clear loss ends one
 WORSE = -1.5  # standard errors
 CLEARLY_WORSE = -2.5
 MAX_PLAYBOOK_CHARS = 2000
@@ -32,7 +32,7 @@ def rate(outcomes: Sequence[Outcome]) -> float:
 
 
 def verdict(before: Sequence[Outcome], after: Sequence[Outcome]) -> str:
-    """Whether a change stays on probation, is kept or is reverted."""
+    """Say whether a change stays on probation, is kept or is reverted."""
     if len(after) < EARLY:
         return "probation"
     score = 0.0
@@ -46,7 +46,7 @@ def verdict(before: Sequence[Outcome], after: Sequence[Outcome]) -> str:
 
 
 async def tune(ctx: Context, outcomes: Mapping[str, Sequence[Outcome]]) -> AsyncIterator[Draft]:
-    """Each skill's outcomes are oldest first."""
+    """Judge the changes on probation, and try new ones. Outcomes are oldest first, by skill."""
     draft = ctx.draft(paths=("skills/*/PLAYBOOK.md",))
     history = await skills.changes(ctx.brain)
     due = []
@@ -77,16 +77,17 @@ async def _judge(
 ) -> None:
     before = [outcome for outcome in outcomes if outcome.at <= change.at][-WINDOW:]
     after = [outcome for outcome in outcomes if outcome.at > change.at]
-    if (state := verdict(before, after)) != "probation":
-        earlier = (
-            f"{rate(before):.0%} over the {len(before)} before" if before else "no earlier outcomes"
-        )
-        await end(
-            draft,
-            change,
-            state,
-            f"{skill.metric} was {rate(after):.0%} over {len(after)} outcomes, against {earlier}",
-        )
+    state = verdict(before, after)
+    if state == "probation":
+        return
+    earlier = "no earlier outcomes"
+    if before:
+        earlier = f"{rate(before):.0%} over the {len(before)} before"
+    await end(draft, change, state, f"{skill.metric} was {_measured(after)}, against {earlier}")
+
+
+def _measured(outcomes: Sequence[Outcome]) -> str:
+    return f"{rate(outcomes):.0%} over {len(outcomes)} outcomes"
 
 
 async def end(draft: Draft, change: SkillChange, state: str, why: str) -> None:
@@ -98,7 +99,7 @@ async def end(draft: Draft, change: SkillChange, state: str, why: str) -> None:
 def _step(
     skill: Skill, params: Mapping[str, float], past: Sequence[SkillChange]
 ) -> dict[str, float]:
-    """One parameter, one step: on in the direction that was kept, or back from the one that was reverted."""
+    """Move one parameter one step: on the way that was kept, or back from a reverted one."""
     if not skill.params:
         return {}
     key = list(skill.params)[len(past) % len(skill.params)]
@@ -115,42 +116,34 @@ async def _change(
 ) -> Draft:
     draft = ctx.draft(paths=(skills.playbook_path(skill.name),))
     before = Version(await ctx.params(skill.name), (await skills.playbook(draft, skill.name)).prose)
-    reason = f"{skill.metric} was {rate(recent):.0%} over {len(recent)} outcomes, short of {skill.goal:.0%}"
+    reason = f"{skill.metric} was {_measured(recent)}, short of {skill.goal:.0%}"
     playbook = None if ctx.no_model else await _rewrite(ctx, skill, before, past, reason)
     after = Version(_step(skill, before.params, past), playbook or before.playbook)
-    if after != before:
-        draft.author = "code" if after.playbook == before.playbook else "model"
-        await skills.install(draft, skill.name, after)
-        skills.record(
-            draft,
-            SkillChange(
-                f"{ctx.run}/{skill.name}",
-                skill.name,
-                ctx.at,
-                "probation",
-                draft.author,
-                reason,
-                before,
-                after,
-            ),
-        )
+    if after == before:
+        return draft
+    draft.author = "code" if after.playbook == before.playbook else "model"
+    await skills.install(draft, skill.name, after)
+    key = f"{ctx.run}/{skill.name}"
+    change = SkillChange(key, skill.name, ctx.at, "probation", draft.author, reason, before, after)
+    skills.record(draft, change)
     return draft
 
 
 async def _rewrite(
     ctx: Context, skill: Skill, now: Version, past: Sequence[SkillChange], reason: str
 ) -> str | None:
-    """This step sees the skill, its playbooks and its numbers. It has no way to read a page, an event or a source."""
+    """Ask the model for a better playbook. It cannot read a page, an event or a source here."""
     written: list[str] = []
 
-    async def write_playbook(text: str) -> str:
+    async def write_playbook(text: str) -> Done:
         """Replace the playbook with this text."""
         if len(text) > MAX_PLAYBOOK_CHARS or any(mark in text for mark in ("[[", "[^", "<!--")):
             raise BadInput(
-                f"A playbook is at most {MAX_PLAYBOOK_CHARS} characters, with no links, citations or comments."
+                f"A playbook is at most {MAX_PLAYBOOK_CHARS} characters, "
+                "with no links, citations or comments."
             )
         written.append(text.strip())
-        return "It goes on probation."
+        return Done("It goes on probation.")
 
     page = await ctx.draft().page(skills.skill_path(skill.name))
     prompt = "\n\n".join(
@@ -164,6 +157,6 @@ async def _rewrite(
             f"Measured: {reason}. Parameters: {now.params}.",
         ]
     )
-    toolbox = Toolbox(ctx, ctx.draft("model", ()), "prune & index", write_playbook)
-    done = await model.attempt(ctx, prompting.shared("playbook"), prompt, toolbox)
+    toolbox = Toolbox(ctx, ctx.draft("model", ()), "prune & index", [], finisher=write_playbook)
+    done = await gated.attempt(ctx, gated.Task(prompting.shared("playbook"), prompt, toolbox))
     return written[-1] if written and done is not None else None

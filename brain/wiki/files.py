@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from brain.brain import Brain
@@ -102,6 +102,13 @@ async def matching(brain: Brain, glob: str = "*") -> list[PageInfo]:
         for row in rows
     ]
     return sorted(found, key=lambda page: page.path)
+
+
+async def contents(brain: Brain, glob: str) -> AsyncIterator[dict[str, str]]:
+    """Yield the text of the listed pages that match, by path, some at a time."""
+    matches = "shelf NOT NULL AND path GLOB ?"
+    async for rows in scan(brain.db, "files", "path, content", matches, (glob,)):
+        yield {row["path"]: row["content"] for row in rows}
 
 
 async def resolve(brain: Brain, targets: Iterable[str]) -> dict[str, PageInfo | None]:

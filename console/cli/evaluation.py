@@ -20,25 +20,31 @@ def _verdict(scored: Scored) -> str:
 
 def _text(report: Report) -> str:
     rows = [
-        (s.name, s.kind, _verdict(s), f"{s.tokens:,}", "; ".join(s.failures))
-        for s in report.scenarios
+        (one.name, one.kind, _verdict(one), f"{one.tokens:,}", "; ".join(one.failures))
+        for one in report.scenarios
     ]
-    passed = sum(scored.passed for scored in report.scenarios)
-    cost = (
-        "at a price that is not known for this model"
-        if report.dollars is None
-        else f"${report.dollars:,.2f}"
+    lines = [table(("scenario", "kind", "result", "tokens", "wanted"), rows, ""), ""]
+    for verdicts in (one.verdicts for one in report.scenarios):
+        if verdicts and verdicts.pairs:
+            lines.append(
+                f"The second reading passed {verdicts.pairs - len(verdicts.true_failed)} of "
+                f"{verdicts.pairs} true writings, and stopped "
+                f"{verdicts.pairs - len(verdicts.false_passed)} of {verdicts.pairs} false ones."
+            )
+    passed = sum(one.passed for one in report.scenarios)
+    cost = "at a price that is not known for this model"
+    if report.dollars is not None:
+        cost = f"${report.dollars:,.2f}"
+    lines.append(
+        f"{report.model} scored {report.score:.0%} ({passed} of {len(rows)}); "
+        f"the pass mark is {report.pass_mark:.0%}."
     )
-    return (
-        f"{table(('scenario', 'kind', 'result', 'tokens', 'wanted'), rows, '')}\n\n"
-        f"{report.model} scored {report.score:.0%} ({passed} of {len(rows)}); the pass mark is {report.pass_mark:.0%}."
-        f"\n{report.tokens:,} tokens, {cost}."
-    )
+    return "\n".join([*lines, f"{report.tokens:,} tokens, {cost}."])
 
 
 @COMMANDS.add_bare(
     "eval",
-    "score the configured model's dreams on short scenarios, in a scratch folder",
+    "score the configured model on short scenarios, in a scratch folder",
     arg("--only", "just this scenario; repeatable", metavar="NAME", action="append"),
 )
 async def evaluate(args: Namespace) -> Result:

@@ -12,6 +12,7 @@ from agents.fleet.actions import runs as actions
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
 from agents.kinds import KINDS
+from agents.model.reasons import CHOSEN
 from agents.runtime.kind import Option
 from brain.wiki.text import clip, count
 from console.cli.command import (
@@ -52,11 +53,12 @@ def status_result(rows: Sequence[Status], now: datetime) -> Result:
             )
         ]
         lines += [*_problem_lines(rows), *_backup_lines(rows, now)]
-        by_choice = {
-            row.no_model
+        lines += [
+            f"{row.agent}: its model has {count(row.waiting_for_model, 'event')} still to read."
             for row in rows
-            if row.no_model and not any(row.no_model in p for p in row.problems)
-        }
+            if row.waiting_for_model and row.no_model_reason not in CHOSEN
+        ]
+        by_choice = {row.no_model for row in rows if row.no_model_reason in CHOSEN}
         return "\n".join(
             [*lines, *(f"Dreams ran without a model: {reason}." for reason in by_choice)]
         )

@@ -2,7 +2,17 @@ import os
 import subprocess
 import sys
 
-NAMES = ("market", "weekly", "estimates", "findings", "notes", "advisor", "year", "fleet", "console")
+NAMES = (
+    "market",
+    "weekly",
+    "estimates",
+    "findings",
+    "notes",
+    "advisor",
+    "year",
+    "fleet",
+    "console",
+)
 
 env = {
     name: value

@@ -15,6 +15,7 @@ Json = dict[str, Any]
 ERRORS = {
     400: "invalid_request_error",
     401: "authentication_error",
+    402: "billing_error",
     404: "not_found_error",
     429: "rate_limit_error",
     529: "overloaded_error",
@@ -52,8 +53,8 @@ def thinking(reply: Reply) -> Reply:
     )
 
 
-def status(code: int, retry_after: float | None = None) -> Reply:
-    return Reply(status=code, retry_after=retry_after, error=f"Scripted failure {code}")
+def status(code: int, retry_after: float | None = None, error: str | None = None) -> Reply:
+    return Reply(status=code, retry_after=retry_after, error=error or f"Scripted failure {code}")
 
 
 def error_midstream() -> Reply:
@@ -85,6 +86,11 @@ class FakeClaude:
         self.key = "dummy-key"
         self.window = 200_000
         self.requests: list[Json] = []
+        self.readings: list[Json] = []  # second readings, which are not among the requests
+        self.headers: list[dict[str, str]] = []
+        # The reason to fail a text, from its part of a second reading's request; or None.
+        self.judge: Callable[[str], str | None] = lambda text: None
+        self.read: Callable[[Json], Reply] = self._verdicts
         self.refused: list[str] = []
         self.tokens = 0  # all that it would have billed
         self.respond: Callable[[Json], Reply] = lambda body: say("Done.")
@@ -119,7 +125,8 @@ class FakeClaude:
 
     def _answer(self, key: str, body: Json) -> Reply:
         with self._lock:
-            self.requests.append(body)
+            is_reading = "You check what a real-estate advisor wrote" in str(body.get("system"))
+            (self.readings if is_reading else self.requests).append(body)
             refusals = itertools.chain(
                 _bad_options(body), _bad_history(body), self._bad_replay(body)
             )
@@ -129,15 +136,23 @@ class FakeClaude:
             if reason:
                 self.refused.append(reason)
                 return Reply(status=code, error=reason)
-            reply = self._queue.popleft() if self._queue else None
+            reply = self._queue.popleft() if self._queue and not is_reading else None
         try:
-            reply = reply or self.respond(body)
+            reply = reply or (self.read if is_reading else self.respond)(body)
         except Exception as error:
             self._crashes.append(error)
             return status(500)
         while reply.gate and not reply.gate.wait(0.01) and not self._closing.is_set():
             pass
         return reply
+
+    def _verdicts(self, body: Json) -> Reply:
+        texts = re.split(
+            r"(?:^|\n\n)Text \d+ rests on ", body["messages"][0]["content"][0]["text"]
+        )[1:]
+        reasons = map(self.judge, texts)
+        lines = [f"{n}: FAIL {why}" if why else f"{n}: PASS" for n, why in enumerate(reasons, 1)]
+        return say("\n".join(lines))
 
     def _bad_replay(self, body: Json) -> Iterator[str]:
         """What only the server that sent the earlier turns can tell."""
@@ -364,12 +379,17 @@ class _Server(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     server: _Server
 
+    def do_GET(self) -> None:
+        """Like llama-server, it has no route that describes a model."""
+        self._send(404, "application/json", json.dumps(_error(404, "Not found")))
+
     def do_POST(self) -> None:
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         if self.path.partition("?")[0] != "/v1/messages":
             return self._send(404, "application/json", json.dumps(_error(404, "Not found")))
         body = json.loads(raw)
         fake = self.server.fake
+        fake.headers.append({name.lower(): value for name, value in self.headers.items()})
         key = self.headers["x-api-key"] or self.headers.get("Authorization", "").removeprefix(
             "Bearer "
         )

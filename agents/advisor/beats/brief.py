@@ -1,9 +1,10 @@
 """The `brief` beat: the morning's few lines."""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from agents.advisor import mind, morning, news
-from agents.advisor.by_model import briefs
+from agents.advisor.by_model import briefs, dreaming, fallback
 from agents.advisor.news import NewsDetails
 from agents.runtime.context import Context
 from brain import events
@@ -17,7 +18,10 @@ async def brief(ctx: Context) -> AsyncIterator[Draft]:
     composed = await morning.compose(ctx, draft, await mind.load(ctx, draft))
     text = as_text(composed.markdown)
     written = await briefs.write(ctx, text) if composed.shareable else None
+    if why := fallback.why(ctx):
+        composed = replace(composed, markdown=f"{composed.markdown}\n\n{why}")
     await morning.write(draft, composed, written)
+    await dreaming.tell_household(ctx, draft)
 
     key = f"brief:{ctx.today}"
     if not await events.by_key(ctx.brain, [key]):

@@ -1,16 +1,16 @@
 """What the advisor does inside the four phases."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from dataclasses import replace
 from datetime import timedelta
 
 from agents.advisor import card_rows, cards, mind, pages, projections, upkeep, words
+from agents.advisor.by_model import dreaming
 from agents.advisor.learning import answering, filing, leanings, outcomes
 from agents.clock import stamp
 from agents.runtime import dream as phases
-from agents.runtime import prompting, tuning
+from agents.runtime import tuning
 from agents.runtime.context import Context
-from agents.runtime.toolbox import Tool
 from brain.draft import Draft
 
 ARCHIVE_DAYS = 14
@@ -59,18 +59,10 @@ async def project(ctx: Context) -> AsyncIterator[Draft]:
     yield draft
 
 
-def _tools(ctx: Context, draft: Draft) -> Sequence[Tool]:
-    from agents.advisor.tools import AdvisorTools
-
-    advisor_tools = AdvisorTools(ctx, draft)
-    return advisor_tools.read_reactions, advisor_tools.set_limit
-
-
 dream = phases.dream(
     consolidate,
     hygiene,
     project,
-    guidance=prompting.prompt("agents.advisor", "dream"),
+    reader=dreaming.READER,
     pruned={},
-    tools=_tools,
 )

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Sequence
 
 from agents.advisor import card_rows, cards, conversation, messages, scene, signals, upkeep, words
-from agents.advisor.by_model import replies
+from agents.advisor.by_model import fallback, replies
 from agents.advisor.conversation import Heard
 from agents.advisor.messages import ReplyDetails
 from agents.advisor.signals import REACT_CURSOR, SignalDetails
@@ -49,7 +49,10 @@ async def react(ctx: Context) -> AsyncIterator[Draft]:
         yield draft
 
         if reply:
-            said = [(sessions.HEARD, one.event.text) for one in heard[-MESSAGES_PER_REPLY:]]
+            said = [
+                (sessions.HEARD, replies.as_remembered(one.event))
+                for one in heard[-MESSAGES_PER_REPLY:]
+            ]
             await ctx.record(*said, (sessions.SAID, reply))
             replied += 1
         done += len(batch)
@@ -95,10 +98,10 @@ async def _reply(ctx: Context, heard: Sequence[Heard]) -> tuple[Draft, str]:
     else:
         draft = ctx.draft()
         now = await scene.of_run(ctx, draft)
-        text = conversation.joined(
-            [await conversation.answer_by_code(now, message) for message in open_messages]
-        )
-    messages.reply(draft, open_messages[-1].event.key, text, ReplyDetails(model=bool(written)))
+        answers = [await conversation.answer_by_code(now, message) for message in open_messages]
+        text = conversation.joined([fallback.why(ctx), *answers])
+    details = ReplyDetails(model=bool(written), undo=written.undo if written else None)
+    messages.reply(draft, open_messages[-1].event.key, text, details)
     return draft, conversation.joined([done, text])
 
 

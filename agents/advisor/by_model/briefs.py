@@ -1,35 +1,34 @@
 """A model's morning brief."""
 
 from agents.advisor import pages
-from agents.runtime import guard, model, prompting
+from agents.model import reasons
+from agents.runtime import gated, prompting
 from agents.runtime.context import Context
-from agents.runtime.toolbox import Toolbox
-from brain.wiki.text import clip
+from agents.runtime.gate.deeds import Deed
+from agents.runtime.toolbox import Done, Toolbox
+from brain.wiki.text import as_text
 
 MAX_CHARS = 1200
 
 
 async def write(ctx: Context, facts: str) -> str | None:
     """Put the brief that code wrote into the model's own words."""
-    ctx.no_model = model.absent(ctx.config)
+    ctx.no_model = reasons.absent(ctx.config)
     if ctx.no_model:
         return None
-    given = f"{prompting.data('today', facts)}\n\n{await prompting.pages(ctx, [pages.PROFILE])}"
-    written = []
 
-    async def write_brief(text: str) -> str:
-        """Write this morning's brief to the buyer, in plain text."""
-        if not text.strip() or not prompting.is_grounded(text, given) or len(text) > MAX_CHARS:
-            raise guard.Refused(
-                [f"A brief has 1 to {MAX_CHARS} characters, and only numbers that you were given."]
-            )
-        written.append(clip(text.strip(), MAX_CHARS))
-        return "Written."
+    async def write_brief(text: str) -> Done:
+        """Write this morning's brief to the household, in plain text."""
+        return Done("Received.", delivered=text)
 
-    system = await prompting.system(
-        ctx, "Write this morning's brief with `write_brief`, then end your turn.", "brief"
+    profile = await prompting.pages(ctx, [pages.PROFILE])
+    # The scout and the tending have just done these.
+    deeds = [Deed.ADDED_CARD, Deed.REMOVED_CARD]
+    task = gated.Task(
+        await prompting.system(ctx, "Write this morning's brief with `write_brief`.", "brief"),
+        "\n\n".join([prompting.today(ctx), prompting.data("news", facts), profile]),
+        Toolbox(ctx, ctx.draft("model", ()), "writing", [], finisher=write_brief),
+        gated.Message("The household's morning brief", MAX_CHARS, deeds),
     )
-    done = await model.attempt(
-        ctx, system, given, Toolbox(ctx, ctx.draft("model", ()), "writing", write_brief)
-    )
-    return written[-1] if written and done is not None else None
+    text = await gated.attempt(ctx, task)
+    return text and as_text(text)

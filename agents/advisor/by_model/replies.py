@@ -1,54 +1,134 @@
 """A model's reply to a household."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from agents.advisor import pages
-from agents.runtime import model, prompting
+from agents.advisor import card_rows, heard, pages, scene, signals, steering
+from agents.advisor.scene import Scene
+from agents.advisor.signals import SignalDetails
+from agents.advisor.tools import confirming
+from agents.board import attention
+from agents.board.phrases import money
+from agents.model import reasons
+from agents.runtime import gated, prompting
 from agents.runtime.context import Context
+from agents.runtime.gate.deeds import Deed
 from agents.runtime.toolbox import Toolbox
+from brain import sessions
 from brain.draft import Draft
 from brain.events import Event
-from brain.wiki.page import INDEX
+from brain.wiki.text import as_text, clip
+
+HOMES_SHOWN = 2  # of those that their messages are about
+CARDS_SHOWN = 30
+EXCHANGE_CHARS = 1000
 
 
 @dataclass(frozen=True)
 class Reply:
     draft: Draft  # what the model's tools changed
     text: str
+    undo: int | None  # the event to retract, to take those changes back
 
 
 async def write(ctx: Context, spoken: Sequence[Event], understood: str = "") -> Reply | None:
     """Answer these words. `understood` is what code has already done about them, and said."""
-    ctx.no_model = model.absent(ctx.config)
+    ctx.no_model = reasons.absent(ctx.config)
     if ctx.no_model:
         return None
-    from agents.advisor.tools import AdvisorTools
-    from agents.runtime import tools
-
     draft = ctx.draft("model")
-    own = AdvisorTools(ctx, draft)
-    shared = tools.WikiTools(draft, "onboarding" if ctx.beat == "birth" else "observed")
-    about = [event.data["page"] for event in spoken if "page" in event.data]
-    parts = [
-        await prompting.pages(ctx, [INDEX, pages.PROFILE, *about[-3:]]),
-        await prompting.session(ctx),
-        "The buyer has just written:",
+    now = await scene.of_run(ctx, draft)
+    changed_by = set(now.household.search.events.values())
+    deeds = [Deed.CHANGED_SEARCH] if any(event.id in changed_by for event in spoken) else []
+    instructions = prompting.prompt("agents.advisor", "react")
+    task = gated.Task(
+        await prompting.system(ctx, instructions, "reactions", "scout", "board", "brain"),
+        await _prompt(ctx, now, spoken, understood),
+        _toolbox(ctx, draft),
+        gated.Message("A reply to the household's latest message", signals.MAX_TEXT_CHARS, deeds),
+    )
+    before = await heard.acts(draft)
+    text = await gated.attempt(ctx, task)
+    if not text:
+        return None
+    acts = [act for act in await heard.acts(draft) if act not in before]
+    saved = [act.listing for act in acts if act.listing and act.type == "stage"]
+    days = {listing: str(ctx.today) for listing in saved if not signals.is_own(listing)}
+    await attention.give(ctx.board, now.market_id, days)
+    return Reply(draft, as_text(text), max((act.event for act in acts), default=None))
+
+
+def as_remembered(event: Event) -> str:
+    """Give their words for later replies, which must know who wrote them and about which home."""
+    details = event.read(SignalDetails)
+    about = [details.by, details.entry and f"on {details.entry['title']}"]
+    label = ", ".join(str(part) for part in about if part)
+    text = steering.rest(event.text) or "(They asked about who lives somewhere.)"
+    return f"({label}) {text}" if label else text
+
+
+def _toolbox(ctx: Context, draft: Draft) -> Toolbox:
+    # These import pydantic, which a process without a model is spared.
+    from agents.advisor.tools.board import BoardTools
+    from agents.advisor.tools.looking import LookingTools
+    from agents.advisor.tools.searching import SearchTools
+    from agents.runtime.tools.lookup import LookupTools
+    from agents.runtime.tools.yearnings import YearningTools
+
+    wiki = LookupTools(draft)
+    board = BoardTools(ctx, draft)
+    tools = [
+        *LookingTools(ctx, draft).all,
+        *SearchTools(ctx, draft, can_ask=True).all,
+        board.scout,
+        board.author_card,
+        board.take_down,
+        board.shortlist,
+        wiki.search,
+        wiki.read,
+        wiki.read_events,
+        wiki.brain_read,
+        YearningTools(draft, "onboarding" if ctx.beat == "birth" else "observed").brain_write,
     ]
-    prompt = "\n\n".join([*filter(None, parts), *map(prompting.event, spoken)])
-    system = await prompting.system(
-        ctx, prompting.prompt("agents.advisor", "react"), "reactions", "scout", "board", "brain"
-    )
-    toolbox = Toolbox(
-        ctx,
-        draft,
-        "answering",
-        *shared.reading,
-        shared.brain_write,
-        own.read_reactions,
-        own.set_limit,
-        own.scout,
-        own.author_card,
-    )
-    text = await model.attempt(ctx, system, f"{prompt}\n\n{understood}".strip(), toolbox)
-    return Reply(draft, text) if text else None
+    return Toolbox(ctx, draft, "answering", tools)
+
+
+async def _prompt(ctx: Context, now: Scene, spoken: Sequence[Event], understood: str) -> str:
+    from agents.advisor.tools import home_text, searching
+
+    joined = now.household.joined
+    subjects = [joined.get(event.subject, event.subject) for event in spoken if event.subject]
+    homes = await now.homes(subjects[-HOMES_SHOWN:])
+    waiting = await confirming.awaiting(now.draft)
+    parts = [
+        prompting.today(ctx),
+        await prompting.pages(ctx, [pages.PROFILE]),
+        searching.as_evidence(now),
+        await _board(now),
+        *[await home_text.in_full(now, home) for home in homes.values()],
+        await _exchanges(ctx),
+        prompting.data("awaiting-confirmation", waiting.question) if waiting else "",
+        "They have just written:",
+        *(prompting.event(replace(event, text=steering.rest(event.text))) for event in spoken),
+    ]
+    if understood:
+        parts += ["They have already been told this:", prompting.data("done", understood)]
+    return "\n\n".join(filter(None, parts))
+
+
+async def _board(now: Scene) -> str:
+    from agents.advisor.tools import home_text
+
+    lines = []
+    for card in reversed((await card_rows.live(now.draft))[-CARDS_SHOWN:]):
+        ask = f", {money(card.home.ask)}" if card.home.ask else ""
+        lines.append(f"{card.home.title}{ask}. {home_text.standing(now, card.listing)}".strip())
+    return prompting.data("board", "\n".join(lines) or "No cards.")
+
+
+async def _exchanges(ctx: Context) -> str:
+    lines = [
+        f"{'They' if turn.role == sessions.HEARD else 'You'}: {clip(turn.content, EXCHANGE_CHARS)}"
+        for turn in await sessions.exchanges(ctx.brain)
+    ]
+    return prompting.data("recent-exchanges", "\n".join(lines)) if lines else ""

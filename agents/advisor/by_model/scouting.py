@@ -1,40 +1,52 @@
 """A model's choice of today's homes."""
 
-from agents.advisor import pages
-from agents.advisor.tables import CARDS
-from agents.runtime import model, prompting
+from dataclasses import replace
+
+from agents.advisor import card_rows, cards, mind, pages
+from agents.model import reasons
+from agents.runtime import gated, prompting
 from agents.runtime.context import Context
-from agents.runtime.toolbox import Toolbox
+from agents.runtime.toolbox import Tool, Toolbox
 from brain.draft import Draft
 
 
 async def choose(ctx: Context) -> Draft | None:
     """Return a draft that brings the homes that the model chose, with its note on each."""
-    ctx.no_model = ctx.no_model or model.absent(ctx.config)
+    ctx.no_model = ctx.no_model or reasons.absent(ctx.config)
     if ctx.no_model:
         return None
-    from agents.advisor.tools import AdvisorTools
-    from agents.runtime import tools
+    # These import pydantic, which a process without a model is spared.
+    from agents.advisor.tools.board import BoardTools
+    from agents.advisor.tools.looking import LookingTools
+    from agents.runtime.tools.lookup import LookupTools
 
     draft = ctx.draft("model")
-    advisor_tools = AdvisorTools(ctx, draft)
-    prompt = "\n\n".join(
-        [await prompting.pages(ctx, [pages.PROFILE]), "The shortlist:", await advisor_tools.scout()]
+    board = BoardTools(ctx, draft)
+    looking = LookingTools(ctx, draft)
+    wiki = LookupTools(draft)
+    tools: list[Tool] = [
+        looking.home,
+        looking.find_homes,
+        looking.read_reactions,
+        wiki.search,
+        wiki.read,
+    ]
+    instructions = prompting.prompt("agents.advisor", "scouting")
+    profile = await prompting.pages(ctx, [pages.PROFILE])
+    task = gated.Task(
+        await prompting.system(ctx, instructions, "scout", "board", "reactions"),
+        f"{profile}\n\nThe candidates:\n\n{await board.scout()}",
+        Toolbox(ctx, draft, "scouting", tools, finisher=board.author_card),
     )
-    system = await prompting.system(
-        ctx, prompting.prompt("agents.advisor", "scouting"), "scout", "board", "reactions"
-    )
-    toolbox = Toolbox(
-        ctx,
-        draft,
-        "scouting",
-        *tools.WikiTools(draft).reading,
-        advisor_tools.scout,
-        advisor_tools.author_card,
-        advisor_tools.read_reactions,
-    )
-    return (
-        draft
-        if await model.attempt(ctx, system, prompt, toolbox) is not None and draft.staged(CARDS)
-        else None
-    )
+    if await gated.attempt(ctx, task) is None:
+        return None
+
+    # A home whose note never passed comes with the card that code writes.
+    known = await mind.load(ctx, draft)
+    for listing, home in board.chosen.items():
+        brought = [card.listing for card in card_rows.staged(draft)]
+        if listing not in brought and len(brought) < cards.MOST:
+            await board.bring(known, home)
+            card = (await card_rows.get(draft, [listing]))[listing]
+            await cards.save(draft, known, [replace(card, note_withheld=True)])
+    return draft if board.chosen else None

@@ -2,11 +2,10 @@
 
 from collections.abc import AsyncIterator
 
-from agents.market import beliefs, briefing, hygiene, read
+from agents.market import beliefs, briefing, by_model, hygiene, read
 from agents.market.estimating import Estimator, appraise_all
 from agents.market.reflecting import reflect
 from agents.runtime import dream as phases
-from agents.runtime import prompting
 from agents.runtime.context import Context
 from brain.draft import Draft
 
@@ -40,6 +39,6 @@ dream = phases.dream(
     consolidate,
     hygiene.prune,
     project,
-    guidance=prompting.prompt("agents.market", "dream"),
+    reader=by_model.READER,
     pruned=hygiene.PRUNED,
 )

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 
 from agents.board.read import TOPIC
-from agents.market import pages, read, take
+from agents.market import by_model, pages, read
 from agents.market.estimating import Estimator
 from agents.market.reflecting import measure
 from agents.runtime.context import Context
@@ -21,7 +21,7 @@ async def metrics(ctx: Context) -> AsyncIterator[Draft]:
 
     if "take" in page.facts or not (tiles.sales or tiles.for_sale):
         return
-    if text := await take.write(ctx, plain(page.facts["read"])):
+    if text := await by_model.take(ctx, plain(page.facts["read"])):
         draft = ctx.draft()
         section = f"## In short, as a model reads it\n\n{escape(text)}"
         draft.write(pages.READ, page.with_facts(take=section))

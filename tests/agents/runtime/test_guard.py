@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from agents.advisor.pages import PROFILE
 from agents.fleet.actions import mind, wiki
-from agents.runtime import guard, prompting
+from agents.runtime import prompting
+from agents.runtime.guard.lines import misquoted
 from brain.events import Event
 from brain.wiki import claims
 from brain.wiki.page import Page
@@ -79,18 +80,18 @@ async def test_a_quote_or_number_missing_from_its_evidence_is_refused(market, cl
     await expect(
         market,
         claude,
-        (add(f"- It spent $460,000. [^{id}]"), "460000 is not in"),
-        (add(f"- Seven councillors voted. [^{id}]"), "number 7"),
+        (add(f"- It spent $460,000. [^{id}]"), "$460,000 is not in"),
+        (add(f"- Seven councillors voted. [^{id}]"), "figure Seven"),
         (add(f'- It bought "the new mill". [^{id}]'), 'quote "the new mill"'),
         (add("- It bought a mill."), "cites nothing"),
         (add("- It bought a mill. [^999]"), "does not exist"),
         (add(f"- It is haunted. [^{own}]"), "own output"),
         (add("## It spent $9 million"), "cites nothing"),
         (add("See also [[wiki/theme/seasonality|prices fell 40%]]"), "cites nothing"),
-        (add(f"- As in [[wiki/theme/seasonality|the 40% fall]]. [^{id}]"), "number 40"),
+        (add(f"- As in [[wiki/theme/seasonality|the 40% fall]]. [^{id}]"), "figure 40%"),
         (
             write("wiki/theme/fall.md", f"- A mill. [^{id}]", title="Prices fell 40%"),
-            "In that title",
+            "figure 40%",
         ),
         (add(f'- In 2025 it spent $450k on "the old mill", with 0.5 acres. [^{id}]'), None),
         (
@@ -200,7 +201,7 @@ async def test_yearnings_move_slowly_on_evidence_and_one_is_added_a_day(market, 
         (move("timeline", [id], confidence=0.45), "0.2 at most"),
         (move("timeline", [own], confidence=0.3), "own output"),
         (move("timeline", [], confidence=0.3), "evidence"),
-        (move("timeline", [id], answer="Within 3 months"), "number 3"),
+        (move("timeline", [id], answer="Within 3 months"), "figure 3"),
         (move("timeline", [id], confidence=0.4, answer="By June"), None),
         (move("timeline", [id], confidence=0.5), "0.2 at most"),
         (move("pets", [id]), "needs a prompt"),
@@ -216,6 +217,7 @@ async def test_yearnings_move_slowly_on_evidence_and_one_is_added_a_day(market, 
 
 async def test_a_measured_confidence_may_be_lowered_but_not_raised_or_answered(market, claude):
     (id,) = await log(market, "The sample is odd.")
+    await market.sql("m", "UPDATE yearnings SET ceiling = 0.2")
     await expect(
         market,
         claude,
@@ -356,7 +358,7 @@ def test_whatever_a_buyer_types_is_in_the_evidence_of_the_claim_that_quotes_it(t
     for text in (f"Thumbs up: “{words}”", event.text):
         line = claims.claim(text, [7], event.day)
         assert claims.claims_in(Page.parse(Page("Home").with_claim(line).render()).prose) == [line]
-        assert claims.citations(line) == [7] and not guard.unsupported(plain(line), [event])
+        assert claims.citations(line) == [7] and not misquoted(plain(line), [event])
 
 
 async def test_awkward_words_never_fail_a_dream(world):

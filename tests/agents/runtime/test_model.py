@@ -12,7 +12,7 @@ from agents.fleet import spend
 from agents.fleet.action import Caller
 from agents.fleet.actions import lifecycle, mind, runs, wiki
 from agents.kinds import open_fleet
-from agents.runtime import model
+from agents.runtime import conversation
 from tests.fakes import claude as fake
 from tests.fakes import exports
 from tests.fakes.claude import call, calls, held, results, say
@@ -22,7 +22,7 @@ from tests.harness import until
 
 @pytest.fixture
 async def market(world, monkeypatch):
-    monkeypatch.setattr(model, "BACKOFF_SECONDS", 0)
+    monkeypatch.setattr(conversation, "BACKOFF_SECONDS", 0)
     await world.market(sold=0, for_sale=0)
     return world
 
@@ -35,7 +35,7 @@ async def test_a_failed_model_keeps_its_cursor_and_the_code_half_lands(market, c
         (fake.status(404), "model.name"),
         (fake.status(429), "rate limit"),
         (fake.status(529), "overloaded"),
-        (fake.error_midstream(), "broke off"),
+        (fake.error_midstream(), "overloaded"),
         (fake.cut_short(), "broke off"),
     ]
     for reply, why in failures:
@@ -86,6 +86,7 @@ async def test_without_a_key_nothing_is_marked_as_read_by_the_model(market):
 async def test_passing_faults_are_retried_and_a_half_streamed_call_is_not_run(market, claude):
     (id,) = await log(market, "The bridge closes.")
     half = fake.cut_short(calls(add(f"- Never finished, and so never written. [^{id}]")))
+    market.configure("[model]\nretries = 4")
     claude.script(fake.status(429, 0.001), fake.status(529, 0.001), half, fake.error_midstream())
     claude.script(
         fake.stop("pause_turn"), fake.thinking(calls(add(f"- The bridge closes. [^{id}]")))
@@ -134,7 +135,7 @@ async def test_a_backlog_goes_in_passes_and_its_claims_carry_their_events_dates(
     told = await play(
         market, claude, add(f"- On 2026-06-01 it ran. [^{ids[0]}]"), add(f"- It ran. [^{ids[0]}]")
     )
-    assert "2026-06-01 is not in the events" in told[0]
+    assert "2026-06-01 is not in your evidence" in told[0]
     assert f"[^{ids[0]}]: 2026-03-04 · story" in await market.page("m", THEME)
     assert [shown(request) for request in claude.requests[1:]] == [ids[:2], ids[2:4]]
     assert (await market.status("m")).waiting_for_model == 1
@@ -196,6 +197,9 @@ async def test_a_transcript_cut_at_any_position_leaves_the_next_request_valid(wo
         "assistant",
         "tool",
         "assistant",
+        "system",  # the second reading
+        "user",
+        "assistant",
         "heard",
         "said",
     ]
@@ -256,7 +260,7 @@ async def test_tokens_are_counted_and_dollars_shown_where_the_price_is_known(
 
 
 async def test_spend_stays_under_the_cap_with_parallel_agents_and_a_restart(world, claude):
-    world.configure("[budget]\nfleet_daily_tokens = 100000")
+    world.configure("[budget]\nfleet_daily_tokens = 100000\nsure_share = 0")
     for name in "mno":
         await world.market(name, sold=0, for_sale=0)
         await log(world, "A story.", agent=name)

@@ -6,7 +6,7 @@ import random
 import pytest
 
 from agents.fleet.actions import mind, wiki
-from agents.runtime.guard import shape
+from agents.runtime.guard.lines import shape
 from brain.wiki import claims
 from brain.wiki.page import Page, is_derived
 from tests.fakes import claude as fake
@@ -89,8 +89,8 @@ def random_use(dice, files, events):
                 },
             ),
             (
-                "set_limit",
-                {"name": "budget", "value": dice.choice([450_000, None, 1]), "event": event.id},
+                "change_search",
+                {"must": [f"ask<={dice.choice([450_000, 0, 1])}"], "event": event.id},
             ),
             ("grep", {"pattern": new, "glob": path}),
             ("read", {"path": path}),

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from agents.fleet.actions import wiki
-from agents.runtime import tools
+from agents.runtime.tools import grep
 from brain.serialize import to_json
 from brain.wiki import claims
 from tests.fakes import claude as fake
@@ -34,7 +34,7 @@ def merge(source, target):
 async def test_a_bad_call_is_an_error_that_says_what_to_mend_and_changes_nothing(market, claude):
     (id,) = await log(market, "A story.")
     cases = [
-        (("delete", {"path": THEME}), "Call one of these tools"),
+        (("delete", {"path": THEME}), "Call one of these"),
         (("read", {}), "path: Missing"),
         (("read", {"path": 3}), "valid string"),
         (("read", {"path": THEME, "colour": "red"}), "colour"),
@@ -127,10 +127,10 @@ async def test_reading_sees_the_draft_and_text_copied_from_a_quote_matches(marke
 
 
 async def test_a_grep_that_would_never_finish_is_stopped(market, claude, monkeypatch):
-    monkeypatch.setattr(tools, "GREP_SECONDS", 0.05)
+    monkeypatch.setattr(grep, "LINE_SECONDS", 0.05)
     await wiki.edit(market.caller, "m", NEW, "a" * 200 + "!")
     (told,) = await night(market, claude, ("grep", {"pattern": "(a|aa)+$"}))
-    assert told.startswith("!That took over")
+    assert told.startswith("!That took too long")
 
 
 async def test_a_rename_and_a_merge_lose_no_claim_and_leave_no_dead_link(market, claude):
@@ -175,7 +175,7 @@ async def test_a_rename_and_a_merge_lose_no_claim_and_leave_no_dead_link(market,
 async def test_ask_without_a_model_gives_passages_and_says_so(market):
     await wiki.edit(market.caller, "m", NEW, "# Bridges\n\nThe bridge closes in August.")
     found = to_json(await wiki.ask(market.caller, "m", "When does the bridge close?"))
-    assert found["answer"].startswith("No model answered") and "closes in August" in found["answer"]
+    assert "No model answered" in found["answer"] and "closes in August" in found["answer"]
     assert (found["pages"][0], found["model"]) == (NEW, False)
 
 
@@ -204,12 +204,12 @@ async def test_ask_names_only_real_pages_writes_nothing_and_falls_back(market, c
 
 async def test_the_model_reads_the_market_once_and_only_with_its_numbers(world, claude):
     await world.market(sold=0, for_sale=7)
-    claude.script(say("Prices will rise 19%."), say("Only 7 homes are for sale."))
-    assert "was dropped" in (await world.beat("m", "metrics")).summary
+    claude.script(*[say("Prices will rise 19%.")] * 2, say("Only 7 homes are for sale."))
+    assert "was withheld" in (await world.beat("m", "metrics")).summary
     assert "19%" not in await world.page("m", "market-read")
     for _ in range(2):
         await world.beat("m", "metrics")
     assert (
         "as a model reads it\n\nOnly 7 homes" in await world.page("m", "market-read")
-        and len(claude.requests) == 2
+        and len(claude.requests) == 3
     )

@@ -75,12 +75,7 @@ async def test_a_rewrite_is_read_by_the_next_beat_and_reverted_when_it_does_wors
         0.4,
         "model",
     )
-    assert {
-        "metric_key": "thumbs_up_rate",
-        "window": "all",
-        "value": 0.8,
-        "n": 30,
-    } in changed.metrics
+    assert (changed.metrics[0].value, changed.metrics[0].n) == (0.8, 30)
     assert PLAYBOOK in claude.requests[-1]["system"][0]["text"]
 
     await mind.promote_skill(advised.caller, "a", "scout")

@@ -1,0 +1,1 @@
+"""The language model: what we need of one, why there may be none, and the service that we use."""
