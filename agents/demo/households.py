@@ -50,7 +50,7 @@ HOUSEHOLDS: Mapping[str, SimulatedHousehold] = {
             ),
         },
         "(Simulated) It is for the two of us. Ana loves old houses, and Ben is tired of repairs.",
-        {"timeline": "Within three months", "commute": "A lot: I go daily"},
+        {"timeline": "Within three months", "budget-comfort": "Fine for the right home"},
         ("The woodwork is original.", "The basement smells damp.", "The wiring looks old."),
         {"places": [f"work={DOWNTOWN.lat},{DOWNTOWN.lon}"], "must": ["miles:work<=4"]},
     ),

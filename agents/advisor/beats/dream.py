@@ -24,6 +24,7 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
         await words.file(draft, batch)
         await leanings.write(draft, known)
         ctx.learned += await leanings.since_last_dream(draft, known)
+        ctx.learned += answering.newly_stated(known, batch[0].id - 1)
         await filing.file_claims(draft, known, batch)
         await filing.write_areas(draft, known, batch)
         await answering.move_yearnings(draft, known, since, batch[-1].id)

@@ -11,8 +11,6 @@ from brain.wiki.text import count, listed
 if TYPE_CHECKING:
     from agents.advisor.preferences import Leaning
 
-SPLITS_NAMED = 3
-
 
 @dataclass(frozen=True)
 class Point:
@@ -63,12 +61,11 @@ def _on_homes(household: Household, titles: dict[int, str]) -> tuple[list[Point]
         agree.append(Point(text, tuple(vote.event for votes in same[-3:] for vote in votes)))
     differ = []
     if split:
-        latest = [vote for votes in split[-SPLITS_NAMED:] for vote in votes]
-        likes = [
-            f"{v.person} liked {titles[v.event]}" for v in latest if v.liked and v.event in titles
-        ]
+        latest = split[-1]
         text = f"You split on {len(split)} {of_all}."
-        if likes:
-            text += f" Of those, {listed(likes)}."
-        differ.append(Point(text, tuple(vote.event for vote in latest)))
+        if title := titles.get(latest[0].event):
+            fans = listed([vote.person for vote in latest if vote.liked])
+            others = listed([vote.person for vote in latest if not vote.liked])
+            text += f" Most recently, {fans} liked {title}, and {others} passed."
+        differ.append(Point(text, tuple(vote.event for votes in split[-3:] for vote in votes)))
     return agree, differ

@@ -77,6 +77,20 @@ async def move_yearnings(draft: Draft, mind: Mind, since: int, latest: int) -> N
             await yearnings.move(draft, answered, to, reading.answer, reading.evidence)
 
 
+def newly_stated(mind: Mind, since: int) -> list[str]:
+    """Say what the household has stated after the event `since`, and has not taken back."""
+    found = [
+        f"Asked “{questions.of(yearning).text}”, they said: {picked}."
+        for yearning in mind.yearnings
+        if (answer := mind.answers.get(yearning.key)) and answer.id > since
+        if (picked := answer.read(SignalDetails).choice) not in (None, questions.UNSURE)
+    ]
+    added = [one for one in mind.search.criteria if mind.search.events[one] > since]
+    if added:
+        found.insert(0, f"New in their search: {'; '.join(map(search.describe_criterion, added))}.")
+    return found
+
+
 async def write_questions(draft: Draft) -> None:
     """Write each yearning's page."""
     known = (await yearnings.current(draft)).values()

@@ -85,8 +85,7 @@ async def write(draft: Draft, mind: Mind) -> None:
     beliefs.put(draft, Beliefs(items=tuple(items), former=former, agree=agreed, differ=differed))
     draft.set_state(_TOLD, _told(mind))
 
-    by_person = sorted(leanings, key=lambda leaning: leaning.person)
-    lines = [f"{link(*pages.subject(one.trait))}: {_cited(one)}" for one in by_person]
+    lines = [f"{link(*pages.subject(one.trait))}: {_cited(one)}" for one in leanings]
     sections = [
         bullets("What I have learned", lines, NO_PATTERN if reactions else None),
         bullets("Where you agree", (f"{escape(p.text)} {cite(p.events)}" for p in agree)),

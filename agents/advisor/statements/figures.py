@@ -153,6 +153,8 @@ def _phrase(measure: Measure, parts: re.Match[str]) -> Phrase | None:
     op = next(iter(ops), None) or measure.plain or ("<=" if firm and measure.ways == "<" else None)
     if not op or (not ops and measure.field == "ask" and not (parts["name"] or parts["after"])):
         return None
+    if measure.field == "floors" and not ops and low == 1:
+        op = "<="
     if measure.field == "ask" and op == ">":
         firm = False  # "Over $600k!" is more often a complaint than a wish
     refused = _bound(measure, _OPPOSITE.get(op), low) if ops else ()

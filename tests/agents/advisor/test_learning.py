@@ -164,3 +164,7 @@ async def test_only_questions_that_are_open_and_bear_on_the_market_are_asked(tow
     )
     await react(town, Signal("say", text="At least a quarter acre."))
     assert {card["question"] for card in await scouted(town)} == {None}
+    assert (await learned(town))[:2] == [
+        "New in their search: Budget up to $900,000; At least 0.25 acres.",
+        "Asked “How do you feel about the top of your budget?”, they said: I'd spend it all to get more.",
+    ]

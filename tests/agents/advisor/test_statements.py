@@ -105,7 +105,7 @@ nothing built before 1978 -> year_built>=1978
 nothing older than 1950 -> year_built>=1950
 single story only -> floors<=1
 We need everything on one level -> floors<=1
-We need a one-story house -> floors=1; type=house
+We need a one-story house -> floors<=1; type=house
 no more than 2 floors -> floors<=2
 must have a garage -> garage>=1
 A two-car garage is a must -> garage>=2
