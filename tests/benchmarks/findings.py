@@ -10,7 +10,7 @@ from tests.fakes import real_files
 from tests.fakes.simulator import evidence_of
 from tests.fakes.trials import PATTERNS, TRIALS, is_quiet
 
-SEEDS = range(1000, 1050)
+SEEDS = range(2000, 2050)
 
 
 def tell(what, results, share):

@@ -83,8 +83,8 @@ def capped(counts: Sequence[Count]) -> bool:
     cap = 50 * ceil(max(count.rows for count in counts) / 50)
     # A few rows of a full download may have been unreadable.
     full = [count.rows >= 0.985 * cap for count in counts]
-    if cap == _REDFIN_CAP and (full[0] or full[-1]):
-        return True
+    if cap == _REDFIN_CAP:
+        return sum(full) >= min(2, len(counts))
     return sum(full) >= max(2, len(counts) / 2)
 
 

@@ -32,7 +32,7 @@ SIGHTING_DAYS = _LOOK_BACK + 7  # a count gathers a week of downloads
 _SHORTEST_LOOK = 28
 _FEWEST = 20
 _SMALL = 0.1  # a change of this share is steady, however surely it is measured
-_LARGE = 0.25  # a change of this share is never steady, even when it could be chance
+_LARGE = 0.25  # a gap of this share of the larger count is never steady, even if it is chance
 _DATED = 0.8  # with fewer list dates than this, rebuilding undercounts the past
 # Some of today's homes will be withdrawn. Past ones left no trace, so a rebuilt count seems to rise.
 _WITHDRAWALS = 0.4
@@ -124,7 +124,7 @@ def _verdict(before: set[str], after: set[str], method: _Method, tries: int = 1)
     least = method.least_rise if change > 0 else _SMALL
     if abs(change) > max(noise, least * len(before)):
         return "loosening" if change > 0 else "tightening"
-    return "steady" if abs(change) <= _LARGE * len(before) else _UNCLEAR
+    return "steady" if abs(change) <= _LARGE * max(len(before), len(after)) else _UNCLEAR
 
 
 def _bands(before: Count, after: Count, method: _Method) -> dict[str, tuple[int, int, str]]:
