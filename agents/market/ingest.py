@@ -6,7 +6,7 @@ from functools import partial
 
 from agents.board import catalogue
 from agents.errors import BadInput, NotFound
-from agents.market import fetching, hygiene, queries, reflecting
+from agents.market import fetching, hygiene, queries, read, reflecting
 from agents.market.estimating import Estimator, appraise_all
 from agents.market.intake import log as logs
 from agents.market.intake import news, retiring, storing
@@ -96,33 +96,40 @@ async def _catch_up(ctx: Context) -> AsyncIterator[Draft]:
     log = await Log.load(ctx.brain)
     if not log.unsettled:
         return
+    has_withdrawn = any(not log.stands(entry.number) for entry in log.unsettled)
+    has_news = has_withdrawn or any(entry.new or entry.changed for entry in log.unsettled)
     await ctx.host.progress("indexing")
     draft = ctx.draft()
     await retiring.close_areas(draft)
-    draft.set_state(EDITION, await draft.state(EDITION, 0) + 1)
+    if has_news or any(entry.listings or entry.origin == "earlier" for entry in log.unsettled):
+        draft.set_state(EDITION, await draft.state(EDITION, 0) + 1)
     yield draft
     estimator = Estimator(ctx.brain, ctx.today)
-    has_withdrawn = any(not log.stands(entry.number) for entry in log.unsettled)
-    # With no news, no page is touched. What the mere passing of time does to prices is the dream's.
-    if has_withdrawn or any(entry.new or entry.changed for entry in log.unsettled):
+    # With no news, no page is touched. What the passing of time does to prices is the dream's work.
+    if has_news:
         async for draft in appraise_all(ctx, estimator):
             yield draft
-    if has_withdrawn and await ctx.brain.state(dream.CODE_CURSOR):
-        async for draft in _redo_dreams(ctx, estimator):
+    if has_withdrawn:
+        async for draft in _redo_findings(ctx, estimator):
             yield draft
     async for draft in retiring.delete(workspace(ctx)):
         yield draft
     yield _settled(ctx, log.unsettled)
 
 
-async def _redo_dreams(ctx: Context, estimator: Estimator) -> AsyncIterator[Draft]:
-    """Work out again what dreams wrote from sales, some of which may no longer stand."""
-    listings = await queries.sold_homes(ctx.brain)
-    for start in range(0, len(listings), HOMES_PER_COMMIT):
-        draft = ctx.draft()
-        await estimator.link_sales(draft, listings[start : start + HOMES_PER_COMMIT])
-        yield draft
-    async for draft in reflecting.reflect(ctx, estimator):
+async def _redo_findings(ctx: Context, estimator: Estimator) -> AsyncIterator[Draft]:
+    """Work out again whatever other beats have written from homes that may no longer stand."""
+    if await ctx.brain.state(dream.CODE_CURSOR):
+        listings = await queries.sold_homes(ctx.brain)
+        for start in range(0, len(listings), HOMES_PER_COMMIT):
+            draft = ctx.draft()
+            await estimator.link_sales(draft, listings[start : start + HOMES_PER_COMMIT])
+            yield draft
+        async for draft in reflecting.reflect(ctx, estimator):
+            yield draft
+    elif await read.tiles(draft := ctx.draft()):
+        await reflecting.measure(ctx, draft, estimator)
+        await read.write(ctx, draft)
         yield draft
 
 

@@ -18,7 +18,7 @@ from agents.market.reports import ImportReport, Undone
 from agents.runtime.context import Context
 from agents.runtime.kind import Job
 from brain.draft import Draft
-from brain.wiki.text import count
+from brain.wiki.text import count, printable
 from connectors.readers import Export, read_file
 
 REDFIN_CAP = 350
@@ -61,7 +61,7 @@ def delivery_of(parsed: Parsed, args: ImportArgs) -> Delivery:
     delivery = Delivery(
         export.harvest,
         "file",
-        args.path.name,
+        printable(args.path.name),
         source,
         given=args.as_of,
         stated=export.as_of,

@@ -89,7 +89,7 @@ async def test_a_sold_home_that_someone_looked_at_stays_in_the_catalogue(world):
     await world.send("a", "view", "h1")
     await world.beat("a", "react")
     await world.load([home | {"sale_date": MAY[3]} for home in exports.for_sale(2)])
-    world.later(days=60)
+    world.later(days=40)
     await world.beat("m", "dream")
     assert {key: (e.status, e.sold_on) for key, e in (await entries(world)).items()} == {
         "h1": ("sold", "2026-05-31")

@@ -7,12 +7,14 @@ from functools import partial
 import pytest
 
 from agents.errors import BadInput, HomeZeroError
-from agents.fleet.actions import mind, wiki
+from agents.fleet.actions import mind, runs, wiki
 from agents.market import actions as market
 from agents.market.intake import storing
 from brain.commits import Committer
-from tests.agents.market.comparing import assert_alike
+from tests.agents.market.comparing import assert_alike, derived
+from tests.agents.market.test_sources import valley
 from tests.fakes import exports
+from tests.harness import homezero
 
 MAY = date(2026, 5, 1)
 
@@ -93,6 +95,14 @@ async def test_undoing_after_a_dream_takes_back_what_the_dream_made_of_it(world)
     assert (await world.load(wrong))["new"] == 40
     await world.beat("m", "dream")
     assert "## Comps" in await world.page("m", (await world.listings())[-1]["page"])
+
+
+async def test_the_read_stops_counting_undone_homes_at_once(world):
+    await world.market(sold=0, for_sale=5)
+    await world.load(exports.for_sale(9))
+    await world.beat("m", "metrics")
+    await market.undo_import(world.caller, "m", 2)
+    assert (await world.board("m"))["tiles"]["for_sale"] == 5
 
 
 async def test_claims_stay_on_the_page_of_a_home_that_is_gone_and_return_with_it(world):
@@ -202,3 +212,49 @@ async def test_an_import_that_was_cut_short_and_cannot_go_on_leaves_nothing(worl
     assert (await market.imports(world.caller, "m"))[0].note == "unfinished"
     await world.beat("m", "sweep")
     await assert_alike(world, "m", "fresh")
+
+
+async def test_undoing_a_complete_file_brings_back_the_cards_that_it_took_down(world):
+    await world.market(sold=0, for_sale=12)
+    await world.advisor()
+
+    async def carded():
+        await runs.tick(world.caller)
+        return {
+            card["listing"]
+            for card in (await world.board())["cards"]
+            if card["status"] == "for_sale"
+        }
+
+    before = await carded()
+    others = [home for home in exports.for_sale(12) if home["id"] not in before]
+    number = (await world.load(others[:1], complete=True, force=True))["import"]
+    assert before and not before & await carded()
+    await market.undo_import(world.caller, "m", number)
+    assert before <= await carded()
+
+
+async def test_undoing_sweeps_takes_back_their_homes_parcels_stories_and_facts(world, monkeypatch):
+    with valley(world, monkeypatch):
+        await market.add_market(world.caller, "fresh")
+        await market.add_market(world.caller, "m", preset="north-fork")
+        await world.beat("m", "sweep")
+    swept = await derived(world, "m")
+    assert all(swept[table] for table in ("listings", "parcel_listings", "stories", "parcel_facts"))
+    for entry in await market.imports(world.caller, "m"):
+        assert entry.origin == "sweep"
+        await market.undo_import(world.caller, "m", entry.number)
+    await assert_alike(world, "m", "fresh")
+
+
+def test_the_commands_list_refuse_and_undo(tmp_path):
+    home = partial(homezero, tmp_path / "home")
+    rows = [row | {"Owner": "A. Person"} for row in exports.for_sale(2)]
+    here = exports.write(tmp_path / "here.csv", rows)
+    far = exports.write(tmp_path / "far.csv", [rows[0] | {"id": "far", "lat": 45.0}])
+    home("add", "market/m")
+    assert home("import", "m", here).items() >= {"import": 1, "unread": ["Owner"]}.items()
+    assert "--force" in home("import", "m", far, code=2)
+    assert home("undo", "m", "--import", 1)["homes"] == 0
+    (logged,) = home("imports", "m")
+    assert logged.items() >= {"import": 1, "name": "here.csv", "new": 2, "undone": True}.items()
