@@ -16,6 +16,7 @@ from agents.advisor import (
     tables,
 )
 from agents.advisor.beats import brief, dream, react, scout
+from agents.advisor.by_model import asking
 from agents.board import briefing, catalogue
 from agents.runtime import ask, prompting
 from agents.runtime.agent import Param, Skill
@@ -67,7 +68,7 @@ KIND = Kind(
         "scout": scout.scout,
         "brief": brief.brief,
     },
-    jobs=[birth.JOB, ask.job(_answer)],
+    jobs=[birth.JOB, ask.job(_answer, asking.tools)],
     republish=react.give_all_attention,
     follows={catalogue.TOPIC: "tend", catalogue.FRESHNESS_TOPIC: "tend", briefing.TOPIC: "tend"},
     parent="market",
