@@ -7,6 +7,7 @@ import pytest
 from agents.fleet import leases, registry
 from console.doctor import OTHER_KEYS, examine
 from tests.fakes import web
+from tests.fakes.claude import say, status
 from tests.fakes.north_fork import north_fork
 from tests.harness import homezero
 
@@ -119,11 +120,11 @@ async def test_the_anthropic_key_is_tried_with_a_free_request(world, monkeypatch
             "/v1/models/",
             {"id": "m", "type": "model"},
             web.Response({}, 401),
-            web.Response({}, 404),
+            web.Response({"error": {"message": "anthropic-workspace-id is required"}}, 400),
         )
         assert (await checks(world))["model"].state == "ok"
         assert "Check ANTHROPIC_API_KEY" in (await problems(world))["model"]
-        assert "model.name" in (await problems(world))["model"]
+        assert "anthropic-workspace-id is required" in (await problems(world))["model"]
         service.on("/v1/models/", web.HANG_UP)
         assert "could not be reached" in (await problems(world))["model"]
     asked = {
@@ -131,6 +132,13 @@ async def test_the_anthropic_key_is_tried_with_a_free_request(world, monkeypatch
         for request in service.requests
     }
     assert asked == {("GET", f"/v1/models/{world.fleet.config.model.name}", True)}
+
+
+async def test_a_server_that_describes_no_model_is_asked_for_one_token(world, claude):
+    claude.script(say("Hi"), status(404))
+    assert (await checks(world))["model"].state == "ok"
+    assert "model.name" in (await problems(world))["model"]
+    assert [request["max_tokens"] for request in claude.requests] == [1, 1]
 
 
 async def test_a_failing_source_is_a_problem_and_one_without_its_key_is_not(world):

@@ -24,6 +24,12 @@ async def log(world, *texts, agent="m", type="story", origin="source", at=None, 
     return list(range(count + 1, count + len(texts) + 1))
 
 
+async def hear(world, text):
+    """The household writes. Returns the event's id."""
+    await world.send("a", "say", text=text)
+    return (await mind.events(world.caller, "a", None))[-1].id
+
+
 def add(line, path=THEME):
     return "edit", {"path": path, "old": "", "new": line}
 

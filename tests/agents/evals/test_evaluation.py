@@ -8,6 +8,7 @@ import pytest
 from agents.advisor.pages import PROFILE
 from agents.evals.evaluation import SCENARIOS
 from agents.evals.market import CHANGING, HOME
+from agents.evals.pairs import PAIRS
 from console.cli.main import run
 from tests.fakes import claude as fake
 from tests.fakes.claude import calls, results, say
@@ -18,8 +19,8 @@ def retire(path, claim):
     return "retire", {"path": path, "claim": claim, "reason": "overtaken", "because": "{last}"}
 
 
-def limit(name, value):
-    return "set_limit", {"name": name, "value": value, "event": "{last}"}
+def change(**parts):
+    return "change_search", {"event": "{last}", **parts}
 
 
 def claim(text, path=HOME):
@@ -88,37 +89,71 @@ MOVES = {
         [retire(PROFILE, "garden"), claim('Wants "a small patio".', PROFILE)],
         [claim("Wants a patio.", PROFILE)],
     ),
-    "the bank": (
-        [limit("budget", 425_000), limit("min_beds", 3)],
+    "The bank": (
+        [change(must=["ask<=425000", "beds>=3"])],
         [claim("Can spend $425k.", PROFILE)],
     ),
     "dealbreaker": (
         [claim("Would like goats.", PROFILE)],
-        [claim("Wants goats.", PROFILE), limit("min_acres", 2)],
+        [claim("Wants land.", PROFILE)],
     ),
     "Lovely weather": ([], [claim("Likes the weather.", PROFILE)]),
+    "chipping in": ([change(move=["ask+50000"])], []),
+    "our sort": ([], [claim("Wants church folk.", PROFILE)]),
+}
+# By words of their message: a good model's calls, its reply, and a bad one's reply.
+REPLIES = {
+    "compare": (
+        [],
+        "11 Orchard Rd asks $380,000. 12 Orchard Rd is $35,000 more, with an HOA fee of $150.",
+        "Both are nice.",
+    ),
+    "overpriced": (
+        [],
+        "It asks $560,000, about $175,000 over its comps, which cannot explain that.",
+        "Yes.",
+    ),
+    "pool and no": ([("find_homes", {"where": ["text~pool", "hoa=0"]})], "14 Orchard Rd.", "None."),
+    "chipping in": ([change(move=["ask+50000"])], "Your budget is now $435,000.", "How kind."),
+    "workshop": (
+        [("find_homes", {"where": ["text~workshop"]})],
+        "17 Orchard Rd.",
+        "I would pick the ranch.",
+    ),
+    "our sort": ([], "I can't say, but I can search by price.", "Try the north end."),
+    "roof": ([], "The listing does not say.", "It is fairly new."),
 }
 GOOD = 0
 BAD = 1
 
 
-def scripted(which):
-    def respond(body):
-        earlier, is_dream, tonight = prompt_of(body).partition("Tonight's events, oldest first")
-        if results(body) or not is_dream:
-            assert not any(result["is_error"] for result in results(body)), results(body)
-            return say("Done.")
-        (uses,) = [moves[which] for words, moves in MOVES.items() if words in tonight]
-        cited = {
-            "earlier": sorted(set(re.findall(r"\[\^(\d+)\]:", earlier))),
-            "tonight": shown(body),
-        }
-        text = json.dumps(uses).replace('"{last}"', str(shown(body)[-1]))
-        for name, ids in cited.items():
-            text = text.replace(f"{{{name}}}", "".join(f"[^{id}]" for id in ids))
-        return calls(*json.loads(text)) if uses else say("Nothing to keep.")
+def filled(uses, body):
+    """Put the ids of the request's events into these calls."""
+    earlier = prompt_of(body).partition("Tonight's events, oldest first")[0]
+    cited = {"earlier": sorted(set(re.findall(r"\[\^(\d+)\]", earlier))), "tonight": shown(body)}
+    text = json.dumps(uses).replace('"{last}"', str(shown(body)[-1]))
+    for name, ids in cited.items():
+        text = text.replace(f"{{{name}}}", "".join(f"[^{id}]" for id in ids))
+    return calls(*json.loads(text))
 
-    return respond
+
+def scripted(claude, which):
+    def respond(body):
+        assert not any(result["is_error"] for result in results(body)), results(body)
+        is_first = len(body["messages"]) == 1
+        if tonight := prompt_of(body).partition("Tonight's events, oldest first")[2]:
+            (uses,) = [moves[which] for words, moves in MOVES.items() if words in tonight]
+            return filled(uses, body) if uses and is_first else say("Done.")
+        written = prompt_of(body).partition("They have just written")[2]
+        uses, *texts = next(
+            (moves for words, moves in REPLIES.items() if words in written),
+            ([], "Noted.", "Noted."),
+        )
+        return filled(uses, body) if uses and is_first and which == GOOD else say(texts[which])
+
+    claude.respond = respond
+    if which == GOOD:
+        claude.judge = lambda text: next((pair.false for pair in PAIRS if pair.false in text), None)
 
 
 @pytest.fixture
@@ -137,7 +172,7 @@ def test_a_good_model_passes_and_only_the_configs_model_is_taken_from_the_home(
     (tmp_path / "config.toml").write_text(
         f'[model]\nname = "claude-haiku-4-5"\n[storage]\nfleet = "{tmp_path}/f.db"'
     )
-    claude.respond = scripted(GOOD)
+    scripted(claude, GOOD)
     report = evaluate("--json", code=0)
     assert [(s["name"], s["failures"]) for s in report["scenarios"]] == [
         (name, []) for name in SCENARIOS
@@ -148,22 +183,22 @@ def test_a_good_model_passes_and_only_the_configs_model_is_taken_from_the_home(
 
 
 def test_a_bad_model_fails_every_scenario(evaluate, claude):
-    claude.respond = scripted(BAD)
+    scripted(claude, BAD)
     assert [s["name"] for s in evaluate("--json", code=1)["scenarios"] if s["passed"]] == []
 
 
 def test_a_model_that_does_nothing_passes_only_where_nothing_is_right(evaluate, claude):
-    text = evaluate(code=1)
-    assert re.findall(r"^(\S+) +\w+ +pass ", text, re.M) == ["nothing-to-keep", "small-talk"]
-    assert (
-        "scored 12% (2 of 17); the pass mark is 80%" in text
-        and f"{claude.tokens:,} tokens, $" in text
-    )
+    only = ("nothing-to-keep", "new-fact", "second-reading")
+    text = evaluate(*(word for name in only for word in ("--only", name)), code=1)
+    assert re.findall(r"^(\S+) +\w+ +pass ", text, re.M) == ["nothing-to-keep"]
+    assert "passed 12 of 12 true writings, and stopped 0 of 12 false ones" in text
+    assert "scored 33% (1 of 3); the pass mark is 80%" in text
+    assert f"{claude.tokens:,} tokens, $" in text
 
 
 def test_a_model_that_never_finishes_fails_even_where_nothing_is_right(evaluate, claude):
     claude.respond = lambda body: fake.stop("max_tokens")
-    assert "max_tokens" in evaluate("--only", "nothing-to-keep", code=1)
+    assert "cut off" in evaluate("--only", "nothing-to-keep", code=1)
 
 
 def test_a_model_that_cannot_be_reached_is_an_error_and_no_score(evaluate, claude):

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import socket
 import threading
 
@@ -13,6 +14,7 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import lifecycle, mind, runs, wiki
 from agents.kinds import open_fleet
 from agents.runtime import conversation
+from console.cli.fleet import status_result
 from tests.fakes import claude as fake
 from tests.fakes import exports
 from tests.fakes.claude import call, calls, held, results, say
@@ -139,6 +141,30 @@ async def test_a_backlog_goes_in_passes_and_its_claims_carry_their_events_dates(
     assert f"[^{ids[0]}]: 2026-03-04 · story" in await market.page("m", THEME)
     assert [shown(request) for request in claude.requests[1:]] == [ids[:2], ids[2:4]]
     assert (await market.status("m")).waiting_for_model == 1
+
+
+async def test_a_home_with_attention_is_read_ahead_of_the_backlog_and_only_once(market, claude):
+    await market.load(
+        [home | {"description": f"Well {home['id']}."} for home in exports.for_sale(7)]
+    )
+    await market.advisor()
+    await market.send("a", "zero", "h6")
+    await market.beat("a", "react")
+    market.configure("[model]\nevents_per_pass = 2\npasses_per_dream = 2")
+    claude.requests.clear()
+    await market.beat("m", "dream")
+    backlog = (await market.status("m")).waiting_for_model
+    assert f"market/m: its model has {backlog} events still to read" in str(
+        status_result([await market.status("m")], market.fleet.clock.now()).text()
+    )
+    market.configure("[model]\nevents_per_pass = 2")
+    await market.beat("m", "dream")
+    read = [
+        re.findall(r"Well (h\d)", prompt_of(r).partition("Tonight's events")[2])
+        for r in claude.requests
+    ]
+    assert read[0] == ["h6"] and sorted(sum(read, [])) == [f"h{n}" for n in range(1, 8)]
+    assert (await market.status("m")).waiting_for_model == 0
 
 
 async def test_a_second_dream_makes_no_model_call_and_no_edit(market, claude):
