@@ -76,9 +76,13 @@ def yearnings(found: Iterable[Yearning]) -> str:
     return data("yearnings", "\n".join(map(line, found)))
 
 
-async def pages(ctx: Context, paths: Iterable[str]) -> str:
+async def pages(ctx: Context, paths: Iterable[str], without_facts: Iterable[str] = ()) -> str:
     found = await files.pages(ctx.brain, paths)
-    return "\n".join(data("page", _abridged(page), path=path) for path, page in found.items())
+    left_out = dict.fromkeys(without_facts)
+    return "\n".join(
+        data("page", _abridged(page.with_facts(**left_out)), path=path)
+        for path, page in found.items()
+    )
 
 
 def _abridged(page: Page) -> str:

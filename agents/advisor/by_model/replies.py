@@ -102,7 +102,8 @@ async def _prompt(ctx: Context, now: Scene, spoken: Sequence[Event], understood:
     waiting = await confirming.awaiting(now.draft)
     parts = [
         prompting.today(ctx),
-        await prompting.pages(ctx, [pages.PROFILE]),
+        # Their last words are shown below, without any request to be steered.
+        await prompting.pages(ctx, [pages.PROFILE], without_facts=["words"]),
         searching.as_evidence(now),
         await _board(now),
         *[await home_text.in_full(now, home) for home in homes.values()],

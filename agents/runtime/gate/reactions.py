@@ -17,5 +17,6 @@ _REACTION = re.compile(
 def overreaches(claim: str, cited: Sequence[Event], people: Collection[str]) -> bool:
     """Say whether a claim rests on wordless taps alone, yet is not about how people reacted."""
     has_only_taps = all(event.origin in people and not event.words for event in cited)
-    statements = [part for part in re.split(r"(?<=[a-z]{3}\.) (?=[A-Z])|; ", claim) if part.strip()]
+    # A full stop after a capitalized word may only shorten it, as in "Oak St."
+    statements = re.sub(r"(\b[a-z]+\.) (?=[A-Z])|; ", r"\1\n", claim).split("\n")
     return bool(cited) and has_only_taps and not all(map(_REACTION.search, statements))

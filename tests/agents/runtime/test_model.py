@@ -163,7 +163,9 @@ async def test_a_home_with_attention_is_read_ahead_of_the_backlog_and_only_once(
         re.findall(r"Well (h\d)", prompt_of(r).partition("Tonight's events")[2])
         for r in claude.requests
     ]
-    assert read[0] == ["h6"] and sorted(sum(read, [])) == [f"h{n}" for n in range(1, 8)]
+    assert read[0] == ["h6"] and sorted(home for homes in read for home in homes) == [
+        f"h{n}" for n in range(1, 8)
+    ]
     assert (await market.status("m")).waiting_for_model == 0
 
 
