@@ -83,7 +83,7 @@ async def set_limits(
             limits=event.text,
             event=event.id,
             homes=len(matching.matches(wanted, now.market, now.viewpoint)),
-            warnings=tuple(matching.warnings(wanted, now.market, now.viewpoint)),
+            warnings=tuple(matching.cautions(wanted, now.market, now.viewpoint)),
         )
 
 

@@ -24,7 +24,7 @@ async def answer(now: Scene, question: str, about: str | None = None) -> Answer 
     """Answer from a home's card, the market read, the shortlist or the search. None if none bears."""
     homes = list((await now.homes([about])).values()) if about else []
     if not homes and lookup.may_name_a_home(question):
-        homes = lookup.mentioned(question, await now.known_homes())
+        homes = lookup.mentioned(question, await now.known_homes(question))
     if len(homes) > HOMES_PER_ANSWER:
         titles = "; ".join(home.title for home in homes[:10])
         return Answer(f"That could be any of these homes: {titles}. Which do you mean?", [], False)

@@ -70,7 +70,7 @@ async def plan_birth(new: NewAgent) -> BirthPlan:
     viewpoint = wanted.viewpoint(new.today, market.mortgage_rate)
     brief = signals.checked_text(new.one("brief"))
     notes = [
-        *matching.warnings(wanted, market, viewpoint),
+        *matching.cautions(wanted, market, viewpoint),
         f"See its board: homezero board {new.name}",
     ]
     return BirthPlan(AdvisorBirth(market=new.parent.name, brief=brief, change=change), notes=notes)

@@ -12,7 +12,7 @@ from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
 from agents.board.financing import monthly_cost
 from agents.board.phrases import day_in_words, money
-from brain.wiki.text import count
+from brain.wiki.text import count, listed
 from connectors.records import OpenHouse
 
 
@@ -59,7 +59,7 @@ def distances(home: Entry, viewpoint: Viewpoint) -> str | None:
     return f"{', '.join(parts)}, in a straight line." if parts else None
 
 
-def listed(home: Entry, viewpoint: Viewpoint) -> str | None:
+def time_listed(home: Entry, viewpoint: Viewpoint) -> str | None:
     days = fields.days_listed(home, viewpoint)
     if days is None or not home.listed_on:
         return None
@@ -145,11 +145,9 @@ def _against_budget(ask: int, budget: float) -> str:
     return f"{money(abs(budget - ask))} {'under' if ask < budget else 'over'} your budget"
 
 
-def _own_value(criterion: Criterion, home: Entry, viewpoint: Viewpoint, met: bool | None) -> str:
+def _own_value(criterion: Criterion, home: Entry, viewpoint: Viewpoint) -> str:
     """Say what this home has, of what the criterion is about."""
     field = fields.field(criterion.field)
-    if met is None:
-        return field.say(None)
     if field.unit == "text":
         has = criteria.mentions(home.description or "", str(criterion.value))
         return criteria.describe(Criterion("text", "~" if has else "!~", criterion.value))
@@ -163,12 +161,15 @@ def against_search(
     fits: list[str] = []
     misfits: list[str] = []
     musts_met = []
+    unstated = []
     for criterion in search.criteria:
         met = criteria.check(criterion, home, viewpoint)
-        has = _own_value(criterion, home, viewpoint, met)
+        has = _own_value(criterion, home, viewpoint)
         wanted = _lowered(criteria.describe(criterion))
         if is_budget(criterion) and home.ask and isinstance(criterion.value, int | float):
             (fits if met else misfits).append(_against_budget(home.ask, criterion.value))
+        elif met is None:
+            unstated.append(_lowered(fields.field(criterion.field).label))
         elif not met:
             misfits.append(f"{has} (your {'must' if criterion.must else 'preference'}: {wanted})")
         elif not criterion.must:
@@ -177,6 +178,9 @@ def against_search(
             musts_met.append(_lowered(has))
     if musts_met:
         fits.append(f"Within your musts: {', '.join(dict.fromkeys(musts_met))}")
+    if unstated:
+        labels = listed(list(dict.fromkeys(unstated)))
+        misfits.append(f"{fields.capitalized(labels)} {fields.NOT_STATED}")
     return fits, misfits
 
 

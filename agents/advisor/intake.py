@@ -113,7 +113,7 @@ class _Checker:
         if signal.type in signals.ABOUT_A_HOME:
             raise BadInput(f"{signal.type} needs a listing: its id, address or URL.")
         if signal.type == "say" and lookup.may_name_a_home(text):
-            named = lookup.mentioned(text, await self.now.known_homes())
+            named = lookup.mentioned(text, await self.now.known_homes(text))
             return named[0] if len(named) == 1 else None
         return None
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from agents.advisor.search import Search
-from agents.board import criteria
+from agents.board import criteria, fields
 from agents.board.criteria import Criterion
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
@@ -76,9 +76,22 @@ def warnings(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[st
     return problems(search.criteria, market, viewpoint, any_left=any_left)
 
 
+def cautions(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[str]:
+    """Add to the warnings what is worth saying once: criteria that no listing here can be checked on."""
+    found = warnings(search, market, viewpoint)
+    for name in dict.fromkeys(criterion.field for criterion in search.criteria):
+        field = fields.field(name)
+        values = (field.read(home, viewpoint) for home in market.on_offer)
+        if market.on_offer and not field.strict and all(value is None for value in values):
+            found.append(
+                f"No listing here states “{field.label}”, so that rules no home in or out."
+            )
+    return found
+
+
 def outlook(search: Search, market: Inventory, viewpoint: Viewpoint) -> str:
     """Say how many homes a search leaves, and anything that is wrong with it."""
     left = len(matches(search, market, viewpoint))
     verb = "meets" if left == 1 else "meet"
     tally = [f"{count(left, 'home')} for sale {verb} your musts."] if left else []
-    return " ".join([*tally, *warnings(search, market, viewpoint)])
+    return " ".join([*tally, *cautions(search, market, viewpoint)])

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from agents.advisor import card_rows, household, news
 from agents.advisor.household import Household
 from agents.advisor.news import News
-from agents.board import briefing, inventory, lookup
+from agents.board import briefing, directory, inventory, lookup
 from agents.board.board import Board
 from agents.board.briefing import Briefing
 from agents.board.entry import Entry
@@ -17,6 +17,7 @@ from agents.clock import stamp
 from agents.runtime.context import Context
 from brain.draft import Draft
 from brain.serialize import from_json
+from brain.wiki.text import one_line
 
 NEWS_DAYS = 7
 
@@ -34,16 +35,18 @@ class Scene:
     async def homes(self, listings: Iterable[str]) -> Mapping[str, Entry]:
         return await card_rows.homes(self.draft, self.household, self.market, listings)
 
-    async def known_homes(self) -> list[Entry]:
-        """List the market's homes, and those of the household's that the market lacks."""
+    async def known_homes(self, text: str) -> list[Entry]:
+        """List the homes that a text could name: the catalogue's, their own, and any others on record."""
         theirs = await card_rows.listings(self.draft) | self.household.marks.keys()
-        lacking = await self.homes(theirs - self.market.homes.keys())
-        return [*self.market.homes.values(), *lacking.values()]
+        others = await directory.suggested_by(self.board, self.market_id, text)
+        homes = {home.listing: home for home in others}
+        homes |= await self.homes(theirs - self.market.homes.keys())
+        return list((homes | dict(self.market.homes)).values())
 
     async def find(self, name: str) -> Entry:
         """Find a home by its id, address or link."""
-        name = self.household.joined.get(name, name)
-        return self.market.homes.get(name) or lookup.find(name, await self.known_homes())
+        name = self.household.joined.get(name, one_line(name))
+        return self.market.homes.get(name) or lookup.find(name, await self.known_homes(name))
 
     async def news(self) -> list[News]:
         """List the last week's news, oldest first."""

@@ -106,7 +106,7 @@ async def candidates(caller: Caller, agent: Agent, name: str) -> list[HomeSummar
     if not (name := one_line(name)):
         return []
     async with board.opened(await boards.request(caller, agent)) as now:
-        known = await now.known_homes()
+        known = await now.known_homes(name)
     found = [home for home in known if home.listing == name] or lookup.candidates(name, known)
     return [
         views.summary(home, now.viewpoint, now.household.mark(home.listing))

@@ -6,7 +6,7 @@ Whether a card is up is worked out afresh each time, so whatever took it down ca
 import asyncio
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import datetime, timedelta
 
 from agents.advisor import card_rows, cards, heard, matching, news, signals
 from agents.advisor.card_rows import LIVE, CardRow
@@ -25,8 +25,7 @@ PASSED_DAYS = 1
 IDLE_DAYS = 14
 FOLLOWED_DAYS = 30
 SAVED_DAYS = 120
-JUMP_DAYS = 90  # a longer gap between two days' runs is taken for a wrong clock, for one day
-DAYS_TENDED = "days_tended"
+DAY_TENDED = "day_tended"
 _GONE = {
     "sold": "it has sold",
     "pending": "it is under contract",
@@ -65,15 +64,12 @@ async def join_own_homes(draft: Draft, household: Household, market: Inventory) 
     return joined
 
 
-async def _clock_jumped(ctx: Context, draft: Draft) -> bool:
-    """Note today as tended, and say whether it is suspiciously long after the day before."""
-    days = await draft.state(DAYS_TENDED, [])
-    if days[-1:] != [ctx.today.isoformat()]:
-        days = [*days[-1:], ctx.today.isoformat()]
-        draft.set_state(DAYS_TENDED, days)
-        for card in await card_rows.live(draft):  # each says how many days it has been listed
+async def _republish_daily(ctx: Context, draft: Draft) -> None:
+    """Publish each card again once a day, since it says how many days its home has been listed."""
+    if await draft.state(DAY_TENDED) != ctx.today.isoformat():
+        draft.set_state(DAY_TENDED, ctx.today.isoformat())
+        for card in await card_rows.live(draft):
             draft.publish(cards.TOPIC, card.listing)
-    return (ctx.today - date.fromisoformat(days[0])).days > JUMP_DAYS
 
 
 def _why_down(card: CardRow, home: Entry, mark: Mark, mind: Mind) -> str | None:
@@ -81,7 +77,7 @@ def _why_down(card: CardRow, home: Entry, mark: Mark, mind: Mind) -> str | None:
     if mark.dismissed or mark.stage == "out":
         return mark.dismissed or "you ruled it out"
     is_listed = card.listing in mind.market.homes or signals.is_own(card.listing)
-    if not is_listed and mind.market.is_published:
+    if not is_listed and mind.market.is_published and home.status not in _GONE:
         return "the market no longer has a record of it"
     if home.status in _GONE:
         # One that had gone before they found it stays, since they asked for it knowing that.
@@ -97,13 +93,13 @@ def _why_down(card: CardRow, home: Entry, mark: Mark, mind: Mind) -> str | None:
     return None
 
 
-def _why_expired(ctx: Context, card: CardRow, mark: Mark) -> str | None:
+def _why_expired(card: CardRow, mark: Mark, now: datetime) -> str | None:
     days = IDLE_DAYS
     if mark.ruled_out:
         days = PASSED_DAYS
     elif mark.followed:
         days = SAVED_DAYS if mark.saved else FOLLOWED_DAYS
-    if max(card.brought_at or "", mark.at) > stamp(ctx.now - timedelta(days)):
+    if max(card.brought_at or "", mark.at) > stamp(now - timedelta(days)):
         return None
     return "you passed on it" if mark.ruled_out else f"nothing happened on it for {days} days"
 
@@ -117,8 +113,9 @@ async def tend(
     pages and those of homes that changed are written. A card's question never changes, since an
     answer such as "2" may be on its way.
     """
-    jumped = await _clock_jumped(ctx, draft)
-    lately = stamp(ctx.now - timedelta(IDLE_DAYS))
+    await _republish_daily(ctx, draft)
+    steady_now = await ctx.steady_now()
+    lately = stamp(steady_now - timedelta(IDLE_DAYS))
     watched = {
         listing: mark
         for listing, mark in mind.marks.items()
@@ -136,9 +133,7 @@ async def tend(
         mark = mind.household.mark(listing)
         old = rows.get(listing)
         card = old or CardRow(home=card_rows.as_stored(home), page=signals.home_page(home))
-        why = _why_down(card, home, mark, mind)
-        if not why and not (jumped and card.is_live):
-            why = _why_expired(ctx, card, mark)
+        why = _why_down(card, home, mark, mind) or _why_expired(card, mark, steady_now)
         if old and (listing in watched or (old.is_live and not mark.ruled_out)):
             for kind, what in news.changes(old.home, home, ctx.today):
                 key = f"{kind}:{listing}:{draft.run}"

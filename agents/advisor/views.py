@@ -120,7 +120,7 @@ async def described(scene: Scene, homes: Sequence[Entry]) -> list[tuple[HomeDeta
 
 def _body(scene: Scene, home: Entry, blocks: Blocks, changes: Sequence[str]) -> str:
     # These two change with the day, so they are not on the page.
-    listed = card_text.listed(home, scene.viewpoint)
+    listed = card_text.time_listed(home, scene.viewpoint)
     changed = home_blocks.bullets("What changed", map(escape, changes))
     first, *rest = (blocks.get(name) for name in home_blocks.ORDER)
     return as_text("\n\n".join(filter(None, [escape(home.title), first, listed, changed, *rest])))

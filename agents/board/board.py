@@ -80,6 +80,15 @@ class Board:
         )
         return {row["key"]: json.loads(row["body"]) async for rows in parts for row in rows}
 
+    async def numbered(
+        self, agent: str, topic: str, field: str, numbers: Iterable[int]
+    ) -> dict[str, Body]:
+        """Return the items in which the text of a field begins with one of these numbers."""
+        sql = f"""SELECT key, body FROM items WHERE agent = ? AND topic = ?
+            AND cast(json_extract(body, ?) AS INTEGER) {AMONG}"""
+        rows = await among(self.db, sql, numbers, (agent, topic, f"$.{field}"))
+        return {row["key"]: json.loads(row["body"]) for row in rows}
+
     async def keys(self, agent: str) -> list[tuple[str, str]]:
         """Return the topic and key of all that an agent has published, withdrawn or not."""
         parts = scan(self.db, "items", "topic, key", "agent = ?", (agent,))

@@ -267,7 +267,7 @@ def describe(criterion: Criterion) -> str:
     if field.unit == "yes_no" or (field.zero and not value and op in ("=", "<=")):
         return field.say(value)
     if field.zero and not value and op == ">":
-        return f"{field.label}: yes"
+        return field.zero.replace("No HOA", "Has an HOA").replace("No ", "Has a ")
     if field.name == "ask" and op == "<=" and criterion.must:
         return f"Budget up to {money(value)}"
     bounds = _YEAR_BOUNDS if field.unit == "year" else _BOUNDS

@@ -52,7 +52,7 @@ class Field:
             return NOT_STATED
         if isinstance(value, str):
             return noun(value) if self.name == "type" else value
-        return self.amount(value)
+        return "none" if self.zero and value == 0 and self.unit != "yes_no" else self.amount(value)
 
     def say(self, value: Value | None) -> str:
         """Write a value as a phrase that stands alone, such as "HOA fee of $300 a month"."""

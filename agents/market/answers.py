@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from agents.board import asking, briefing, inventory, lookup, phrases
+from agents.board import asking, briefing, directory, inventory, lookup, phrases
 from agents.board.briefing import Briefing
 from agents.board.entry import Entry
 from agents.market import pages
@@ -16,7 +16,9 @@ HOMES_PER_ANSWER = 3
 async def answer(ctx: Context, question: str) -> Answer | None:
     if lookup.may_name_a_home(question):
         market = await inventory.load(ctx.board, ctx.agent.id, ctx.today)
-        if homes := lookup.mentioned(question, list(market.homes.values()))[:HOMES_PER_ANSWER]:
+        others = await directory.suggested_by(ctx.board, ctx.agent.id, question)
+        known = {home.listing: home for home in others} | dict(market.homes)
+        if homes := lookup.mentioned(question, list(known.values()))[:HOMES_PER_ANSWER]:
             briefed = await ctx.board.get(ctx.agent.id, briefing.TOPIC, (h.listing for h in homes))
             briefings = {key: from_json(Briefing, body) for key, body in briefed.items()}
             text = "\n\n".join(_about(home, briefings.get(home.listing)) for home in homes)

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import fields
 from itertools import groupby
 from operator import itemgetter
 
 from agents.board.catalogue import Freshness
+from agents.board.directory import Record
 from agents.board.entry import ListedHome
 from agents.market import queries
-from agents.market.merging import area_of, is_in_catalogue
+from agents.market.merging import area_of, is_in_directory
 from agents.market.tables import APPRAISALS, LISTINGS
 from agents.runtime.context import Context
 from brain.db.protocol import Row
@@ -22,14 +24,16 @@ _AS_STORED = (
     *("type", "beds", "baths", "sqft", "lot_sqft", "year_built", "description", "hoa", "tax"),
     *("address", "city", "state", "zip", "lat", "lon", "url", "sold_price", "sold_on"),
 )
+_IN_CATALOGUE = "live_from NOT NULL OR listing IN (SELECT listing FROM appraisals)"
 _APPRAISED = ("estimate", "low", "high", "reason", "caution", "likely", "likely_low", "likely_high")
 
 
 async def project(ctx: Context, keys: Sequence[str]) -> dict[str, ListedHome]:
     """Render these homes' entries. One that is left out is withdrawn."""
     stored = await LISTINGS.load(ctx.brain.db, keys)
-    rows = {key: row for key, row in stored.items() if is_in_catalogue(row)}
-    appraisals = await APPRAISALS.load(ctx.brain.db, rows)
+    appraisals = await APPRAISALS.load(ctx.brain.db, stored)
+    # A home that was never for sale is appraised only once it has attention.
+    rows = {key: row for key, row in stored.items() if row["live_from"] or key in appraisals}
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
     simulated = bool(ctx.agent.settings.get("simulated"))
     return {
@@ -64,5 +68,20 @@ async def freshness(ctx: Context, keys: Sequence[str]) -> dict[str, Freshness]:
 
 async def keys(ctx: Context) -> list[str]:
     """List every home that has an entry."""
-    parts = scan(ctx.brain.db, LISTINGS.name, "listing, status, live_from, url")
-    return [row["listing"] async for rows in parts for row in rows if is_in_catalogue(row)]
+    parts = scan(ctx.brain.db, LISTINGS.name, "listing", _IN_CATALOGUE)
+    return [row["listing"] async for rows in parts for row in rows]
+
+
+async def records(ctx: Context, keys: Sequence[str]) -> dict[str, Record]:
+    """Render these homes' records in the directory."""
+    names = [field.name for field in fields(Record) if field.name != "area"]
+    return {
+        key: Record(**{name: row[name] for name in names}, area=area_of(row))
+        for key, row in (await LISTINGS.load(ctx.brain.db, keys)).items()
+        if is_in_directory(row)
+    }
+
+
+async def record_keys(ctx: Context) -> list[str]:
+    parts = scan(ctx.brain.db, LISTINGS.name, "listing, status, live_from, address, url")
+    return [row["listing"] async for rows in parts for row in rows if is_in_directory(row)]

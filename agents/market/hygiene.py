@@ -3,9 +3,9 @@
 from collections.abc import AsyncIterator
 from datetime import date, timedelta
 
-from agents.board import attention, briefing, catalogue
+from agents.board import attention, briefing, catalogue, directory
 from agents.board.board import Board
-from agents.market.merging import is_in_catalogue
+from agents.market.merging import is_in_directory
 from agents.market.tables import APPRAISALS, BRIEFED, LISTINGS, PENDING
 from agents.runtime.context import Context
 from brain.db.tables import scan
@@ -13,7 +13,8 @@ from brain.draft import Draft
 
 STALE_DAYS = 30
 PRUNED = {LISTINGS.name: "stale", PENDING.name: "resolved-pending"}  # as the tally names them
-_STALE = """SELECT listing, page, status, live_from, url FROM listings INDEXED BY listings_by_status
+_STALE = """SELECT listing, page, status, live_from, address, url
+    FROM listings INDEXED BY listings_by_status
     WHERE status IN ('pending', 'sold', 'off_market') AND last_seen_at < ?
     AND listing > ? ORDER BY listing LIMIT 2000"""
 _RESOLVED = "listing IN (SELECT listing FROM parcel_listings)"
@@ -46,9 +47,11 @@ async def prune(ctx: Context) -> AsyncIterator[Draft]:
             for table in (LISTINGS, APPRAISALS, BRIEFED):
                 draft.drop(table, row["listing"])
             draft.write(row["page"], written[row["page"]].set(stage="archived"))
-            if is_in_catalogue(row):
+            if row["live_from"]:
                 draft.publish(catalogue.TOPIC, row["listing"])
                 draft.publish(briefing.TOPIC, row["listing"])
+            elif is_in_directory(row):
+                draft.publish(directory.TOPIC, row["listing"])
         yield draft
     async for rows in scan(ctx.brain.db, PENDING.name, "listing", _RESOLVED):
         draft = ctx.draft()

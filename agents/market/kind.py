@@ -2,7 +2,7 @@
 
 from datetime import datetime, timedelta
 
-from agents.board import catalogue
+from agents.board import catalogue, directory
 from agents.board.briefing import TOPIC as BRIEFING_TOPIC
 from agents.board.read import TOPIC as READ
 from agents.clock import stamp
@@ -83,6 +83,7 @@ KIND = Kind(
     reading=frozenset({"price", "described", "story", "fact", "measured"}),
     topics={
         catalogue.TOPIC: Topic(entries.project, entries.keys),
+        directory.TOPIC: Topic(entries.records, entries.record_keys),
         catalogue.FRESHNESS_TOPIC: Topic(entries.freshness),
         BRIEFING_TOPIC: Topic(briefing.project, briefing.briefed),
         READ: Topic(read.project),

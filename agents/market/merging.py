@@ -239,9 +239,9 @@ class Known:
         return changes
 
 
-def is_in_catalogue(row: Row) -> bool:
-    """Say whether a household might come across this home, as it would not a bare record of a sale."""
-    return bool(row["live_from"] or row["url"] or row["status"] != "sold")
+def is_in_directory(row: Row) -> bool:
+    """Say whether a household might name this home, though it was never seen for sale."""
+    return not row["live_from"] and bool(row["address"] or row["url"] or row["status"] != "sold")
 
 
 def area_of(row: Row) -> str | None:

@@ -6,14 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from agents.board import briefing, catalogue, phrases
+from agents.board import briefing, catalogue, directory, phrases
 from agents.market import facts, hygiene, pages, price_blocks, queries
 from agents.market.intake import history, inherited, news, observations, parcels, retiring
 from agents.market.intake.log import Import
 from agents.market.intake.observations import Observation
 from agents.market.intake.planning import Plan
 from agents.market.intake.workspace import Workspace
-from agents.market.merging import ON_MARKET, Known, area_of, is_in_catalogue
+from agents.market.merging import ON_MARKET, Known, area_of, is_in_directory
 from agents.market.tables import (
     APPRAISALS,
     BRIEFED,
@@ -113,8 +113,11 @@ class _Part:
             self.draft.put(SALES, sale)
 
     def _publish(self, listing: str, row: Row) -> None:
-        if any(each and is_in_catalogue(each) for each in (row, self.rows.get(listing))):
+        versions = [each for each in (row, self.rows.get(listing)) if each]
+        if any(each["live_from"] for each in versions):
             self.draft.publish(catalogue.TOPIC, listing)
+        if any(map(is_in_directory, versions)):
+            self.draft.publish(directory.TOPIC, listing)
 
     def _count(self, known: Known, observed: Sequence[Observation], entry: Import) -> None:
         listing = known.row["listing"]

@@ -91,8 +91,9 @@ async def test_an_off_market_home_can_be_zeroed_in_on(world):
         [town.home(1, 400_000, status="active"), town.home(2, 1e5, status="withdrawn")]
     )
     await world.advisor()
-    await tell(world, "zero", "2 Oakwood Dr")
-    await world.beat("a", "tend")
+    await world.send("a", "zero", "https://www.zillow.com/homedetails/2-Oakwood-Dr-27517/9_zpid/")
+    await runs.tick(world.caller)
+    assert [briefing["listing"] for briefing in (await world.board())["briefings"]] == ["t2"]
     assert "It is off the market" in (await cards(world))["t2"]["body"]
 
 

@@ -47,7 +47,7 @@ VIEW = Viewpoint(date(2026, 6, 1), (Place("Work", 41.88, -87.63),))
         ("year_built>1989", True, "Built after 1989"),
         ("pool=yes", False, "Has a pool"),
         ("pool<1", True, "No pool"),
-        ("garage=yes", True, "Garage: yes"),
+        ("garage=yes", True, "Has a garage"),
         ("miles:work<=5", True, "At most 5 miles from work in a straight line"),
         ("days_listed>31", False, "Listed for more than 31 days"),
         ("cut>=25k", True, "Cut by at least $25,000"),
