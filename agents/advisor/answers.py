@@ -51,11 +51,13 @@ async def _about_homes(now: Scene, homes: Sequence[Entry], question: str) -> Ans
         parts.append(body)
         if briefing:
             parts.append(f"Briefing\n\n{asking.from_briefing(briefing)}")
-        elif now.household.mark(home.listing).looked and not shown.own:
+        elif shown.own or home.status == "sold":
+            continue
+        elif now.household.mark(home.listing).looked:
             parts.append(
                 "Its briefing, with what to offer, will be on your board once it is ready."
             )
-        elif not shown.own:
+        else:
             parts.append(
                 "Save it or zero in on it, and you will get a briefing with what to offer."
             )

@@ -18,9 +18,10 @@ from connectors.records import OpenHouse
 
 def headline(home: Entry, was_ask: int | None) -> str:
     """Say the ask and how it has moved, such as "$645,000 in Uptown, cut from $711,000"."""
-    ask = money(home.ask) if home.ask else "No ask given"
     area = f" in {home.area}" if home.area else ""
-    return ask + area + _price_change(home, was_ask)
+    if not home.ask:
+        return f"No asking price,{area}".removesuffix(",")
+    return money(home.ask) + area + _price_change(home, was_ask)
 
 
 def _price_change(home: Entry, was_ask: int | None) -> str:
@@ -107,7 +108,7 @@ def sale(home: Entry, today: date) -> str:
 def status(home: Entry, today: date) -> str | None:
     """Say anything about its status but that it is for sale."""
     if home.status == "sold":
-        return f"It has {sale(home, today)}."
+        return f"It {sale(home, today)}."
     if home.status == "pending":
         return "It is under contract."
     if home.status == "off_market":
@@ -187,6 +188,8 @@ def against_search(
 def prices(home: Entry) -> str:
     if signals.is_own(home.listing):
         return "No estimate: the market does not list this home."
+    if home.status == "sold" and not home.estimate:
+        return "No estimate, since it has sold."
     return asking.prices(home)
 
 

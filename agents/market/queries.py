@@ -13,7 +13,7 @@ from agents.market.intake import history, inherited, observations
 from agents.market.intake.log import Log
 from agents.market.intake.observations import Observation
 from agents.market.merging import area_of
-from agents.market.tables import EDITION, HOMES, LISTINGS, ON_MARKET, SALES, SALES_EDITION
+from agents.market.tables import BRIEFED, EDITION, HOMES, LISTINGS, ON_MARKET, SALES, SALES_EDITION
 from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among, scan
@@ -103,6 +103,12 @@ async def on_market(brain: Brain) -> list[Row]:
     return await LISTINGS.where(
         brain.db, f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})"
     )
+
+
+async def briefed_off_market(brain: Brain) -> list[Row]:
+    """Load the homes that are off the market, and that someone has looked at all the same."""
+    rows = await LISTINGS.load(brain.db, (row["listing"] for row in await BRIEFED.where(brain.db)))
+    return [rows[key] for key in sorted(rows) if rows[key]["status"] == "off_market"]
 
 
 async def last_for_sale_on(brain: Brain) -> str | None:

@@ -68,7 +68,7 @@ async def waiting(
 
     found = []
     for listing, day in looked_at.items():
-        if listing in rows and rows[listing]["status"] in ("for_sale", "pending"):
+        if listing in rows and rows[listing]["status"] != "sold":
             due = [source for source in sources if is_due(fetches.get(f"{listing}/{source}"), day)]
             if due or listing not in briefed:
                 found.append(Waiting(rows[listing], due, listing not in briefed))
