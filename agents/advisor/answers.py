@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from agents.advisor import card_rows, matching, pages, search, signals, views
+from agents.advisor import card_rows, card_text, matching, pages, search, signals, views
 from agents.advisor.scene import Scene
 from agents.board import asking, lookup
 from agents.board.entry import Entry
@@ -72,7 +72,9 @@ async def _shortlist(now: Scene) -> Answer:
     lines = ["Your shortlist:"]
     for listing, home in homes.items():
         ask = f", {money(home.ask)}" if home.ask else ""
-        lines.append(f"- {home.title}{ask}: {signals.STAGES[marks[listing].stage or ''].lower()}")
+        stage = signals.STAGES[marks[listing].stage or ""].lower()
+        status = card_text.status(home, now.viewpoint.today) or ""
+        lines.append(f"- {home.title}{ask}: {stage}. {status}".rstrip())
     return Answer("\n".join(lines), [pages.SHORTLIST], False)
 
 

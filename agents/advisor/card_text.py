@@ -206,6 +206,9 @@ def votes(mark: Mark) -> list[tuple[str, int]]:
         lines.append(
             (f"{who(vote.person)}: thumbs {'up' if vote.liked else 'down'}{because}", vote.event)
         )
+    for save in mark.saves.values():
+        if save.person != signals.HOUSEHOLD:
+            lines.append((f"{save.person}: saved it", save.event))
     if mark.shelved and mark.stage:
         lines.append(
             (f"On your shortlist: {signals.STAGES[mark.stage].lower()}", mark.shelved.event)

@@ -33,7 +33,13 @@ DO_NOT_KNOW = (
     "I do not know. I can tell you about a home if you give its address, or about prices here, "
     "your search or your shortlist."
 )
+HELLO = "Hello. Tell me what you are looking for, or ask me about a home by its address."
 HOW_TO_UNDO = "Say “undo” to take that back."
+_COURTESY = re.compile(
+    r"(?:hi|hello|hey|good (?:morning|afternoon|evening)|(?:ok(?:ay)?\W+|great\W+)?thank(?:s| you))"
+    r"(?: there| so much| a lot)?[\s.!]*",
+    re.I,
+)
 _UNDO = re.compile(
     r"\W*(?:(?:no|oops|sorry|please)\W+)*(?:undo(?: that| it| this)?|take (?:that|it) back)(?:\W+please)?[\s.!]*",
     re.I,
@@ -129,6 +135,8 @@ async def _outlook(now: Scene) -> str:
 async def answer_by_code(now: Scene, message: Heard) -> str:
     """Answer the part of a message that code did not act on, with no model."""
     event = message.event
+    if _COURTESY.fullmatch(message.rest):
+        return "Glad to help." if "thank" in message.rest.lower() else HELLO
     listing = event.subject and now.household.joined.get(event.subject, event.subject)
     if asking.is_question(message.rest):
         found = await answers.answer(now, message.rest, listing)

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 
-from agents.advisor import card_rows, card_text, matching, news, pages
+from agents.advisor import card_rows, card_text, matching, news
 from agents.advisor.card_rows import CardRow
 from agents.advisor.home_blocks import bullets
+from agents.advisor.learning import beliefs
 from agents.advisor.mind import Mind
 from agents.advisor.news import News
 from agents.board.entry import Entry
@@ -115,10 +116,13 @@ async def compose(ctx: Context, draft: Draft, mind: Mind) -> Brief:
             if item.listing and item.kind in kinds
         ]
 
+    match_lines = [_offered(homes[key], rows.get(key)) for key in matches[:most]]
+    if others := len(matches) + unnamed - len(match_lines):
+        match_lines.append(f"and {others:,} more, in your list of homes")
     sections = [
         *(_section(heading, changed(kinds)) for heading, kinds in _SECTIONS.items()),
         _section("Start with", [_offered(card.home, card) for card in new_cards[:most]]),
-        _section("New matches", [_offered(homes[key], rows.get(key)) for key in matches[:most]]),
+        _section("New matches", match_lines),
     ]
     open_houses = _section("Open houses", _open_houses(on_board, mind))
     headline = _headline(ctx.today, len(new_cards), len(matches) + unnamed, len(changes))
@@ -132,8 +136,9 @@ async def compose(ctx: Context, draft: Draft, mind: Mind) -> Brief:
     if waiting:
         verb = "is" if len(waiting) == 1 else "are"
         opening.append(f"{count(len(waiting), 'card')} {verb} waiting for your thumb.")
-    profile = (await draft.pages([pages.PROFILE]))[pages.PROFILE]
-    surest = _section("What I am surest of", profile.facts.get("learnt", "").split("\n- ")[1:2])
+    believed = beliefs.undisputed((await beliefs.stored(draft)).items, mind.household)
+    sure = [f"{one.by}: {one.text}" if one.by else one.text for one in believed if one.sure]
+    surest = _section("What I am surest of", [escape(text) for text in sure[:1]])
     whole = "\n\n".join(filter(None, [" ".join(opening), *sections, open_houses, surest]))
     return Brief(whole, None if is_quiet else shareable, len(new_cards))
 

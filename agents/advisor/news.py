@@ -124,7 +124,7 @@ def still_holds(item: News, home: Entry | None) -> bool:
     if item.kind in ("pending", "sold", "off_market"):
         return home.status == item.kind
     if item.kind == "briefing":
-        return True
+        return home.status not in ("sold", "pending")
     if home.status not in ("for_sale", "unconfirmed"):
         return False
     if item.kind in ("cut", "raised"):

@@ -62,7 +62,8 @@ def _cells(home: HomeSummary) -> list[str]:
 
 
 def _votes(home: HomeDetails) -> str:
-    return ", ".join(f"{name} {thumb}" for name, thumb in home.votes.items())
+    saves = {one.by: "saved" for one in home.signals if one.type == "save"}
+    return ", ".join(f"{name} {vote}" for name, vote in (saves | dict(home.votes)).items())
 
 
 def _notes(home: HomeDetails) -> list[str]:

@@ -9,6 +9,7 @@ NAMES = (
     "findings",
     "notes",
     "advisor",
+    "browsing",
     "year",
     "fleet",
     "console",
