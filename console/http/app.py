@@ -39,7 +39,7 @@ def create_app(fleet: Fleet, stop: asyncio.Event | None = None) -> FastAPI:
     errors.explain(app)
     app.add_middleware(BodyLimits, fleet=fleet)
     app.add_middleware(errors.Recorded, service=service)
-    # Any origin may ask: there are no cookies, so a page can do only what a token that it already holds allows.
+    # Any origin may ask: the API reads no cookie, so a page can do only what a token that it already holds allows.
     app.add_middleware(
         CORSMiddleware,
         allow_origins=["*"],

@@ -2,10 +2,12 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Generator
+from collections.abc import AsyncIterator, Callable, Generator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
+from fastapi import FastAPI
+from starlette.types import ASGIApp
 
 from agents.fleet.fleet import Fleet
 from console.http.app import create_app
@@ -29,10 +31,18 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def listen(fleet: Fleet, bound: socket.socket, stop: asyncio.Event) -> AsyncIterator[None]:
-    """Takes no new connection once `stop` is set, and on leaving waits for the requests in flight."""
+async def listen(
+    fleet: Fleet,
+    bound: socket.socket,
+    stop: asyncio.Event,
+    front: Callable[[FastAPI], ASGIApp] = lambda api: api,
+) -> AsyncIterator[None]:
+    """Takes no new connection once `stop` is set, and on leaving waits for the requests in flight.
+
+    `front` may put another application in front of the API.
+    """
     config = uvicorn.Config(
-        create_app(fleet, stop),
+        front(create_app(fleet, stop)),
         lifespan="off",
         ws="none",
         log_config=None,

@@ -1,0 +1,1 @@
+"""The household's pages: HTML over the same actions as every other way in."""
