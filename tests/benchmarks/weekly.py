@@ -26,23 +26,28 @@ WORDS = Path(__file__).parents[2].joinpath("LICENSE").read_text().lower().split(
 
 
 class Town:
-    """Homes with a description of 120 words and five photos. Each week some sell, or cut their ask."""
+    """Each week some homes sell, and some cut their ask.
 
-    def __init__(self, for_sale):
+    Its rows have what a Redfin download does. `described` adds 120 words and five photos to each.
+    """
+
+    def __init__(self, for_sale, described=True):
+        self.described = described
         self.dice = random.Random(1)
         self.unlisted = exports.homes(100_000, seed=2)
         self.day = FIRST_DAY.date()
         self.homes = [self.list_one(self.dice.randrange(90)) for _ in range(for_sale)]
 
     def list_one(self, days_ago):
-        home = next(self.unlisted)
-        photos = (f"https://photos.example/{self.dice.getrandbits(128):x}.jpg" for _ in range(5))
-        return home | {
-            "status": "active",
-            "description": " ".join(self.dice.choices(WORDS, k=120)),
-            "photos": ", ".join(photos),
-            "listed": self.day - timedelta(days_ago),
-        }
+        home = next(self.unlisted) | {"status": "active", "listed": self.day - timedelta(days_ago)}
+        home["url"] = (
+            f"https://homes.example/CO/Paonia/{home['address'].replace(' ', '-')}/{home['id']}"
+        )
+        if self.described:
+            names = (f"{self.dice.getrandbits(128):x}" for _ in range(5))
+            home["photos"] = ", ".join(f"https://photos.example/{name}.jpg" for name in names)
+            home["description"] = " ".join(self.dice.choices(WORDS, k=120))
+        return home
 
     def week(self, sold, cuts):
         """Move on a week, and give the rows of its sales."""
@@ -75,9 +80,9 @@ def megabytes(folder):
     return sum(path.stat().st_size for path in (folder / "home").rglob("*") if path.is_file()) / 1e6
 
 
-async def year(folder, weeks=52):
+async def year(folder, weeks=52, described=False):
     """500 homes for sale, 40 of them new each week, with 500 earlier sales to estimate them by."""
-    town = Town(500)
+    town = Town(500, described)
     async with opened(folder, town.day) as world:
         await market.add_market(world.caller, "m")
         await world.load(exports.sold(500, until=town.day))
@@ -90,7 +95,12 @@ async def year(folder, weeks=52):
         if week % 13 == 0:
             print(f"week {week}: {megabytes(folder):.1f} MB", flush=True)
     size = megabytes(folder)
-    report(f"the home folder after {weeks} weeks", f"{size:.1f} MB", "35 MB", size < 35)
+    what = f"the home folder after {weeks} weeks{', with descriptions' if described else ''}"
+    report(what, f"{size:.1f} MB", "35 MB", size < 35)
+
+
+async def described_year(folder):
+    await year(folder, described=True)
 
 
 async def unchanged(folder):
@@ -134,7 +144,7 @@ async def reimport(folder):
 
 
 async def main(names):
-    for part in (reimport, unchanged, year):
+    for part in (reimport, unchanged, year, described_year):
         if not names or part.__name__ in names:
             with tempfile.TemporaryDirectory() as name:
                 await part(Path(name))
