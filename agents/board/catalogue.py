@@ -38,7 +38,7 @@ def status_on(status: str, seen_on: str | None, today: date) -> str:
 
 
 def entry(body: Body, today: date | None = None) -> Entry:
-    """Read an entry off the board. With `today`, a home that has not been seen lately is unconfirmed."""
+    """Read an entry off the board. With `today`, a home not seen lately is unconfirmed."""
     known = {name: value for name, value in body.items() if name in _FIELDS}
     if today:
         known["status"] = status_on(body["status"], body.get("seen_on"), today)

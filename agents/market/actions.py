@@ -15,8 +15,8 @@ from agents.market import board, fetching, rehearsal, reports
 from agents.market.beats import drain, importing
 from agents.market.beats.importing import ImportArgs
 from agents.market.intake import storing
-from agents.market.intake.log import Log
 from agents.market.listings import ListingRow, of_every_status, sales
+from agents.market.observed.log import Log
 from agents.market.reports import ImportReport, LoggedImport, Undone
 from agents.market.tables import MIGRATIONS, SOURCES
 from agents.runtime.agent import Agent
@@ -56,7 +56,7 @@ async def import_files(
     dry_run: bool = False,
     force: bool = False,
 ) -> ImportReport:
-    """Import files. All are read and checked before any goes in, so one bad file changes nothing."""
+    """Import files. All are checked before any goes in, so one bad file changes nothing."""
     if complete and len(paths) > 1:
         raise BadInput(
             "--complete takes one file that holds every home for sale. Join these, or leave it out."

@@ -8,12 +8,12 @@ from agents.board import catalogue
 from agents.errors import BadInput, NotFound
 from agents.market import fetching, hygiene, queries, read, reflecting
 from agents.market.estimating import Estimator, appraise_all
-from agents.market.intake import log as logs
 from agents.market.intake import news, retiring, storing
 from agents.market.intake.delivery import Delivery
-from agents.market.intake.log import Import, Log
 from agents.market.intake.storing import Receipt
 from agents.market.intake.workspace import Workspace
+from agents.market.observed import log as logs
+from agents.market.observed.log import Import, Log
 from agents.market.tables import EDITION, HOMES_PER_COMMIT
 from agents.runtime import dream, jobs, reading
 from agents.runtime.context import Context

@@ -1,13 +1,12 @@
 """How one sighting of a home joins what is known of it. The newest wins. Pure."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from agents.board import phrases
-from agents.market.intake.days import apart, shift
-from agents.market.intake.trails import Said
+from agents.market.days import apart, shift
 from agents.market.tables import LISTINGS, TRAITS, VALUES
 from brain.db.protocol import Row
 
@@ -35,7 +34,7 @@ class Observed(NamedTuple):
     day: str
     number: int  # of the import
     source: str
-    said: Said
+    said: Mapping[str, Any]
     days_listed: int | None = None
     listed_on: str | None = None
 
@@ -158,7 +157,9 @@ class Known:
                 return key
         return f"{self.row['listing']}@{sold_on}"
 
-    def _note_sale(self, sale: Sequence[Any], said: Said, seen_on: str, *, previous: bool) -> None:
+    def _note_sale(
+        self, sale: Sequence[Any], said: Mapping[str, Any], seen_on: str, *, previous: bool
+    ) -> None:
         sold_on, price, ask, listed_on, caveat = sale
         home = self.row
         key = self.sale_key(sold_on, price)

@@ -9,24 +9,26 @@ from functools import lru_cache
 
 from agents.board import catalogue, phrases
 from agents.market.homes import Home, Sighting
-from agents.market.intake import history, inherited, observations
-from agents.market.intake.log import Log
-from agents.market.intake.observations import Observation
 from agents.market.merging import area_of
+from agents.market.observed import history, inherited, observations
+from agents.market.observed.log import Log
+from agents.market.observed.observations import Observation
 from agents.market.tables import BRIEFED, EDITION, HOMES, LISTINGS, ON_MARKET, SALES, SALES_EDITION
 from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among, scan
 
-RECENT_SALES = 25_000  # estimates and findings use the latest, so a dream's cost does not grow with the archive
+# Estimates and findings use the latest, so that a dream's cost does not grow with the archive.
+RECENT_SALES = 25_000
 _PER_QUERY = 5000
-_COLUMNS = """key, listing, page, title, area, zip, city, type, beds, baths, sqft, lot_sqft, year_built, lat, lon,
-    features, ask, original_ask, listed_on, price, sold_on, previous, assessed, assessed_year, estimate, seen_on"""
+_COLUMNS = """key, listing, page, title, area, zip, city, type, beds, baths, sqft, lot_sqft,
+    year_built, lat, lon, features, ask, original_ask, listed_on, price, sold_on, previous,
+    assessed, assessed_year, estimate, seen_on"""
 _features = lru_cache(maxsize=50_000)(json.loads)
 
 
 def home(row: Row, today: date | None = None) -> Home:
-    """A row of `sales`, or with `today` a row of `listings`."""
+    """Make a home from a row of `sales`, or with `today` from a row of `listings`."""
     area = area_of(row)
     seen = row["status_on"] if today else row["seen_on"]
     seen_on = date.fromisoformat(seen) if seen else None
@@ -71,7 +73,7 @@ async def homes(rows: Sequence[Row], today: date | None = None) -> list[Home]:
 
 
 async def sales(brain: Brain, until: date, limit: int | None = RECENT_SALES) -> list[Home]:
-    """The latest open-market sales up to a day, newest first."""
+    """Load the latest open-market sales up to a day, newest first."""
     sql = f"""SELECT {_COLUMNS} FROM sales WHERE (sold_on, key) < (?, ?) AND caveat IS NULL
         ORDER BY sold_on DESC, key DESC LIMIT {_PER_QUERY}"""
     found: list[Home] = []
@@ -99,7 +101,7 @@ async def last_sale_on(brain: Brain, until: date) -> date | None:
 
 
 async def on_market(brain: Brain) -> list[Row]:
-    # Through a subquery, so that the few homes for sale are found by their index and not among all that sold.
+    # Through a subquery, so that the few homes for sale are found by their index.
     return await LISTINGS.where(
         brain.db, f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})"
     )

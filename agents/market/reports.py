@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 
-from agents.market.intake.log import Import, Log
 from agents.market.intake.storing import Receipt
+from agents.market.observed.log import Import, Log
 from brain.serialize import named
 from brain.wiki.text import count
 from connectors.records import Export

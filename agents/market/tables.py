@@ -35,7 +35,7 @@ OBSERVATIONS = Table(
     images=False,
 )
 RECORDS = Table("records", ("id", "said", "seen"), images=False)
-INHERITED = Table("inherited", ("listing", "row", "asks", "sales"))
+INHERITED = Table("inherited", ("listing", "row", "asks", "sales", "pruned", "page"))
 
 # What is derived from that. A dream only ever drops a listing, and keeps its own image of it.
 HOMES = Table(

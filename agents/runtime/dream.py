@@ -10,7 +10,7 @@ from agents.model import reasons
 from agents.runtime import reading, tally
 from agents.runtime.context import Context
 from agents.runtime.kind import Beat
-from brain import commits, events, history
+from brain import commits, compacting, events, history
 from brain.draft import Draft
 from brain.events import Event
 from brain.wiki import index, lint
@@ -93,6 +93,7 @@ def dream(
         counts = tally.counts(await history.totals(ctx.brain, ctx.run), pruned)
         ctx.summary = tally.line(ctx.today, counts)
         draft = await reindex(ctx, [ctx.summary] if counts else [])
+        await compacting.compact(draft)
         draft.tally = draft.resume = ctx.summary
         draft.notes = {
             "counts": counts,

@@ -12,8 +12,8 @@ from agents.errors import BadInput
 from agents.market import ingest, reports
 from agents.market.intake import homes, mistakes
 from agents.market.intake.delivery import Delivery
-from agents.market.intake.log import Log
 from agents.market.intake.storing import Receipt
+from agents.market.observed.log import Log
 from agents.market.reports import ImportReport, Undone
 from agents.runtime.context import Context
 from agents.runtime.kind import Job

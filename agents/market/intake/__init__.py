@@ -1,6 +1,4 @@
-"""How a market stores what it is told.
+"""Storing what a market is told, and deriving its homes from the observations that still stand.
 
-`log` lists the imports, and `observations` holds what each said of each home. All else is derived
-from the observations that still stand, so any import can be taken back. `agents.market.ingest` is
-the way in.
+`agents.market.ingest` is the way in. `storing` has the steps in order.
 """

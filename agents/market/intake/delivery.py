@@ -5,9 +5,9 @@ from datetime import date
 
 from agents.clock import FIRST_YEAR
 from agents.errors import BadInput
-from agents.market.intake.log import DatedBy, Import, Log, Origin
-from agents.market.intake.reach import Reach
 from agents.market.intake.workspace import Workspace
+from agents.market.observed.log import DatedBy, Import, Log, Origin
+from agents.market.observed.reach import Reach
 from connectors.records import Harvest
 
 

@@ -1,4 +1,4 @@
-"""Staging homes as their observations now have them: rows, sales, pages, events and what to publish."""
+"""Staging homes as their observations now have them: their rows, sales, pages and events."""
 
 import asyncio
 import hashlib
@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 
 from agents.board import briefing, catalogue, directory, phrases
 from agents.market import facts, hygiene, pages, price_blocks, queries
-from agents.market.intake import history, inherited, news, observations, parcels, retiring
-from agents.market.intake.log import Import
-from agents.market.intake.observations import Observation
+from agents.market.intake import news, parcels, retiring
 from agents.market.intake.planning import Plan
 from agents.market.intake.workspace import Workspace
 from agents.market.merging import ON_MARKET, Known, area_of, is_in_directory
+from agents.market.observed import history, inherited, observations
+from agents.market.observed.log import Import
+from agents.market.observed.observations import Observation
 from agents.market.tables import (
     APPRAISALS,
     BRIEFED,
@@ -50,6 +51,7 @@ class _Part:
     inherited: dict[str, Row]
     counts: Counts = field(default_factory=Counts)
     rewritten: dict[str, tuple[Known, pages.Blocks]] = field(default_factory=dict)
+    pruned: set[str] = field(default_factory=set)  # homes that have no row in `listings`
     removed: list[str] = field(default_factory=list)
     sales_changed: bool = False
 
@@ -60,24 +62,29 @@ class _Part:
             return
         home = self.homes.get(listing, {})
         known = self._blank(listing, observed[0])
-        map_area = self.plan.areas.get(
-            listing, None if self.plan.is_whole else home.get("map_area")
-        )
+        map_area = self.plan.areas.get(listing)
+        if not self.plan.is_whole:
+            map_area = map_area or home.get("map_area")
         history.derive(known, observed, self.plan.log, map_area, self.work.simulated)
         row = known.row
 
         blocks = pages.listing_blocks(known, simulated=self.work.simulated)
+        if self._is_as_format_1_pruned_it(listing, observed):
+            blocks = inherited.blocks(self.inherited[listing]) or blocks
+            self.pruned.add(listing)
+        elif self._stays_pruned(row):
+            self.pruned.add(listing)
+        is_pruned = listing in self.pruned
+        was_pruned = bool(home) and listing not in self.rows
         shown = ascii((row["page"], row["title"], *blocks.values()))
         digest = hashlib.blake2b(shown.encode(), digest_size=8).hexdigest()
-        stays_pruned = self._stays_pruned(row)
-        # Of a home that format 1 pruned, the page says more than any row does.
-        keeps_page = stays_pruned and not any(each.is_imported for each in observed)
-        was_pruned = bool(home) and listing not in self.rows
-        if (digest != home.get("digest") or was_pruned != stays_pruned) and not keeps_page:
+        if digest != home.get("digest") or is_pruned != was_pruned:
             self.rewritten[listing] = known, blocks
-        self._put_home(row, map_area, home.get("digest") if keeps_page else digest)
+        self._put_home(row, map_area, digest)
         self._put_sales(listing, known.sales)
-        if not stays_pruned and row != self.rows.get(listing):
+        if is_pruned:
+            self.draft.drop(LISTINGS, listing)
+        elif row != self.rows.get(listing):
             self.draft.put(LISTINGS, row)
             self._publish(listing, row)
         if self.entry:
@@ -90,6 +97,10 @@ class _Part:
         path = f"wiki/listing/{phrases.home_slug(listing, first.clues.get('address'))}.md"
         return Known.new(listing, path)
 
+    def _is_as_format_1_pruned_it(self, listing: str, observed: Sequence[Observation]) -> bool:
+        was_pruned = listing in self.inherited and self.inherited[listing]["pruned"]
+        return bool(was_pruned) and not any(each.is_imported for each in observed)
+
     def _stays_pruned(self, row: Row) -> bool:
         listing = row["listing"]
         if listing not in self.homes or listing in self.rows or listing in self.plan.sighted:
@@ -97,7 +108,7 @@ class _Part:
         is_stale: bool = row["last_seen_at"] < hygiene.stale_before(self.work.today)
         return is_stale and row["status"] != "for_sale"
 
-    def _put_home(self, row: Row, map_area: str | None, digest: str | None) -> None:
+    def _put_home(self, row: Row, map_area: str | None, digest: str) -> None:
         kept = ("listing", "page", "address", "zip", "parcel", "status", "status_on")
         home = {name: row[name] for name in kept}
         self.draft.put(HOMES, home | {"area": area_of(row), "map_area": map_area, "digest": digest})
@@ -155,7 +166,7 @@ class _Part:
                 blocks = blocks | price_blocks.NONE
             page = pages.listing(page, row, blocks)
             self.draft.write(
-                row["page"], page.set(stage="archived") if self._stays_pruned(row) else page
+                row["page"], page.set(stage="archived") if listing in self.pruned else page
             )
             if row["status"] not in ON_MARKET and listing in appraised:
                 self.draft.drop(APPRAISALS, listing)
@@ -165,7 +176,7 @@ class _Part:
 async def stage(
     work: Workspace, draft: Draft, plan: Plan, listings: Sequence[str], entry: Import | None
 ) -> Counts:
-    """Stage these homes. What is staged as it already stands is not written, so it can be repeated."""
+    """Stage these homes. What already stands is not written again, so it can be repeated."""
     brain = work.brain
     draft.publishes_later = True  # once the homes have their prices
     homes = await draft.rows(HOMES, listings)

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from agents.market.intake.observations import Observation, in_order
+from agents.market.observed.observations import Observation, in_order
 from brain.wiki.page import unique_slug
 
 # Each of these gives every home an id of its own, so two of its ids are two homes.
@@ -103,7 +103,7 @@ def _are_two(old: Observation, new: Observation) -> bool:
 
 
 def _are_one(old: Observation, new: Observation) -> bool:
-    """Say whether there is evidence, beyond their address, that two observations are of one home."""
+    """Say whether the evidence makes two observations at one address one home."""
     if _same_parcel(old, new):
         return True
     types = {old.clues.get("type"), new.clues.get("type")} - {None}

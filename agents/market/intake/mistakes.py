@@ -7,12 +7,12 @@ from functools import cache
 from typing import NamedTuple
 
 from agents.errors import BadInput
+from agents.market.days import shift
 from agents.market.intake import homes, places, states
-from agents.market.intake.days import shift
 from agents.market.intake.delivery import Delivery
-from agents.market.intake.log import Import
 from agents.market.intake.places import Point
 from agents.market.intake.workspace import Workspace
+from agents.market.observed.log import Import
 from brain.brain import Brain
 from brain.wiki.text import clip, count, one_line
 from connectors.records import Harvest

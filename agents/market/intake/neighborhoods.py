@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from agents.market.intake.places import Neighborhood, Point
-from agents.market.intake.trails import Said
+from agents.market.observed.trails import Said
 
 ONE_ZIP_SHARE = 0.8
 
@@ -56,7 +56,7 @@ class Map:
 
 
 def _dividable(points: dict[str, Point]) -> dict[str, Point]:
-    """Leave out the homes with a ZIP and no street, where ZIPs divide the town as well as any name."""
+    """Leave out homes with a ZIP and no street to be named for, unless ZIPs divide nothing."""
     zips = Counter(point.zip for point in points.values())
     if zips and max(zips.values()) >= ONE_ZIP_SHARE * len(points):
         return points

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from operator import itemgetter
 
 from agents.board.phrases import money
-from agents.market.intake.log import Import
 from agents.market.merging import Known
+from agents.market.observed.log import Import
 from agents.market.tables import LISTINGS, SALES
 from brain import events
 from brain.db.protocol import Row

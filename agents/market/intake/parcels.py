@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from agents.market import pages
 from agents.market.intake.identity import parcel_number
-from agents.market.intake.trails import Said
+from agents.market.observed.trails import Said
 from agents.market.tables import PARCEL_LISTINGS, PARCELS, PENDING
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among

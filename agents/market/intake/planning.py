@@ -6,12 +6,13 @@ from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
 
-from agents.market.intake import homes, identity, observations
-from agents.market.intake.log import NO_IMPORT, Import, Log
+from agents.market.intake import homes, identity
 from agents.market.intake.neighborhoods import Map, bears_on_map
-from agents.market.intake.observations import Observation, in_order
 from agents.market.intake.places import Neighborhood
 from agents.market.intake.workspace import Workspace
+from agents.market.observed import observations
+from agents.market.observed.log import NO_IMPORT, Import, Log
+from agents.market.observed.observations import Observation, in_order
 
 
 @dataclass

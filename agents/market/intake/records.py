@@ -1,4 +1,4 @@
-"""What imports said of things other than homes: parcels, stories, and a source's facts on the place.
+"""What imports said of all but homes: parcels, stories, and a source's facts on the place.
 
 Each has a trail, as a home does, so that it goes when the imports that brought it are undone.
 """
@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence, Set
 from agents.market import facts, pages
 from agents.market.intake import parcels, retiring
 from agents.market.intake.deriving import Counts
-from agents.market.intake.log import Import, Log
-from agents.market.intake.trails import Said, Trail
 from agents.market.intake.workspace import Workspace
+from agents.market.observed.log import Import, Log
+from agents.market.observed.trails import Said, Trail
 from agents.market.tables import PARCELS, RECORDS, STORIES
 from brain import events
 from brain.brain import Brain

@@ -9,14 +9,15 @@ from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from agents.market.intake import deriving, homes, mistakes, observations, parcels, planning, records
-from agents.market.intake import log as logs
+from agents.market.intake import deriving, homes, mistakes, parcels, planning, records
 from agents.market.intake.delivery import Delivery, entry_for
 from agents.market.intake.deriving import Counts
-from agents.market.intake.log import Import, Log
 from agents.market.intake.planning import Plan
-from agents.market.intake.trails import Said
 from agents.market.intake.workspace import Workspace
+from agents.market.observed import log as logs
+from agents.market.observed import observations
+from agents.market.observed.log import Import, Log
+from agents.market.observed.trails import Said
 from agents.market.tables import HOMES_PER_COMMIT, OBSERVATIONS
 from brain.draft import Draft
 from connectors.records import Sale

@@ -17,6 +17,7 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import mind
 from agents.kinds import open_fleet
 from agents.market import actions as market
+from brain.wiki.page import Page
 from connectors.records import OpenHouse
 from tests.agents.market.comparing import derived
 from tests.fakes import exports
@@ -145,6 +146,23 @@ async def test_format_1_migrates_whole_and_says_which_imports_cannot_be_undone(t
         for table, rows in stored.items():
             assert [{name: row[name] for name in rows[0]} for row in now[table]] == rows
         assert json.dumps(now["catalogue"]["h1"]["asks"]).startswith('[["2026-06-01", ')
+
+
+async def test_a_home_that_format_1_pruned_is_as_it_was_after_an_import_is_undone(tmp_path):
+    with zipfile.ZipFile(Path(__file__).parents[2] / "stored/format-1.zip") as archive:
+        archive.extractall(tmp_path)
+    async with open_fleet(tmp_path / "home", clock=Clock(START + timedelta(days=1))) as fleet:
+        world = World(Caller(fleet, "tester"), tmp_path)
+        with closing(sqlite3.connect((await world.status("m")).brain)) as old, old:
+            ((path,),) = old.execute("DELETE FROM listings WHERE listing = 's1' RETURNING page")
+            noted = "replace(content, '- House', '- HOA $90 a month' || char(10) || '- House')"
+            old.execute(f"UPDATE files SET content = {noted} WHERE path = ?", (path,))
+        before = Page.parse(await world.page("m", path)).facts["home"]
+        report = await world.load([exports.sold(1)[0] | {"sale_date": "", "status": "active"}])
+        assert "**For sale**" in await world.page("m", path)
+        await market.undo_import(world.caller, "m", report["import"])
+        assert "HOA $90" in before == (await derived(world, "m"))["pages"][path][1]["home"]
+        assert "s1" not in [row["listing"] for row in await world.listings()]
 
 
 async def test_a_withdrawn_entry_leaves_the_board_once_no_dream_could_bring_it_back(world):

@@ -5,7 +5,8 @@ from datetime import date
 import pytest
 
 from agents.market import actions as market
-from agents.market.intake import identity, observations
+from agents.market.intake import identity
+from agents.market.observed import observations
 from connectors.records import Harvest, Listing
 from tests.fakes import exports
 

@@ -4,10 +4,10 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from operator import itemgetter
 
-from agents.market.intake.days import apart, shift
-from agents.market.intake.log import NO_IMPORT, Log
-from agents.market.intake.observations import Observation
+from agents.market.days import apart, shift
 from agents.market.merging import LAG_DAYS, ON_MARKET, Known, Observed
+from agents.market.observed.log import NO_IMPORT, Log
+from agents.market.observed.observations import Observation
 
 LISTED_SLACK_DAYS = 2  # a count of days listed depends on the hour of the download
 
@@ -48,7 +48,7 @@ def in_date_order(observations: Sequence[Observation], log: Log) -> list[Observe
 
 
 def _without_repeats(history: Sequence[Observed]) -> list[Observed]:
-    """Keep the first and last of each run of sightings that say the same, each with its list date."""
+    """Keep the first and last of each run that says the same, and give each its list date."""
     kept: list[Observed] = []
     for sighting in history:
         listed_on = _listed_on(sighting, kept[-1] if kept else None)

@@ -1,4 +1,4 @@
-"""The log of a market's imports and sweeps: which of them stand, and the day that each counts for."""
+"""A market's imports and sweeps: which of them stand, and the day that each counts for."""
 
 import json
 from collections.abc import Iterable
@@ -6,8 +6,8 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Literal
 
-from agents.market.intake.days import shift
-from agents.market.intake.reach import Reach
+from agents.market.days import shift
+from agents.market.observed.reach import Reach
 from agents.market.tables import IMPORTS
 from brain.brain import Brain
 from brain.db.protocol import Row

@@ -11,8 +11,8 @@ from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
 
-from agents.market.intake.log import NO_IMPORT, Log
-from agents.market.intake.trails import Said, Trail, encode
+from agents.market.observed.log import NO_IMPORT, Log
+from agents.market.observed.trails import Said, Trail, encode
 from agents.market.tables import OBSERVATIONS
 from brain.brain import Brain
 from brain.db.protocol import Row
