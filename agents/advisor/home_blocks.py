@@ -12,7 +12,7 @@ from brain.wiki.text import as_text, clip, escape
 
 ORDER = ("home", "note", "fits", "misfits", "price", "yours")
 NOTES_SHOWN = 20  # the rest are among their words
-NOTE_CHARS = 1500
+LINE_CHARS = 1000
 NO_FITS = "Too early to say. A thumb either way teaches me."
 NO_MISFITS = "Nothing that I know of yet."
 SIMULATED = "*Simulated: this listing, and its ask, are made up from a real sale.*"
@@ -33,8 +33,13 @@ def items(block: str | None) -> tuple[str, ...]:
     return tuple(as_text(line.removeprefix("- ")) for line in lines if line.startswith("- "))
 
 
+def _line(text: str) -> str:
+    # Clipped, so that no number of long notes or criteria can outgrow a page.
+    return escape(clip(text, LINE_CHARS))
+
+
 def cited(text: str, event: int) -> str:
-    return f"{escape(text)} {cite([event])}"
+    return f"{_line(text)} {cite([event])}"
 
 
 def _note(card: CardRow) -> str | None:
@@ -68,12 +73,12 @@ def write(
     mark = household.mark(home.listing)
     theirs = [cited(text, event) for text, event in card_text.votes(mark)]
     for note in mark.notes[-NOTES_SHOWN:]:
-        theirs.append(cited(clip(card_text.note(note, viewpoint.today), NOTE_CHARS), note.event))
+        theirs.append(cited(card_text.note(note, viewpoint.today), note.event))
     return {
         "home": "\n\n".join(lines),
         "note": _note(card) if card else None,
-        "fits": bullets("Why it fits", map(escape, fits), NO_FITS),
-        "misfits": bullets("What does not", map(escape, misfits), NO_MISFITS),
+        "fits": bullets("Why it fits", map(_line, fits), NO_FITS),
+        "misfits": bullets("What does not", map(_line, misfits), NO_MISFITS),
         "price": f"## Price against comps\n\n{escape(card_text.prices(home))}",
         "yours": bullets("Your votes and notes", theirs),
     }

@@ -137,7 +137,7 @@ async def compose(ctx: Context, draft: Draft, mind: Mind) -> Brief:
         verb = "is" if len(waiting) == 1 else "are"
         opening.append(f"{count(len(waiting), 'card')} {verb} waiting for your thumb.")
     believed = beliefs.undisputed((await beliefs.stored(draft)).items, mind.household)
-    sure = [f"{one.by}: {one.text}" if one.by else one.text for one in believed if one.sure]
+    sure = [one.text for one in believed if one.sure]
     surest = _section("What I am surest of", [escape(text) for text in sure[:1]])
     whole = "\n\n".join(filter(None, [" ".join(opening), *sections, open_houses, surest]))
     return Brief(whole, None if is_quiet else shareable, len(new_cards))

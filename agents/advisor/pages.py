@@ -16,6 +16,7 @@ from brain.wiki.text import count
 
 PROFILE = "wiki/profile/household.md"
 SHORTLIST = "wiki/profile/shortlist.md"
+SAVED_PER_STAGE = 100  # on the shortlist's page, which must not outgrow a page's limit
 SIMULATED = "*Simulated: this household, and everything that it says and does, is made up.*"
 _PROFILE_BLOCKS = ("search", "limits", "preferences", "places", "financing", "shortlist")
 # The pages of these fields are older than their names.
@@ -134,7 +135,10 @@ async def _shortlist(draft: Draft, mind: Mind) -> str | None:
         ask = f", {money(card.home.ask)}" if card.home.ask else ""
         line = f"{link(card.page, card.home.title)}{ask} {cite([shelved.event])}"
         by_stage.setdefault(saved[listing].stage, []).append(line)
-    sections = [bullets(name, by_stage.get(stage, ())) for stage, name in signals.STAGES.items()]
+    sections = [
+        bullets(name, by_stage.get(stage, [])[-SAVED_PER_STAGE:])
+        for stage, name in signals.STAGES.items()
+    ]
     text = "\n\n".join(filter(None, sections)) or "Nothing is saved now."
     page = page or Page.new("The shortlist", "profile", "maintained")
     draft.write(

@@ -9,7 +9,10 @@ from agents.advisor import actions, browsing
 from agents.advisor.browsing import Query
 from agents.advisor.signals import Signal
 from agents.errors import BadInput
+from agents.fleet import registry
 from agents.fleet.actions import wiki
+from brain import events
+from brain.events import Event
 from tests.fakes import town
 from tests.fakes.town import cards, tell
 
@@ -145,3 +148,22 @@ async def test_csv_cells_stay_text_in_a_spreadsheet(world):
     (row,) = csv.DictReader(io.StringIO(await browsing.shortlist_csv(world.caller, "a")))
     assert (row["address"], row["ask"]) == ('\'=HYPERLINK("http://x.test")', "350000")
     assert (row["area"], row["notes"]) == ("'@Up", "'-Ana, 2026-06-01: 1+1 =2")
+
+
+async def test_limits_that_format_1_stored_still_count_in_their_order(world):
+    await town.found(world)
+    async with world.fleet.brain(await registry.find(world.fleet, "a")) as brain:
+        for key, limits in (
+            ("one", {"budget": 500_000, "min_beds": 3, "areas": ["Uptown"]}),
+            ("two", {"min_beds": 0, "types": ["house"]}),
+        ):
+            data = {"words": True, "limits": limits}
+            await events.append(
+                brain, [Event(key, world.fleet.now(), "limits", "buyer", "", data=data)]
+            )
+        heard = (
+            "INSERT INTO heard_limits VALUES ('budget', '405000', 1), ('types', '[\"condo\"]', 1)"
+        )
+        await brain.db.batch([(heard, ())])
+    found = (await browsing.search(world.caller, "a")).criteria
+    assert [one.criterion for one in found] == ["area=Uptown", "ask<=405000", "type=house"]
