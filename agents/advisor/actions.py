@@ -99,7 +99,7 @@ async def check_signals(caller: Caller, agent: Agent, sent: Sequence[Signal]) ->
 
 @action(Role.OPERATOR, kind="advisor", buyer=True)
 async def send(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> int:
-    """Accept all of these, or none. Returns how many were new. The advisor's `react` answers them."""
+    """Accept all of these or none, for `react` to answer. Returns how many were new."""
     return await _accept(caller, agent, await _to_events(caller, agent, sent))
 
 

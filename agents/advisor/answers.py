@@ -14,14 +14,15 @@ HOMES_PER_ANSWER = 3
 _OFFER = re.compile(r"\b(?:offer|bid|pay)\b", re.I)
 _SHORTLIST = re.compile(r"\bshort ?list|\b(?:we|i)(?: have|'ve)? saved\b|\bsaved homes\b", re.I)
 _SEARCH = re.compile(
-    r"\bwhat(?:'s| is| are| was| were) (?:our|my|their) (?:criteria|musts|limits|budget|preferences|search)\b"
+    r"\bwhat(?:'s| is| are| was| were) (?:our|my|their) "
+    r"(?:criteria|musts|limits|budget|preferences|search)\b"
     r"|\bhow many homes\b",
     re.I,
 )
 
 
 async def answer(now: Scene, question: str, about: str | None = None) -> Answer | None:
-    """Answer from a home's card, the market read, the shortlist or the search. None if none bears."""
+    """Answer from a home's card, the market read, the shortlist or the search, if any bears."""
     homes = list((await now.homes([about])).values()) if about else []
     if not homes and lookup.may_name_a_home(question):
         homes = lookup.mentioned(question, await now.known_homes(question))

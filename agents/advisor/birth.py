@@ -18,36 +18,104 @@ from agents.runtime.transfer import adoption
 from brain.draft import Draft
 from brain.wiki.text import escape
 
-# fmt: off
 # What `set` takes, too. Each is one of `limits.Wishes`.
 SEARCH_OPTIONS = (
-    Option("budget", "--budget", "Budget", "the most to pay, such as 450000 or $450k; 0 lifts it", "USD", "450k"),
+    Option(
+        "budget",
+        "--budget",
+        "Budget",
+        "the most to pay, such as 450000 or $450k; 0 lifts it",
+        "USD",
+        "450k",
+    ),
     Option("min_beds", "--min-beds", "Fewest bedrooms", "the fewest bedrooms", "N", "3"),
     Option("min_acres", "--min-acres", "Fewest acres", "the smallest lot", "N", "0.5"),
-    Option("types", "--type", "Types", "house, condo, townhouse, multi_family, manufactured or land; `any` lifts it",
-           "TYPE", "house", many=True),
-    Option("areas", "--area", "Areas", "a neighborhood, ZIP or city; `any` lifts it", "AREA", "Old Town", many=True),
-    Option("must", "--must", "Musts", "a criterion that every home brought must meet, such as 'hoa<=100'",
-           "CRITERION", "hoa<=100", many=True),
-    Option("prefer", "--prefer", "Preferences", "a criterion that makes a home better, such as 'garage>=2'",
-           "CRITERION", "garage>=2", many=True),
-    Option("drop", "--drop", "Drop", "forget a field's criteria, one criterion, a place or a term such as rate",
-           "FIELD", "hoa", many=True),
-    Option("places", "--place", "Places", "a place to measure miles to: NAME=LAT,LON, or NAME=ADDRESS",
-           "NAME=LAT,LON", "work=41.88,-87.63", many=True),
-    Option("down", "--down", "Down payment", "the down payment (assumed: a fifth of the price)", "USD", "90k"),
+    Option(
+        "types",
+        "--type",
+        "Types",
+        "house, condo, townhouse, multi_family, manufactured or land; `any` lifts it",
+        "TYPE",
+        "house",
+        many=True,
+    ),
+    Option(
+        "areas",
+        "--area",
+        "Areas",
+        "a neighborhood, ZIP or city; `any` lifts it",
+        "AREA",
+        "Old Town",
+        many=True,
+    ),
+    Option(
+        "must",
+        "--must",
+        "Musts",
+        "a criterion that every home brought must meet, such as 'hoa<=100'",
+        "CRITERION",
+        "hoa<=100",
+        many=True,
+    ),
+    Option(
+        "prefer",
+        "--prefer",
+        "Preferences",
+        "a criterion that makes a home better, such as 'garage>=2'",
+        "CRITERION",
+        "garage>=2",
+        many=True,
+    ),
+    Option(
+        "drop",
+        "--drop",
+        "Drop",
+        "forget a field's criteria, one criterion, a place or a term such as rate",
+        "FIELD",
+        "hoa",
+        many=True,
+    ),
+    Option(
+        "places",
+        "--place",
+        "Places",
+        "a place to measure miles to: NAME=LAT,LON, or NAME=ADDRESS",
+        "NAME=LAT,LON",
+        "work=41.88,-87.63",
+        many=True,
+    ),
+    Option(
+        "down",
+        "--down",
+        "Down payment",
+        "the down payment (assumed: a fifth of the price)",
+        "USD",
+        "90k",
+    ),
     Option("rate", "--rate", "Interest rate", "the mortgage's interest rate", "PERCENT", "6.5"),
-    Option("years", "--years", "Years of the loan", "the length of the loan (assumed: 30)", "N", "30"),
-    Option("tax_rate", "--tax-rate", "Property tax rate", "property tax a year, as a share of the price", "PERCENT",
-           "1.1"),
+    Option(
+        "years", "--years", "Years of the loan", "the length of the loan (assumed: 30)", "N", "30"
+    ),
+    Option(
+        "tax_rate",
+        "--tax-rate",
+        "Property tax rate",
+        "property tax a year, as a share of the price",
+        "PERCENT",
+        "1.1",
+    ),
     Option("insurance", "--insurance", "Insurance", "home insurance a year", "USD", "1800"),
 )
 OPTIONS = (
     *SEARCH_OPTIONS,
-    Option("brief", "--brief", "In their words", "what the household wants, in its own words",
-           example="a quiet street, and room for a garden"),
+    Option(
+        "brief",
+        "--brief",
+        "In their words",
+        "what the household wants, in its own words",
+        example="a quiet street, and room for a garden",
+    ),
 )
-# fmt: on
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,7 +145,7 @@ async def plan_birth(new: NewAgent) -> BirthPlan:
 
 
 async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
-    """Each step leaves alone what it has already done, so a birth that was cut short simply runs again."""
+    """Give an advisor its first pages and cards. A birth that was cut short simply runs again."""
     simulated = bool(ctx.agent.settings.get("simulated"))
     await ctx.host.progress("waking")
     if args.adopted:
@@ -85,9 +153,10 @@ async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
     household = "simulated household" if simulated else "household"
     identity = (
         f"I am {escape(ctx.agent.ref)}, the advisor of one {household}, which is looking for a "
-        f"home in {escape(args.market)}. I learn what they want from what they say and how they react.\n\n"
-        "I keep to their limits, bring few homes rather than poor ones, and tell them what does not fit as plainly as "
-        "what does. What they tell me stays between us. I know the market only from what it publishes."
+        f"home in {escape(args.market)}. I learn what they want from what they say and how they "
+        "react.\n\nI keep to their limits, bring few homes rather than poor ones, and tell them "
+        "what does not fit as plainly as what does. What they tell me stays between us. I know "
+        "the market only from what it publishes."
     )
     draft = await jobs.seed(ctx, args, identity)
     if change := args.change or limits.from_limits(args.limits or {}):

@@ -143,7 +143,7 @@ async def homes_csv(caller: Caller, agent: Agent, query: Query) -> str:
 
 
 async def _saved(now: Scene) -> list[Entry]:
-    """List the saved homes by stage, and in each stage in the order in which they were first met."""
+    """List the saved homes by stage, and within a stage in the order they were first met."""
     marks = now.household.marks
     listings = [key for stage in signals.STAGES for key in marks if marks[key].stage == stage]
     found = await now.homes(listings)
@@ -185,7 +185,7 @@ async def home(caller: Caller, agent: Agent, listing: str) -> HomeInFull:
 
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def search(caller: Caller, agent: Agent, **preview: Unpack[Wishes]) -> SearchSummary:
-    """Give the search and how many homes each criterion keeps: as it is, or as a change would leave it."""
+    """Give the search and how many homes it keeps, as it is or as a change would leave it."""
     async with board.opened(await boards.request(caller, agent)) as now:
         market = now.market
         wanted = now.household.search

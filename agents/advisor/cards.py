@@ -25,7 +25,7 @@ SURE_LIKES = 3
 async def candidates(
     ctx: Context, draft: Draft, mind: Mind, size: int
 ) -> list[tuple[Entry, float]]:
-    """Pick the best homes that break no must and are new to them, each with its chance of a like."""
+    """Pick the best new homes that break no must, each with its chance of a thumbs-up."""
     met = await card_rows.listings(draft) | mind.marks.keys()
     params = await ctx.params("scout")
     taste = mind.taste
@@ -47,7 +47,7 @@ async def candidates(
         picks = [*wished, *(found for found in picks if found[0].listing not in chosen)][:size]
     likes = sum(reaction.liked for reaction in taste.reactions)
     if len(taste.reactions) >= SURE_AFTER and likes >= SURE_LIKES:
-        # One is always brought, since a scout that brings nothing can never learn that it was wrong.
+        # One is always brought, since a scout that brings none cannot learn that it was wrong.
         return [found for found in picks if found[1] >= params["floor"]] or picks[:1]
     return picks
 

@@ -41,7 +41,8 @@ _COURTESY = re.compile(
     re.I,
 )
 _UNDO = re.compile(
-    r"\W*(?:(?:no|oops|sorry|please)\W+)*(?:undo(?: that| it| this)?|take (?:that|it) back)(?:\W+please)?[\s.!]*",
+    r"\W*(?:(?:no|oops|sorry|please)\W+)*"
+    r"(?:undo(?: that| it| this)?|take (?:that|it) back)(?:\W+please)?[\s.!]*",
     re.I,
 )
 _WANTS_A_PERSON = re.compile(
@@ -50,7 +51,8 @@ _WANTS_A_PERSON = re.compile(
     r"|give (?:me|us) a (?:call|ring)|get in touch with (?:me|us)"
     r"|(?:talk|speak|chat) (?:to|with) (?:an? |the |our )?(?:real |live |actual )?"
     r"(?:person|human|agent|realtor|someone|somebody)"
-    r"|(?:book|schedule|arrange|set up) (?:\w+ ){0,2}(?:viewing|showing|tour|visit|call|appointment)"
+    r"|(?:book|schedule|arrange|set up) (?:\w+ ){0,2}"
+    r"(?:viewing|showing|tour|visit|call|appointment)"
     r"|(?:can|could|may) (?:we|i) (?:go |come )?(?:tour|visit)"
     r"|(?:want|like|ready) to (?:make|put in|submit) an offer"
     r")",
@@ -101,7 +103,7 @@ async def hear(now: Scene, event: Event) -> Heard:
 
 
 async def _stated(now: Scene, words: str, is_where: bool) -> tuple[Change, str] | None:
-    """Read the criteria and places that these words plainly state, and give the words that are left."""
+    """Read the criteria and places that these words plainly state, and give what is left."""
     wanted = await household.search(now.draft)
     places, rest = whereabouts.places_in(words, now.market, is_answer=is_where)
     understood = statements.understand(
@@ -148,7 +150,8 @@ async def answer_by_code(now: Scene, message: Heard) -> str:
         return f"Noted on {home['title']}."
     filed = "I have filed your words exactly as you wrote them."
     if message.done:
-        filed = f"I did not act on these words, but have filed them: “{clip(message.rest, 300)}”"
+        rest = clip(message.rest, 300)
+        filed = f"I did not act on these words, but have filed them: “{rest}”"
     return (
         f"{filed} No model is available to read them now, so they change nothing that I bring. "
         "I act at once on plain statements, such as “no condos” or “at least 3 beds”."

@@ -20,7 +20,8 @@ _ACTS_ON_HOMES = """
     SELECT max(id) AS id, at, type, subject, json_remove(data, '$.entry') AS data FROM events
     WHERE type IN (SELECT value FROM json_each(?1)) AND subject NOT NULL
         AND id NOT IN (SELECT value FROM json_each(?2))
-    GROUP BY subject, type, json_extract(data, '$.by'), iif(json_type(data, '$.words') IS NULL, 0, id)
+    GROUP BY subject, type, json_extract(data, '$.by'),
+        iif(json_type(data, '$.words') IS NULL, 0, id)
 """
 
 

@@ -50,8 +50,10 @@ class Wishes(TypedDict, total=False):
 
 
 def listed(texts: Texts | None) -> list[str]:
-    """Take one text as a list of one, rather than as its letters."""
-    return [texts] if isinstance(texts, str) else list(texts or ())
+    """Take one text, or a number such as a ZIP code, as a list of one."""
+    if isinstance(texts, str | int | float):
+        return [str(texts)]
+    return [str(text) for text in texts or ()]
 
 
 def from_limits(given: Mapping[str, Any]) -> Change:
@@ -88,13 +90,13 @@ def as_limits(search: Search) -> dict[str, Any]:
 def _figure(name: str, given: Figure, most: float, least: float = 0) -> int | float:
     flag = name.replace("_", "-")
     try:
-        if isinstance(given, str):
+        if not isinstance(given, int | float):
             in_dollars = name in ("budget", "down", "insurance")
-            given = amount(given) if in_dollars else float(given.strip().removesuffix("%"))
+            given = amount(str(given)) if in_dollars else float(str(given).strip(" %"))
     except ValueError:
         raise BadInput(f"{flag} should be a number, not {clip(str(given), 40)!r}.") from None
     if not least <= given <= most:
-        raise BadInput(f"{flag} should be from {least:,} to {most:,}, not {given:g}.")
+        raise BadInput(f"{flag} should be from {least:,} to {most:,}, not {clip(str(given), 20)}.")
     return int(given) if given == int(given) else given
 
 
@@ -174,7 +176,7 @@ def read(wishes: Wishes, search: Search, market: Inventory) -> Change:
 
 
 def checked(change: Change, search: Search) -> Change:
-    """Refuse a distance to no place, or a search too long. Places are spelled as they were named."""
+    """Refuse a distance to no place, or a search too long. Each place is spelled as named."""
     changed = search.after(change)
     if len(changed.criteria) > MAX_CRITERIA or len(changed.places) > MAX_PLACES:
         raise BadInput(f"A search has {MAX_CRITERIA} criteria and {MAX_PLACES} places at most.")

@@ -1,4 +1,4 @@
-"""How a search fares against the market, and what to tell a household whose search finds nothing."""
+"""How a search fares against the market, and what to say when it finds nothing."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -35,7 +35,7 @@ def costliest(
 
 
 def unknown_areas(wanted: Sequence[Criterion], market: Inventory) -> list[str]:
-    """Write a sentence for each area that no home in the market is in, with its nearest spelling."""
+    """Write a sentence for each area that the market lacks, with its nearest spelling."""
     names = [name for one in wanted if one.field == "area" for name in one.names]
     if not names or not market.homes:
         return []
@@ -60,7 +60,7 @@ def unknown_areas(wanted: Sequence[Criterion], market: Inventory) -> list[str]:
 def problems(
     wanted: Sequence[Criterion], market: Inventory, viewpoint: Viewpoint, *, any_left: bool
 ) -> list[str]:
-    """Say what is wrong with criteria: an area that the market lacks, or musts that no home meets."""
+    """Say what is wrong with criteria: an unknown area, or musts that no home meets."""
     found = unknown_areas(wanted, market)
     if market.on_offer and not any_left:
         worst, freed = costliest([one for one in wanted if one.must], market, viewpoint)
@@ -77,7 +77,7 @@ def warnings(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[st
 
 
 def cautions(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[str]:
-    """Add to the warnings what is worth saying once: criteria that no listing here can be checked on."""
+    """Add to the warnings what is worth saying once: criteria that no listing states."""
     found = warnings(search, market, viewpoint)
     for name in dict.fromkeys(criterion.field for criterion in search.criteria):
         field = fields.field(name)

@@ -39,7 +39,8 @@ def from_event(event: Event, retracted: Container[int] = ()) -> Message:
     said = event.read(SignalDetails)
     reply = event.read(ReplyDetails)
     if event.type == FROM_OPERATOR:
-        sender = author = "operator"
+        sender = "operator"
+        author = "operator"
     elif event.type == REPLY:
         sender = "advisor"
         is_old_model_reply = reply.model is None and not event.text.startswith(_FORMAT_1_CODE_REPLY)
@@ -63,7 +64,7 @@ def from_event(event: Event, retracted: Container[int] = ()) -> Message:
 
 
 async def latest(brain: Brain, retracted: Container[int], limit: int = SHOWN) -> list[Message]:
-    """Read the chat from the events themselves, so that a message shows from the moment it is sent."""
+    """Read the chat from the events, so that a message shows from the moment it is sent."""
     sql = f"SELECT * FROM events WHERE {_IS_MESSAGE} ORDER BY id DESC LIMIT ?"
     rows = await brain.db.query(sql, (limit,))
     return [from_event(events.from_row(row), retracted) for row in reversed(rows)]
@@ -92,7 +93,8 @@ def reply(draft: Draft, key: str, text: str, details: ReplyDetails) -> None:
 async def waiting_for_person(brain: Brain) -> Message | None:
     """Find the first message that asked for a person since the operator last replied."""
     sql = """SELECT json_extract(data, '$.needs_person') AS asked FROM events
-        WHERE type = 'reply' AND asked > (SELECT coalesce(max(id), 0) FROM events WHERE type = 'operator_reply')
+        WHERE type = 'reply'
+            AND asked > (SELECT coalesce(max(id), 0) FROM events WHERE type = 'operator_reply')
         ORDER BY id LIMIT 1"""
     rows = await brain.db.query(sql)
     found = await events.by_id(brain, (row["asked"] for row in rows))

@@ -1,4 +1,4 @@
-"""News: what changed in the market, for one household. It holds no budget and none of their words."""
+"""News: what changed for one household. It holds no budget and none of their words."""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,8 @@ MATCHES_NAMED = 50
 READ_AT_ONCE = 300
 
 Kind = Literal[
-    "cut", "raised", "pending", "sold", "off_market", "back", "missing", "briefing", "matches", "brief"
+    "cut", "raised", "pending", "sold", "off_market", "back",
+    "missing", "briefing", "matches", "brief"
 ]  # fmt: skip
 
 

@@ -38,7 +38,7 @@ async def ensure(draft: Draft, subjects: Iterable[tuple[str, str]]) -> None:
     """A page for each of these link targets that lacks one."""
     titles = dict(subjects)
     for path in sorted(titles.keys() - (await draft.pages(titles)).keys()):
-        nothing = f"Nothing learned yet. What is known of this household is on {link(PROFILE, 'its profile')}."
+        nothing = f"Nothing learned yet. See {link(PROFILE, 'the profile')}."
         draft.write(path, Page.new(titles[path], path.split("/")[1]).with_facts(learnt=nothing))
 
 

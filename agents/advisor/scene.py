@@ -36,7 +36,7 @@ class Scene:
         return await card_rows.homes(self.draft, self.household, self.market, listings)
 
     async def known_homes(self, text: str) -> list[Entry]:
-        """List the homes that a text could name: the catalogue's, their own, and any others on record."""
+        """List the homes that a text could name: the catalogue's, their own, the directory's."""
         theirs = await card_rows.listings(self.draft) | self.household.marks.keys()
         others = await directory.suggested_by(self.board, self.market_id, text)
         homes = {home.listing: home for home in others}

@@ -131,8 +131,9 @@ def _describe_drop(name: str) -> str:
 
 def describe(change: Change) -> str:
     """Say a change in one sentence, such as "Budget up to $450,000; At least 3 bedrooms."."""
+    replaced = {criterion.field for criterion in change.add}
     parts = [
-        *map(_describe_drop, change.drop),
+        *(_describe_drop(name) for name in change.drop if name not in replaced),
         *map(describe_place, change.places),
         *map(describe_criterion, change.add),
         *(describe_term(*term) for term in stated_terms(change.financing).items()),

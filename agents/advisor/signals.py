@@ -77,15 +77,16 @@ def is_own(listing: str) -> bool:
 
 
 def snapshot(home: Entry, photos: int = PHOTOS_KEPT) -> dict[str, Any]:
-    """Copy a home without the seller's description, so no stranger's text is filed as the buyer's."""
+    """Copy a home without its description, so that no stranger's text is filed as the buyer's."""
     stored = to_stored(replace(home, description=None, photos=home.photos[:photos]))
     return {name: value for name, value in stored.items() if value not in (None, [])}
 
 
 def checked_text(text: str | None) -> str:
-    if len(text or "") > MAX_TEXT_CHARS:
+    size = len(text or "")
+    if size > MAX_TEXT_CHARS:
         raise BadInput(
-            f"A message has {MAX_TEXT_CHARS:,} characters at most, not {len(text or ''):,}. Split it."
+            f"A message has {MAX_TEXT_CHARS:,} characters at most, not {size:,}. Split it."
         )
     return printable(text or "").strip()
 

@@ -3,12 +3,26 @@
 from brain.db.migrate import Migration
 from brain.db.tables import Table
 
-# fmt: off
-CARDS = Table("cards", (
-    "listing", "page", "area", "entry", "brought_at", "chance", "yearning", "note", "was_ask",
-    "repriced_at", "state", "why", "ended_at", "misfit", "note_withheld",
-))
-# fmt: on
+CARDS = Table(
+    "cards",
+    (
+        "listing",
+        "page",
+        "area",
+        "entry",
+        "brought_at",
+        "chance",
+        "yearning",
+        "note",
+        "was_ask",
+        "repriced_at",
+        "state",
+        "why",
+        "ended_at",
+        "misfit",
+        "note_withheld",
+    ),
+)
 HEARD = Table("heard", ("key", "event", "at", "type", "listing", "details", "author"))
 HEARD_LIMITS = Table("heard_limits", ("name", "value", "event"))  # format 1's, and only read now
 TABLES = (CARDS, HEARD, HEARD_LIMITS)

@@ -1,4 +1,4 @@
-"""Bringing everything that a household sees up to date, after a signal or a change in the market."""
+"""Bringing all that a household sees up to date, after a signal or a change in the market."""
 
 from collections.abc import Iterable
 

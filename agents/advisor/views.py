@@ -1,4 +1,4 @@
-"""Putting together what a household is shown of a home, from the market, its marks and its pages."""
+"""What a household is shown of a home, put together from the market, its marks and its pages."""
 
 from collections.abc import Sequence
 
@@ -100,7 +100,7 @@ def _details(scene: Scene, home: Entry, blocks: Blocks, recent: Sequence[News]) 
 
 
 async def described(scene: Scene, homes: Sequence[Entry]) -> list[tuple[HomeDetails, str]]:
-    """Give each home's details, and its card as plain text: from its page, if that is kept current."""
+    """Give each home's details, and its card as text: from its page, if that is kept current."""
     rows = await card_rows.get(scene.draft, (home.listing for home in homes))
     tended = {
         listing: row.page

@@ -51,7 +51,7 @@ def _quote(event: Event, chars: int) -> str:
 
 
 async def file(draft: Draft, batch: Sequence[Event]) -> None:
-    """File the words among these events on a page for the month. Filing one again changes nothing."""
+    """File these events' words on a page for the month. Filing one again changes nothing."""
     opening = (
         f"All that they wrote, exactly. What it means is on {link(pages.PROFILE, 'the profile')}.\n"
     )

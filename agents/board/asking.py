@@ -8,9 +8,10 @@ from agents.board.briefing import Briefing
 from agents.board.entry import Entry
 
 _ABOUT_THE_MARKET = re.compile(
-    r"\b(?:prices|price (?:trend|level)s?|(?:home|house|property) values|(?:median|typical|average) "
-    r"(?:\w+ )?(?:price|ask)|inventory|good time to (?:buy|sell)|(?:buyer|seller)['’]?s['’]? market"
-    r"|(?<!on )(?<!off )the (?:housing )?market|homes (?:\w+ ){0,2}(?:selling|sell|cost|going for))\b",
+    r"\b(?:prices|price (?:trend|level)s?|(?:home|house|property) values"
+    r"|(?:median|typical|average) (?:\w+ )?(?:price|ask)|inventory|good time to (?:buy|sell)"
+    r"|(?:buyer|seller)['’]?s['’]? market|(?<!on )(?<!off )the (?:housing )?market"
+    r"|homes (?:\w+ ){0,2}(?:selling|sell|cost|going for))\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Dr|Rd|Ln|Ct|Mt)\.)\s+|\n")

@@ -1,4 +1,4 @@
-"""A criterion, `FIELD OP VALUE`: reading one, checking a home against it, and saying it in words."""
+"""A criterion, `FIELD OP VALUE`: reading one, checking a home against it, and saying it."""
 
 import operator
 import re

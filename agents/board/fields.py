@@ -123,8 +123,7 @@ def cut(home: Entry) -> int | None:
 
 
 _SQFT = "{:,.0f} sq ft".format
-# fmt: off
-FIELDS: Mapping[str, Field] = {field.name: field for field in (
+_TABLE = (
     Field("ask", "Asking price", "dollars", _stated("ask"), money, "asking {}", strict=True),
     Field("monthly", "Monthly cost", "dollars", _monthly, _a_month, "{} in all"),
     Field("hoa", "HOA fee", "dollars", _stated("hoa"), _a_month, "HOA fee of {}", "No HOA fee"),
@@ -132,32 +131,107 @@ FIELDS: Mapping[str, Field] = {field.name: field for field in (
     Field("baths", "Bathrooms", "number", _stated("baths"), _counted("bathroom"), most=50),
     Field("sqft", "Living space", "number", _stated("sqft"), _SQFT, most=10**6),
     Field("acres", "Lot size", "number", _acres, _counted("acre"), most=10**6, strict=True),
-    Field("year_built", "Year built", "year", _stated("year_built"), "{:.0f}".format, "built {}", most=2999),
+    Field(
+        "year_built",
+        "Year built",
+        "year",
+        _stated("year_built"),
+        "{:.0f}".format,
+        "built {}",
+        most=2999,
+    ),
     Field("floors", "Floors", "number", _feature("floors"), _counted("floor"), most=200),
-    Field("garage", "Garage", "number", _feature("garage"), _counted("car"), "garage for {}", "No garage", most=100),
+    Field(
+        "garage",
+        "Garage",
+        "number",
+        _feature("garage"),
+        _counted("car"),
+        "garage for {}",
+        "No garage",
+        most=100,
+    ),
     _yes_no("pool", "Pool", "has a pool", "No pool"),
     Field("type", "Type of home", "names", _stated("type"), strict=True),
     Field("area", "Neighborhood", "names", _stated("area"), sentence="in {}", strict=True),
-    Field("days_listed", "Days listed", "number", days_listed, _counted("day"), "listed for {}", most=10**5),
-    Field("cut", "Price cut", "dollars", lambda home, _: cut(home), money, "cut by {}", "No price cut"),
+    Field(
+        "days_listed",
+        "Days listed",
+        "number",
+        days_listed,
+        _counted("day"),
+        "listed for {}",
+        most=10**5,
+    ),
+    Field(
+        "cut", "Price cut", "dollars", lambda home, _: cut(home), money, "cut by {}", "No price cut"
+    ),
     Field("per_sqft", "Price per sq ft", "dollars", _per_sqft, money, "{} per sq ft"),
-    Field("fireplaces", "Fireplaces", "number", _feature("fireplaces"), _counted("fireplace"), zero="No fireplace",
-          most=50),
-    Field("basement", "Basement", "number", _feature("basement_sqft"), _SQFT, "basement of {}", "No basement",
-          most=10**6),
+    Field(
+        "fireplaces",
+        "Fireplaces",
+        "number",
+        _feature("fireplaces"),
+        _counted("fireplace"),
+        zero="No fireplace",
+        most=50,
+    ),
+    Field(
+        "basement",
+        "Basement",
+        "number",
+        _feature("basement_sqft"),
+        _SQFT,
+        "basement of {}",
+        "No basement",
+        most=10**6,
+    ),
     _yes_no("waterfront", "Waterfront", "on the water", "Not on the water"),
     _yes_no("irrigation_rights", "Water rights", "has water rights", "No water rights"),
-    Field("condition", "Condition", "number", _feature("condition"), sentence="condition rated {}", most=100),
-    Field("quality", "Build quality", "number", _feature("quality"), sentence="build quality rated {}", most=100),
-    Field("view", "View", "number", _feature("view"), sentence="view rated {}", zero="No view", most=100),
+    Field(
+        "condition",
+        "Condition",
+        "number",
+        _feature("condition"),
+        sentence="condition rated {}",
+        most=100,
+    ),
+    Field(
+        "quality",
+        "Build quality",
+        "number",
+        _feature("quality"),
+        sentence="build quality rated {}",
+        most=100,
+    ),
+    Field(
+        "view",
+        "View",
+        "number",
+        _feature("view"),
+        sentence="view rated {}",
+        zero="No view",
+        most=100,
+    ),
     Field("text", "Description", "text", _stated("description")),
-)}
+)
+FIELDS: Mapping[str, Field] = {field.name: field for field in _TABLE}
 _OTHER_NAMES = {
-    "price": "ask", "budget": "ask", "bedrooms": "beds", "min_beds": "beds", "bathrooms": "baths", "size": "sqft",
-    "lot": "acres", "min_acres": "acres", "year": "year_built", "types": "type", "areas": "area",
-    "neighborhood": "area", "days": "days_listed", "description": "text",
+    "price": "ask",
+    "budget": "ask",
+    "bedrooms": "beds",
+    "min_beds": "beds",
+    "bathrooms": "baths",
+    "size": "sqft",
+    "lot": "acres",
+    "min_acres": "acres",
+    "year": "year_built",
+    "types": "type",
+    "areas": "area",
+    "neighborhood": "area",
+    "days": "days_listed",
+    "description": "text",
 }
-# fmt: on
 NAMES = ", ".join([*FIELDS, f"{MILES}PLACE"])
 
 

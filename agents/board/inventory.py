@@ -74,7 +74,7 @@ async def load(
 ) -> Inventory:
     """Read the catalogue, or return the last reading if neither it nor the day has changed.
 
-    If `only` are all listings' ids, the result holds just those homes, which is quick in any market.
+    If `only` are all listings' ids, the result holds just those homes, which is quick.
     """
     if only is not None:
         homes = await catalogue.entries(board, market, today, only)

@@ -1,4 +1,4 @@
-"""A household's homes, shortlist, search and news. Each route is one action, which checks the role."""
+"""A household's homes, shortlist, search and news. Each route is one action."""
 
 from typing import Annotated
 

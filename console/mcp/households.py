@@ -1,4 +1,4 @@
-"""Tools for a household's search: its board, homes, shortlist and criteria, and an operator's signals."""
+"""Tools for a household's search: its board, homes, shortlist, criteria and signals."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -34,7 +34,7 @@ class HouseholdTools:
     caller: Caller
 
     async def board(self, agent: AgentName, offset: Offset = 0) -> Json:
-        """Read an agent's board as text: a household's brief, cards and chat, or a market's read."""
+        """Read a board as text: a household's brief, cards and chat, or a market read."""
         sections = (await boards.board(self.caller, agent)).sections()
         text = "\n\n".join(f"# {one.title}\n\n{one.text}" for one in sections if one.text)
         return part("text", text, offset)
@@ -48,12 +48,12 @@ class HouseholdTools:
         offset: Offset = 0,
         limit: Limit = 20,
     ) -> Json:
-        """List homes for sale. For an advisor: those that meet its musts, best first unless sorted."""
+        """List homes for sale. For an advisor: those that meet its musts, best first."""
         found = await browsing.homes(self.caller, agent, Query(where=where, sort=sort, desc=desc))
         return items(found.homes, offset, limit) | {"warnings": short(list(found.warnings))}
 
     async def home(self, agent: AgentName, listing: Listing) -> Json:
-        """Read all that an advisor knows of one home: its fields, history, briefing, notes and votes."""
+        """Read one home in full: its fields, history, briefing, notes and votes."""
         return dict(short(to_json(await browsing.home(self.caller, agent, listing))))
 
     async def shortlist(self, agent: AgentName, offset: Offset = 0) -> Json:
@@ -65,7 +65,7 @@ class HouseholdTools:
         return items(await browsing.compare(self.caller, agent, listings or ()), offset)
 
     async def criteria(self, agent: AgentName) -> Json:
-        """Read a household's criteria, places and financing, and how many homes meet each criterion."""
+        """Read a household's criteria, places and financing, and how many homes meet each."""
         return dict(short(to_json(await browsing.search(self.caller, agent))))
 
     async def send(
@@ -95,7 +95,7 @@ class HouseholdTools:
         down: Number | None = None,
         rate: float | None = None,
     ) -> Json:
-        """Change a household's search. `drop` takes fields; a place is NAME=LAT,LON; `rate` is a percent."""
+        """Change a search. `drop` takes fields, a place is NAME=LAT,LON, and `rate` is a percent."""
         changed = await actions.set_limits(
             self.caller,
             agent,

@@ -1,6 +1,7 @@
 """`homes` over 20,000 made-up listings, in a process that is already running, as in a daemon."""
 
 import asyncio
+import gc
 import random
 import statistics
 import tempfile
@@ -20,13 +21,16 @@ from tests.harness import START, World
 
 LISTINGS = 20_000
 FEATURES = ("fenced yard", "new roof", "open kitchen", "split-level", "mountain views", "big deck")
+MUSTS = ["ask<=400k", "beds>=3", "hoa<=100"]
 QUERIES = {
-    "musts alone, best first": Query(),
-    "musts alone, best first, the first 50": Query(limit=50),
-    "with monthly cost and miles, sorted": Query(
-        where=["monthly<=2200", "miles:work<=2"], sort="monthly"
+    "an advisor's three musts, best first": ("a", Query()),
+    "the same, the first 50": ("a", Query(limit=50)),
+    "with monthly cost and miles, sorted": (
+        "a",
+        Query(where=["monthly<=2200", "miles:work<=2"], sort="monthly"),
     ),
-    "with words in the description": Query(where=["text~fenced yard"]),
+    "with words in the description": ("a", Query(where=["text~fenced yard"])),
+    "the same three criteria, on the market": ("m", Query(where=MUSTS, sort="ask")),
 }
 
 
@@ -52,12 +56,12 @@ async def main(folder):
         await world.load(list(listings()))
         cold, _ = await cpu_milliseconds(browsing.homes(world.caller, "m", Query(limit=50)))
         print(f"The first call after an import, which reads the catalogue: {cold:.0f} ms")
-        await world.advisor(budget="400k", min_beds=3, must="hoa<=100", places="work=38.86,-107.59")
+        await world.advisor(must=MUSTS, places="work=38.86,-107.59")
         thumbs = [Signal("up" if n % 3 else "down", f"h{n}") for n in range(1, 61)]
         await actions.send(world.caller, "a", thumbs)
-        for name, query in QUERIES.items():
+        for name, (agent, query) in QUERIES.items():
             runs = [
-                await cpu_milliseconds(browsing.homes(world.caller, "a", query)) for _ in range(7)
+                await cpu_milliseconds(browsing.homes(world.caller, agent, query)) for _ in range(7)
             ]
             median = statistics.median(spent for spent, _ in runs)
             _, found = runs[0]
@@ -70,5 +74,6 @@ async def main(folder):
 
 
 if __name__ == "__main__":
+    gc.set_threshold(50_000, 20, 20)  # as the program sets it
     with tempfile.TemporaryDirectory() as name:
         asyncio.run(main(Path(name)))
