@@ -60,7 +60,7 @@ async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> li
     try:
         fleet = open_fleet(root, config, clock)
         if fleet.config.console.keys:  # which only the console can judge
-            from console.tui.commands import Keymap
+            from console.tui.keymap import Keymap
 
             Keymap(fleet.config.console.keys)
     except (BadInput, DatabaseError) as error:

@@ -15,7 +15,7 @@ from agents.fleet.action import Caller
 from agents.fleet.worker import Worker
 from agents.kinds import open_fleet
 from console.tui.app import Console
-from console.tui.commands import reference
+from console.tui.keymap import reference
 
 DOCS = Path(__file__).parents[1] / "docs"
 KEYS_START = "<!-- keys -->"
@@ -38,7 +38,7 @@ async def screenshot(root: Path) -> str:
         async with Worker(fleet, is_daemon=True):
             app = Console(caller)
             async with app.run_test(size=(120, 36)) as pilot:
-                while not (app.deck.settled and app.deck.tab.loaded):
+                while not (app.main.settled and app.main.stage.view.loaded):
                     await pilot.pause(0.05)
                 await pilot.pause()
                 svg = app.export_screenshot(title="homezero demo", simplify=True)

@@ -15,17 +15,17 @@ from textual.widgets import Input, TextArea
 
 from agents.fleet.action import Caller
 from console.tui import themes
-from console.tui.commands import Keymap
-from console.tui.deck import Deck
 from console.tui.dialogs.dialog import Dialog
+from console.tui.keymap import Keymap
+from console.tui.messages import Go
+from console.tui.screen import MainScreen
 from console.tui.text import Printable
-from console.tui.widgets.pane import Go
 
 _PRINTABLE = Printable()
 
 
 async def _caught_up(widget: Widget) -> None:
-    """Once it has taken in all that was typed before now."""
+    """Wait until a widget has taken in all that was typed before now."""
     done = asyncio.Event()
     if widget.call_later(done.set):
         with suppress(TimeoutError):  # it was removed meanwhile
@@ -55,8 +55,8 @@ class Console(App[str], inherit_bindings=False):
         self.animation_level = "none"
 
     def get_default_screen(self) -> Screen[None]:
-        self.deck = Deck(self)
-        return self.deck
+        self.main = MainScreen(self.caller, self.keys, self.daemon_alive, self._handle_exception)
+        return self.main
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         return [*super().get_line_filters(), _PRINTABLE]
@@ -72,12 +72,9 @@ class Console(App[str], inherit_bindings=False):
             if editing and screen.focused:
                 await _caught_up(screen.focused)
             if isinstance(screen, Dialog):
-                if screen.press(
-                    "escape" if event.key == "ctrl+c" else event.key,
-                    command.name if command else None,
-                ):
+                if await screen.press("escape" if event.key == "ctrl+c" else event.key, command):
                     return
-            elif await self.deck.press(event.key):
+            elif await self.main.press(event.key):
                 return
             if editing and await self._check_bindings(event.key):
                 return
@@ -85,21 +82,17 @@ class Console(App[str], inherit_bindings=False):
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Input | TextArea):
-            event.widget.cursor_blink = (
-                False  # a blink is a frame, sent down the line twice a second
-            )
+            # A blink is a frame, sent down the line twice a second.
+            event.widget.cursor_blink = False
 
     async def on_go(self, message: Go) -> None:
         if isinstance(self.screen, Dialog):
             await self.pop_screen()
-        await self.deck.navigation.go(message.target)
+        await self.main.go(message.target)
 
     @property
     def failure(self) -> Exception | None:
         return self._exception
-
-    def crash(self, error: Exception) -> None:
-        self._handle_exception(error)
 
     def open_url(self, url: str, *, new_tab: bool = True) -> None:
         """Never: the browser would start on the server. Addresses are shown for the user's own terminal to open."""

@@ -1,19 +1,19 @@
-"""The header, the row of tabs, the footer, help and the palette's choices."""
+"""The header, the row of tabs and the footer."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from agents.fleet.action import Role
 from brain.wiki.text import count
-from console.tui import commands
-from console.tui.commands import AGENTS, GENERAL, GROUPS, MOVING, TABS, Command
-from console.tui.dialogs.picker import Choice
-from console.tui.figures import short
-from console.tui.layout import Block, Item, section
-from console.tui.live import in_trouble
-from console.tui.roster import look
+from console.tui.commands import Command, Group, commands_on
+from console.tui.figures import ago, short
+from console.tui.live import needs_attention
+from console.tui.roster import sign
+from console.tui.state import ConsoleState
+from console.tui.tabs import FLEET_TABS, Tab, tabs_for
 from console.tui.text import (
     ACCENT,
     BAD,
@@ -29,188 +29,144 @@ from console.tui.text import (
     link,
     say,
 )
+from console.tui.views.view import View
 
-if TYPE_CHECKING:
-    from console.tui.deck import Deck
+ROSTER_COLUMNS = 26
+_SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
-_KEPT_LONGER = ("dream", "quit", "search", "palette")  # in a footer too narrow for everything
+
+@dataclass(frozen=True)
+class Offer:
+    """A command that has a place on the view, and why it cannot be used just now, if so."""
+
+    command: Command
+    obstacle: str | None
 
 
 def _fitting(parts: list[tuple[int, Text]], width: int, gap: Text) -> Text:
-    """As many as fit, in their order. Those of the highest rank are left out first."""
-    while (
-        len(parts) > 1
-        and sum(text.cell_len + gap.cell_len for _, text in parts) - gap.cell_len > width
-    ):
+    """Join as many as fit, in their order. Those of the highest rank are left out first."""
+
+    def length() -> int:
+        return sum(text.cell_len for _, text in parts) + gap.cell_len * (len(parts) - 1)
+
+    while len(parts) > 1 and length() > width:
         parts.remove(max(reversed(parts), key=lambda part: part[0]))
     return gap.join(text for _, text in parts)
 
 
-def header(deck: "Deck", width: int) -> Text:
-    live = deck.live
-    role = deck.caller.role
-    simulated = deck.caller.fleet.clock.simulated
+def _daemon(is_up: bool, own_daemon: Callable[[], bool] | None, width: int) -> Part:
+    if is_up:
+        return "daemon up until you leave" if own_daemon and width > 130 else "daemon up", GOOD
+    if own_daemon and own_daemon():
+        return "daemon starting", WARN
+    return "no daemon", BAD
+
+
+def _facts(
+    state: ConsoleState, own_daemon: Callable[[], bool] | None, width: int
+) -> Iterator[tuple[int, Part]]:
+    live = state.live
+    if state.is_buyer:
+        yield 0, "Your home search"
+    if live.agent and (person := state.visits[live.agent].person) is not None:
+        yield 0, (f"as {person or 'the household'}", f"bold {ACCENT}")
+    if not (fleet := live.overview):
+        return
+    if state.caller.role is Role.VIEWER:
+        yield 0, ("read-only", WARN)
+    if state.narrow and live.status:
+        yield 0, say(sign(live.status), " ", (live.status.name, "bold"))
+    yield 3, count(len(live.agents), "agent")
+    if troubled := sum(map(needs_attention, live.agents.values())):
+        words = f"{count(troubled, 'needs', 'need')} attention"
+        yield 1, link(words, Command.ALL_AGENTS.target, f"bold {BAD}")
+    yield 2, _daemon(bool(fleet.daemons), own_daemon, width)
+    if made := max(filter(None, (one.last_backup for one in live.agents.values())), default=None):
+        yield 4, (f"backup {ago(made, live.now)}", MUTED)
+    if fleet.model:
+        yield 6, (fleet.model.removeprefix("claude-"), DREAM)
+    elif fleet.daemons:
+        yield 6, ("no model", MUTED)
+    if fleet.model or fleet.tokens_today:
+        yield 5, (f"{short(fleet.tokens_today)} of {short(fleet.token_budget)} tokens", MUTED)
+
+
+def header(state: ConsoleState, own_daemon: Callable[[], bool] | None, width: int) -> Text:
+    now = state.live.now
+    clock = f"{now:%H:%M %Z} "
     lead = say((" HomeZero ", f"bold reverse {ACCENT}"), " ")
-    if simulated:
+    if state.caller.fleet.clock.simulated:
         lead.append_text(say((" SIMULATED ", f"bold reverse {WARN}"), " "))
-    facts: list[tuple[int, Part]] = []
-    if role is Role.BUYER:
-        facts.append((0, "Your home search"))
-    elif seen := live.overview:
-        if role is Role.VIEWER:
-            facts.append((0, ("read-only", WARN)))
-        if deck.narrow and live.status:
-            facts.append((0, (live.status.name, "bold")))
-        facts.append((4, count(len(live.agents), "agent")))
-        if troubled := sum(map(in_trouble, live.agents.values())):
-            facts.append(
-                (
-                    1,
-                    link(
-                        f"{troubled:,} need{'s' * (troubled == 1)} attention",
-                        "do:trouble",
-                        f"bold {BAD}",
-                    ),
-                )
-            )
-        if seen.daemons:
-            facts.append(
-                (
-                    2,
-                    (
-                        "daemon up until you leave"
-                        if deck.owns_daemon and width > 110
-                        else "daemon up",
-                        GOOD,
-                    ),
-                )
-            )
-            facts.append(
-                (
-                    3,
-                    (seen.model.removeprefix("claude-"), DREAM)
-                    if seen.model
-                    else ("no model", MUTED),
-                )
-            )
-        else:
-            facts.append(
-                (2, ("daemon starting", WARN) if deck.daemon_starting() else ("no daemon", BAD))
-            )
-        if seen.model or seen.tokens_today:
-            facts.append(
-                (
-                    5,
-                    (
-                        f"{short(seen.tokens_today)} of {short(seen.token_budget)} tokens today",
-                        MUTED,
-                    ),
-                )
-            )
-    clock = (
-        f"{live.now:%a %d %b %Y %H:%M} " if simulated and width >= 100 else f"{live.now:%H:%M %Z} "
-    )
-    room = width - lead.cell_len - len(clock) - 1
-    middle = _fitting([(rank, say(part)) for rank, part in facts], room, say((" · ", FAINT)))
+        clock = f"{now:%a %b %d, %Y %H:%M} " if width >= 100 else clock
+    facts = [(rank, say(part)) for rank, part in _facts(state, own_daemon, width)]
+    middle = _fitting(facts, width - lead.cell_len - len(clock) - 1, say((" · ", FAINT)))
     return columns(width, (say(lead, middle), 0), ((clock, MUTED), -len(clock)))
 
 
-def tabs(deck: "Deck", width: int) -> Text:
+def _tab_labels(state: ConsoleState, tabs: list[Tab], current: Tab | None, tight: bool) -> Text:
     line = Text()
-    status = deck.live.status
-    if not deck.narrow:
-        whose = say(" ", look(status), " ", (status.agent, "bold")) if status else ""
-        line = fit(whose, deck.roster.outer_size.width)
-    pad = " " * (width - line.cell_len >= 84)
-    for name in TABS:
-        key = deck.keys[name]
-        word = name.capitalize()
-        if name == deck.tab.NAME:
-            line.append_text(link(f" {key} {word} ", f"do:{name}", f"bold reverse {ACCENT}"))
+    for tab in tabs:
+        key = state.keys[tab.value]
+        key = key.translate(_SUPERSCRIPTS) if tight and key.isdigit() else f"{key} "
+        target = tab.value.target
+        if tab is current:
+            line.append_text(link(f" {key}{tab.title} ", target, f"bold reverse {ACCENT}"))
         else:
-            line.append_text(
-                say(link(f" {key} ", f"do:{name}", MUTED), link(word + pad, f"do:{name}", ""))
-            )
+            line.append_text(say(link(f" {key}", target, MUTED), link(f"{tab.title} ", target, "")))
     return line
 
 
-def footer(deck: "Deck", width: int) -> Text:
-    if deck.jobs.running and (job := deck.jobs.running[-1]).label:
-        cancel = (
-            say("  ", (deck.keys["cancel"], TITLE), " cancel ")
-            if job.stoppable or job.run
-            else Text()
-        )
-        return say(" ", job.progress(), cancel if deck.caller.role is Role.OPERATOR else "")
-    own = {command.name for command in GROUPS.get(deck.tab.NAME, ())} | deck.tab.HINTS.keys()
+def tabs(state: ConsoleState, current: Tab | None, width: int) -> Text:
+    status = state.live.status
+    own = list(tabs_for(state))
+    if not status:
+        hint = f"   {state.keys[Command.OVERVIEW]}–{state.keys[Command.MARKET]}: that agent's tabs"
+        labels = _tab_labels(state, own, current, tight=False)
+        return say(labels, (hint if current is Tab.ALL_AGENTS else "", MUTED))
+    name = Text()
+    if not state.narrow:
+        name = fit(say(" ", sign(status), " ", (status.agent, "bold")), ROSTER_COLUMNS)
+    everything = [tab for tab in Tab if tab in (*own, *FLEET_TABS)]
+    for shown, tight in ((everything, False), (own, False), (own, True)):
+        line = say(name, _tab_labels(state, shown, current, tight))
+        if line.cell_len <= width:
+            break
+    return line
+
+
+def _rank(command: Command, view: View) -> int:
+    """Rank a footer's hint. In a narrow footer the highest are left out first."""
+    if command in (Command.HELP, Command.QUIT):
+        return 0
+    if command in view.HINTS or command.spec.group not in (Group.AGENTS, Group.GENERAL):
+        return 1
+    return 2 if command.spec.group is Group.GENERAL or command is Command.DREAM else 3
+
+
+def footer(
+    state: ConsoleState, view: View, offer: Callable[[Command], Offer | None], width: int
+) -> Text:
+    keys = state.keys
+    running = state.jobs.running
+    if running and (job := running[-1]).label:
+        can_cancel = (job.stoppable or job.run) and state.caller.role is Role.OPERATOR
+        cancel = say("  ", (keys[Command.CANCEL], TITLE), " cancel") if can_cancel else ""
+        return say(" ", job.progress(), cancel)
     hints = []
-    for command in sorted(commands.on(deck.tab.NAME), key=lambda command: command.name not in own):
-        name = command.name
-        hint = command.hint or deck.tab.HINTS.get(command.name)
-        if (
-            hint
-            and not command.refusal(deck.caller)
-            and (deck.tab.NAME or command not in GROUPS[AGENTS])
-        ):
-            rank = 0 if name == "help" else 1 if name in own else 2 if name in _KEPT_LONGER else 3
-            hints.append((rank, name, deck.keys[name], hint, not deck.obstacle(command)))
+    for command in commands_on(view.GROUP):
+        words = view.HINTS.get(command, command.spec.hint)
+        if words and not command.refusal(state.caller) and (offered := offer(command)):
+            hints.append((_rank(command, view), command, keys[command], words, offered.obstacle))
+    hints.sort(key=lambda hint: (hint[0] != 1, hint[1] is Command.WHY))
     return _hints(tuple(hints), width)
 
 
 @lru_cache(maxsize=64)
-def _hints(hints: tuple[tuple[int, str, str, str, bool], ...], width: int) -> Text:
-    parts = [
-        (
-            rank,
-            say(
-                link(key, f"do:{name}", TITLE if usable else FAINT),
-                link(f" {hint}", f"do:{name}", "" if usable else FAINT),
-            ),
-        )
-        for rank, name, key, hint, usable in hints
-    ]
-    return say(" ", _fitting(parts, width - 2, Text("  ")))
-
-
-def _offered(deck: "Deck", group: str) -> list[Command]:
-    return [
-        command
-        for command in GROUPS.get(group, ())
-        if command.buyer or deck.caller.role is not Role.BUYER
-    ]
-
-
-def help_page(deck: "Deck") -> list[Block]:
-    blocks: list[Block] = []
-    for group in (deck.tab.NAME, AGENTS, GENERAL, MOVING):
-        if offered := _offered(deck, group):
-            blocks += section(group.capitalize())
-        for command in offered:
-            keys = " ".join(deck.keys.all(command.name)) or deck.keys[command.name]
-            why = deck.obstacle(command)
-            about = say((command.help, MUTED), (f"  {why}", WARN)) if why else say(command.help)
-            blocks.append(Item(fit((keys, MUTED if why else "bold"), 16), about))
-    return blocks[1:]
-
-
-def palette(deck: "Deck") -> list[Choice]:
-    offered = [
-        command for group in (deck.tab.NAME, AGENTS, GENERAL) for command in _offered(deck, group)
-    ]
-    return [
-        *(
-            Choice(
-                f"do:{c.name}",
-                c.name.replace("_", " "),
-                c.help,
-                "".join(deck.keys.all(c.name)[:1]),
-                deck.obstacle(c),
+def _hints(hints: tuple[tuple[int, Command, str, str, str | None], ...], width: int) -> Text:
+    parts = []
+    for rank, command, key, words, obstacle in hints:
+        if not obstacle:
+            parts.append(
+                (rank, say(link(key, command.target, TITLE), link(f" {words}", command.target, "")))
             )
-            for c in offered
-            if c.name != "palette"
-        ),
-        *(
-            Choice(f"agent:{s.id}", s.name, f"Go to this {s.kind}")
-            for s in deck.live.agents.values()
-        ),
-    ]
+    return say(" ", _fitting(parts, width - 2, Text("  ")))

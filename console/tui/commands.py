@@ -1,229 +1,192 @@
-"""The one registry of what a key can do. It feeds the keys, the footer, help, the palette and docs/console.md."""
+"""The one registry of what a key can do. It feeds the keys, footer, help, palette and docs."""
 
-import difflib
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
+from enum import Enum, StrEnum
 
-from textual.keys import Keys, _character_to_key
+from agents.fleet.action import Caller, Role, Rule
 
-from agents.errors import BadInput
-from agents.fleet.action import RULES, Caller, Role
+# Who is offered a command. The action behind it checks again.
+ANYONE = Rule(Role.VIEWER, buyer=True)
+READS = Rule(Role.VIEWER)
+CHANGES = Rule(Role.OPERATOR)
+HOUSEHOLD = Rule(Role.OPERATOR, buyer=True)
+SERVER_FILES = Rule(Role.OPERATOR, local=True)
 
-TABS = ("overview", "wiki", "yearnings", "dreams", "board", "skills", "market", "activity")
-MOVING = "moving"  # the groups whose keys work on every tab
-GENERAL = "general"
-AGENTS = "agents"
+
+class Group(StrEnum):
+    """Where a command works: the first three everywhere, the rest on the views that name them."""
+
+    MOVING = "moving"
+    GENERAL = "general"
+    AGENTS = "agents"
+    WIKI = "wiki"
+    YEARNINGS = "yearnings"
+    DREAMS = "dreams"
+    BOARD = "board"
+    SKILLS = "skills"
+    ACTIVITY = "activity"
+    ADMIN = "admin"
+
+
+EVERYWHERE = (Group.AGENTS, Group.GENERAL, Group.MOVING)
 
 
 @dataclass(frozen=True)
-class Command:
-    name: str  # its handler is `do_NAME`, on the tab, the navigation or the steering
+class Spec:
+    group: Group
     keys: str  # separated by spaces; the first is the one that is shown
     help: str
+    rule: Rule = READS
     hint: str = ""  # its word in the footer, if it has a place there
-    action: str = ""  # the action whose rule decides who may, as MODULE.FUNCTION under `agents`
-    buyer: bool = False
+    also: tuple[Group, ...] = ()
+    yields: bool = False  # it gives up its key to any command that the config puts there
+
+
+# fmt: off
+class Command(Enum):
+    DOWN = Spec(Group.MOVING, "j down", "Down", ANYONE)
+    UP = Spec(Group.MOVING, "k up", "Up", ANYONE)
+    PAGE_DOWN = Spec(Group.MOVING, "pagedown ctrl+d", "Down a screen", ANYONE)
+    PAGE_UP = Spec(Group.MOVING, "pageup ctrl+u", "Up a screen", ANYONE)
+    TOP = Spec(Group.MOVING, "g home", "To the top", ANYONE)
+    BOTTOM = Spec(Group.MOVING, "G end", "To the bottom", ANYONE)
+    NEXT_GROUP = Spec(Group.MOVING, "}", "To the next heading", ANYONE)
+    PREVIOUS_GROUP = Spec(Group.MOVING, "{", "To the heading before", ANYONE)
+    NEXT_PANE = Spec(Group.MOVING, "tab l right", "Next pane", ANYONE)
+    PREVIOUS_PANE = Spec(Group.MOVING, "shift+tab h left", "Pane before", ANYONE)
+    NEXT_LINK = Spec(Group.MOVING, "n", "Next link", ANYONE)
+    PREVIOUS_LINK = Spec(Group.MOVING, "N", "Link before", ANYONE)
+    OPEN = Spec(Group.MOVING, "enter", "Open the row, or follow the link", ANYONE)
+    BACK = Spec(Group.MOVING, "escape [", "Go back", ANYONE)
+    FORWARD = Spec(Group.MOVING, "]", "Go forward again")
+    SORT = Spec(Group.MOVING, ">", "Sort a table by its next column", ANYONE, yields=True)
+    SORT_BACK = Spec(Group.MOVING, "<", "Sort by the column before", ANYONE, yields=True)
+    REVERSE = Spec(Group.MOVING, "S", "Sort the other way", ANYONE, yields=True)
+
+    ALL_AGENTS = Spec(Group.GENERAL, "0", "Show all agents", hint="all agents", yields=True)
+    OVERVIEW = Spec(Group.GENERAL, "1", "Show the Overview tab")
+    WIKI = Spec(Group.GENERAL, "2", "Show the Wiki tab")
+    YEARNINGS = Spec(Group.GENERAL, "3", "Show the Yearnings tab")
+    DREAMS = Spec(Group.GENERAL, "4", "Show the Dreams tab")
+    BOARD = Spec(Group.GENERAL, "5", "Show the Board tab")
+    SKILLS = Spec(Group.GENERAL, "6", "Show the Skills tab")
+    MARKET = Spec(Group.GENERAL, "7", "Show the Market tab")
+    ACTIVITY = Spec(Group.GENERAL, "8", "Show the Activity tab")
+    ADMIN = Spec(Group.GENERAL, "9", "Show the Admin tab", yields=True)
+    VIEW = Spec(Group.GENERAL, "v", "Next view of this tab", ANYONE)
+    PREVIOUS_VIEW = Spec(Group.GENERAL, "V", "View before", ANYONE, yields=True)
+    ZOOM = Spec(Group.GENERAL, "f", "Fill the screen with this pane, or stop", ANYONE)
+    THEME = Spec(Group.GENERAL, "T", "Switch between dark and light", ANYONE)
+    SEARCH = Spec(Group.GENERAL, "/", "Search the wiki, or filter this list", ANYONE, "filter")
+    FIND = Spec(Group.GENERAL, "F", "Search every agent's pages and events", yields=True)
+    PALETTE = Spec(Group.GENERAL, ": ctrl+p", "Find a command, view or agent", ANYONE, "commands")
+    HELP = Spec(Group.GENERAL, "?", "Show the keys", ANYONE, "help")
+    QUIT = Spec(Group.GENERAL, "q ctrl+c", "Leave", ANYONE, "quit")
+
+    DREAM = Spec(Group.AGENTS, "d", "Dream now", CHANGES, "dream")
+    BEAT = Spec(Group.AGENTS, "b", "Pick a beat to run", CHANGES, "beat")
+    UNDO = Spec(Group.AGENTS, "u", "Undo a dream or an import, with a reason", CHANGES)
+    REBOOT = Spec(Group.AGENTS, "r", "Reboot: stop the run in flight and reload", CHANGES)
+    WIPE = Spec(Group.AGENTS, "w", "Wipe: also end the session and drop queued runs", CHANGES)
+    PAUSE = Spec(Group.AGENTS, "p", "Pause or resume", CHANGES, "pause")
+    CANCEL = Spec(Group.AGENTS, "x", "Cancel the run in flight", CHANGES)
+    ASK = Spec(Group.AGENTS, "Q", "Ask the agent a question", CHANGES)
+    MARK = Spec(Group.AGENTS, "space", "Mark an agent to act on, or a home to compare", ANYONE)
+    MARK_ALL = Spec(Group.AGENTS, "*", "Mark every agent that is listed, or none", yields=True)
+    TROUBLE = Spec(Group.AGENTS, "!", "Show only the agents that need attention, or all")
+    NEXT_AGENT = Spec(Group.AGENTS, "J", "Next agent, from any pane")
+    PREVIOUS_AGENT = Spec(Group.AGENTS, "K", "Agent before")
+    ADD = Spec(Group.AGENTS, "", "Add an agent of any kind", CHANGES)
+    ADD_MARKET = Spec(Group.AGENTS, "M", "Add a market", CHANGES)
+    ADD_ADVISOR = Spec(Group.AGENTS, "A", "Add an advisor", CHANGES)
+    IMPORT_FILE = Spec(Group.AGENTS, "I", "Import a file into a market", SERVER_FILES)
+    INVITE = Spec(Group.AGENTS, "@", "Invite one of a household to its phone pages", CHANGES,
+                  yields=True)
+    RESTORE = Spec(Group.AGENTS, "", "Restore an agent's brain from a backup", CHANGES)
+    REPAIR = Spec(Group.AGENTS, "", "Rebuild what the fleet and board lack, from the brains", CHANGES)
+    REMOVE = Spec(Group.AGENTS, "", "Remove an agent and destroy its brain", CHANGES)
+
+    WHY = Spec(Group.WIKI, "y", "Why does it believe that? Show the evidence", hint="why",
+               also=(Group.YEARNINGS, Group.DREAMS, Group.BOARD))
+    HISTORY = Spec(Group.WIKI, "H", "Show the page's history", hint="history")
+    EDIT = Spec(Group.WIKI, "e", "Edit the page", CHANGES, "edit")
+    PIN = Spec(Group.WIKI, "P", "Pin or unpin, so that no dream changes it", CHANGES, "pin",
+               also=(Group.SKILLS,))
+    LINT = Spec(Group.WIKI, "L", "Lint every page, and mark those with problems")
+
+    ADD_YEARNING = Spec(Group.YEARNINGS, "a", "Add a yearning", CHANGES, "add")
+    REWORD = Spec(Group.YEARNINGS, "e", "Reword it", CHANGES, "reword")
+    RESOLVE = Spec(Group.YEARNINGS, "s", "Resolve or reopen it", CHANGES, "resolve")
+
+    THUMB_UP = Spec(Group.BOARD, "+ =", "Thumbs up; again takes it back", HOUSEHOLD, "like")
+    THUMB_DOWN = Spec(Group.BOARD, "-", "Thumbs down; again takes it back", HOUSEHOLD, "pass")
+    SAVE = Spec(Group.BOARD, "s", "Save to the shortlist; again takes it back", HOUSEHOLD, "save")
+    REASON = Spec(Group.BOARD, "R", "Pass with a reason, or say why you like it", HOUSEHOLD,
+                  "reason", yields=True)
+    NOTE = Spec(Group.BOARD, "m", "Make a note on the home", HOUSEHOLD, "note", yields=True)
+    CHAT = Spec(Group.BOARD, "c", "Write to the advisor, or reply as the operator", HOUSEHOLD, "chat")
+    ZERO = Spec(Group.BOARD, "z", "Dig deeper: ask the market for a briefing", HOUSEHOLD, "dig")
+    ANSWER = Spec(Group.BOARD, "a", "Answer the card's question", HOUSEHOLD, "answer")
+    STAGE = Spec(Group.BOARD, "t", "Set its stage: to view, viewed, offered or out", HOUSEHOLD,
+                 yields=True)
+    TAKE_BACK = Spec(Group.BOARD, "U", "Take back a vote, note or message", HOUSEHOLD, "undo",
+                     yields=True)
+    COMPARE = Spec(Group.BOARD, "C", "Compare the marked homes, or the shortlist", ANYONE,
+                   yields=True)
+    ADD_HOME = Spec(Group.BOARD, "H", "Follow a home by address or link, or add one", HOUSEHOLD,
+                    yields=True)
+    LIMITS = Spec(Group.BOARD, "L", "Change the search: budget, criteria, places, loan", HOUSEHOLD,
+                  "criteria")
+    WHO = Spec(Group.BOARD, "i", "Say who you are, so that votes are yours", HOUSEHOLD, "who",
+               yields=True)
+    COPY_LINK = Spec(Group.BOARD, "o", "Copy the listing's link to your clipboard", ANYONE)
+    COPY_CSV = Spec(Group.BOARD, "", "Copy these homes to your clipboard, as CSV", ANYONE)
+
+    REVERT = Spec(Group.SKILLS, "R", "Revert the skill's last change", CHANGES, "revert")
+    PROMOTE = Spec(Group.SKILLS, "", "Start new agents of this kind from this playbook", CHANGES)
+
+    RETRY = Spec(Group.ACTIVITY, "R", "Retry a failed or stopped run", CHANGES, "retry")
+
+    NEW = Spec(Group.ADMIN, "a", "Add one: a backup, or a notification", CHANGES, yields=True)
+    DELETE = Spec(Group.ADMIN, "X", "Revoke or remove the selected one", CHANGES, yields=True)
+    # fmt: on
+
+    def __init__(self, spec: Spec) -> None:
+        self.spec = spec
+
+    @property
+    def config_name(self) -> str:
+        """Its name under `[console.keys]`."""
+        return self.name.lower()
+
+    @property
+    def target(self) -> str:
+        """The target of a link that runs it."""
+        return f"do:{self.name}"
 
     def refusal(self, caller: Caller) -> str | None:
-        if caller.role is Role.BUYER and not self.buyer:
-            return "A buyer has their own board, and nothing else."
-        if not self.action or (caller.role is Role.OPERATOR and not caller.remote):
-            return None
-        module, _, function = f"agents.{self.action}".rpartition(".")
-        return RULES[getattr(import_module(module), function)].refusal(caller)
+        return self.spec.rule.refusal(caller)
 
 
-_RUNS, _LIFE, _WIKI, _MIND = (
-    f"fleet.actions.{name}" for name in ("runs", "lifecycle", "wiki", "mind")
-)
-_SEND = "advisor.actions.send"
-_WHY = Command(
-    "why", "y", "Why does it believe that? Show the evidence, and the dream that wrote it", "why"
-)
-
-GROUPS: Mapping[str, tuple[Command, ...]] = {
-    MOVING: (
-        Command("down", "j down", "Down", buyer=True),
-        Command("up", "k up", "Up", buyer=True),
-        Command("page_down", "pagedown ctrl+d", "Down a screen", buyer=True),
-        Command("page_up", "pageup ctrl+u", "Up a screen", buyer=True),
-        Command("top", "g home", "To the top", buyer=True),
-        Command("bottom", "G end", "To the bottom", buyer=True),
-        Command("next_group", "}", "To the next heading of a list"),
-        Command("previous_group", "{", "To the heading before"),
-        Command("next_pane", "tab l right", "Next pane", buyer=True),
-        Command("previous_pane", "shift+tab h left", "Pane before", buyer=True),
-        Command("next_link", "n", "Next link", buyer=True),
-        Command("previous_link", "N", "Link before", buyer=True),
-        Command("open", "enter", "Open the row, or follow the link", buyer=True),
-        Command("back", "escape [", "Go back", buyer=True),
-        Command("forward", "]", "Go forward again"),
-    ),
-    GENERAL: (
-        *(
-            Command(tab, str(number), f"Show the {tab.capitalize()} tab")
-            for number, tab in enumerate(TABS, 1)
-        ),
-        Command("view", "v", "Next view of this tab", buyer=True),
-        Command("zoom", "f", "Fill the screen with this pane, or stop", buyer=True),
-        Command("theme", "T", "Switch between dark and light", buyer=True),
-        Command("search", "/", "Search the wiki, or filter this list", "search", buyer=True),
-        Command(
-            "palette", ": ctrl+p", "Find a command or an agent by name", "commands", buyer=True
-        ),
-        Command("help", "?", "Show the keys", "help", buyer=True),
-        Command("quit", "q ctrl+c", "Leave", "quit", buyer=True),
-    ),
-    AGENTS: (
-        Command("dream", "d", "Dream now", "dream", f"{_RUNS}.start_beat"),
-        Command("beat", "b", "Pick a beat to run", "beat", f"{_RUNS}.start_beat"),
-        Command("undo", "u", "Undo a dream, with a reason", "undo", f"{_MIND}.undo"),
-        Command(
-            "reboot", "r", "Reboot: stop the run in flight and reload", "reboot", f"{_LIFE}.reboot"
-        ),
-        Command(
-            "wipe", "w", "Wipe: also end the session and drop queued runs", "wipe", f"{_LIFE}.wipe"
-        ),
-        Command("pause", "p", "Pause or resume", "pause", f"{_LIFE}.pause"),
-        Command("cancel", "x", "Cancel the run in flight", "", f"{_RUNS}.cancel"),
-        Command("ask", "Q", "Ask the agent a question", "", f"{_WIKI}.ask"),
-        Command("mark", "space", "Mark an agent, to act on several at once"),
-        Command("trouble", "!", "Show only the agents in trouble, or all"),
-        Command("next_agent", "J", "Next agent, from any pane"),
-        Command("previous_agent", "K", "Agent before"),
-        Command("add_market", "M", "Add a market", "", "market.actions.add_market"),
-        Command("add_advisor", "A", "Add an advisor", "", "advisor.actions.add_advisor"),
-        Command(
-            "import_file", "I", "Import a file into a market", "", "market.actions.import_files"
-        ),
-        Command("remove", "", "Remove an agent and destroy its brain", "", f"{_LIFE}.remove"),
-    ),
-    "wiki": (
-        _WHY,
-        Command("history", "H", "Show the page's history", "history"),
-        Command("edit", "e", "Edit the page", "edit", f"{_WIKI}.edit"),
-        Command("pin", "P", "Pin or unpin, so that no dream changes it", "pin", f"{_WIKI}.pin"),
-        Command("lint", "L", "Lint every page, and mark those with problems"),
-    ),
-    "yearnings": (
-        _WHY,
-        Command("add_yearning", "a", "Add a yearning", "add", f"{_MIND}.set_yearning"),
-        Command("reword", "e", "Reword it", "reword", f"{_MIND}.set_yearning"),
-        Command("resolve", "s", "Resolve or reopen it", "resolve", f"{_MIND}.set_yearning"),
-    ),
-    "board": (
-        Command("thumb_up", "+ =", "Thumbs up", "like", _SEND, buyer=True),
-        Command("thumb_down", "-", "Thumbs down", "pass", _SEND, buyer=True),
-        Command("save", "s", "Save the home", "save", _SEND, buyer=True),
-        Command("zero", "z", "Dig deeper: ask the market for a briefing", "dig", _SEND, buyer=True),
-        Command("answer", "a", "Answer the card's question", "answer", _SEND, buyer=True),
-        Command("chat", "c", "Write to the advisor", "chat", _SEND, buyer=True),
-        Command(
-            "limits",
-            "L",
-            "Change the budget and other limits",
-            "",
-            "advisor.actions.set_limits",
-            buyer=True,
-        ),
-        Command("copy_link", "o", "Copy the listing's link to your clipboard", buyer=True),
-        _WHY,
-    ),
-    "skills": (
-        Command(
-            "pin", "P", "Pin or unpin, so that no dream changes it", "pin", f"{_MIND}.pin_skill"
-        ),
-        Command("revert", "R", "Revert the skill's last change", "revert", f"{_MIND}.revert_skill"),
-        Command(
-            "promote",
-            "",
-            "Make this playbook the one that newborns start from",
-            "",
-            f"{_MIND}.promote_skill",
-        ),
-    ),
-    "activity": (
-        Command("retry", "R", "Retry a failed or stopped run", "retry", f"{_RUNS}.retry"),
-    ),
-}
-_EVERYWHERE = (*GROUPS[AGENTS], *GROUPS[GENERAL], *GROUPS[MOVING])
-_SHOWN = {
-    "escape": "esc",
-    "pagedown": "pgdn",
-    "pageup": "pgup",
-    "up": "↑",
-    "down": "↓",
-    "left": "←",
-    "right": "→",
+GROUPS: Mapping[Group, tuple[Command, ...]] = {
+    group: tuple(each for each in Command if group in (each.spec.group, *each.spec.also))
+    for group in Group
 }
 
 
-def on(tab: str) -> tuple[Command, ...]:
-    """Those that work on a tab, its own first."""
-    return (*GROUPS.get(tab, ()), *_EVERYWHERE)
+def commands_on(group: Group | None) -> list[Command]:
+    """List the commands that work on a view of this group, its own first."""
+    groups = (group, *EVERYWHERE) if group else EVERYWHERE
+    return [command for each in groups for command in GROUPS[each]]
 
 
-class Keymap:
-    """The keys as `[console.keys]` leaves them. A key given there replaces all of that action's own."""
+@dataclass(frozen=True)
+class Handler:
+    """What a command does in one place, and what would stop it just now."""
 
-    def __init__(self, changes: Mapping[str, str]) -> None:
-        self._keys = {
-            command.name: command.keys.split() for group in GROUPS.values() for command in group
-        }
-        named = {key.value for key in Keys} | {"space"}
-        for name, keys in changes.items():
-            if name not in self._keys:
-                close = difflib.get_close_matches(name, self._keys, 1)
-                hint = f"Did you mean {close[0]}?" if close else "docs/console.md lists them."
-                raise BadInput(
-                    f"In the config, console.keys.{name} is not an action of the console. {hint}"
-                )
-            self._keys[name] = keys.split()
-            for key in keys.split():
-                if key not in named and not (len(key) == 1 and key.isprintable()):
-                    raise BadInput(
-                        f"In the config, console.keys.{name} = {keys!r} is not a key. "
-                        'Write one character, or a name like "f5" or "ctrl+r".'
-                    )
-        self._by_tab = {tab: self._bind(tab) for tab in ("", *TABS)}
-
-    def _bind(self, tab: str) -> dict[str, Command]:
-        bound: dict[str, Command] = {}
-        for command in on(tab):
-            for key in self._keys[command.name]:
-                other = bound.setdefault(_character_to_key(key) if len(key) == 1 else key, command)
-                if other is not command:
-                    raise BadInput(
-                        f"In the config, console.keys gives {key!r} to both {other.name} and {command.name}. "
-                        "Give one of them another key."
-                    )
-        return bound
-
-    def command(self, key: str, tab: str = "") -> Command | None:
-        return self._by_tab[tab].get(key)
-
-    def all(self, name: str) -> list[str]:
-        return [_SHOWN.get(key, key) for key in self._keys[name]]
-
-    def __getitem__(self, name: str) -> str:
-        """What to tell someone to press."""
-        return next(iter(self.all(name)), f":{name}")
+    run: Callable[[], Awaitable[None]]
+    obstacle: Callable[[], str | None] = lambda: None
 
 
-def reference() -> str:
-    """The key reference in docs/console.md."""
-    keymap = Keymap({})
-    parts = []
-    for group, commands in GROUPS.items():
-        rows = [
-            f"| {' '.join(f'`{key}`' for key in keymap.all(command.name)) or 'palette'} | `{command.name}` "
-            f"| {command.help} |"
-            for command in commands
-        ]
-        parts.append(
-            "\n".join(
-                [f"### {group.capitalize()}", "", "| Key | Action | Does |", "|---|---|---|", *rows]
-            )
-        )
-    return "\n\n".join(parts)
+Handlers = Mapping[Command, Handler]

@@ -9,24 +9,20 @@ from rich.text import Text
 from agents.fleet.actions.wiki import Provenance
 from agents.fleet.queue import Run
 from brain.events import Event
-from brain.history import Diff, Revision
+from brain.history import Revision
 from brain.sessions import GUARD, Turn
 from brain.wiki.text import clip, plain
-from console.tui.figures import gauge, tally_words
+from console.tui.figures import tally_words
 from console.tui.layout import BLANK, Block, Item, Section, field_line
 from console.tui.live import Live
-from console.tui.text import ACCENT, BAD, DREAM, FAINT, GOOD, MUTED, WARN, fit, link, say
+from console.tui.text import ACCENT, BAD, DREAM, GOOD, MUTED, WARN, fit, link, say
 
-# agents.runtime.dream.PHASES, which a test holds this to. Importing it would load the whole runtime.
-PHASES = ("orient", "gather", "consolidate", "prune & index")
 OUTCOMES = {
     "ok": ("✓", GOOD),
     "running": ("◐", DREAM),
     "queued": ("·", MUTED),
     "stopped": ("■", WARN),
 }
-MAX_DIFF_LINES = 600
-_GAP = say(("  ⋯", FAINT))
 
 
 def outcome(run: Run) -> tuple[str, str]:
@@ -41,47 +37,9 @@ def doing(run: Run) -> str:
     return tally_words(summary) if run.beat == "dream" else summary
 
 
-def phases(now: str | None, *, done: bool = False, fraction: float | None = None) -> Text:
-    reached = len(PHASES) if done else PHASES.index(now) if now in PHASES else -1
-    steps = [
-        say(("✓ ", GOOD), name)
-        if n < reached
-        else say((f"◐ {name}", f"bold {DREAM}") if n == reached else (f"· {name}", MUTED))
-        for n, name in enumerate(PHASES)
-    ]
-    return say(
-        Text("  ").join(steps), *(() if fraction is None else ("  ", gauge(fraction, 10, DREAM)))
-    )
-
-
-def diff(change: Diff) -> list[Block]:
-    """As a reader sees the page: links by their labels, and no marks or footnotes."""
-    blocks: list[Block] = []
-    lines = change.unified.split("\n")[2:]
-    for line in lines[:MAX_DIFF_LINES]:
-        sign = line[:1]
-        words = line[1:]
-        if sign == "@":
-            blocks += [_GAP] if blocks and blocks[-1] is not _GAP else []
-        elif words.strip() and not words.startswith(("<!-- facts:", "<!-- /facts", "[^")):
-            words = f"• {words[2:]}" if words.startswith("- ") else words
-            style = {"+": GOOD, "-": BAD}.get(sign, MUTED)
-            blocks.append(
-                Item(
-                    say((f"{sign} ", f"bold {style}")),
-                    say((plain(words.replace("[^", "[")), style)),
-                )
-            )
-    if blocks and blocks[-1] is _GAP:
-        blocks.pop()
-    if lines[MAX_DIFF_LINES:]:
-        blocks.append(say((f"… and {len(lines) - MAX_DIFF_LINES:,} more lines", MUTED)))
-    return blocks or [say(("No visible change.", MUTED))]
-
-
 def author(live: Live, revision: Revision) -> Text:
     words = f"the {revision.beat} of {live.when(revision.at)}"
-    by = f" ({revision.author}{', since undone' * revision.undone})"
+    by = f" ({revision.author}, since undone)" if revision.undone else f" ({revision.author})"
     return say(
         link(words, f"dream:{revision.run}") if revision.beat == "dream" else words, (by, MUTED)
     )
@@ -107,7 +65,7 @@ def provenance(
                 blocks.append(field_line("Supports", plain(line).lstrip("- ")))
         if source.revision:
             blocks.append(field_line("Written by", author(live, source.revision)))
-        if isinstance(about := source.event.data.get("page"), str) and about != path:
+        if (about := source.event.page) and about != path:
             blocks.append(field_line("About", link(about, f"page:{about}")))
         blocks.append(BLANK)
     return blocks

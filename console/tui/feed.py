@@ -22,10 +22,10 @@ class Feed:
     def __init__(
         self,
         read: Callable[[], Awaitable[None]],
-        changed: Callable[[], None],
+        changed: Callable[[], object],
         crash: Callable[[Exception], None],
     ) -> None:
-        self.pace = 0.0  # the least seconds between two reads; the first and the last that are asked for always run
+        self.pace = 0.0  # the least seconds between two reads
         self._read = read
         self._changed = changed
         self._crash = crash
@@ -53,7 +53,8 @@ class Feed:
             self._task.cancel()
         if self._retry:
             self._retry.cancel()
-        self._task = self._retry = None
+        self._task = None
+        self._retry = None
         self._report(None)
 
     def _report(self, trouble: str | None) -> None:

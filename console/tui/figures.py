@@ -24,6 +24,11 @@ def ago(at: str | None, now: datetime) -> str:
     return "just now" if seconds < 60 else f"{_span(seconds)} ago"
 
 
+def age(at: str | None, now: datetime) -> str:
+    """Say how long ago in a column's few characters, such as 5h."""
+    return _span(max((now - datetime.fromisoformat(at)).total_seconds(), 0)) if at else ""
+
+
 def until(at: str, now: datetime) -> str:
     seconds = (datetime.fromisoformat(at) - now).total_seconds()
     return "due" if seconds <= 0 else f"in {_span(max(seconds, 60))}"
@@ -57,7 +62,9 @@ def spark(values: Sequence[float], width: int, top: float = 1.0) -> str:
 
 
 def arrow(change: float) -> Text:
-    return say(("▲", GOOD) if change > 0 else ("▼", BAD) if change < 0 else " ")
+    if not change:
+        return say(" ")
+    return say(("▲", GOOD) if change > 0 else ("▼", BAD))
 
 
 def tally_words(tally: str | None) -> str:

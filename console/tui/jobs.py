@@ -50,7 +50,7 @@ class Jobs:
         *,
         stoppable: bool = False,
         moved: Callable[[], object] = lambda: None,
-        ended: Callable[[str | None], bool] = lambda error: False,
+        ended: Callable[[Exception | None], bool] = lambda error: False,
     ) -> Job:
         """`ended` is given the error, if there was one, and returns whether it has shown it."""
         job = Job(label, stoppable)
@@ -64,15 +64,12 @@ class Jobs:
             try:
                 said = await work(replace(self._caller, watch=watch))
             except EXPECTED as error:
+                shown: Exception = error
                 # A database's own words can name the server's files.
-                hidden = self._caller.role is Role.BUYER and not isinstance(error, HomeZeroError)
-                why = (
-                    "That did not reach your advisor. Try again in a moment."
-                    if hidden
-                    else str(error)
-                )
-                if not ended(why):
-                    self._tell(why, True)
+                if self._caller.role is Role.BUYER and not isinstance(error, HomeZeroError):
+                    shown = HomeZeroError("That did not reach your advisor. Try again in a moment.")
+                if not ended(shown):
+                    self._tell(str(shown), True)
             except Exception as error:
                 self._crash(error)
             else:

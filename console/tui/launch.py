@@ -1,6 +1,7 @@
 """Opening the console, with a daemon of its own if none is alive."""
 
 import asyncio
+import os
 import subprocess
 import sys
 from collections.abc import AsyncIterator
@@ -19,22 +20,21 @@ GRACE_SECONDS = 5
 @asynccontextmanager
 async def child_daemon(fleet: Fleet, replay: int | None) -> AsyncIterator[subprocess.Popen[bytes]]:
     """It stops when its stdin closes, so it cannot outlive even a console that is killed."""
-    command = [
-        sys.executable,
-        "-m",
-        "console.cli.main",
-        "daemon",
-        "--child",
-        "--home",
-        str(fleet.root),
-    ]
+    # Without -P, Python would import an agents.py or console.py from the current folder.
+    command = [sys.executable, "-P", "-m", "console.cli.main", "daemon", "--child"]
+    command += ["--home", str(fleet.root)]
     command += ["--config", str(fleet.config_path)] if fleet.config_path else []
     command += ["--now", stamp(fleet.clock.fixed)] if fleet.clock.fixed else []
-    command += [] if replay is None else [f"--replay={replay}"]
+    command += [] if replay is None else [f"--replay={replay}", "--http=0"]
     fleet.root.mkdir(parents=True, exist_ok=True)
     with (fleet.root / "daemon.log").open("ab") as log:
         child = subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+            command,
+            stdin=subprocess.PIPE,
+            stdout=log,
+            stderr=log,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            start_new_session=True,
         )
     try:
         yield child
@@ -55,9 +55,7 @@ async def child_daemon(fleet: Fleet, replay: int | None) -> AsyncIterator[subpro
 
 async def launch(caller: Caller, *, replay: int | None = None) -> str | None:
     """Returns "demo" if a newcomer chose the demo. `replay` is how many days of it the daemon plays; -1 is all."""
-    app = Console(
-        caller
-    )  # first, so that bad keys in the config are refused before anything has started
+    app = Console(caller)  # first, so that bad keys in the config stop everything
     async with AsyncExitStack() as stack:
         if (
             caller.role is Role.OPERATOR

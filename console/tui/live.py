@@ -1,37 +1,42 @@
-"""What the console knows of the fleet, kept current by polling one number and the one brain on screen."""
+"""What the console knows of the fleet, kept current by polling one number and one brain."""
 
 import asyncio
 import itertools
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from datetime import datetime
+from typing import TypeVar
+
+from textual.message import Message
 
 from agents.clock import zone
 from agents.fleet.action import Caller, Role
 from agents.fleet.actions import runs, wiki
 from agents.fleet.status import Status
 from console.tui.feed import Feed
+from console.tui.messages import BrainChanged, FleetChanged
+from console.tui.text import MUTED
+from console.tui.widgets.columns import Column
 
+T = TypeVar("T")
 POLL_SECONDS = 0.12
-# In polls. A brain at rest changes with the pulse; leases and "2h ago" change with nothing but time.
+# In polls. A brain at rest changes with the pulse; leases and "2h ago" change with time alone.
 BRAIN_EVERY = 16
 EVERYTHING_EVERY = 128
 
 
-def in_trouble(status: Status) -> bool:
-    return bool(status.problems) or not status.healthy
+def needs_attention(status: Status) -> bool:
+    return bool(status.problems or status.waiting_since) or not status.healthy
 
 
 class Live:
     def __init__(
         self,
         caller: Caller,
-        feed: Callable[..., Feed],
-        fleet_changed: Callable[[], None],
-        brain_changed: Callable[[], None],
+        feed: Callable[[Callable[[], Awaitable[None]]], Feed],
+        post: Callable[[Message], object],
     ) -> None:
         self.caller = caller
-        self._fleet_changed = fleet_changed
-        self._brain_changed = brain_changed
+        self._post = post
         self.agents: dict[str, Status] = {}
         self.overview: runs.Overview | None = None
         self.agent: str | None = caller.household  # the one on screen, by id
@@ -49,11 +54,26 @@ class Live:
     def now(self) -> datetime:
         return self.caller.fleet.clock.now().astimezone(self._zone)
 
+    def names_of(self, kind: str) -> list[str]:
+        """List the agents of a kind, with the one on screen first."""
+        found = [status for status in self.agents.values() if status.kind == kind]
+        found.sort(key=lambda status: status.id != self.agent)
+        return [status.name for status in found]
+
     def when(self, at: str | None, form: str = "%b %d %H:%M") -> str:
         try:
             return datetime.fromisoformat(str(at or "")).astimezone(self._zone).strftime(form)
         except (ValueError, OverflowError):  # there is none, or it came with an adopted brain
             return str(at or "")
+
+    def shortened(self, text: str) -> str:
+        """Leave the home folder out of the paths in a text."""
+        return text.replace(f"{self.caller.fleet.root}/", "")
+
+    def time_column(self, title: str, at: Callable[[T], str | None], rank: int = 0) -> Column[T]:
+        return Column(
+            title, at, lambda row: (self.when(at(row)), MUTED), rank=rank, descending=True
+        )
 
     def watch(self, agent: str | None) -> None:
         self.agent = agent
@@ -73,20 +93,24 @@ class Live:
                 self.brain_feed.ask()
             await asyncio.sleep(POLL_SECONDS)
 
+    async def read_agents(self) -> None:
+        self.agents = {status.id: status for status in await runs.status(self.caller)}
+
     async def _read_fleet(self) -> None:
-        if (seq := await self.caller.fleet.pulse()) == self.seq:
+        seq = await self.caller.fleet.pulse()
+        if seq == self.seq:
             return
         if self.caller.role is not Role.BUYER:
-            self.agents = {status.id: status for status in await runs.status(self.caller)}
+            await self.read_agents()
             self.overview = await runs.overview(self.caller)
         self.seq = seq
-        self._fleet_changed()
+        self._post(FleetChanged())
         self.brain_feed.ask()
 
     async def _read_edition(self) -> None:
-        if (
-            self.status
-            and (edition := await wiki.edition(self.caller, self.status.id)) != self.edition
-        ):
+        if not self.status:
+            return
+        edition = await wiki.edition(self.caller, self.status.id)
+        if edition != self.edition:
             self.edition = edition
-            self._brain_changed()
+            self._post(BrainChanged())

@@ -9,15 +9,13 @@ from markdown_it.token import Token
 from rich.text import Text
 
 from brain.wiki import claims, links
+from brain.wiki.page import Page
 from brain.wiki.text import unescape
 from console.tui.layout import BLANK, Block, Grid, Item, Section
 from console.tui.text import BAD, DREAM, FAINT, LINK, MUTED, TITLE, WARN, link, say, web
 
 Targets = Mapping[str, str | None]
 
-_FRONT = re.compile(r"\A---[ \t]*\n(?:\S[^:\n]*:.*\n(?:.*\n)*?)?---[ \t]*(?:\n|\Z)")
-_MARK = re.compile(r"^<!-- /?facts(?::[\w-]+)? -->$", re.M)
-_FOOTNOTE = re.compile(r"^\[\^(\d{1,15})\]: (.*)\n?", re.M)
 _EMPHASIS = {"strong": "bold", "em": "italic", "s": "strike"}
 
 
@@ -119,14 +117,10 @@ def _blocks(parsed: Sequence[Token], targets: Targets | None) -> Iterator[Block]
             text = _inline(token, targets)
             yield Item(say(("".join(leads), MUTED)), text) if leads else text
             leads = [lead if lead == "│ " else " " * len(lead) for lead in leads]
-        elif token.type in ("list_item_open", "blockquote_open"):
-            leads.append(
-                "│ "
-                if token.type == "blockquote_open"
-                else f"{token.info}. "
-                if token.info
-                else "• "
-            )
+        elif token.type == "blockquote_open":
+            leads.append("│ ")
+        elif token.type == "list_item_open":
+            leads.append(f"{token.info}. " if token.info else "• ")
         elif token.type in ("list_item_close", "blockquote_close"):
             leads.pop()
         elif token.type in ("fence", "code_block"):
@@ -142,10 +136,12 @@ def _blocks(parsed: Sequence[Token], targets: Targets | None) -> Iterator[Block]
 
 
 def render(content: str, targets: Targets | None = None) -> list[Block]:
-    """Without `targets`, every link is taken to lead somewhere."""
-    body = _MARK.sub("", _FRONT.sub("", content))
-    blocks = list(_blocks(_PARSER.parse(_FOOTNOTE.sub("", body)), targets))
-    if notes := _FOOTNOTE.findall(body):
+    """Make a page's blocks. Without `targets`, every link is taken to lead somewhere."""
+    page = Page.parse(content)
+    heading = f"# {page.heading}" if page.heading else ""
+    body = "\n\n".join([heading, *page.facts.values(), page.prose])
+    blocks = list(_blocks(_PARSER.parse(body), targets))
+    if notes := page.footnotes.items():
         blocks.append(Section(say(("Evidence", TITLE))))
         blocks += [
             Item(

@@ -1,17 +1,19 @@
-"""The list of agents, and which of them are marked."""
+"""The list of agents that stands beside one agent's tabs."""
 
 from collections.abc import Callable
 
 from rich.text import Text
 
 from agents.fleet.status import Status
+from console.tui.commands import Command
 from console.tui.figures import ago
-from console.tui.live import Live, in_trouble
-from console.tui.text import BAD, DREAM, GOOD, MUTED, WARN, columns, say
+from console.tui.live import needs_attention
+from console.tui.state import ConsoleState
+from console.tui.text import ACCENT, BAD, DREAM, GOOD, MUTED, WARN, columns, say
 from console.tui.widgets.rows import Heading, Rows
 
-ALL = "all"
-_LOOKS = {
+MARKED = ("✓", f"bold {WARN}")
+_SIGNS = {
     "ready": ("●", GOOD),
     "paused": ("‖", MUTED),
     "overdue": ("✕", BAD),
@@ -19,76 +21,60 @@ _LOOKS = {
 }
 
 
-def look(status: Status) -> tuple[str, str]:
-    """Its glyph and colour. The glyph says as much without the colour."""
-    return (
-        ("▲", WARN)
-        if status.state == "ready" and status.problems
-        else _LOOKS.get(status.state, ("◐", DREAM))
-    )
+def sign(status: Status) -> tuple[str, str]:
+    """Give an agent's glyph and color. The glyph says as much without the color."""
+    if status.state == "ready" and not status.healthy:
+        return _SIGNS["failing"]
+    if status.state == "ready" and status.waiting_since:
+        return "✉", ACCENT
+    if status.state == "ready" and status.problems:
+        return "▲", WARN
+    return _SIGNS.get(status.state, ("◐", DREAM))
 
 
-class Roster(Rows[str]):
-    """Its rows are agents' ids, and ALL."""
-
-    def __init__(self, live: Live, moved: Callable[[], None]) -> None:
+class Roster(Rows[Status]):
+    def __init__(self, state: ConsoleState, moved: Callable[[], None]) -> None:
         super().__init__(
             "Agents",
             self._row,
-            str,
+            lambda status: status.id,
             id="roster",
-            words=self._words_of,
+            words=lambda status: f"{status.agent} {status.state}",
             moved=moved,
-            opened=lambda _: "do:next_pane",
+            opened=lambda _: Command.NEXT_PANE.target,
         )
-        self._live = live
-        self.marked: set[str] = set()
-        self.only_trouble = False
+        self._state = state
 
     @property
-    def agents(self) -> list[Status]:
-        """Those that the filters leave."""
-        return [self._live.agents[id] for id in self.shown if id != ALL]
+    def in_use(self) -> bool:
+        return bool(self._state.live.agent) and not self._state.is_buyer
 
-    def update(self, *, afresh: bool = False) -> None:
-        """An agent that has just got out of trouble stays listed while the cursor is on it, unless `afresh`."""
-        agents = self._live.agents
-        self.marked &= agents.keys()
-        rows: list[str | Heading] = [ALL] if agents else []
+    def update(self) -> None:
+        """List the agents. The one on screen stays listed, even when `!` would leave it out."""
+        state = self._state
+        if not self.in_use:
+            return
+        rows: list[Status | Heading] = []
         kind = None
-        for status in agents.values():
-            if (
-                in_trouble(status)
-                or not self.only_trouble
-                or (status.id == self.current and not afresh)
-            ):
-                if status.kind != kind:
-                    rows.append(Heading(f"{(kind := status.kind).upper()}S"))
-                rows.append(status.id)
-        self.show(rows, "None yet.")
-        self.label("Agents in trouble" if self.only_trouble else "Agents")
+        for status in state.live.agents.values():
+            if state.only_trouble and not needs_attention(status) and status.id != state.live.agent:
+                continue
+            if status.kind != kind:
+                kind = status.kind
+                rows.append(Heading(f"{kind.upper()}S"))
+            rows.append(status)
+        moved_elsewhere = not self.current or self.current.id != state.live.agent
+        if moved_elsewhere:
+            self.filter = ""
+        self.show(rows, select=state.live.agent if moved_elsewhere else None)
+        self.label("Need attention" if state.only_trouble else "Agents")
         if not self.filter:
-            self.label(note=f"{len(self.marked)} marked" if self.marked else "")
+            self.label(note=f"{len(state.marked)} marked" if state.marked else "")
 
-    def _words_of(self, id: str) -> str:
-        return (
-            "all agents"
-            if id == ALL
-            else f"{self._live.agents[id].agent} {self._live.agents[id].state}"
-        )
-
-    def _row(self, id: str, width: int) -> Text:
-        if not (status := self._live.agents.get(id)):
-            return columns(
-                width, (("◆ All agents", "bold"), 0), ((f"{len(self._live.agents):,}", MUTED), -6)
-            )
-        glyph, colour = look(status)
-        note = (
-            (ago(status.last_dream, self._live.now), MUTED)
-            if status.state == "ready"
-            else (status.state, colour)
-        )
-        name = say(
-            ("✓", f"bold {WARN}") if id in self.marked else (glyph, colour), " ", status.name
-        )
+    def _row(self, status: Status, width: int) -> Text:
+        glyph = sign(status)
+        note = (status.state, glyph[1])
+        if status.state == "ready":
+            note = (ago(status.last_dream, self._state.live.now), MUTED)
+        name = say(MARKED if status.id in self._state.marked else glyph, " ", status.name)
         return columns(width, (name, 0), (note, -min(len(note[0]), 9)))

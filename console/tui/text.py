@@ -102,7 +102,7 @@ def columns(width: int, *cells: Cell) -> Text:
 
 
 class Printable(LineFilter):
-    """The last defence, for text that reached a stock widget some other way, such as a paste."""
+    """The last defense, for text that reached a stock widget some other way, such as a paste."""
 
     def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
         return [

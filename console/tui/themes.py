@@ -1,59 +1,78 @@
-"""The dark and the light theme."""
+"""The dark and the light theme.
+
+Every color is one of the 256 that any terminal has, because stock SSH does not pass on that a
+client has more. What text is drawn on is a plain gray, so that no row looks like an error.
+"""
 
 from rich.terminal_theme import TerminalTheme
 from textual.color import Color
 from textual.theme import Theme
 
-# The ANSI colours that text has no use for stand for the cursor's background, in a pane with and without the focus.
+# Two ANSI colors that text has no use for stand for the cursor's row, with and without the focus.
 CURSOR = "on white"
 RESTING_CURSOR = "on black"
 
-_COLOURS = {
-    "background": ("#14161e", "#fbfaf7"),
-    "surface": ("#1c1f2b", "#f0eee8"),
-    "foreground": ("#ccd3e6", "#272b36"),
-    "muted": ("#7f89a8", "#6a7080"),
-    "faint": ("#3a415a", "#c9c8c4"),
-    "resting": ("#212536", "#edebe5"),
-    "cursor": ("#2b3554", "#d9e3f7"),
-    "red": ("#f2798d", "#bd2740"),
-    "green": ("#93cf85", "#27752f"),
-    "yellow": ("#e6b969", "#94620a"),
-    "blue": ("#82a7f8", "#2a59c2"),
-    "magenta": ("#c09df6", "#7b40c0"),
-    "cyan": ("#72cbdc", "#0b7186"),
+DARK = {
+    "background": "#121212",
+    "surface": "#262626",
+    "foreground": "#d0d0d0",
+    "muted": "#949494",
+    "faint": "#4e4e4e",
+    "resting": "#1c1c1c",
+    "cursor": "#303030",
+    "red": "#ff8787",
+    "green": "#87d787",
+    "yellow": "#d7af5f",
+    "blue": "#87afff",
+    "magenta": "#d7afff",
+    "cyan": "#5fd7d7",
+}
+LIGHT = {
+    "background": "#ffffff",
+    "surface": "#eeeeee",
+    "foreground": "#262626",
+    "muted": "#626262",
+    "faint": "#bcbcbc",
+    "resting": "#eeeeee",
+    "cursor": "#e4e4e4",
+    "red": "#af0000",
+    "green": "#005f00",
+    "yellow": "#875f00",
+    "blue": "#005faf",
+    "magenta": "#8700af",
+    "cyan": "#005f87",
 }
 
 
-def _colours(dark: bool) -> dict[str, str]:
-    return {name: pair[not dark] for name, pair in _COLOURS.items()}
-
-
 def theme(*, dark: bool) -> Theme:
-    of = _colours(dark)
+    colors = DARK if dark else LIGHT
     return Theme(
         "dark" if dark else "light",
-        primary=of["blue"],
-        secondary=of["faint"],
-        accent=of["magenta"],
-        success=of["green"],
-        warning=of["yellow"],
-        error=of["red"],
-        foreground=of["foreground"],
-        background=of["background"],
-        surface=of["surface"],
-        panel=of["cursor"],
+        primary=colors["blue"],
+        secondary=colors["faint"],
+        accent=colors["magenta"],
+        success=colors["green"],
+        warning=colors["yellow"],
+        error=colors["red"],
+        foreground=colors["foreground"],
+        background=colors["background"],
+        surface=colors["surface"],
+        panel=colors["cursor"],
         dark=dark,
-        variables={"text-muted": of["muted"], "text-disabled": of["muted"]},
+        variables={
+            "text-muted": colors["muted"],
+            "text-disabled": colors["muted"],
+            "input-selection-background": colors["faint"],
+        },
     )
 
 
 def ansi(*, dark: bool) -> TerminalTheme:
-    of = {name: Color.parse(value).rgb for name, value in _colours(dark).items()}
-    hues = [of[name] for name in ("red", "green", "yellow", "blue", "magenta", "cyan")]
+    colors = {name: Color.parse(value).rgb for name, value in (DARK if dark else LIGHT).items()}
+    hues = [colors[name] for name in ("red", "green", "yellow", "blue", "magenta", "cyan")]
     return TerminalTheme(
-        of["background"],
-        of["foreground"],
-        [of["resting"], *hues, of["cursor"]],
-        [of["muted"], *hues, of["faint"]],
+        colors["background"],
+        colors["foreground"],
+        [colors["resting"], *hues, colors["cursor"]],
+        [colors["muted"], *hues, colors["faint"]],
     )

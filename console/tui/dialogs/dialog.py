@@ -9,6 +9,7 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
+from console.tui.commands import Command
 from console.tui.text import MUTED, TITLE, clean, say
 from console.tui.widgets.bar import Bar
 
@@ -40,8 +41,8 @@ class Dialog(ModalScreen[None]):
     def hint(self) -> Text:
         raise NotImplementedError
 
-    def press(self, key: str, command: str | None) -> bool:
-        """Take a key before the focused widget sees it. `command` is what the key means outside a dialog."""
+    async def press(self, key: str, command: Command | None) -> bool:
+        """Take a key before the focused widget sees it. `command` is its meaning elsewhere."""
         if key == "escape":
             self.close()
         return key == "escape"

@@ -8,6 +8,7 @@ from textual.widgets import TextArea
 
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
+from console.tui.commands import Command
 from console.tui.dialogs.dialog import Dialog, hints
 from console.tui.jobs import Jobs
 from console.tui.text import BAD, MUTED, WARN, say
@@ -21,7 +22,8 @@ class Editor(Dialog):
         self._page = page
         self.area = TextArea(page.content, show_line_numbers=True, compact=True)
         self._note: Text | None = None
-        self._saving = self._warned = False
+        self._saving = False
+        self._warned = False
 
     def body(self) -> Iterable[Widget]:
         yield self.area
@@ -37,7 +39,7 @@ class Editor(Dialog):
         self._note = note
         self.foot.update()
 
-    def press(self, key: str, command: str | None) -> bool:
+    async def press(self, key: str, command: Command | None) -> bool:
         changed = self.area.text != self._page.content
         warned = self._warned
         self._warned = False
@@ -69,12 +71,12 @@ class Editor(Dialog):
             else "Saved. A beat changed the same lines meanwhile, so the page has both."
         )
 
-    def _ended(self, error: str | None) -> bool:
+    def _ended(self, error: Exception | None) -> bool:
         self._saving = False
         if not self.is_active:
             return False
         if error:
-            self._tell(say((error, BAD)))
+            self._tell(say((str(error), BAD)))
         else:
             self.close()
         return True

@@ -7,9 +7,20 @@ from rich.text import Text
 from textual.widget import Widget
 from textual.widgets import Input
 
+from console.tui.commands import Command
 from console.tui.dialogs.dialog import Dialog, hints
+from console.tui.layout import Block
+from console.tui.messages import Go
 from console.tui.text import MUTED, TITLE, WARN, columns, say
 from console.tui.widgets.rows import Rows
+from console.tui.widgets.sheet import Sheet
+
+_MOVES = {
+    "down": Command.DOWN,
+    "up": Command.UP,
+    "pagedown": Command.PAGE_DOWN,
+    "pageup": Command.PAGE_UP,
+}
 
 
 @dataclass(frozen=True)
@@ -31,23 +42,30 @@ class Picker(Dialog):
         chosen: Callable[[str], Awaitable[None]],
         *,
         own_words: bool = False,
+        intro: Sequence[Block] = (),
     ) -> None:
         super().__init__(title)
         self._choices = choices
         self._chosen = chosen
         self._own_words = own_words
         self._name_width = min(max((len(choice.name) for choice in choices), default=1), 28)
-        self.rows = Rows[Choice](None, self._draw, lambda choice: choice.value, opened=self._pick)
+        self.rows = Rows[Choice](
+            None, self._draw, lambda choice: choice.value, opened=lambda _: "picked"
+        )
         self.rows.can_focus = False
         self.rows.styles.height = min(max(len(choices), 2), 14)
         self._input = Input(
             placeholder="Pick one, or type your own" if own_words else "Type to narrow",
             compact=True,
         )
+        self._intro = Sheet(None, "intro")
+        self._intro.show(intro)
+        self._intro.can_focus = False
+        self._intro.display = bool(intro)
         self._offer("")
 
     def body(self) -> Iterable[Widget]:
-        return self._input, self.rows
+        return self._intro, self._input, self.rows
 
     def hint(self) -> Text:
         return hints(("↑↓", "choose"), ("enter", "go"), ("esc", "cancel"))
@@ -71,7 +89,9 @@ class Picker(Dialog):
             key=lambda c: (c.name.casefold() != typed, not c.name.casefold().startswith(typed))
         )
         if self._own_words and typed:
-            found.insert(0, Choice(text, f"“{text}”"))
+            # After any choice that begins with it, so that a few letters pick that choice.
+            begun = sum(choice.name.casefold().startswith(typed) for choice in found)
+            found.insert(begun, Choice(text.strip(), f"“{text.strip()}”"))
         self.rows.show(found, "Nothing matches.")
         self.rows.move_to(0)
 
@@ -79,18 +99,22 @@ class Picker(Dialog):
         if self._input.value != self._typed:
             self._offer(self._input.value)
 
-    def _pick(self, choice: Choice) -> None:
-        if self.is_active:
-            self.close()
-            self.app.call_later(self._chosen, choice.value)
+    def on_go(self, message: Go) -> None:
+        """A row was clicked. The app does the rest, since this screen is about to go."""
+        message.stop()
+        self.app.call_later(self._pick)
 
-    def press(self, key: str, command: str | None) -> bool:
-        moves = {
-            "down": "down",
-            "up": "up",
-            "pagedown": "page_down",
-            "pageup": "page_up",
-            "enter": "open",
-        }
+    async def _pick(self) -> None:
+        if self.is_active and (choice := self.rows.current):
+            self.close()
+            await self._chosen(choice.value)
+
+    async def press(self, key: str, command: Command | None) -> bool:
         self.on_input_changed()
-        return self.rows.press(moves[key]) if key in moves else super().press(key, command)
+        if key == "enter":
+            await self._pick()
+        elif key in _MOVES:
+            self.rows.press(_MOVES[key])
+        else:
+            return await super().press(key, command)
+        return True

@@ -5,10 +5,14 @@ from collections.abc import Iterable, Sequence
 from rich.text import Text
 from textual.widget import Widget
 
-from console.tui.commands import Keymap
+from console.tui.commands import Command
 from console.tui.dialogs.dialog import Dialog, hints
+from console.tui.keymap import Keymap
 from console.tui.layout import Block
+from console.tui.messages import Go
 from console.tui.widgets.sheet import Sheet
+
+_WITHIN = {Command.NEXT_PANE: Command.NEXT_LINK, Command.PREVIOUS_PANE: Command.PREVIOUS_LINK}
 
 
 class Reader(Dialog):
@@ -23,21 +27,15 @@ class Reader(Dialog):
 
     def hint(self) -> Text:
         keys = self._keys
-        scroll = f"{keys['down']}/{keys['up']}"
-        return hints(
-            (scroll, "scroll"),
-            (keys["next_link"], "next link"),
-            (keys["open"], "follow"),
-            ("esc", "close"),
-        )
+        pairs = [(f"{keys[Command.DOWN]}/{keys[Command.UP]}", "scroll")]
+        if self.sheet.has_links:
+            pairs += [(keys[Command.NEXT_LINK], "next link"), (keys[Command.OPEN], "follow")]
+        return hints(*pairs, ("esc", "close"))
 
-    def press(self, key: str, command: str | None) -> bool:
-        if key == "escape" or command in ("back", "quit", "help"):
+    async def press(self, key: str, command: Command | None) -> bool:
+        if key == "escape" or command in (Command.BACK, Command.QUIT, Command.HELP):
             self.close()
-        else:
-            self.sheet.press(
-                {"next_pane": "next_link", "previous_pane": "previous_link"}.get(command or "")
-                or command
-                or ""
-            )
+        elif command and (target := self.sheet.press(_WITHIN.get(command, command))):
+            self.close()
+            self.app.post_message(Go(target))
         return True

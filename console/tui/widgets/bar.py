@@ -7,8 +7,8 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
+from console.tui.messages import Go
 from console.tui.text import target_of
-from console.tui.widgets.pane import Go
 
 
 class Bar(Widget):

@@ -4,7 +4,6 @@ It draws its own frame and keeps its own scroll position. Textual's borders and 
 and restyle every line at each step, which took a held key over its 30 ms.
 """
 
-from dataclasses import dataclass
 from itertools import pairwise
 
 from rich.segment import Segment
@@ -13,10 +12,10 @@ from rich.text import Text
 from textual import events
 from textual.color import Color
 from textual.geometry import Region
-from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from console.tui.commands import Command
 from console.tui.layout import wrap
 from console.tui.text import ACCENT, FAINT, MUTED, TITLE, clean, say
 
@@ -26,11 +25,17 @@ MAX_INKS = 1000
 Line = list[Segment]
 
 
-@dataclass
-class Go(Message):
-    """A link was followed."""
-
-    target: str
+def lines_moved(command: Command, page: int, everything: int) -> int:
+    """Say how far down a command moves. One that does not move gives 0."""
+    steps = {
+        Command.DOWN: 1,
+        Command.UP: -1,
+        Command.PAGE_DOWN: page,
+        Command.PAGE_UP: -page,
+        Command.BOTTOM: everything,
+        Command.TOP: -everything,
+    }
+    return steps.get(command, 0)
 
 
 class Pane(Widget, can_focus=True):
@@ -40,14 +45,15 @@ class Pane(Widget, can_focus=True):
     ALLOW_MAXIMIZE = True
     MARGIN = 1  # columns between the frame and the text
 
-    def __init__(self, title: str | None, id: str | None = None, colour: str = FAINT) -> None:
+    def __init__(self, title: str | None, id: str | None = None, color: str | None = None) -> None:
         super().__init__(id=id)
         self.auto_links = False
         self.placeholder = LOADING  # shown while there is nothing else
         self.top = 0  # the first line in view
         self.frame = int(title is not None)
-        self._colour = colour
-        self._labels = (title or "", "")
+        self._color = color or FAINT
+        self._title = title or ""
+        self._labels = (self._title, "")
         self._look: object = None
         self._edges: dict[object, Line] = {}
         self._inks: dict[object, Style] = {}
@@ -86,11 +92,19 @@ class Pane(Widget, can_focus=True):
 
     def clear(self, placeholder: str = LOADING) -> None:
         self.placeholder = placeholder
+        self.label(self._title, "")
         self.refresh()
 
-    def press(self, command: str) -> bool:
-        """Do what a moving key asks, if it means anything here."""
-        return False
+    def take_focus(self) -> None:
+        """Take the focus at once, so that the next key arrives here."""
+        if self.screen.maximized not in (None, self):
+            self.screen.minimize()
+        self.display = True
+        self.screen.set_focus(self, scroll_visible=False)
+
+    def press(self, command: Command) -> str | None:
+        """Do what a moving key asks, if it means anything here. Returns a link to follow."""
+        return None
 
     def scroll(self, top: int) -> None:
         if (top := min(max(top, 0), self.last_top)) != self.top:
@@ -109,17 +123,17 @@ class Pane(Widget, can_focus=True):
         if event.x == self.outer_size.width - 1:
             self.scroll(round(self.last_top * y / max(self.room - 1, 1)))
         else:
-            self.clicked(y, event.style)
+            self.clicked(event.x - self.frame, y, event.style)
 
-    def clicked(self, y: int, style: Style) -> None:
-        """`y` counts from the first line inside the frame."""
+    def clicked(self, x: int, y: int, style: Style) -> None:
+        """Take a click, at a place that counts from inside the frame."""
 
     def line(self, y: int) -> Line:
         """What `paint` makes of a line inside the frame."""
         raise NotImplementedError
 
     def restyled(self) -> None:
-        """Lines that were painted before are of the wrong size or colours now."""
+        """Lines that were painted before are of the wrong size or colors now."""
 
     def paint(self, text: Text, style: str = "", width: int | None = None) -> Line:
         plain = text.plain
@@ -138,7 +152,7 @@ class Pane(Widget, can_focus=True):
         )
 
     def _ink(self, own: str | Style, under: str) -> Style:
-        """A style as the terminal gets it: on this pane's background, and in the theme's colours, or in none."""
+        """A style as the terminal gets it: on this pane's background, and in the theme's colors, or in none."""
         if (own, under) not in self._inks:
             if len(self._inks) > MAX_INKS:
                 self._inks.clear()
@@ -167,26 +181,25 @@ class Pane(Widget, can_focus=True):
             self._edges[text, style] = self.paint(say((text, style)), width=len(text))
         return self._edges[text, style]
 
-    def _border(self, y: int, colour: str, glyphs: str) -> Line:
-        if y not in self._edges:
-            span = self.outer_size.width - 4
-            words = self._labels[bool(y)]
-            label = say(
-                (
-                    words,
-                    MUTED if y else TITLE if self.has_focus else "" if colour == FAINT else colour,
-                )
-            )
-            label.truncate(max(span - 2, 1), overflow="ellipsis")
-            label = say(" ", label, " ") if words else label
-            rule = (glyphs[4] * (span - label.cell_len), colour)
-            (left, right) = list(glyphs[2:4] if y else glyphs[:2])
-            parts = (
-                (left + glyphs[4], colour),
-                *((rule, label) if y else (label, rule)),
-                (glyphs[4] + right, colour),
-            )
-            self._edges[y] = self.paint(say(*parts), width=span + 4)
+    def _border(self, y: int, color: str, glyphs: str) -> Line:
+        """Draw the top edge with the title at its left, or the bottom with the note at its right."""
+        if y in self._edges:
+            return self._edges[y]
+        is_bottom = y > 0
+        span = self.outer_size.width - 4
+        style = "" if color == FAINT else color
+        if is_bottom:
+            style = MUTED
+        elif self.has_focus:
+            style = TITLE
+        label = say((self._labels[is_bottom], style))
+        label.truncate(max(span - 2, 1), overflow="ellipsis")
+        label = say(" ", label, " ") if label else label
+        rule = (glyphs[4] * (span - label.cell_len), color)
+        corners = glyphs[2:4] if is_bottom else glyphs[:2]
+        middle = say(rule, label) if is_bottom else say(label, rule)
+        line = say((corners[0] + glyphs[4], color), middle, (glyphs[4] + corners[1], color))
+        self._edges[y] = self.paint(line, width=span + 4)
         return self._edges[y]
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -202,7 +215,7 @@ class Pane(Widget, can_focus=True):
             self._filters = self.get_line_filters()
             self._background = Color.parse(theme.background or "black")
             self.restyled()
-        colour = ACCENT if focused else self._colour
+        color = ACCENT if focused else self._color
         margin = " " * self.MARGIN
         glyphs = "┏┓┗┛━┃█" if focused and self.app.no_color else "╭╮╰╯─│┃"
         room = self.room
@@ -211,8 +224,8 @@ class Pane(Widget, can_focus=True):
             span = max(room * room // self.length, 1)
             start = round((room - span) * min(self.top / last_top, 1))
             thumb = range(start, start + span)
-        left = self._edge(glyphs[5] + margin, colour) if self.frame else []
-        rail = self._edge(margin + glyphs[5] if self.frame else "  ", colour)
+        left = self._edge(glyphs[5] + margin, color) if self.frame else []
+        rail = self._edge(margin + glyphs[5] if self.frame else "  ", color)
         held = self._edge((margin if self.frame else " ") + glyphs[6], ACCENT if focused else MUTED)
         strips = []
         for y in crop.line_range:
@@ -223,7 +236,7 @@ class Pane(Widget, can_focus=True):
                     )
                 )
             else:
-                strips.append(Strip(self._border(y, colour, glyphs), size.width))
+                strips.append(Strip(self._border(y, color, glyphs), size.width))
         return (
             strips
             if crop.width == size.width

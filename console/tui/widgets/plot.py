@@ -14,7 +14,7 @@ from console.tui.widgets.pane import LOADING, Line, Pane
 class Series:
     labels: Sequence[str]
     values: Sequence[float]
-    colour: str = ACCENT
+    color: str = ACCENT
     bars: bool = False
     top: float | None = None  # of the scale, which then starts at zero
     unit: Callable[[float], str] = short
@@ -67,7 +67,7 @@ def _line(series: Series, width: int, height: int) -> list[Text]:
     figure.plot_size(width, height)
     figure.frame(False)
     figure.plot(
-        list(range(len(series.values))), list(series.values), marker="braille", color=series.colour
+        list(range(len(series.values))), list(series.values), marker="braille", color=series.color
     )
     figure.ylim(low, high)
     levels = [low, (low + high) / 2, high] if height > 5 else [low, high]
@@ -96,7 +96,7 @@ def _bars(series: Series, width: int, height: int) -> list[Text]:
         bars = "".join(
             (" ▁▂▃▄▅▆▇█"[min(max(n - row * 8, 0), 8)] * thick).ljust(pitch) for n in eighths
         )
-        lines.append(say(fit((scale, MUTED), 5, right=True), " ", (bars, series.colour)))
+        lines.append(say(fit((scale, MUTED), 5, right=True), " ", (bars, series.color)))
     axis = ""
     for x in _ticks(labels, pitch * len(values) * 3 // 2):
         start = min(6 + x * pitch + (thick - len(labels[x])) // 2, width - len(labels[x]))

@@ -7,6 +7,8 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Input, Label
 
+from console.tui.commands import Command
+from console.tui.text import clean
 from console.tui.widgets.pane import Pane
 
 
@@ -25,6 +27,10 @@ class Prompt(Horizontal):
         yield self._label
         yield self.input
 
+    @property
+    def is_open(self) -> bool:
+        return self.is_attached and self.screen.focused is self.input
+
     def open(
         self,
         label: str,
@@ -33,15 +39,18 @@ class Prompt(Horizontal):
         *,
         typed: Callable[[str], None] | None = None,
         entered: Callable[[str], None] | None = None,
+        example: str = "",
     ) -> None:
         """The arrow keys still move in `pane`, which gets the focus back afterwards."""
         self.returns_to = pane
         self._typed = typed
         self._entered = entered
         self.display = True
-        self._label.update(Content(label))
+        self._label.update(Content(clean(label)))
         with self.input.prevent(Input.Changed):
-            self.input.value = self._offered = value
+            self.input.value = value
+        self._offered = value
+        self.input.placeholder = example and f"e.g. {example}"
         self.input.cursor_position = len(value)
         self.screen.set_focus(self.input, scroll_visible=False)
 
@@ -57,7 +66,7 @@ class Prompt(Horizontal):
             self._offer("")
             self._close()
         elif key in ("up", "down") and self.returns_to:
-            self.returns_to.press(key)
+            self.returns_to.press(Command.UP if key == "up" else Command.DOWN)
         elif key in ("enter", "tab"):
             self._offer(self.input.value)
             if self._entered and key == "enter" and self.input.value.strip():

@@ -1,4 +1,4 @@
-"""A list of any length, whose cursor stays on its row whatever is added or taken away around it."""
+"""A list of any length, whose cursor stays on its row whatever is added or removed around it."""
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
@@ -7,9 +7,11 @@ from typing import Generic, TypeVar
 from rich.style import Style
 from rich.text import Text
 
+from console.tui.commands import Command
+from console.tui.messages import Go
 from console.tui.text import ACCENT, MUTED, say
 from console.tui.themes import CURSOR, RESTING_CURSOR
-from console.tui.widgets.pane import LOADING, Go, Line, Pane
+from console.tui.widgets.pane import LOADING, Line, Pane, lines_moved
 
 T = TypeVar("T")
 MAX_DRAWN = 400
@@ -21,9 +23,11 @@ class Heading:
 
 
 class Rows(Pane, Generic[T]):
-    """`draw` makes a row's lines at a width. `opened` may return a link's target, which is then followed."""
+    """`draw` makes a row's lines at a width. `opened` may return a link's target to follow."""
 
     MARGIN = 0  # the cursor's bar stands there
+    HEAD_LINES = 0
+    filter_example = ""
 
     def __init__(
         self,
@@ -33,21 +37,18 @@ class Rows(Pane, Generic[T]):
         *,
         id: str | None = None,
         height: int = 1,
-        head: Callable[[int], Text] | None = None,
         words: Callable[[T], str] | None = None,
         moved: Callable[[], None] = lambda: None,
         opened: Callable[[T], str | None] = lambda item: None,
         glance: bool = False,
+        color: str | None = None,
     ) -> None:
-        """A `glance` list has a cursor only while it has the focus, and shows its newest row until it is moved in."""
-        super().__init__(title, id)
+        """A `glance` list has a cursor only while it has the focus, and stays at its first row."""
+        super().__init__(title, id, color)
         self._draw = draw
         self._key = key
         self._height = height
-        self._head = head
-        self._words = words or (
-            lambda item: " ".join(line.plain for line in self._lines(item, 400))
-        )
+        self._words = words or self._drawn_words
         self._moved = moved
         self._opened = opened
         self._glance = glance
@@ -70,60 +71,80 @@ class Rows(Pane, Generic[T]):
 
     @property
     def _room(self) -> int:
-        return max(self.room - bool(self._head), 1)
+        return max(self.room - self.HEAD_LINES, 1)
+
+    @property
+    def length(self) -> int:
+        return len(self.items) * self._height + self.HEAD_LINES
 
     def _current_key(self) -> Hashable:
-        return None if (item := self.current) is None else self._key(item)
+        item = self.current
+        return None if item is None else self._key(item)
 
     def _find(self, key: Hashable) -> int | None:
-        found = (
-            n
-            for n, item in enumerate(self.items)
-            if not isinstance(item, Heading) and self._key(item) == key
-        )
-        return None if key is None else next(found, None)
+        if key is not None:
+            for index, item in enumerate(self.items):
+                if not isinstance(item, Heading) and self._key(item) == key:
+                    return index
+        return None
 
     def clear(self, placeholder: str = LOADING) -> None:
-        self._all = self.items = ()
+        self._all = ()
+        self.items = ()
         self.cursor = 0
         self.filter = ""
         self._wanted = None
         self.top = 0
         self._held = False
-        self.label(note="")
         super().clear(placeholder)
 
-    def show(self, items: Sequence[T | Heading], empty: str = "") -> None:
+    def to_show(self, items: Sequence[T | Heading]) -> Sequence[T | Heading]:
+        """Choose and order the rows to show."""
+        terms = self.filter.casefold().split()
+        if not terms:
+            return items
+        kept = [item for item in items if not isinstance(item, Heading) and self.has(item, terms)]
+        self.label(note=f"/{self.filter} · {len(kept):,}")
+        return kept
+
+    def has(self, item: T, terms: Sequence[str]) -> bool:
+        words = self._words(item).casefold()
+        return all(term in words for term in terms)
+
+    def _drawn_words(self, item: T) -> str:
+        return " ".join(line.plain for line in self._lines(item, 400))
+
+    def show(self, items: Sequence[T | Heading], empty: str = "", select: Hashable = None) -> None:
         was = self._current_key()
         before = self.cursor
-        terms = self.filter.casefold().split()
-        self._all = self.items = items
+        self._all = items
+        self.items = self.to_show(items)
         self.placeholder = empty or self.placeholder
-        if terms:
-            self.items = [
-                item
-                for item in items
-                if not isinstance(item, Heading) and self._matches(item, terms)
-            ]
-            self.label(note=f"/{self.filter} · {len(self.items):,}")
-        wanted = self._find(self._wanted)
-        if self._glance and not self.has_focus and not self._held:
-            self.cursor = self._nearest(0, 1)
-        else:
-            kept = self._find(was) if wanted is None else wanted
-            self.cursor = self._nearest(before, 1) if kept is None else kept
+        wanted = self._find(self._wanted if select is None else select)
         if wanted is not None:
+            self.cursor = wanted
             self._wanted = None
+            self._held = wanted > 0
             self._reveal()
-        elif self.top or (self.room and (self.cursor + 1) * self._height > self._room):
-            self.scroll(self.top + (self.cursor - before) * self._height)
+        else:
+            follows_top = self._glance and not self.has_focus and not self._held
+            kept = 0 if follows_top else self._find(was)
+            self.cursor = self._nearest(before if kept is None else kept, 1)
+            if self.top or (self.room and (self.cursor + 1) * self._height > self._room):
+                self.scroll(self.top + (self.cursor - before) * self._height)
         self.redraw()
         if self._current_key() != was:
             self._moved()
 
-    def _matches(self, item: T, terms: Sequence[str]) -> bool:
-        words = self._words(item).casefold()
-        return all(term in words for term in terms)
+    def rearrange(self) -> None:
+        """Arrange the same rows afresh, and go to the first."""
+        was = self._current_key()
+        self.items = self.to_show(self._all)
+        self.cursor = self._nearest(0, 1)
+        self.top = 0
+        self.redraw()
+        if self._current_key() != was:
+            self._moved()
 
     def narrow_to(self, text: str) -> None:
         self.filter = text
@@ -151,16 +172,15 @@ class Rows(Pane, Generic[T]):
             self._moved()
 
     def _nearest(self, index: int, direction: int) -> int:
+        """Find the row at this place or the next one that is no heading, or else the one before."""
+        if not self.items:
+            return 0
         index = min(max(index, 0), len(self.items) - 1)
         for step in (direction, -direction):
-            for at in range(index, len(self.items) if step > 0 else -1, step) if self.items else ():
+            for at in range(index, len(self.items) if step > 0 else -1, step):
                 if not isinstance(self.items[at], Heading):
                     return at
         return 0
-
-    @property
-    def length(self) -> int:
-        return len(self.items) * self._height + bool(self._head)
 
     def _reveal(self) -> None:
         if self.room:
@@ -175,42 +195,27 @@ class Rows(Pane, Generic[T]):
     def restyled(self) -> None:
         self._drawn.clear()
 
-    def press(self, command: str) -> bool:
+    def press(self, command: Command) -> str | None:
         page = max(self._room // self._height - 1, 1)
-        everything = len(self.items) or 1
-        steps = {
-            "down": 1,
-            "up": -1,
-            "page_down": page,
-            "page_up": -page,
-            "bottom": everything,
-            "top": -everything,
-        }
-        if step := steps.get(command):
+        if step := lines_moved(command, page, len(self.items)):
             self.move_to(self.cursor + step, 1 if step > 0 else -1)
-        elif command in ("next_group", "previous_group"):
-            starts = [n + 1 for n, item in enumerate(self.items) if isinstance(item, Heading)]
-            later = [n for n in starts if n > self.cursor]
-            earlier = [n for n in starts if n < self.cursor]
-            self.move_to(
-                min(later, default=self.cursor)
-                if command == "next_group"
-                else max(earlier, default=0)
-            )
-        elif command == "open":
-            if (item := self.current) is not None and (target := self._opened(item)):
-                self.post_message(Go(target))
-        else:
-            return False
-        return True
+        elif command in (Command.NEXT_GROUP, Command.PREVIOUS_GROUP):
+            starts = [at + 1 for at, item in enumerate(self.items) if isinstance(item, Heading)]
+            if command is Command.NEXT_GROUP:
+                self.move_to(min((at for at in starts if at > self.cursor), default=self.cursor))
+            else:
+                self.move_to(max((at for at in starts if at < self.cursor), default=0))
+        elif command is Command.OPEN and (item := self.current) is not None:
+            return self._opened(item)
+        return None
 
-    def clicked(self, y: int, style: Style) -> None:
-        if y >= bool(self._head):
-            index = (y - bool(self._head) + self.top) // self._height
-            if index == self.cursor:
-                self.press("open")
-            elif index < len(self.items):
+    def clicked(self, x: int, y: int, style: Style) -> None:
+        index = (y - self.HEAD_LINES + self.top) // self._height
+        if index != self.cursor:
+            if index < len(self.items):
                 self.move_to(index)
+        elif target := self.press(Command.OPEN):
+            self.post_message(Go(target))
 
     def on_resize(self) -> None:
         self._reveal()
@@ -219,39 +224,32 @@ class Rows(Pane, Generic[T]):
         drawn = self._draw(item, width)
         return [drawn] if isinstance(drawn, Text) else drawn
 
+    def _background_of(self, index: int) -> str:
+        if index != self.cursor:
+            return ""
+        if self.has_focus:
+            return CURSOR
+        return "" if self._glance else RESTING_CURSOR
+
+    def _paint_row(self, item: T | Heading, style: str) -> list[Line]:
+        if isinstance(item, Heading):
+            return [self.paint(say((f" {item.text}", f"bold {MUTED}")))]
+        bar = ("▌" if style else " ", ACCENT)
+        return [self.paint(say(bar, text), style) for text in self._lines(item, self.width - 2)]
+
     def line(self, y: int) -> Line:
+        if not self.items and self.filter:
+            words = "Nothing matches. Esc clears the filter." if y == 0 else ""
+            return self.paint(say(" ", (words, MUTED)))
         if not self.items:
-            if self.filter:
-                return self.paint(
-                    say(("Nothing matches. Esc clears the filter." if y == 0 else "", MUTED))
-                )
             return self.empty_line(y)
-        if self._head and y == 0:
-            head = say(" ", self._head(self.width - 2))
-            head.stylize(MUTED)
-            return self.paint(head)
-        index, line = divmod(y - bool(self._head) + self.top, self._height)
+        index, line = divmod(y - self.HEAD_LINES + self.top, self._height)
         if index >= len(self.items):
             return self.blank
-        style = (
-            ""
-            if index != self.cursor
-            else CURSOR
-            if self.has_focus
-            else ""
-            if self._glance
-            else RESTING_CURSOR
-        )
-        if (key := (index, self.width, style)) not in self._drawn:
+        style = self._background_of(index)
+        key = (index, self.width, style)
+        if key not in self._drawn:
             if len(self._drawn) > MAX_DRAWN:
                 self._drawn.clear()
-            item = self.items[index]
-            if isinstance(item, Heading):
-                lines = [say((f" {item.text}", f"bold {MUTED}"))]
-            else:
-                lines = [
-                    say(("▌" if style else " ", ACCENT), text)
-                    for text in self._lines(item, self.width - 2)
-                ]
-            self._drawn[key] = [self.paint(text, style) for text in lines]
+            self._drawn[key] = self._paint_row(self.items[index], style)
         return self._drawn[key][line] if line < len(self._drawn[key]) else self.blank

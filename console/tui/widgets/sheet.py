@@ -7,9 +7,11 @@ from rich.text import Text
 from textual.geometry import Size
 
 from console.tui import layout
-from console.tui.layout import Block
+from console.tui.commands import Command
+from console.tui.layout import Block, Section
+from console.tui.messages import Go
 from console.tui.text import FAINT, say, target_of
-from console.tui.widgets.pane import LOADING, Go, Line, Pane
+from console.tui.widgets.pane import LOADING, Line, Pane, lines_moved
 
 MAX_REMEMBERED = 100
 MAX_DRAWN = 400
@@ -17,19 +19,18 @@ MAX_DRAWN = 400
 
 class Sheet(Pane):
     def __init__(
-        self, title: str | None, id: str | None = None, *, tail: bool = False, colour: str = FAINT
+        self, title: str | None, id: str | None = None, *, tail: bool = False, color: str = FAINT
     ) -> None:
         """With `tail`, a reader who is at the end stays at the end as it grows."""
-        super().__init__(title, id, colour)
+        super().__init__(title, id, color)
         self._tail = tail
         self._blocks: Sequence[Block] = ()
         self._subject: Hashable = None
         self._places: dict[Hashable, tuple[int, int | None]] = {}
         self._laid_for = 0
         self._text: list[Text] = []
-        self._links: list[
-            tuple[int, Style]
-        ] = []  # each link's first line, and the style that is that link
+        self._headings: list[int] = []
+        self._links: list[tuple[int, Style]] = []  # each one's first line, and its own style
         self._chosen: int | None = None
         self._drawn: dict[int, Line] = {}
 
@@ -42,13 +43,16 @@ class Sheet(Pane):
         return len(self._text)
 
     @property
+    def has_links(self) -> bool:
+        return bool(self._links)
+
+    @property
     def chosen(self) -> str | None:
         """The target of the link that the keys are on."""
         return None if self._chosen is None else target_of(self._links[self._chosen][1])
 
     def clear(self, placeholder: str = LOADING) -> None:
         self.show(())
-        self.label(note="")
         super().clear(placeholder)
 
     def show(self, blocks: Sequence[Block], subject: Hashable = None, empty: str = "") -> None:
@@ -73,11 +77,12 @@ class Sheet(Pane):
     def _lay_out(self, width: int) -> None:
         self._laid_for = width
         self._drawn = {}
-        self._text = (
-            [line for block in self._blocks for line in layout.lines(block, width)]
-            if width > 0
-            else []
-        )
+        self._text = []
+        self._headings = []
+        for block in self._blocks if width > 0 else ():
+            if isinstance(block, Section):
+                self._headings.append(len(self._text))
+            self._text += layout.lines(block, width)
         found: dict[int, tuple[int, Style]] = {}
         for y, line in enumerate(self._text):
             for span in line.spans:
@@ -105,29 +110,20 @@ class Sheet(Pane):
         if self.width != self._laid_for:  # it is drawn before it is told of its new size
             self.on_resize()
 
-    def press(self, command: str) -> bool:
-        page = max(self.room - 2, 1)
-        everything = len(self._text) or 1
-        steps = {
-            "down": 1,
-            "up": -1,
-            "page_down": page,
-            "page_up": -page,
-            "bottom": everything,
-            "top": -everything,
-        }
-        if step := steps.get(command):
+    def press(self, command: Command) -> str | None:
+        if step := lines_moved(command, max(self.room - 2, 1), len(self._text)):
             self.scroll(self.top + step)
-        elif command in ("next_link", "previous_link"):
-            self._choose(1 if command == "next_link" else -1)
-        elif command == "open":
-            if self.chosen and self._chosen in self._in_view():
-                self.post_message(Go(self.chosen))
-            else:
-                self._choose(1)
-        else:
-            return False
-        return True
+        elif command is Command.NEXT_GROUP:
+            self.scroll(min((y for y in self._headings if y > self.top), default=self.top))
+        elif command is Command.PREVIOUS_GROUP:
+            self.scroll(max((y for y in self._headings if y < self.top), default=0))
+        elif command is Command.OPEN and self.chosen and self._chosen in self._in_view():
+            return self.chosen
+        elif command in (Command.OPEN, Command.NEXT_LINK):
+            self._choose(1)
+        elif command is Command.PREVIOUS_LINK:
+            self._choose(-1)
+        return None
 
     def _in_view(self) -> list[int]:
         return [n for n, (y, _) in enumerate(self._links) if 0 <= y - self.top < self.room]
@@ -148,7 +144,7 @@ class Sheet(Pane):
         self._drawn.clear()
         self.refresh()
 
-    def clicked(self, y: int, style: Style) -> None:
+    def clicked(self, x: int, y: int, style: Style) -> None:
         if target := target_of(style):
             self.post_message(Go(target))
 

@@ -1,8 +1,6 @@
 import asyncio
 import gc
 import shutil
-import sqlite3
-from contextlib import closing
 from dataclasses import replace
 from datetime import timedelta
 
@@ -11,6 +9,7 @@ import pytest
 from agents.clock import Clock
 from agents.fleet.action import Caller, Role
 from agents.kinds import open_fleet
+from console.tui import feed, glances, screen
 from tests.fakes import exports
 from tests.harness import START, World
 
@@ -39,13 +38,9 @@ async def _build(root):
             ]
             for card, type in zip(cards, ("up", "down", "save", "up"), strict=False):
                 await world.send("rivera", type, card["listing"], id=f"{type} {card['listing']}")
-            await world.send(
-                "rivera",
-                "answer",
-                cards[0]["listing"],
-                text=cards[0]["choices"][0],
-                id=f"answer {day}",
-            )
+            asked = next(card for card in cards if card["choices"])
+            answer = asked["choices"][0]
+            await world.send("rivera", "answer", asked["listing"], text=answer, id=f"answer {day}")
             await world.beat("rivera", "react")
             await world.beat("paonia", "drain")
             world.later(days=1)
@@ -57,14 +52,6 @@ async def _build(root):
             ):
                 await world.beat(agent, beat)
         await world.beat("rivera", "brief")
-        # What follows the real clock, and so would differ from one run of the tests to the next.
-        await fleet.db.query("UPDATE audit SET at = ?", (fleet.now(),))
-        await fleet.db.query("UPDATE slots SET next_at = '2026-06-03T' || substr(next_at, 12)")
-    for path in (root / "home" / "brains").glob("*.db"):
-        with closing(sqlite3.connect(path)) as db, db:
-            db.execute(
-                "UPDATE commits SET notes = json_replace(notes, '$.seconds', 1.5) WHERE notes NOT NULL"
-            )
 
 
 @pytest.fixture(scope="session")
@@ -84,19 +71,15 @@ async def town(_town, tmp_path):
 
 
 @pytest.fixture
-def console(snapshot, monkeypatch):
+def console(monkeypatch):
     """`async with console(caller) as c`."""
     # A busy machine must not pass for a slow brain.
-    for patience in (
-        "feed.SLOW_SECONDS",
-        "deck.SLOW_SECONDS",
-        "deck.READY_SECONDS",
-        "steering.SLOW_SECONDS",
-    ):
-        monkeypatch.setattr(f"console.tui.{patience}", 60)
+    monkeypatch.setattr(feed, "SLOW_SECONDS", 60)
+    monkeypatch.setattr(screen, "READY_SECONDS", 60)
+    monkeypatch.setattr(glances, "READ_SECONDS", 60)
     threshold = gc.get_threshold()
     gc.set_threshold(50_000, 20, 20)  # as the program sets it
-    yield lambda caller, size=WIDE: driving(caller, size, snapshot)
+    yield lambda caller, size=WIDE: driving(caller, size)
     gc.set_threshold(*threshold)
 
 

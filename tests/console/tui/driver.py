@@ -16,20 +16,29 @@ SMALL = (80, 24)
 
 
 class Driver:
-    def __init__(self, app, pilot, snapshot):
+    def __init__(self, app, pilot):
         self.app = app
         self.pilot = pilot
-        self.deck = app.deck
-        self._snapshot = snapshot
+        self.main = app.main
+        self.state = app.main.state
+        self.live = app.main.state.live
         self.notify = app.notify = Mock(wraps=app.notify)  # a toast is gone after a few seconds
 
     @property
     def tab(self):
-        return self.deck.tab
+        return self.main.stage.tab.name.lower()
+
+    @property
+    def view(self):
+        return self.main.stage.view
+
+    @property
+    def notice(self):
+        return self.main.stage.notice
 
     @property
     def dialog(self):
-        return None if self.app.screen is self.deck else self.app.screen
+        return None if self.app.screen is self.main else self.app.screen
 
     @property
     def strips(self):
@@ -54,12 +63,13 @@ class Driver:
 
     async def flush(self):
         """Until the keys so far have been handled and drawn, whatever work they started."""
+        assert not self.app.failure, self.app.failure
         await self.pilot.pause(0)
 
     async def settle(self):
         async def idle():
             await self.flush()
-            return self.deck.settled and self.deck.live.seq == await self.deck.caller.fleet.pulse()
+            return self.main.settled and self.live.seq == await self.state.caller.fleet.pulse()
 
         for _ in range(2):  # what one round ends with, such as a dialog's choice, may start another
             await until(idle)
@@ -76,7 +86,7 @@ class Driver:
 
     async def goto(self, agent):
         await self.type(f":{agent}", "enter")
-        assert self.deck.live.status.name == agent
+        assert self.live.status.name == agent
 
     async def shows(self, words):
         await until(lambda: words in self.text)
@@ -86,41 +96,22 @@ class Driver:
         await self.pilot.click(offset=(line.index(words), y))
         await self.settle()
 
-    def picture(self, name, *words):
-        """Check that these words are on screen, and then the whole screen: its text, and the colours that it uses.
+    def sees(self, name, *words):
+        """Check that these words are on screen.
 
-        With CONSOLE_PICTURES set to a folder, each is also written there as an SVG to look at.
+        With CONSOLE_PICTURES set to a folder, the screen is also written there as an SVG to look at.
         """
-        for expected in words:
-            assert expected in self.text
-        assert "Loading…" not in self.text
         if folder := os.environ.get("CONSOLE_PICTURES"):
             (Path(folder) / f"{name}.svg").write_text(self.app.export_screenshot())
-        styles = [
-            part.style
-            for strip in self.strips
-            for part in strip
-            if part.style and part.text.strip()
-        ]
-        inks, papers = (
-            " ".join(
-                sorted(
-                    {
-                        colour.get_truecolor().hex
-                        for style in styles
-                        if (colour := getattr(style, side))
-                    }
-                )
-            )
-            for side in ("color", "bgcolor")
-        )
-        assert f"{self.text}\n\n{inks}\non {papers}" == self._snapshot(name=name)
+        for expected in words:
+            assert expected in self.text, f"{name} lacks {expected!r}:\n{self.text}"
+        assert "Loading…" not in self.text
 
 
 @asynccontextmanager
-async def driving(caller, size, snapshot):
+async def driving(caller, size):
     app = Console(caller)
     async with app.run_test(size=size) as pilot:
-        driver = Driver(app, pilot, snapshot)
+        driver = Driver(app, pilot)
         await driver.settle()
         yield driver

@@ -3,7 +3,7 @@
 import re
 
 from agents.fleet.actions import mind, wiki
-from console.tui.commands import TABS
+from console.tui.tabs import AGENT_TABS
 from console.tui.text import target_of
 from tests.fakes import claude as model
 from tests.fakes import exports
@@ -60,24 +60,24 @@ async def test_hostile_text_is_only_text_on_every_tab(world, claude, console):
         ]
     )
     await world.fleet.board_db.query(BOARD, (HOSTILE,))
-    async with console(caller, (150, 50)) as c:
+    async with console(caller, (150, 40)) as c:
         check(c)
         assert MARK in c.text
         await c.goto("a")
-        for number, tab in enumerate(TABS, 1):
+        for number, tab in enumerate(AGENT_TABS, 1):
             await c.press(str(number))
             shown = ""
-            for _ in c.tab.views or [""]:
+            for _ in c.main.stage.views:
                 check(c)
                 shown += c.text
                 await c.press("v")
             assert MARK in shown, tab
-        for keys in ("2jH", "e", "3y", "e", "4u", "5y", "a", "2/click"):
+        for keys in ("2jH", "e", "3y", "e", "4u", "5y", "a", "2/click", "Fclick"):
             await c.type(keys)
             check(c)
             assert c.dialog or MARK in c.text
             await c.press("escape")
-        c.deck.tell(HOSTILE)
+        c.state.tell(HOSTILE)
         check(c)
         assert (
             not any(call.kwargs["markup"] for call in c.notify.call_args_list) and c.app.is_running

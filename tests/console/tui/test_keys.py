@@ -3,7 +3,6 @@
 import subprocess
 import sys
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,10 +11,9 @@ from agents.errors import BadInput
 from agents.fleet.actions import runs
 from console.tui import launch
 from console.tui.app import Console
-from console.tui.commands import GROUPS, MOVING, TABS, reference
-from console.tui.navigation import Navigation
-from console.tui.steering import Steering
-from console.tui.tabs.tab import Tab
+from console.tui.commands import Command, commands_on
+from console.tui.keymap import Keymap, reference
+from console.tui.tabs import tabs_of
 from tests.harness import until
 
 ROOT = Path(__file__).parents[3]
@@ -27,19 +25,20 @@ def test_the_key_reference_is_current():
     )
 
 
-def test_every_command_has_a_handler():
-    for group, commands in GROUPS.items():
-        own = (
-            [getattr(import_module(f"console.tui.tabs.{group}"), group.capitalize())]
-            if group in TABS
-            else []
-        )
-        for command in commands:
-            if group != MOVING and command.name not in TABS:
-                assert any(
-                    hasattr(owner, f"do_{command.name}")
-                    for owner in own or (Tab, Navigation, Steering)
-                )
+async def test_every_command_has_a_handler(town, console):
+    async with console(town.caller) as c:
+        handled = {command for command in Command if c.main.offer(command)}
+        for tabs in (tabs_of(None), tabs_of("advisor")):
+            for view in (view for views in tabs.values() for view in views()):
+                own = view(c.state).handlers()
+                assert own.keys() <= set(commands_on(view.GROUP)), view
+                handled |= own.keys()
+    assert handled == set(Command)
+
+
+def test_a_key_from_the_config_wins_over_a_command_that_yields():
+    keys = Keymap({"dream": "S"})
+    assert keys.command("S") is Command.DREAM and keys[Command.REVERSE] == ":reverse"
 
 
 async def test_a_remapped_key_works_and_is_the_one_shown(town, console):
@@ -69,6 +68,10 @@ async def test_bad_keys_are_refused_before_anything_starts(world, line, words):
 
 
 async def test_the_console_starts_a_daemon_and_stops_it_unless_it_is_remote(world, monkeypatch):
+    # A user's own file, in the folder where they happen to be.
+    (world.scratch / "agents.py").write_text("open('was-run', 'w')")
+    monkeypatch.chdir(world.scratch)
+
     async def daemons():
         return (await runs.overview(world.caller)).daemons
 
@@ -79,11 +82,11 @@ async def test_the_console_starts_a_daemon_and_stops_it_unless_it_is_remote(worl
     assert await launch.launch(replace(world.caller, remote=True)) is None
     assert not (world.fleet.root / "daemon.log").exists()
     assert await launch.launch(world.caller) == "demo"
-    assert not await daemons()
+    assert not await daemons() and not (world.scratch / "was-run").exists()
 
 
 def test_the_first_frame_imports_nothing_heavy():
-    modules = "console.tui.launch, console.tui.tabs.overview, console.tui.tabs.morning"
+    modules = "console.tui.launch, console.tui.views.overview, console.tui.views.all_agents"
     heavy = "{'numpy', 'plotext', 'anthropic', 'httpx', 'agents.market', 'agents.advisor'}"
     code = f"import sys, {modules}; print(sorted({heavy} & set(sys.modules)))"
     assert (

@@ -16,11 +16,11 @@ async def test_an_update_moves_neither_cursor_nor_scroll_nor_focus(town, console
         await c.goto("paonia")
         await c.type("2}}}", "pagedown", "pagedown", "enter")
         await c.type("jj")
-        pages = c.tab.pages
-        sheet = c.tab.sheet
+        pages = c.view.pages
+        sheet = c.view.sheet
 
         def place():
-            return pages.current.path, pages.cursor - pages.top, sheet.top, c.deck.focused
+            return pages.current.path, pages.cursor - pages.top, sheet.top, c.main.focused
 
         before = place()
         count = len(pages.items)
@@ -29,9 +29,9 @@ async def test_an_update_moves_neither_cursor_nor_scroll_nor_focus(town, console
             [home | {"id": f"a{n}"} for n, home in enumerate(exports.for_sale(9, seed=5))], "paonia"
         )
         await town.advisor("abbot", "paonia")
-        await until(lambda: len(pages.items) >= count + 9 and len(c.deck.live.agents) == 4)
+        await until(lambda: len(pages.items) >= count + 9 and len(c.live.agents) == 4)
         await c.settle()
-        assert place() == before and c.deck.live.status.name == "paonia"
+        assert place() == before and c.live.status.name == "paonia"
 
 
 async def test_a_change_shows_without_a_key(town, console):
@@ -61,7 +61,7 @@ async def test_a_slow_brain_is_stale_and_the_keys_still_work(town, console, monk
         c.post("escape")
         gate.set()
         await c.shows("0.93")
-        await until(lambda: not c.deck.notice)
+        await until(lambda: not c.notice)
 
 
 async def test_a_missing_brain_says_why_on_every_tab_and_comes_back(town, console, monkeypatch):
@@ -72,10 +72,12 @@ async def test_a_missing_brain_says_why_on_every_tab_and_comes_back(town, consol
         await c.goto("chen")
         for key in "5682341":
             await c.press(key)
-            assert path.name in c.deck.notice and "Loading…" not in c.text, key
+            assert path.name in c.notice and "Loading…" not in c.text, key
+        await c.press("K", "J")
+        assert "Last dream ·" not in c.text and "wove" not in c.text.lower()
         away.rename(path)
         await c.shows("budget-comfort")
-        await until(lambda: not c.deck.notice)
+        await until(lambda: not c.notice)
 
 
 async def test_a_buyer_is_not_told_the_servers_paths(buyer, console, monkeypatch):
@@ -85,7 +87,7 @@ async def test_a_buyer_is_not_told_the_servers_paths(buyer, console, monkeypatch
     async with console(buyer) as c:
         monkeypatch.setattr(Fleet, "board", broken)
         await c.press("+")
-        c.picture("stale", "Stale: Your board cannot be reached")
+        c.sees("stale", "Stale: Your board cannot be reached")
         assert "did not reach your advisor" in c.said and "/srv" not in c.said + c.text
 
 
@@ -94,28 +96,28 @@ async def test_every_view_of_a_newborn_market_says_what_to_do_next(world, consol
     async with console(world.caller) as c:
         for keys, words in (
             ("1", "Press d to dream now"),
-            ("4", "It has not dreamt yet. d dreams now."),
-            ("5", "No home is for sale"),
+            ("4", "It has not dreamed yet. d dreams now."),
+            ("5", "0 homes on the market"),
             ("7", "I imports a file"),
             ("v", "No homes yet"),
             ("8vv", "No model has run"),
         ):
             await c.type(keys)
-            assert words in c.text and "Loading…" not in c.text and not c.deck.notice
+            assert words in c.text and "Loading…" not in c.text and not c.notice
 
 
-async def test_without_colour_the_focus_and_the_cursor_still_show(town, console, monkeypatch):
+async def test_without_color_the_focus_and_the_cursor_still_show(town, console, monkeypatch):
     monkeypatch.setenv("NO_COLOR", "1")
     async with console(town.caller, SMALL) as c:
         await c.goto("paonia")
         await c.press("2")
-        colours = {
+        colors = {
             part.style.color.get_truecolor()
             for strip in c.strips
             for part in strip
             if part.style and part.style.color
         }
-        assert all(red == green == blue for red, green, blue in colours)
+        assert all(red == green == blue for red, green, blue in colors)
         assert "┏━ Pages" in c.text and "┃▌Index" in c.text
         await c.press("tab", "f")
         assert "┏━ index.md" in c.text and "Pages" not in c.text

@@ -1,121 +1,88 @@
-"""Every tab and dialog, as it looks. After a change that was meant, run these with --snapshot-update."""
+"""Every view and dialog shows what it is for, at each size and in each theme."""
 
 import pytest
+from rich.color import Color, ColorSystem
 
+from console.tui import themes
 from tests.console.tui.driver import SMALL, WIDE
 
-
-async def test_every_tab(town, console):
-    async with console(town.caller) as c:
-        c.picture("all-agents", "3 of 3 dreamt", "Nothing is wrong")
-        await c.press("j")
-        c.picture("overview", "market/paonia", "✓ prune & index", "price-drivers")
-        await c.press("2")
-        c.picture("wiki", "NEIGHBORHOOD · 3", "index.md")
-        await c.type("/drives price")
-        c.picture("wiki-search", "wiki/theme/price-drivers.md")
-        await c.press("escape", "3")
-        c.picture("yearnings", "Why it moved", "0.20 → ")
-        await c.press("5")
-        c.picture("board-public", "Homes · 30")
-        await c.press("7")
-        c.picture("market-prices", "Median price by month", "For sale      30")
-        await c.press("v")
-        assert c.tab.chart.home and c.tab.chart.comps
-        c.picture("market-homes", "30 for sale, 80 sold", "◆ home")
-        await c.press("enter")
-        c.picture("comps", "Adjusted")
-        await c.press("escape", "v")
-        c.picture("market-sources", "zillow", "Nothing is waiting")
-        await c.goto("rivera")
-        await c.press("4")
-        c.picture("dreams", "Pages woven", "1.5 s")
-        await c.press("tab", "j")
-        c.picture("dreams-diff", "│ + ")
-        await c.press("5")
-        c.picture("board", "https://homes.example/", "A question for you")
-        await c.press("v")
-        c.picture("board-chat", "Room for goats.")
-        await c.press("v")
-        c.picture("board-summary", "What I'm learning about you", "$450,000")
-        await c.press("6")
-        c.picture("skills", "Playbook", "scout")
-        await c.press("8")
-        c.picture("activity-runs", "Started by tester")
-        await c.press("v")
-        c.picture("activity-events", "Thumbs up")
-        await c.press("v")
-        c.picture("activity-transcript", "Transcript")
-        await c.press("v")
-        c.picture("activity-audit", "start beat advisor/rivera")
-
-
+TOUR = [
+    ("all-agents", "", "LEARNED LAST NIGHT", "nothing needs attention"),
+    ("overview", ["enter"], "Last dream", "price-drivers"),
+    ("wiki", "2", "NEIGHBORHOOD · 3", "index.md"),
+    ("yearnings", "3", "Why it moved"),
+    ("published", "5", "The read"),
+    ("prices", "7", "For sale  30", "in the 90 days to"),
+    ("homes", "v", "30 for sale, 80 sold", "PRICE", "•for sale", "Hilltop"),
+    ("sources", "v", "zillow"),
+    ("imports", "v", "file0.csv"),
+    ("dreams", "JJ4", "What it learned", "All changes", "+ "),
+    ("cards", "5", "https://homes.example/", "a month"),
+    ("browse", "v", "the musts, best first", "MONTHLY"),
+    ("shortlist", "v", "To view"),
+    ("timeline", "v", "Timeline"),
+    ("summary", "v", "Budget up to $450,000"),
+    ("skills", "6", "Playbook", "scout"),
+    ("runs", "8", "Started by tester"),
+    ("events", "v", "TYPE"),
+    ("audit", "vv", "start beat"),
+    ("admin", "9", "paonia", "zillow"),
+]
 DIALOGS = [
-    ("help", "?", "Dream now"),
-    ("palette", ":", "Nothing is running."),
+    ("palette", ":", "Type to narrow"),
     ("beat", "b", "scout"),
     ("undo", "u", "Reason"),
-    ("reboot", "r", "Nothing is forgotten"),
     ("wipe", "w", "Type rivera to go ahead"),
-    ("ask", "Q", "Question"),
-    ("add-market", "M", "ZIP codes"),
-    ("add-advisor", "A", "Least bedrooms"),
+    ("add-advisor", "A", "Fewest bedrooms"),
     ("import", "I", "Redfin"),
     ("edit", "2je", "ctrl+s save"),
     ("history", "H", "History of IDENTITY.md"),
-    ("lint", "L", "problem"),
-    ("add-yearning", "3a", "standing question"),
-    ("reword", "e", "Reword budget-comfort"),
-    ("answer", "5a", "Pick one"),
-    ("limits", "L", "lifts a limit"),
-    ("why", "y", "chance of a thumbs-up"),
+    ("criteria", "5L", "450,000", "every must"),
+    ("own-home", "H", "Address or link"),
+    ("compare", "C", "Monthly cost"),
+    ("why", "y", "Written by"),
 ]
 
 
-async def test_every_dialog(town, console):
-    async with console(town.caller) as c:
-        await c.goto("rivera")
-        for name, keys, words in DIALOGS:
-            await c.type(keys)
-            c.picture(name, words)
-            await c.press("escape")
-            assert not c.dialog, name
-        await c.type("6:promote", "enter")
-        c.picture("promote", "Newborns")
-        await c.type("", "escape", *":remove", "enter")
-        c.picture("remove", "for good")
-
-
-@pytest.mark.parametrize(
-    ("name", "size", "theme"), [("small", SMALL, "dark"), ("light", WIDE, "light")]
-)
-async def test_main_screens(town, console, name, size, theme):
+@pytest.mark.parametrize(("size", "theme"), [(SMALL, "dark"), (WIDE, "light")])
+async def test_every_view(town, console, size, theme):
     town.configure(f'[console]\ntheme = "{theme}"')
     async with console(town.caller, size) as c:
         assert c.app.current_theme.dark == (theme == "dark")
-        c.picture(f"{name}-all-agents", "3 of 3 dreamt", "8 Activity", "? help")
+        for name, keys, *words in TOUR:
+            await c.type("", *keys)
+            c.sees(f"{theme}-{name}", "? help", "q quit", *words)
+
+
+async def test_every_dialog_fits_a_small_screen(town, console):
+    async with console(town.caller, SMALL) as c:
         await c.goto("rivera")
-        for key, tab, words in (
-            ("1", "overview", "budget-comfort"),
-            ("2", "wiki", "index.md"),
-            ("3", "yearnings", "Why it moved"),
-            ("4", "dreams", "Summary"),
-            ("5", "board", "https://homes.example/"),
-            ("7", "market", "Sales by month"),
-            ("A", "add-advisor", "In their words"),
-        ):
-            await c.press(key)
-            c.picture(f"{name}-{tab}", words)
+        for name, keys, *words in DIALOGS:
+            await c.type(keys)
+            c.sees(name, "esc", *words)
+            await c.press("escape")
+            assert not c.dialog, name
 
 
 async def test_a_buyers_board(buyer, console):
     async with console(buyer, SMALL) as c:
         assert "paonia" not in c.text and "chen" not in c.text and "Wiki" not in c.text
-        c.picture("buyer", "Your home search", "+ like")
+        c.sees("buyer", "Your home search", "+ like", "q quit")
+        await c.press("V")
+        assert "budget-comfort" not in c.text and "fixer-appetite" not in c.text
 
 
-async def test_a_newcomers_screen(world, console):
-    async with console(world.caller) as c:
-        c.picture("welcome", "Watch the demo")
-        await c.press("j", "enter")
-        c.picture("first-form", "File", "Advisor")
+async def test_a_newcomers_screen(world, console, snapshot):
+    async with console(world.caller, SMALL) as c:
+        c.sees("welcome", "Watch the demo")
+        assert c.text == snapshot
+
+
+@pytest.mark.parametrize("colors", [themes.DARK, themes.LIGHT])
+def test_a_theme_looks_the_same_in_256_colors(colors):
+    for name, value in colors.items():
+        exact = Color.parse(value).get_truecolor()
+        nearest = Color.parse(value).downgrade(ColorSystem.EIGHT_BIT).get_truecolor()
+        assert max(abs(a - b) for a, b in zip(exact, nearest, strict=True)) <= 10, name
+        if name in ("background", "surface", "resting", "cursor"):
+            assert len(set(nearest)) == 1, name

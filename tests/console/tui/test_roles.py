@@ -8,7 +8,8 @@ from textual.app import App
 
 from agents.fleet.action import Role
 from agents.fleet.actions import runs
-from console.tui.commands import GROUPS, TABS, on
+from console.tui.commands import Command, Group, commands_on
+from console.tui.tabs import AGENT_TABS, Tab
 from tests.harness import until
 
 
@@ -20,9 +21,9 @@ async def signals(town, after=0):
 async def test_a_buyer_does_their_whole_search(town, buyer, console):
     last = (await signals(town))[-1]["id"]
     async with console(buyer) as c:
-        card = c.tab.rows.current
+        card = c.view.rows.current
         await c.press("enter", "escape", "enter", "+", "s", "z")
-        assert "▲ liked ★ saved ◇ digging" in c.text
+        assert "▲ liked ★ to view ◇ digging" in c.text
         await c.type("a", "down", "enter")
         await c.type("cIs it quiet? [b]", "enter")
         assert "Is it quiet? [b]" in c.text
@@ -37,14 +38,12 @@ async def test_a_buyer_does_their_whole_search(town, buyer, console):
             "say",
             "down",
         ]
-        assert {event["subject"] for event in sent[:4]} == {card["listing"]} and card["choices"][
+        assert {event["subject"] for event in sent[:4]} == {card.listing} and card.choices[
             1
         ] in sent[4]["text"]
         await town.beat("paonia", "drain")
         await c.press("k", "o")
-        assert "In depth" in c.tab.card.plain and c.app.clipboard == card["url"]
-        await c.type("L300k", "enter")
-        assert "$300,000" in c.tab.read.plain
+        assert "What to offer" in c.view.sheet.plain and c.app.clipboard == card.url
 
 
 async def test_an_operators_looking_is_no_view(town, console):
@@ -52,22 +51,21 @@ async def test_an_operators_looking_is_no_view(town, console):
     async with console(town.caller) as c:
         await c.goto("rivera")
         await c.press("5", "enter")
-        assert c.deck.focused is c.tab.card and await signals(town) == before
+        assert c.main.focused is c.view.sheet and await signals(town) == before
 
 
 async def test_a_buyer_has_their_board_and_nothing_else(town, buyer, console):
     before = await runs.audit(town.caller)
     async with console(buyer) as c:
-        for command in on("board"):
-            if not command.buyer and command.keys:
-                c.post(command.keys.split()[0])
+        for command in commands_on(Group.BOARD):
+            if not command.spec.rule.buyer:
+                c.post(*command.spec.keys.split()[:1])
         await c.settle()
-        await c.deck.navigation.go("page:index.md")
-        assert c.tab.NAME == "board" and not c.dialog and not c.deck.live.agents
+        await c.main.go("page:index.md")
+        assert c.tab == "board" and not c.dialog and not c.live.agents
         await c.press(":")
-        assert {choice.value for choice in c.dialog.rows.shown} <= {
-            f"do:{k.name}" for k in on("board") if k.buyer
-        }
+        own = {command.target for command in Command if command.spec.rule.buyer}
+        assert all(one.value in own or one.value[:5] == "view:" for one in c.dialog.rows.shown)
     assert await runs.audit(town.caller) == before
 
 
@@ -76,17 +74,15 @@ async def test_a_viewer_sees_every_tab_and_is_told_why_not(town, console):
     async with console(replace(town.caller, role=Role.VIEWER, remote=True)) as c:
         await c.goto("rivera")
         assert "read-only" in c.text and "w wipe" not in c.text
-        for number, tab in enumerate(TABS, 1):
-            await c.type(str(number), *(k.keys.split()[0] for k in on(tab) if k.action and k.keys))
-            assert tab == c.tab.NAME and c.tab.loaded and not c.dialog and not c.deck.notice
+        for number, tab in enumerate([*AGENT_TABS, Tab.ADMIN], 1):
+            await c.press(str(number))
+            specs = [command.spec for command in commands_on(c.view.GROUP)]
+            changing = [spec.keys[:1] for spec in specs if spec.rule.role is Role.OPERATOR]
+            await c.type("".join(changing))
+            assert c.main.stage.tab is tab and c.view.loaded and not c.dialog and not c.notice
+        await c.type(":access", "enter")
         assert set(c.said.split("\n")) == {"A viewer changes nothing. That needs an operator."}
     assert await runs.audit(town.caller) == before
-
-
-async def test_every_command_names_a_real_action_and_offers_a_buyer_only_their_own(buyer):
-    for command in (command for group in GROUPS.values() for command in group):
-        assert (command.refusal(buyer) is None) == command.buyer
-        assert bool(command.refusal(replace(buyer, role=Role.VIEWER))) == bool(command.action)
 
 
 async def test_from_afar_there_is_no_route_to_the_server(town, console, monkeypatch):

@@ -3,7 +3,8 @@
 import re
 
 from agents.fleet.actions import wiki
-from console.tui import layout, markdown
+from brain.history import Diff
+from console.tui import diffs, layout, markdown
 from console.tui.text import target_of
 
 PROFILE = "wiki/profile/household.md"
@@ -38,32 +39,54 @@ def test_links_citations_and_code():
     ]
 
 
+def test_a_diff_reads_as_the_page_does_and_picks_out_what_changed():
+    before = (
+        "---\nstage: seed\n---\n# T\n\n## Prices\n\n- Up **4%** in [[a|Old Town]]. [^1]\n- Same.\n"
+    )
+    after = before.replace("seed", "grown").replace("4%", "6%") + "- A new claim. [^2]\n"
+    change = Diff.between("wiki/t.md", before, after)
+    lines = [line for block in diffs.blocks(change) for line in layout.lines(block, 80)]
+    assert [line.plain for line in lines] == [
+        "  Prices",
+        "- • Up 4% in Old Town. [1]",
+        "+ • Up 6% in Old Town. [1]",
+        "  ⋯",
+        "+ • A new claim. [2]",
+    ]
+    bold = [
+        lines[2].plain[span.start : span.end]
+        for span in lines[2].spans
+        if span.style == "bold green"
+    ]
+    assert bold == ["+ ", "6%"] and diffs.new_citations(change) == [2]
+
+
 async def test_links_are_followed_by_key_and_mouse_and_back_and_forward(town, console):
     async with console(town.caller) as c:
-        await c.type("j2")
+        await c.type("2")
         await c.press("n", "enter")
-        assert c.tab.page.path == c.tab.pages.current.path == "IDENTITY.md"
+        assert c.view.page.path == c.view.pages.current.path == "IDENTITY.md"
         await c.press("escape")
-        assert c.tab.page.path == "index.md" and c.tab.sheet.chosen == "page:IDENTITY.md"
+        assert c.view.page.path == "index.md" and c.view.sheet.chosen == "page:IDENTITY.md"
         await c.press("]")
-        assert c.tab.page.path == "IDENTITY.md"
+        assert c.view.page.path == "IDENTITY.md"
         await c.press("[")
         await c.click("price-drivers")
-        assert c.tab.page.path == "wiki/theme/price-drivers.md"
+        assert c.view.page.path == "wiki/theme/price-drivers.md"
         await c.click("Hilltop  ")
         await c.click("3 Yearnings")
-        assert c.tab.NAME == "yearnings"
+        assert c.tab == "yearnings"
 
 
 async def test_a_search_typed_in_one_burst_runs_no_commands(town, console):
     async with console(town.caller) as c:
-        await c.type("j2/whatx", "backspace", *" drives", "enter")
-        assert not c.dialog and c.tab.query_text == "what drives"
-        assert c.tab.page.path == "wiki/theme/price-drivers.md"
+        await c.type("2/whatx", "backspace", *" drives", "enter")
+        assert not c.dialog and c.view.query_text == "what drives"
+        assert c.view.page.path == "wiki/theme/price-drivers.md"
         await c.press("escape")
         assert (
-            c.deck.focused is c.tab.pages
-            and c.tab.pages.current.path == "wiki/theme/price-drivers.md"
+            c.main.focused is c.view.pages
+            and c.view.pages.current.path == "wiki/theme/price-drivers.md"
         )
 
 
@@ -71,7 +94,7 @@ async def test_a_claim_leads_to_its_event_and_the_dream_that_wrote_it(town, cons
     async with console(town.caller) as c:
         await c.goto("rivera")
         await c.press("2")
-        await c.deck.navigation.go(f"page:{PROFILE}")
+        await c.main.go(f"page:{PROFILE}")
         await c.press("y")
         assert (
             "Budget up to $450,000" in c.dialog.sheet.plain
@@ -81,9 +104,9 @@ async def test_a_claim_leads_to_its_event_and_the_dream_that_wrote_it(town, cons
         await c.type("/0.40", "enter", "y")
         assert "answer · buyer" in c.dialog.sheet.plain
         await c.press("n", "n", "enter")
-        assert c.tab.NAME == "dreams" and "Yearnings ─" in c.tab.sheet.plain
+        assert c.tab == "dreams" and "% sure" in c.view.learned.plain
         await c.press("escape")
-        assert c.tab.NAME == "yearnings"
+        assert c.tab == "yearnings"
 
 
 async def test_a_card_leads_to_the_buyers_own_words(town, console):
@@ -96,16 +119,16 @@ async def test_a_card_leads_to_the_buyers_own_words(town, console):
 
 async def test_a_question_is_answered_with_pages_to_open(town, console):
     async with console(town.caller) as c:
-        await c.type("jQwhat drives price", "enter")
+        await c.type("Qwhat drives price", "enter")
         await c.click("wiki/theme/price-drivers.md")
-        assert not c.dialog and c.tab.page.title == "What drives price here"
+        assert not c.dialog and c.view.page.title == "What drives price here"
 
 
 async def test_an_edit_that_collides_with_another_write_loses_neither(town, console):
     await wiki.edit(town.caller, "chen", NOTE, "# Note\n\nfirst\n\nmiddle\n\nlast\n")
     async with console(town.caller) as c:
         await c.goto("chen")
-        await c.deck.navigation.go(f"page:{NOTE}")
+        await c.main.go(f"page:{NOTE}")
         await c.type("e", "down", "down", *"my ")
         await wiki.edit(
             town.caller, "chen", NOTE, "# Note\n\nfirst\n\nmiddle\n\nlast, and theirs\n"

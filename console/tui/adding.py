@@ -1,0 +1,132 @@
+"""The form that adds an agent of any kind, made from the options that the kind declares."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
+from zoneinfo import available_timezones
+
+from textual.screen import Screen
+
+from agents.clock import zone
+from agents.errors import BadInput
+from agents.fleet import registry
+from agents.fleet.action import Caller
+from agents.fleet.actions import adding, views
+from agents.runtime.kind import Kind, Option
+from console.tui.commands import Command, Handler, Handlers
+from console.tui.dialogs.form import Answers, Done, Field, FieldErrors, Form, one_of
+from console.tui.dialogs.picker import Choice, Picker
+from console.tui.state import ConsoleState
+from console.tui.text import MUTED, say
+
+Options = Mapping[str, Sequence[str]]
+_KIND_ADDED_BY = {Command.ADD_MARKET: "market", Command.ADD_ADVISOR: "advisor"}
+
+
+def slug(name: str) -> str:
+    """Make a name such as "North Fork" into one that an agent can have. One that can is kept."""
+    if not name:
+        raise BadInput("Give it a name.")
+    try:
+        return registry.check_name(name)
+    except BadInput:
+        words = re.findall(r"[^\W_]+", re.sub("['’]", "", name.lower()))
+        return registry.check_name("-".join(words) or name)
+
+
+def name_note(name: str) -> str:
+    try:
+        return "" if slug(name) == name else f"as {slug(name)}"
+    except BadInput:
+        return ""
+
+
+def option_field(option: Option) -> Field:
+    several = " Separate several with semicolons." if option.many else ""
+    meaning = f"{option.help[:1].upper()}{option.help[1:]}.{several}"
+    return Field(option.name, option.label, option.example, help=meaning)
+
+
+def zone_field() -> Field:
+    meaning = "Where its nights and mornings are."
+    return Field("tz", "Time zone", "America/Denver", "", meaning, one_of(available_timezones()))
+
+
+def given(options: Sequence[Option], answers: Answers) -> Options:
+    """Read the options that were filled in. Commas separate too, but not within a value."""
+    found = {}
+    for option in options:
+        text = answers.get(option.name, "")
+        is_list = not re.search("[=<>~]", text)
+        parts = re.split("[;,]" if is_list else ";", text) if option.many else [text]
+        if values := [part.strip() for part in parts if part.strip()]:
+            found[option.name] = values
+    return found
+
+
+class Adding:
+    def __init__(self, state: ConsoleState, screen: Screen[None]) -> None:
+        self._state = state
+        self._screen = screen
+
+    def handlers(self) -> Handlers:
+        own_keys = {
+            command: Handler(partial(self._open, kind), partial(self._no_parent, kind))
+            for command, kind in _KIND_ADDED_BY.items()
+        }
+        return own_keys | {Command.ADD: Handler(self._pick_kind)}
+
+    def _no_parent(self, kind_name: str) -> str | None:
+        parent = self._state.caller.fleet.kind(kind_name).parent
+        if parent and not self._state.live.names_of(parent):
+            return f"There is no {parent} yet. Add one first."
+        return None
+
+    async def _pick_kind(self) -> None:
+        kinds = self._state.caller.fleet.kinds
+        choices = [Choice(kind, kind, "A new one", "", self._no_parent(kind)) for kind in kinds]
+        await self._screen.app.push_screen(Picker("Add an agent", choices, self._open))
+
+    async def _open(self, kind_name: str) -> None:
+        if obstacle := self._no_parent(kind_name):
+            self._state.tell(obstacle, True)
+        else:
+            await self._state.ask(self._form(self._state.caller.fleet.kind(kind_name)))
+
+    def _form(self, kind: Kind) -> Form:
+        live = self._state.live
+
+        async def preview(answers: Answers) -> Mapping[str, str]:
+            return {"name": name_note(answers["name"])}
+
+        async def submit(caller: Caller, answers: Answers) -> Done:
+            options = given(adding.options_of(kind), answers)
+            errors = FieldErrors(await views.refused_options(caller, kind.name, options))
+            with errors.of("name"):
+                name = slug(answers["name"])
+                if name in live.names_of(kind.name):
+                    raise BadInput(f"There is already a {kind.name} called {name}.")
+            with errors.of("tz"):
+                zone(answers["tz"] or "UTC")
+            errors.raise_any()
+            added = await adding.add(
+                caller, f"{kind.name}/{name}", options, tz=answers["tz"] or None
+            )
+            # The other notes say which command to type next.
+            warnings = [note for note in added.notes if "homezero " not in note]
+            message = "\n".join([f"{name} is ready.", *warnings])
+            return Done(message, f"agent:{added.status.id}:tab:BOARD")
+
+        fields = [Field("name", "Name", help="A short name. Spaces become dashes.")]
+        if kind.parent:
+            parents = live.names_of(kind.parent)
+            meaning = f"The {kind.parent} that it belongs to."
+            fields.append(
+                Field(
+                    kind.parent, kind.parent.capitalize(), "", parents[0], meaning, one_of(parents)
+                )
+            )
+        fields += [*(option_field(one) for one in kind.options if one.label), zone_field()]
+        article = "an" if kind.name[0] in "aeiou" else "a"
+        intro = [say(("Only a name is needed. The rest can be left blank.", MUTED))]
+        return Form(f"Add {article} {kind.name}", intro, fields, submit, preview=preview)

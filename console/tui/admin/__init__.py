@@ -1,0 +1,1 @@
+"""Administration: sources, imports, backups, access, notifications, the doctor and the log."""

@@ -1,0 +1,1 @@
+"""A household's Board: its cards, browsing, shortlist, timeline and search."""

@@ -1,0 +1,225 @@
+"""The first screen: is anything wrong, who needs me, and what did they learn?"""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from agents.fleet.actions import runs
+from agents.fleet.status import Status
+from console.tui import attention
+from console.tui.attention import Need, Urgency
+from console.tui.commands import Command, Group, Handler, Handlers
+from console.tui.dialogs.picker import Picker
+from console.tui.figures import age, short, spark, spent, tally_words
+from console.tui.glances import Glances
+from console.tui.layout import bullet
+from console.tui.roster import MARKED, sign
+from console.tui.state import ConsoleState
+from console.tui.text import ACCENT, BAD, DREAM, MUTED, WARN, Part, say
+from console.tui.views.view import View
+from console.tui.widgets.columns import Column
+from console.tui.widgets.rows import Rows
+from console.tui.widgets.table import Table
+
+READ_AHEAD = 100  # agents below the top of the table whose brains are read unasked
+READS_A_FRAME = 10
+LOW_SHARE = 0.3
+
+
+def _tokens(status: Status) -> Part:
+    return short(status.tokens_today) if status.tokens_today else ""
+
+
+def _timeline(status: Status) -> str:
+    return f"agent:{status.id}:tab:BOARD/Timeline"
+
+
+class AllAgents(View):
+    TITLE = "Agents"
+    GROUP = Group.BOARD
+    HINTS: ClassVar[Mapping[Command, str]] = {
+        Command.OPEN: "open",
+        Command.CHAT: "reply",
+        Command.SORT: "sort",
+        Command.FIND: "search",
+        Command.INVITE: "invite",
+        Command.ALL_AGENTS: "",
+    }
+
+    def __init__(self, state: ConsoleState) -> None:
+        super().__init__(state)
+        self._glances = Glances(self.caller)
+        self._name_width = 1
+        self.needs = Rows[Need](
+            "Needs attention",
+            self._draw_need,
+            lambda need: (need.status.id, need.urgency is Urgency.WAITING),
+            id="needs",
+            opened=self._open_need,
+            glance=True,
+            color=BAD,
+        )
+        self.table = Table[Status](
+            "Agents",
+            self._columns(),
+            lambda status: status.id,
+            words=lambda status: f"{status.agent} {status.state} {self._learned(status)}",
+            moved=lambda: self._glancing.ask(),
+            opened=lambda status: f"agent:{status.id}",
+        )
+        self.table.filter_example = "cards=0 liked<50%"
+        self.table.filtered = lambda: self._glancing.ask()
+        self._glancing = self.feed(self._read_glances)
+
+    def compose(self) -> ComposeResult:
+        yield from (self.needs, self.table)
+
+    def handlers(self) -> Handlers:
+        return {**super().handlers(), Command.CHAT: Handler(self._reply, self._nobody_to_reply_to)}
+
+    def _columns(self) -> list[Column[Status]]:
+        glances = self._glances
+
+        return [
+            Column(
+                "",
+                lambda one: None,
+                lambda one: MARKED if one.id in self.state.marked else sign(one),
+            ),
+            Column("AGENT", lambda one: one.name, least=12),
+            Column("KIND", lambda one: one.kind, lambda one: (one.kind, MUTED), rank=8),
+            Column("DREAMED", lambda one: one.last_dream, self._dreamed, right=True, rank=2),
+            Column("HEARD", lambda one: glances[one].heard_at, self._heard, right=True, rank=1),
+            Column("CARDS", lambda one: glances[one].cards, right=True, rank=4),
+            Column("SAVED", lambda one: glances[one].saved, right=True, rank=5, descending=True),
+            Column("LIKED", self._liked, self._liked_cell, right=True, rank=3),
+            Column("UNREAD", lambda one: one.unread or None, right=True, rank=7, descending=True),
+            Column(
+                "TOKENS", lambda one: one.tokens_today or None, _tokens, True, 6, descending=True
+            ),
+            Column("LEARNED LAST NIGHT", self._learned, self._learned_cell, least=34),
+        ]
+
+    def _dreamed(self, status: Status) -> Part:
+        return age(status.last_dream, self.live.now), BAD if status.state == "overdue" else MUTED
+
+    def _heard(self, status: Status) -> Part:
+        return age(self._glances[status].heard_at, self.live.now), MUTED
+
+    def _liked(self, status: Status) -> float | None:
+        shares = self._glances[status].liked
+        return shares[-1] if shares else None
+
+    def _liked_cell(self, status: Status) -> Part:
+        if not (shares := self._glances[status].liked):
+            return ""
+        color = WARN if shares[-1] < LOW_SHARE else ACCENT
+        return say((spark(shares, len(shares)), color), f"{shares[-1]:5.0%}")
+
+    def _learned(self, status: Status) -> str:
+        learned = self._glances[status].learned
+        return " ".join(learned) or tally_words(status.tally) or "Has not dreamed yet."
+
+    def _learned_cell(self, status: Status) -> Part:
+        if status.beat:
+            return f"{status.beat} · {status.detail or status.phase or 'running'}", DREAM
+        words = self._learned(status)
+        is_news = self._glances[status].learned and not words.startswith("Nothing new")
+        state = "" if status.state == "ready" else f"{status.state} · "
+        return say((state, sign(status)[1]), (words, "" if is_news else MUTED))
+
+    def _draw_need(self, need: Need, width: int) -> Text:
+        hint = f"{self.keys[Command.OPEN]}: what to do"
+        if need.urgency is Urgency.WAITING:
+            hint = f"{self.keys[Command.CHAT]}: reply"
+        return attention.draw(need, self._name_width, hint, width)
+
+    def enter(self) -> None:
+        super().enter()
+        self._show()
+        self.needs.move_to(0)
+
+    def _show(self) -> None:
+        needs = attention.needs(self.live.agents.values(), self._glances, self.live)
+        self._name_width = min(max((len(need.status.name) for need in needs), default=0) + 1, 16)
+        if self.needs.has_focus and not needs:
+            self.table.take_focus()
+        self.needs.show(needs)
+        self.needs.label(f"Needs attention · {len(needs):,}")
+        self.needs.display = bool(needs)
+        self.needs.styles.height = len(needs) + 2
+        listed = sorted(self.state.listed, key=attention.urgency)
+        everyone = f"{self.keys[Command.TROUBLE]} shows them all."
+        self.table.show(listed, f"No agent needs attention. {everyone}")
+        marked = f" · {len(self.state.marked):,} marked" if self.state.marked else ""
+        self.table.label(f"Agents{marked}" + ("" if needs else " · nothing needs attention"))
+
+    async def load(self) -> None:
+        self._show()
+        self._glancing.ask()
+        tokens = [day.tokens for day in await runs.spending(self.caller)]
+        if any(tokens) and (fleet := self.live.overview) and not self.table.filter:
+            today = spent(fleet.tokens_today, fleet.dollars_today)
+            self.table.label(note=f"{spark(tokens, 14, max(tokens))} {today} today")
+
+    async def _read_glances(self) -> None:
+        """Read those on screen first. A sort or a filter needs them all."""
+        table = self.table
+        wanted = table.shown[table.top : table.top + READ_AHEAD]
+        wanted += [need.status for need in self.needs.shown if need.urgency is Urgency.WAITING]
+        if table.sorted_by or table.filter:
+            wanted += self.state.listed
+        stale = await self._glances.stale({status.id: status for status in wanted}.values())
+        for number, status in enumerate(stale, 1):
+            await self._glances.read(status)
+            if number % READS_A_FRAME == 0 or number == len(stale):
+                self._show()
+
+    @property
+    def _pointed(self) -> Status | None:
+        if self.screen.focused is self.needs and self.needs.current:
+            return self.needs.current.status
+        return self.table.current
+
+    def pointed_at(self) -> str | None:
+        return self._pointed.id if self._pointed else None
+
+    def listed_agents(self) -> Sequence[Status]:
+        return self.table.shown
+
+    def spot(self) -> str | None:
+        return self.table.current.id if self.table.current else None
+
+    def reveal(self, spot: str) -> None:
+        self.table.select(spot)
+        self.table.take_focus()
+
+    def _open_need(self, need: Need) -> str:
+        return _timeline(need.status) if need.urgency is Urgency.WAITING else "here:remedies"
+
+    async def follow(self, what: str) -> None:
+        """Offer what can be done about the line under the cursor."""
+        if not (need := self.needs.current):
+            return
+
+        intro = [bullet(self.live.shortened(problem)) for problem in need.status.problems]
+        choices = attention.remedies(self.state, need.status)
+        await self.app.push_screen(Picker(need.status.agent, choices, self.state.go, intro=intro))
+
+    def _to_reply_to(self) -> Status | None:
+        """Give the household under the cursor if it waits, or else the first that does."""
+        waiting = [one for one in self.live.agents.values() if one.waiting_since]
+        pointed = self._pointed
+        return pointed if pointed and pointed.waiting_since else next(iter(waiting), None)
+
+    def _nobody_to_reply_to(self) -> str | None:
+        return None if self._to_reply_to() else "No household is waiting. Its Board has its chat."
+
+    async def _reply(self) -> None:
+        status = self._to_reply_to()
+        assert status
+        self.state.visits[status.id].person = None
+        await self.state.go(_timeline(status))
+        await self.state.go(Command.CHAT.target)

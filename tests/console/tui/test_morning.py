@@ -1,0 +1,100 @@
+"""An operator's morning: the first screen, and fixing things without leaving the console."""
+
+from dataclasses import replace
+
+from agents.fleet.actions import access, mind, runs
+from agents.market import actions as market
+from tests.agents.fleet.conftest import home, toys  # noqa: F401
+from tests.console.tui.driver import SMALL
+
+
+async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar(town, console):
+    town.configure('[backup]\nfolder = "saved"')
+    await town.send("rivera", "say", text="Can you call me?")
+    await town.beat("rivera", "react")
+    chen = await town.status("chen")
+    async with console(replace(town.caller, remote=True), SMALL) as c:
+        await c.type(":backups", "enter", "a")
+        assert "Saved 3 agents" in c.said
+        (town.fleet.root / "brains" / f"{chen.id}.db").unlink()
+        c.live.refresh()
+        await c.settle()
+        await c.press("0")
+        lines = c.text.split("\n")
+        c.sees("morning", "2 need attention", "backup just now")
+        assert "✕ chen" in lines[3] and "missing" in lines[3] and "“Can you call me?”" in lines[4]
+        assert [status.name for status in c.view.table.shown] == ["chen", "rivera", "paonia"]
+        learned = (await mind.dreams(town.caller, "paonia"))[0].learned[0]
+        assert learned[:25] in c.text
+
+        await c.type("", "enter", *"restore", "enter", *"chen", "enter")
+        assert not (await town.status("chen")).problems
+        await c.type("cAt noon.", "enter")
+        last = (await town.board("rivera"))["messages"][-1]
+        assert (last["from"], last["text"]) == ("operator", "At noon.")
+        assert "Can you call me?" in c.text and "Brought " in c.view.sheet.plain
+        await c.press("0")
+        assert "nothing needs attention" in c.text
+
+
+async def test_an_import_is_undone_and_an_invitation_made_and_revoked(town, console):
+    async with console(replace(town.caller, remote=True), SMALL) as c:
+        await c.type(":imports", "enter", "u", "enter")
+        assert [entry.undone for entry in await market.imports(town.caller, "paonia")] == [
+            True,
+            False,
+        ]
+        await c.press("u")
+        assert "is undone" in c.said
+        await c.type(":access", "enter", *"@Ana", "tab", "ctrl+u", *"ri", "tab", "enter")
+        c.sees("invitation", "For Ana, of rivera", "█ ▄▄▄▄▄ █")
+        await c.press("o")
+        assert "/join/" in c.app.clipboard
+        await c.press("escape", "X", "enter")
+        assert not await access.credentials(town.caller, "token") and "Revoked" in c.said
+
+
+async def test_searching_every_agent(town, console):
+    async with console(town.caller) as c:
+        await c.type("Fgoats", "enter")
+        (said,) = [found for found in c.view.hits.shown if found.event]
+        assert c.live.agents[said.agent].name == "rivera" and "Room for goats" in said.passage
+        await c.press("G", "enter")
+        assert c.live.status.name == "rivera" and "goats" in c.view.page.content
+        await c.press("escape")
+        assert c.view.TITLE == "Search" and c.view.hits.shown
+
+
+async def test_the_palette_reaches_everything_in_a_days_work(town, console):
+    async with console(town.caller) as c:
+        await c.goto("chen")
+        await c.press(":")
+        found = " ".join(f"{one.name} {one.about}" for one in c.dialog.rows.shown).lower()
+        for word in ("source", "schedule", "backup", "token", "invit", "import", "all agents"):
+            assert word in found
+        await c.type("all agents", "enter")
+        assert c.tab == "all_agents"
+
+
+async def test_live_leaves_out_runs_that_did_nothing(town, console):
+    await town.beat("paonia", "drain")
+    idle = await town.beat("paonia", "drain")
+    async with console(town.caller) as c:
+        await c.goto("paonia")
+        listed = [run.beat for _, run in c.view.log_rows.shown]
+        assert idle.key not in dict(c.view.log_rows.shown) and "dream" in listed
+
+
+async def test_a_third_kind_is_added_and_read_like_any_other(toys, console):  # noqa: F811
+    await toys.add("first")
+    async with console(toys.caller) as c:
+        await c.type(":add", "enter", *"toy", "enter", *"Red Top", "tab", *"red")
+        assert "as red-top" in c.text
+        await c.press("enter")
+        assert c.live.status.agent == "toy/red-top" and "I am red." in c.text
+        await c.type("bchore", "enter", "7")
+        assert (await runs.runs(toys.caller, "red-top"))[0].beat == "chore"
+        assert "A toy has no Market tab" in c.said
+        for key in "12346890":
+            await c.press(key)
+            assert c.view.loaded and not c.notice
