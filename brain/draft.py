@@ -3,8 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from brain.brain import STATE, Brain
 from brain.db.protocol import Row
@@ -17,8 +16,7 @@ from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path
 Staged = dict[Table, dict[str, Row | None]]
 
 
-@dataclass(frozen=True, slots=True)
-class Change:
+class Change(NamedTuple):
     table: Table
     key: str
     before: Row | None

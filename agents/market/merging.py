@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from agents.board import phrases
@@ -17,6 +18,7 @@ ON_MARKET = ("for_sale", "pending")
 _NEVER = "9999"
 _CARRIED = frozenset((*TRAITS, *VALUES, "description", "hoa", "tax", "may_estimate")) - {"features"}
 _COPIED_TO_SALES = (*TRAITS, *VALUES)
+_copied_to_sales = itemgetter(*_COPIED_TO_SALES)
 _AS_SOLD = ("beds", "baths", "sqft", "lot_sqft", "year_built")
 _COMPARED = {
     "sqft": "living area",
@@ -167,7 +169,7 @@ class Known:
         if old.get("seen_on", "") > seen_on:
             old["previous"] = int(previous and old["previous"])
             return
-        row = {name: home[name] for name in _COPIED_TO_SALES}
+        row = dict(zip(_COPIED_TO_SALES, _copied_to_sales(home), strict=True))
         row["sold_on"] = old.get("sold_on", sold_on)
         if home["traits_on"] > row["sold_on"]:  # the home may have been altered since
             as_sold = old if previous and old else said

@@ -59,10 +59,17 @@ def with_facts(page: Page, **blocks: str | None) -> Page:
 
 def listing(page: Page | None, row: Row, blocks: Blocks) -> Page:
     """Write a home's blocks on its page, keeping the claims and the other blocks."""
-    page = page or Page.new(row["title"], "listing")
+    if page is None:
+        facts = {name: text.rstrip() for name in _ORDER if (text := blocks.get(name))}
+        return Page(escape(row["title"]), dict(_new_meta(area_of(row))), facts)
     stage = "stub" if page.stage == "archived" else page.get("stage")
     page = Page(escape(row["title"]), page.meta, page.facts, page.prose, page.footnotes)
     return with_facts(page.set(stage=stage, group=area_of(row)), **blocks, **{GONE: None})
+
+
+@lru_cache(maxsize=1024)
+def _new_meta(area: str | None) -> dict[str, str]:
+    return Page.new("", "listing").set(group=area).meta
 
 
 def listing_blocks(known: Known, *, simulated: bool) -> Blocks:
