@@ -57,7 +57,9 @@ def pick(tastes: Sequence[Taste], allowed: Rows, count: int, explore: float, see
     favorites = np.argsort(-everyone, kind="stable")[:size]
     rows = rows[np.union1d(favorites, np.arange(len(rows))[:size])]
 
-    outlooks = [_Outlook(taste, market[rows], min(max(explore, 0), 1)) for taste in tastes]
+    # Each person's share of it, or a couple would be shown twice as many long shots.
+    exploring = min(max(explore, 0), 1) / len(tastes)
+    outlooks = [_Outlook(taste, market[rows], exploring) for taste in tastes]
     chosen: list[int] = []
     for _ in range(min(count, len(rows))):
         worth = np.sum([outlook.worth() for outlook in outlooks], axis=0)
