@@ -1,6 +1,8 @@
 """The blocks of a listing's page that speak of its price. Pure."""
 
 from collections.abc import Sequence
+from datetime import date
+from functools import lru_cache
 
 from agents.board import phrases
 from agents.board.briefing import ComparableSale, ValueFactor
@@ -55,12 +57,14 @@ def earlier_comps(comps: Sequence[Home]) -> str | None:
     """Render the comps block of a home that has sold."""
     if not comps:
         return None
-    lines = []
-    for home in comps:
-        size = f", {home.sqft:,} sq ft" if home.sqft else ""
-        sale = f"{money(home.price or 0)} on {home.sold_on}"
-        lines.append(f"- {link(home.page, home.title)}: {sale}{size}")
+    lines = [_sale_line(h.page, h.title, h.price or 0, h.sold_on, h.sqft) for h in comps]
     return "## Comps\n\nSimilar homes nearby that sold earlier:\n\n" + "\n".join(lines)
+
+
+@lru_cache(maxsize=32_768)  # one sale is a comp of several others
+def _sale_line(page: str, title: str, price: int, sold_on: date | None, sqft: int | None) -> str:
+    size = f", {sqft:,} sq ft" if sqft else ""
+    return f"- {link(page, title)}: {money(price)} on {sold_on}{size}"
 
 
 def _factor(factor: ValueFactor) -> str:

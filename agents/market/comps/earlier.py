@@ -1,15 +1,20 @@
 """The comps of past sales, which become links between their pages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from datetime import date
+from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
-from agents.market.comps.columns import columns, credible, in_order
+from agents.market.comps.columns import Columns, columns, credible, in_order
 from agents.market.comps.nearby import Nearby
 from agents.market.homes import Home
 
 LINKS = 5
 _MAX_MILES = 10
+_MANY = 1500
+_sale = attrgetter("key", "sold_on")
 
 
 class Earlier:
@@ -22,22 +27,32 @@ class Earlier:
             usable[rows] = credible(pool.price[rows], pool.size[rows])
         self._pool = pool[usable]
         self._nearby = Nearby(self._pool) if len(self._pool) else None
+        self._found: dict[tuple[str, date], tuple[Home, ...]] = {}
 
     def comps(self, sold: Sequence[Home]) -> list[tuple[Home, ...]]:
         """For each, up to five similar homes nearby that sold before it. The best is first."""
-        if not self._nearby or not sold:
-            return [() for _ in sold]
-        homes = columns(sold)
+        # Homes that lie together share one search. So once many are wanted, as after a large
+        # import, finding every sale's comps at once costs less than finding them a part at a time.
+        if len(sold) >= _MANY and not self._found:
+            self._search(self._pool)
+        if missing := [home for home in sold if _sale(home) not in self._found]:
+            self._search(columns(missing))
+        return [self._found[_sale(home)] for home in sold]
+
+    def _search(self, homes: Columns) -> None:
+        sales = list(map(_sale, homes.homes))
+        if not self._nearby:
+            self._found |= dict.fromkeys(sales, ())
+            return
         # A few spare, since one home may have sold twice.
         found = self._nearby.search(homes, homes.day - 1, LINKS + 2)
         kept = np.isfinite(found.cost) & ~(found.miles > _MAX_MILES)
-        return [
-            _distinct(comps[keep])
-            for comps, keep in zip(self._pool.homes[found.sale], kept, strict=True)
-        ]
+        candidates = self._pool.homes[found.sale].tolist()
+        for sale, comps, keep in zip(sales, candidates, kept.tolist(), strict=True):
+            self._found[sale] = _distinct(compress(comps, keep))
 
 
-def _distinct(comps: Sequence[Home]) -> tuple[Home, ...]:
+def _distinct(comps: Iterable[Home]) -> tuple[Home, ...]:
     best: dict[str, Home] = {}
     for comp in comps:
         best.setdefault(comp.key, comp)
