@@ -5,18 +5,20 @@ from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, cast
 
-from agents.advisor import card_rows, journal, limits, matching, signals, upkeep
+from agents.advisor import card_rows, conversation, journal, limits, matching, signals, upkeep
 from agents.advisor.beats import react, scout
+from agents.advisor.by_model import steering
 from agents.advisor.learning import answering
 from agents.advisor.limits import Wishes
-from agents.advisor.search import Change, Search
+from agents.advisor.search import Change, Search, describe
 from agents.board import inventory
+from agents.model import reasons
 from agents.runtime import jobs
 from agents.runtime.context import Context
 from agents.runtime.kind import BIRTH, BirthArgs, BirthPlan, Job, NewAgent, Option
 from agents.runtime.transfer import adoption
 from brain.draft import Draft
-from brain.wiki.text import escape
+from brain.wiki.text import clip, escape
 
 # What `set` takes, too. Each is one of `limits.Wishes`.
 SEARCH_OPTIONS = (
@@ -135,12 +137,15 @@ async def plan_birth(new: NewAgent) -> BirthPlan:
     # A new search has nothing to drop or lift.
     change = replace(limits.read(cast(Wishes, given), Search(), market), drop=())
     wanted = Search().after(change)
-    viewpoint = wanted.viewpoint(new.today, market.mortgage_rate)
     brief = signals.checked_text(new.one("brief"))
-    notes = [
-        *matching.cautions(wanted, market, viewpoint),
-        f"See its board: homezero board {new.name}",
-    ]
+    heard, unread = conversation.stated(steering.rest(brief), wanted, market) or (Change(), brief)
+    wanted = wanted.after(heard)
+
+    notes = [f"Understood from the brief: {describe(heard)}"] if heard else []
+    if unread and reasons.absent(new.config):
+        notes.append(f"This is filed as written, and waits for a model: “{clip(unread, 200)}”")
+    notes += matching.cautions(wanted, market, wanted.viewpoint(new.today, market.mortgage_rate))
+    notes.append(f"See its board: homezero board {new.name}")
     return BirthPlan(AdvisorBirth(market=new.parent.name, brief=brief, change=change), notes=notes)
 
 

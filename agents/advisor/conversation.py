@@ -17,9 +17,10 @@ from agents.advisor import (
 )
 from agents.advisor.learning import whereabouts
 from agents.advisor.scene import Scene
-from agents.advisor.search import Change
+from agents.advisor.search import Change, Search
 from agents.advisor.signals import SignalDetails
 from agents.board import asking
+from agents.board.inventory import Inventory
 from agents.errors import BadInput
 from brain import events
 from brain.events import Event
@@ -91,8 +92,10 @@ async def hear(now: Scene, event: Event) -> Heard:
         if _UNDO.fullmatch(words):
             said.append(await _undo(now, event))
             words = ""
-        elif stated := await _stated(now, words, is_where):
-            change, words = stated
+        elif found := stated(
+            words, await household.search(now.draft), now.market, is_where=is_where
+        ):
+            change, words = found
             await heard.change(now.draft, event.id, change)
             parts = [f"Understood: {search.describe(change)}", await _outlook(now), HOW_TO_UNDO]
             said.insert(0, " ".join(filter(None, parts)))
@@ -102,13 +105,14 @@ async def hear(now: Scene, event: Event) -> Heard:
     return Heard(event, joined(said), words, undo, needs_person)
 
 
-async def _stated(now: Scene, words: str, is_where: bool) -> tuple[Change, str] | None:
+def stated(
+    words: str, wanted: Search, market: Inventory, *, is_where: bool = False
+) -> tuple[Change, str] | None:
     """Read the criteria and places that these words plainly state, and give what is left."""
-    wanted = await household.search(now.draft)
-    places, rest = whereabouts.places_in(words, now.market, is_answer=is_where)
+    places, rest = whereabouts.places_in(words, market, is_answer=is_where)
     understood = statements.understand(
         rest,
-        areas=now.market.areas.values(),
+        areas=market.areas.values(),
         places=[place.name for place in (*wanted.places, *places)],
         standing=wanted.criteria,
     )

@@ -139,6 +139,9 @@ async def add(caller: Caller, args: Namespace) -> Result:
     row = added.status
     if added.existed:
         return Result(row, f"{row.agent} exists already, and is unchanged.")
+    if args.json:  # which prints the status alone
+        for note in added.notes:
+            warn(note)
     return Result(row, "\n".join([f"{row.agent} is {row.state}.", *added.notes]))
 
 

@@ -38,7 +38,13 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.globals.update(static=_static_url, count=count, likely_price=phrases.likely_price, plots=plots, STAGES=signals.STAGES)
+_templates.globals.update(
+    static=_static_url,
+    count=count,
+    likely_price=phrases.likely_price,
+    plots=plots,
+    STAGES=signals.STAGES,
+)
 _templates.filters.update(
     anchor=wording.anchor,
     capitalized=fields.capitalized,
