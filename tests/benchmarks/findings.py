@@ -47,7 +47,7 @@ def main():
             gaps = against_assessments(sales)
             print(
                 f"{name}: the price headline is a median {statistics.median(gaps):.1f} points from "
-                f"the assessments, and over 5 in {sum(gap > 5 for gap in gaps)} of {len(gaps)} months"
+                f"assessments, and over 5 in {sum(gap > 5 for gap in gaps)} of {len(gaps)} months"
             )
         for what in PATTERNS:
             quiet = [is_quiet(what, sales, listings, seed) for seed in SEEDS[:20]]

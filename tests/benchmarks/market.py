@@ -101,11 +101,11 @@ def main():
         report(
             "import",
             f"{one['import']:.1f} s, {times:.1f}× the bare script's {floor:.2f} s",
-            "5×",
-            times <= 5,
+            "2.2×",
+            times <= 2.2,
         )
         report("import memory", f"{one['memory']:.0f} MB", "400 MB", one["memory"] < 400)
-        print(f"first dream, which weaves every page: {one['first']:.1f} s")
+        report("first dream", f"{one['first']:.1f} s", "6 s", one["first"] <= 6)
         report("dream, nothing new", f"{one['idle']:.3f} s", "0.2 s", one["idle"] <= 0.2)
         report("dream, 100 changed listings", f"{one['changed']:.2f} s", "2 s", one["changed"] <= 2)
         report("search", f"{one['search'] * 1000:.1f} ms", "3 ms", one["search"] <= 0.003)
@@ -131,9 +131,9 @@ def main():
         del copies
         ten = measure(folder / "ten", file)
         report("ten times: import memory", f"{ten['memory']:.0f} MB", "1 GB", ten["memory"] < 1024)
-        print(f"ten times: first dream: {ten['first']:.0f} s")
         for key, what, most in (
             ("import", "import", 12),
+            ("first", "first dream", 12),
             ("idle", "dream, nothing new", 2),
             ("changed", "dream, 100 changed", 2),
         ):

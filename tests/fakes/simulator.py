@@ -119,8 +119,8 @@ class Town:
         ]
         return homes[-cap:] if cap else homes
 
-    def sold(self, *, asks=True, cap=None):
-        """The sales on record, with asks and list dates as an MLS has them. A cap keeps the latest."""
+    def sold(self, *, asks=True):
+        """The sales on record, with asks and list dates if they are from an MLS."""
         start = TODAY - timedelta(self.days)
         hidden = {} if asks else {"ask": None, "listed_on": None}
         homes = [
@@ -128,8 +128,7 @@ class Town:
             for life in self.lives
             if life.closes and start < life.closes <= TODAY
         ]
-        homes.sort(key=lambda home: home.sold_on)
-        return homes[-cap:] if cap else homes
+        return sorted(homes, key=lambda home: home.sold_on)
 
     def evidence(self, weeks=1, **options):
         """What a market would hold after importing the sales and so many weekly downloads."""

@@ -34,7 +34,7 @@ _FEWEST = 20
 _SMALL = 0.1  # a change of this share is steady, however surely it is measured
 _LARGE = 0.25  # a gap of this share of the larger count is never steady, even if it is chance
 _DATED = 0.8  # with fewer list dates than this, rebuilding undercounts the past
-# Some of today's homes will be withdrawn. Past ones left no trace, so a rebuilt count seems to rise.
+# Some of today's homes will be withdrawn. Past ones left no trace, so rebuilt counts seem to rise.
 _WITHDRAWALS = 0.4
 _UNCLEAR = "not clearly changing"
 
