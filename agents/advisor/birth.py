@@ -5,9 +5,17 @@ from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, cast
 
-from agents.advisor import card_rows, conversation, journal, limits, matching, signals, upkeep
+from agents.advisor import (
+    card_rows,
+    conversation,
+    journal,
+    limits,
+    matching,
+    signals,
+    steering,
+    upkeep,
+)
 from agents.advisor.beats import react, scout
-from agents.advisor.by_model import steering
 from agents.advisor.learning import answering
 from agents.advisor.limits import Wishes
 from agents.advisor.search import Change, Search, describe
