@@ -99,7 +99,7 @@ class Mind:
 
 
 async def space_of(market: Inventory) -> "Space":
-    """Lay out the homes that are confirmed for sale. All of a market's advisors share the result."""
+    """Lay out the homes that are confirmed for sale. A market's advisors share the result."""
     from agents.advisor.preferences import Space
 
     if market not in _spaces:

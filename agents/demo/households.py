@@ -77,7 +77,7 @@ async def add(caller: Caller, market: str) -> None:
 
 
 async def react(caller: Caller, market: str, day: date) -> None:
-    """Have each household judge its new cards, answer a question, and work through its shortlist."""
+    """Have each household judge its new cards, answer a question, and work on its shortlist."""
     agents = {agent.name: agent for agent in await registry.everyone(caller.fleet)}
     homes = await catalogue.entries(await caller.fleet.board(), agents[market].id, day)
     town = Town(list(homes.values()))

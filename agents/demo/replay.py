@@ -1,4 +1,4 @@
-"""Ames's recorded sales, replayed a day at a time through the same imports, queue and beats as real use."""
+"""Ames's recorded sales, replayed a day at a time through the real imports, queue and beats."""
 
 import asyncio
 import csv
@@ -50,7 +50,7 @@ def _homes() -> list[_Home]:
 
 
 def folder(root: Path) -> Path:
-    """The demo's own home, inside a real one."""
+    """Find the demo's own home, inside a real one."""
     return root if (root / MARKER).exists() else root / "demo"
 
 
@@ -70,7 +70,7 @@ async def _at(caller: Caller, day: date, hour: time) -> None:
 
 
 async def _import(caller: Caller, since: date, day: date, *, listings: bool) -> None:
-    """The day's file: what sold since, what was listed since, and a seventh of the rest, seen again."""
+    """Import the day's file: what sold or was listed since, and a seventh of the rest again."""
     rows = [home.row | {"status": "sold"} for home in _homes() if since < home.sold <= day]
     for home in _homes() if listings else ():
         if home.listed <= day < home.sold and (
@@ -117,7 +117,7 @@ async def _day(caller: Caller, day: date, pause: float = 0) -> None:
 
 
 def _next_day(caller: Caller) -> date:
-    """A day that was cut short is played again."""
+    """Find the next day to play. A day that was cut short is played again."""
     now = caller.fleet.clock.now()
     return max(now.date() + timedelta(now.time() >= _EVENING), FIRST_DAY)
 
@@ -137,13 +137,13 @@ async def build(caller: Caller, tell: Told) -> None:
     while (day := _next_day(caller)) <= OPENING_DAY:
         tell(f"Replaying {day}")
         await _day(caller, day)
-    # It opens on a morning with a fresh file in, so that a dream started by hand has something to work on.
+    # It opens on a morning with a fresh file in, so that a dream started by hand has work to do.
     if day <= LAST_DAY:
         await _morning(caller, day)
 
 
 async def advance(caller: Caller, days: int | None, tell: Told, pause: float = 0) -> None:
-    """Play this many days, or all that are left. `pause` is the real seconds that each should last, for watching."""
+    """Play this many days, or all that are left. Each lasts `pause` real seconds, for watching."""
     while days != 0 and (day := _next_day(caller)) <= LAST_DAY:
         tell(f"Replaying {day}")
         await _day(caller, day, pause)

@@ -105,10 +105,10 @@ async def write_areas(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
             draft.write(path, page.with_facts(homes=None))
             continue
         liked = {card.listing for card in judged[path] if mind.marks[card.listing].liked}
-        lines = [
-            f"- {link(card.page, card.home.title)}: {'liked' if card.listing in liked else 'passed over'}"
-            for card in judged[path][-LISTED:]
-        ]
+        lines = []
+        for card in judged[path][-LISTED:]:
+            verdict = "liked" if card.listing in liked else "passed over"
+            lines.append(f"- {link(card.page, card.home.title)}: {verdict}")
         tally = f"{len(liked)} liked of {count(len(judged[path]), 'home')} judged here."
         text = "\n".join(["## Homes", "", tally, "", *lines])
         draft.write(path, page.with_facts(homes=text).at_least("maintained"))

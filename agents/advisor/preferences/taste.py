@@ -198,12 +198,12 @@ def _turn(verdicts: Verdicts, center: Floats, spread: Floats) -> int:
 
 
 def _sharpen(verdicts: Verdicts, center: Floats, spread: Floats, peaks: Rows) -> Fit:
-    """Refit with a looser prior on the few traits that seem to matter, and a tighter on the rest."""
+    """Refit with a looser prior on the traits that seem to matter, and a tighter on the rest."""
     fit = regress(verdicts, center, spread)
     for _ in range(REFITS):
         moved = (fit.mean - center) ** 2 + fit.spread**2
         loosened = np.sqrt((TAIL * spread**2 + moved) / (TAIL + 1))
-        # Nobody wants only the tiny and the huge: a peak that bends up is taking its slope's credit.
+        # Nobody wants only the tiny and the huge: a peak that bends up has its slope's credit.
         loosened[peaks[fit.mean[peaks] > 0]] *= 0.2
         fit = regress(verdicts, center, loosened, fit.mean)
     return fit

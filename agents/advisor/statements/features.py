@@ -16,7 +16,7 @@ TYPES = {
     "manufactured": "(?:manufactured|mobile)(?: (?:homes?|houses?|housing))?|trailers?",
     "land": "(?:vacant|empty|bare|raw) (?:land|lots?)",
 }
-_ARTICLE = "(?:(?:an?|any|the|more|any more) )?"
+_ARTICLE = "(?:(?:an?|any|more|any more) )?"  # "the condo" is one home, not a type
 _LIST_JOINT = " (?:, or|, and|, nor|or|and|nor|,|/) "
 
 

@@ -37,7 +37,7 @@ _CHANGE = (
     "(?:raise|raising|lower|lowering|set|change|changing|bump|increase|increasing|decrease|reduce"
     "|drop|cut|make|update|move|bring|up|cap|limit|keep|stretch|put)(?: up| down)?"
 )
-_ABLE = rf"(?:(?:we|i) )?(?:can(?: only| now)?(?= {SPEND})|have(?= .*\bbudget))"
+_ABLE = rf"(?:(?:we|i) )?(?:now )?(?:can(?: only| now)?(?= {SPEND})|have(?= .*\bbudget))"
 _MUST = "(?:must|should|has to|have to|needs? to|can|to)"
 _LINK = f"(?:of|:|at|to|is(?: now)?|{_MUST}(?: only)? (?:be|stay)|{_MUST}(?= not| never))"
 _NOT = "(?:no|not|never)(?: (?:be|go|to))?"
@@ -90,7 +90,8 @@ def _is_about(measure: Measure, parts: re.Match[str]) -> bool:
         if describes or is_a_cut or (parts["change"] and not name):
             return False
     if measure.field == "year_built" and not name:
-        return bool(_op(parts["bound"], _YEAR_BOUNDS) or _op(parts["ending"], _YEAR_ENDINGS))
+        # "Before 2027" may be when they mean to buy.
+        return bool(parts["unit"] or re.search("newer|older", parts[0]))
     unit = parts["unit"]
     has = {"either": name or unit, "name": name, "unit": unit, "both": name and unit}
     return bool(has.get(measure.needs, True))

@@ -77,6 +77,7 @@ _OPENINGS = {
         "(?:to )?avoid)",
         f"{_WE}prefer (?:not to (?:have|be|buy|live|see|pay)|to avoid)",
         f"{_WOULD}like to avoid",
+        f"{_WE}(?:do not like|dislike|hate)",
     ),
 }
 _CLOSINGS = {
@@ -102,7 +103,7 @@ _AFTER = "(?:(?: ,)? (?:thanks|thank you|thx|too|as well|now|instead|at all|for 
 _BETWEEN_CLAUSES = (", and", ", but", ",", "and", "but")
 _BETWEEN_PHRASES = "(?:(?:with|and|and with|that (?:has|have|is|are)|for|/) )?"
 _HOME = either(
-    "(?:an? |any )?(?:homes?|places?|property|properties|listings?)",
+    "(?:an? |any |only )?(?:homes?|places?|property|properties|listings?)",
     "something|somewhere|anything|anywhere",
 )
 _ASKS_FOR_ANY = r"any\w* (?!but |except )"  # "anything under 500k" is a question without its mark

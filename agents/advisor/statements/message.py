@@ -22,6 +22,8 @@ _SETS_A_SCENE = re.compile(
         "said|says?|told|tells?|wrote|writes|asked|heard|thinks|suggest(?:s|ed)?|recommend"
         "(?:s|ed)?",
         "advi[cs]e[ds]?|according to|insists|wanted|needed|should we|(?:how|what) about",
+        "e ?mailed|texted|mentioned|forwarded|the ad|offered|last (?:year|month|week)",
+        "(?:loved?|liked?) (?:it|this|that)|looks|looked",
         "used to|last time|back then|(?:old|previous|earlier) (?:search|list|criteria|budget)",
         "what if|if we|suppose|imagine|hypothetical(?:ly)?|for example|maybe|perhaps|not sure",
         "thinking|wondering|considering|debating|undecided|might",
@@ -35,12 +37,14 @@ _SETS_A_SCENE = re.compile(
 # A sentence like these takes back, or puts a condition on, what came before it.
 _TAKES_BACK = re.compile(
     r"^(?:unless|except|but (?:only|not|if|then)|only if|if|or|well|(?:al)?though|assuming)\b"
+    r"|^(?:when|once|after|until|wait|no wait|no$|do not$|do not do)\b"
     r"|^(?:provided|as long as|not$|right\?)"
     + r"|\b"
     + either(
         "kidding|jk|joking|joke|never ?mind|nvm|not really|(?:scratch|ignore|forget"
         "|disregard) that",
-        "second thought|maybe|perhaps|not sure|i guess|i think$|not yet|undecided|we will see",
+        "take (?:that|it) back|hold off|second thought|maybe|perhaps|not sure|i guess"
+        "|i think$|not yet|undecided|we will see",
         "(?:that|this|those) (?:is|was|are|were) (?:what|how|our old|my old|his|her|their)",
         "(?:do not|not) (?:change|apply|set)|said|says|used to",
     )

@@ -148,6 +148,9 @@ Hi! No condos. Thanks! -> type!=condo
 I don't want to pay HOA fees -> hoa=0
 Our max is 650k -> ask<=650000
 Ideally 3 beds, no condos -> ?beds>=3; type!=condo
+We don't like condos -> ?type!=condo
+Only homes built after 2000 -> year_built>2000
+We now have a budget of 900k -> ask<=900000
 Actually, make it 4 bedrooms -> beds>=4
 """
 
@@ -166,6 +169,15 @@ NOT_WISHES = {
         No condos. Unless it has a view. | No condos. Just kidding. | No HOA. Well, maybe a small one.
         we may need 4 bedrooms | not sure about condos | raise our budget to 900k next year
         Under 500k. Actually, never mind. | we would need 4 bedrooms | What if we changed it? No condos.
+    """,
+    "what is taken back at once": """
+        No condos. I take that back. | No condos. Wait, no. | Raise our budget to 900k. Don't do it yet.
+        Raise our budget to 900k. When we sell our place, I mean.
+    """,
+    "one home, or a date": """
+        show me the condo | we want to see the pool | We don't want the townhouse | I want the house
+        Love it! No HOA and under 500k! | We offered. Under 500k. | From the ad. 3 beds, no HOA.
+        we need to buy before 2027 | after 2020 | Here is what Bob emailed. No condos.
     """,
     "negated wishes": """
         we don't need 3 beds | We don't need a garage | don't raise our budget to 900k
