@@ -124,11 +124,12 @@ class Estimator:
 
 
 async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draft]:
-    """Bring the prices and briefings of the homes on the market up to date.
+    """Bring the prices and briefings of the homes on the market, and of others with attention, up to date.
 
     Where nothing that they rest on has changed, it loads no sale and writes nothing.
     """
-    rows = sorted(await queries.on_market(ctx.brain), key=itemgetter("listing"))
+    on_market = sorted(await queries.on_market(ctx.brain), key=itemgetter("listing"))
+    rows = [*on_market, *await queries.briefed_off_market(ctx.brain)]
     homes = await queries.homes(rows, ctx.today)
     undated = {home.key: _digest(_undated(home)) for home in homes}
     # Each digests all of a home that its own prices rest on.
@@ -148,7 +149,7 @@ async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draf
         stored = await appraisals.bases(ctx.brain, bases)
         due = [row for row in rows if stored.get(row["listing"]) != bases[row["listing"]]]
 
-    priced = await estimator.price(due, rows)
+    priced = await estimator.price(due, on_market)
     for start in range(0, len(priced), HOMES_PER_COMMIT):
         draft = ctx.draft()
         draft.is_routine = True
