@@ -94,7 +94,7 @@ class Mind:
         return max(doubts, default=1.0)
 
     def best_first(self, homes: Sequence[Entry]) -> list[Entry]:
-        """Order any homes by their chance of a thumbs-up."""
+        """Order any homes by how well they suit everyone."""
         return self.taste.best_first(homes)
 
 

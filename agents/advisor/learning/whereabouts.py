@@ -58,7 +58,8 @@ def places_in(words: str, market: Inventory, *, is_answer: bool) -> tuple[tuple[
 
 
 def _locate(name: str, where: str, market: Inventory) -> Place | None:
-    if area := market.areas.get(where.casefold()):
+    areas = {area.replace(" ", ""): spelled for area, spelled in market.areas.items()}
+    if area := areas.get(where.casefold().replace(" ", "")):
         return _middle_of(name, area, market)
     try:
         return limits.locate(f"{name}={where}", market)

@@ -94,7 +94,7 @@ class Counts:
         figures = list(self._homes.figures)
         peaks = ["peak:sqft"] if "sqft" in figures else []
         names = [BASE, *figures, *peaks, *self._homes.groups(FEWEST)]
-        verdicts = verdicts_on(self._taste.lens, self._homes, self._reactions, names)
+        verdicts = verdicts_on(self._homes, self._reactions, names)
         found = {}
         for name, weight, evidence in _supported(verdicts, names):
             strength = 1 - math.exp(-evidence / 6) if evidence >= SURE else 0.0
@@ -149,19 +149,21 @@ class Counts:
         """Count a liking for one part of town by the names of the areas there."""
         areas = self._homes.areas
         votes = Counter[str]()
-        for area, reaction in zip(map(str, areas), self._reactions, strict=True):
+        for code, reaction in zip(areas.codes.tolist(), self._reactions, strict=True):
+            area = areas.names[code]
             if area and not reaction.is_silent_on(f"area:{area}"):
                 votes[area] += 1 if reaction.liked else -1
         best = [area for area, lead in votes.most_common(MOST_AREAS) if lead >= 2]
         if best:
             there = (Criterion("area", "=", tuple(best)),)
-            known = taught & (areas != "")
-            yield _Split(listed(best), 1, "are there", known, np.isin(areas, best), there, ())
+            known = taught & ~areas.are("")
+            counted = np.any([areas.are(area) for area in best], axis=0)
+            yield _Split(listed(best), 1, "are there", known, counted, there, ())
 
 
 def _group(homes: Homes, group: str, way: int, taught: Mask) -> _Split:
     is_area = group.startswith("area:")
-    known = taught & ((homes.areas if is_area else homes.types) != "")
+    known = taught & ~(homes.areas if is_area else homes.types).are("")
     phrase = "are there" if is_area else f"are {group_name(group)}"
     counted = homes.within(group)
     return _Split(group_name(group), way, phrase, known, counted, *group_criteria(group, way))

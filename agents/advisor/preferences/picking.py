@@ -23,7 +23,7 @@ class _Outlook:
     def __init__(self, taste: Taste, homes: Homes, explore: float) -> None:
         known = sum(REASON_WORTH if each.reasons else 1 for each in taste.reactions)
         self._boldness = BOLDNESS * explore / (1 + (known / PATIENCE) ** 2)
-        self._design = taste.design(homes)
+        self._design = homes.design(taste.names)
         self._shared = self._design @ taste.fit.covariance
         self._variance = (self._shared * self._design).sum(axis=1)
         self._acceptable = np.log(taste.acceptable(homes) + 1e-9)

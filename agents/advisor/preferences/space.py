@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,6 @@ from agents.board.fields import MILES, Viewpoint
 
 Floats = NDArray[np.float64]
 Rows = NDArray[np.intp]
-Names = NDArray[np.str_]
 
 BASE = "base"
 MILES_A_DEGREE = 69.05
@@ -44,6 +44,10 @@ class Scale:
         spread = max(float(trimmed.std()), how.grain)
         return cls(how, values, float(trimmed.mean()), spread, bool(np.ptp(known) > 1e-9))
 
+    @cached_property
+    def market_scores(self) -> Floats:
+        return self.scores(self.values)
+
     def scores(self, values: Floats) -> Floats:
         """Standardize values. An unknown one stays NaN."""
         return LIMIT * np.tanh((_bent(self.trait, values) - self.mean) / self.spread / LIMIT)
@@ -51,6 +55,30 @@ class Scale:
 
 def _bent(how: Trait, values: Floats) -> Floats:
     return np.log(np.maximum(values, 0) + how.knee) if how.knee else values
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The type or the area of each of some homes, as numbers, which are quick to compare."""
+
+    codes: Rows
+    names: tuple[str, ...]  # by code; "" is unknown
+
+    @classmethod
+    def of(cls, labels: Iterable[str | None]) -> "Labels":
+        codes: dict[str, int] = {}
+        found = [codes.setdefault(label or "", len(codes)) for label in labels]
+        return cls(np.array(found, dtype=np.intp), tuple(codes))
+
+    def __getitem__(self, rows: Rows | slice) -> "Labels":
+        return Labels(self.codes[rows], self.names)
+
+    def are(self, name: str) -> NDArray[np.bool_]:
+        return np.asarray(self.codes == (self.names.index(name) if name in self.names else -1))
+
+    def held_by(self, fewest: int) -> list[str]:
+        counts = np.bincount(self.codes, minlength=len(self.names))
+        return sorted(filter(None, compress(self.names, counts >= fewest)))
 
 
 class Space:
@@ -62,8 +90,8 @@ class Space:
         points = _points(self.entries)
         located = points[~np.isnan(points).any(axis=1)]
         self._middle = np.median(located, axis=0) if len(located) else np.full(2, np.nan)
-        self.types = _names(entry.type for entry in self.entries)
-        self.areas = _names(entry.area for entry in self.entries)
+        self.types = Labels.of(entry.type for entry in self.entries)
+        self.areas = Labels.of(entry.area for entry in self.entries)
         # Reading a field of 20,000 homes takes longer than all the arithmetic on it.
         self._scale = lru_cache(CACHED_COLUMNS)(self._read_scale)
         self.meeting = lru_cache(CACHED_COLUMNS)(self._read_meeting)
@@ -103,10 +131,6 @@ def _points(entries: Sequence[Entry]) -> Floats:
     return points
 
 
-def _names(names: Iterable[str | None]) -> Names:
-    return np.array([name or "" for name in names], dtype=np.str_)
-
-
 def _meeting(criterion: Criterion, entries: Sequence[Entry], viewpoint: Viewpoint) -> Floats:
     """Give 1 for each home that meets a criterion, 0 for one that misses it, and NaN otherwise."""
     return np.array(list(map(criteria.checker(criterion, viewpoint), entries)), dtype=float)
@@ -117,16 +141,18 @@ class Homes:
     """Some homes, as one household sees them. Each array has an item for each home."""
 
     figures: dict[str, Floats]
-    types: Names
-    areas: Names
+    scores: dict[str, Floats]  # the same, standardized
+    types: Labels
+    areas: Labels
     preferences: dict[str, Floats]  # by column name, as `_meeting` gives them
 
     def __len__(self) -> int:
-        return len(self.types)
+        return len(self.types.codes)
 
     def __getitem__(self, rows: Rows | slice) -> "Homes":
         return Homes(
             {name: values[rows] for name, values in self.figures.items()},
+            {name: values[rows] for name, values in self.scores.items()},
             self.types[rows],
             self.areas[rows],
             {name: values[rows] for name, values in self.preferences.items()},
@@ -134,15 +160,30 @@ class Homes:
 
     def groups(self, fewest: int = 1) -> list[str]:
         """Name a column for each type and area that at least this many of the homes have."""
-        found = []
-        for field, names in (("type", self.types), ("area", self.areas)):
-            distinct, counts = np.unique(names, return_counts=True)
-            found += [f"{field}:{name}" for name in distinct[counts >= fewest] if name]
-        return found
+        types = [f"type:{name}" for name in self.types.held_by(fewest)]
+        return types + [f"area:{name}" for name in self.areas.held_by(fewest)]
 
     def within(self, group: str) -> NDArray[np.bool_]:
         field, _, name = group.partition(":")
-        return np.asarray((self.types if field == "type" else self.areas) == name)
+        return (self.types if field == "type" else self.areas).are(name)
+
+    def column(self, name: str) -> Floats:
+        """Give one column of a regression. What is unknown counts as average."""
+        kind, _, which = name.partition(":")
+        if name == BASE:
+            return np.ones(len(self))
+        if kind in ("type", "area"):
+            return self.within(name).astype(float)
+        if kind == "prefer":
+            column = self.preferences[name] - 0.5
+        elif kind == "peak":
+            column = self.scores[which] ** 2 - 1
+        else:
+            column = self.scores[name]
+        return np.where(np.isnan(column), 0.0, column)
+
+    def design(self, names: Sequence[str]) -> Floats:
+        return np.array([self.column(name) for name in names]).T
 
 
 class Lens:
@@ -166,6 +207,7 @@ class Lens:
         self.scales = {name: scale for name, scale in scales.items() if scale.varies}
         self.market = Homes(
             {name: scale.values for name, scale in self.scales.items()},
+            {name: scale.market_scores for name, scale in self.scales.items()},
             space.types,
             space.areas,
             {name: space.meeting(each, viewpoint) for name, each in self.preferences.items()},
@@ -174,27 +216,11 @@ class Lens:
     def homes(self, entries: Sequence[Entry]) -> Homes:
         """Read any homes, on the market or not."""
         viewpoint = self.viewpoint
+        figures = {name: self.space.values(name, entries, viewpoint) for name in self.scales}
         return Homes(
-            {name: self.space.values(name, entries, viewpoint) for name in self.scales},
-            _names(entry.type for entry in entries),
-            _names(entry.area for entry in entries),
+            figures,
+            {name: self.scales[name].scores(values) for name, values in figures.items()},
+            Labels.of(entry.type for entry in entries),
+            Labels.of(entry.area for entry in entries),
             {name: _meeting(each, entries, viewpoint) for name, each in self.preferences.items()},
         )
-
-    def column(self, homes: Homes, name: str) -> Floats:
-        """Give one column of a regression. What is unknown counts as average."""
-        kind, _, which = name.partition(":")
-        if name == BASE:
-            return np.ones(len(homes))
-        if kind in ("type", "area"):
-            return homes.within(name).astype(float)
-        if kind == "prefer":
-            column = homes.preferences[name] - 0.5
-        elif kind == "peak":
-            column = self.scales[which].scores(homes.figures[which]) ** 2 - 1
-        else:
-            column = self.scales[name].scores(homes.figures[name])
-        return np.where(np.isnan(column), 0.0, column)
-
-    def design(self, homes: Homes, names: Sequence[str]) -> Floats:
-        return np.array([self.column(homes, name) for name in names]).T

@@ -46,8 +46,12 @@ class Taste:
     reason_hints: Mapping[str, float]
     unhinted_spread: Floats
 
-    def design(self, homes: Homes) -> Floats:
-        return self.lens.design(homes, self.names)
+    def promise(self, homes: Homes) -> Floats:
+        """Give each home's log chance of being wanted, were the fit certain. It is quick."""
+        scores = np.zeros(len(homes))
+        for name, weight in zip(self.names, self.fit.mean, strict=True):
+            scores += weight * homes.column(name)
+        return np.asarray(np.log(self.acceptable(homes) + 1e-9) - np.logaddexp(0, -scores))
 
     def acceptable(self, homes: Homes) -> Floats:
         """Give each home's chance of being ruled out by none of their reasons."""
@@ -58,7 +62,7 @@ class Taste:
 
     def chances(self, homes: Homes) -> Floats:
         """Give each home's chance of a thumbs-up."""
-        wanted = self.fit.chances(self.design(homes)) * self.acceptable(homes)
+        wanted = self.fit.chances(homes.design(self.names)) * self.acceptable(homes)
         return SLIP + (1 - 2 * SLIP) * wanted
 
     def sureness(self, name: str) -> float:
@@ -88,7 +92,7 @@ def fit_taste(
     homes = lens.homes([reaction.entry for reaction in recent])
     peaks = [f"peak:{name}" for name, scale in lens.scales.items() if scale.trait.peak]
     names = [BASE, *lens.scales, *peaks, *lens.preferences, *homes.groups()]
-    verdicts = verdicts_on(lens, homes, recent, names)
+    verdicts = verdicts_on(homes, recent, names)
     unhinted = np.array([BASE_SPREAD, *(SPREAD / caution**0.5 * _sway(n) for n in names[1:])])
 
     # Reactions from before a change of mind are so many and so sure that even a trace misleads.
@@ -98,7 +102,7 @@ def fit_taste(
     current = recent[start:]
 
     objections = find_objections(current, homes[start:], typical)
-    given = _hints_from_reasons(lens, current, homes[start:], objections)
+    given = _hints_from_reasons(current, homes[start:], objections)
     center, spread = _prior(names, unhinted, {**hints, **given})
     spread *= _narrowing(names, center, current)
     fading = 0.5 ** (np.arange(len(recent))[::-1] / HALF_LIFE)
@@ -108,11 +112,9 @@ def fit_taste(
     return Taste(lens, current, lately, names, fit, objections, given, unhinted)
 
 
-def verdicts_on(
-    lens: Lens, homes: Homes, reactions: Sequence[Reaction], names: Sequence[str]
-) -> Verdicts:
+def verdicts_on(homes: Homes, reactions: Sequence[Reaction], names: Sequence[str]) -> Verdicts:
     """Lay out reactions for a regression, leaving blank what they must not teach."""
-    design = lens.design(homes, names)
+    design = homes.design(names)
     for row, reaction in enumerate(reactions):
         if reaction.disputed:
             design[row, [reaction.is_silent_on(trait_of(name)) for name in names]] = 0
@@ -163,13 +165,13 @@ def _prior(
 
 
 def _hints_from_reasons(
-    lens: Lens, reactions: Sequence[Reaction], homes: Homes, objections: Sequence[Objection]
+    reactions: Sequence[Reaction], homes: Homes, objections: Sequence[Objection]
 ) -> dict[str, float]:
     """A reason for a like points to the home's side of the market; one for a pass, away from it."""
     hints = {}
     for row, reaction in enumerate(reactions):
-        for name in (reaction.reasons.keys() & lens.scales.keys()) - reaction.disputed:
-            if reaction.liked and (score := lens.column(homes[row : row + 1], name)[0]):
+        for name in (reaction.reasons.keys() & homes.figures.keys()) - reaction.disputed:
+            if reaction.liked and (score := homes.column(name)[row]):
                 hints[name] = REASON_HINT * float(np.clip(score, -1, 1))
     ranges = [each for each in objections if isinstance(each, Range)]
     return hints | {each.name: REASON_HINT * each.way for each in ranges}

@@ -49,12 +49,15 @@ class Tastes:
         return list(map(float, self._chances(self.lens.homes(entries))))
 
     def best_first(self, entries: Sequence[Entry]) -> list[Entry]:
-        """Order any homes by their chances. Those on the market need not be read again."""
+        """Order any homes by how well they suit everyone. The market's are not read again."""
         rows = np.array([self.space.rows.get(entry.listing, -1) for entry in entries], np.intp)
-        chances = np.empty(len(entries))
-        chances[rows >= 0] = self._chances(self.lens.market[rows[rows >= 0]])
-        chances[rows < 0] = self.chances(list(compress(entries, rows < 0)))
-        return [entries[at] for at in np.argsort(-chances, kind="stable").tolist()]
+        promise = np.empty(len(entries))
+        promise[rows >= 0] = self._promise(self.lens.market)[rows[rows >= 0]]
+        promise[rows < 0] = self._promise(self.lens.homes(list(compress(entries, rows < 0))))
+        return [entries[at] for at in np.argsort(-promise, kind="stable").tolist()]
+
+    def _promise(self, homes: Homes) -> Floats:
+        return np.asarray(np.sum([taste.promise(homes) for taste in self._voters], axis=0))
 
     def _chances(self, homes: Homes) -> Floats:
         return np.asarray(np.min([taste.chances(homes) for taste in self._voters], axis=0))

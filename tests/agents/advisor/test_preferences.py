@@ -401,6 +401,8 @@ def test_disputed_reactions_teach_nothing_of_that_trait_and_later_ones_do(space)
 
 def test_homes_on_and_off_the_market_are_ordered_alike(space):
     taste = fit(space, browse(space, large_lot))
-    homes = [*space.entries[:40], *(replace(home, listing="own") for home in space.entries[40:45])]
-    chances = taste.chances(taste.best_first(homes))
-    assert len(chances) == 45 and chances == sorted(chances, reverse=True)
+    listed = space.entries[:20]
+    copies = [replace(home, listing=f"own-{home.listing}") for home in listed]
+    ordered = taste.best_first([*listed, *copies])
+    assert [home.title for home in ordered[::2]] == [home.title for home in ordered[1::2]]
+    assert large_lot(ordered[0]) and not large_lot(ordered[-1])
