@@ -74,7 +74,7 @@ def _facts(
         return
     if state.caller.role is Role.VIEWER:
         yield 0, ("read-only", WARN)
-    if state.narrow and live.status:
+    if live.status and not state.shows_roster:
         yield 0, say(sign(live.status), " ", (live.status.name, "bold"))
     yield 3, count(len(live.agents), "agent")
     if troubled := sum(map(needs_attention, live.agents.values())):
@@ -124,7 +124,7 @@ def tabs(state: ConsoleState, current: Tab | None, width: int) -> Text:
         labels = _tab_labels(state, own, current, tight=False)
         return say(labels, (hint if current is Tab.ALL_AGENTS else "", MUTED))
     name = Text()
-    if not state.narrow:
+    if state.shows_roster:
         name = fit(say(" ", sign(status), " ", (status.agent, "bold")), ROSTER_COLUMNS)
     everything = [tab for tab in Tab if tab in (*own, *FLEET_TABS)]
     for shown, tight in ((everything, False), (own, False), (own, True)):

@@ -97,6 +97,17 @@ def _changes(before: Sequence[str], after: Sequence[str]) -> Iterator[Block]:
         yield from _replaced(before[start:end], after[new_start:new_end])
 
 
+def _other_changes(change: Diff) -> list[Block]:
+    """Say how its front matter changed, such as that it was archived."""
+    before = Page.parse(change.before or "")
+    after = Page.parse(change.after or "")
+    return [
+        say((f"  Its {name} is now {after.get(name) or 'blank'}.", MUTED))
+        for name in after.meta | before.meta
+        if before.get(name) != after.get(name)
+    ]
+
+
 def blocks(change: Diff, most: int = MAX_LINES) -> list[Block]:
     found: list[Block] = []
     for block in _changes(_readable(change.before), _readable(change.after)):
@@ -104,7 +115,7 @@ def blocks(change: Diff, most: int = MAX_LINES) -> list[Block]:
             return [*found, say(("  … and more", MUTED))]
         if found or block is not _GAP:
             found.append(block)
-    return found or [say(("No visible change.", MUTED))]
+    return found or _other_changes(change) or [say(("No visible change.", MUTED))]
 
 
 def new_citations(change: Diff) -> list[int]:

@@ -9,6 +9,7 @@ from console.tui.layout import Block, Item, section
 from console.tui.state import ConsoleState
 from console.tui.tabs import tabs_for, tabs_of
 from console.tui.text import MUTED, WARN, fit, say
+from console.tui.views.view import View
 
 
 def page(state: ConsoleState, own: Group | None, offers: Sequence[Offer]) -> list[Block]:
@@ -37,7 +38,7 @@ def _views(state: ConsoleState) -> Iterator[Choice]:
                 yield Choice(target, view.TITLE.lower(), f"{tab.title}: {view.ABOUT}")
 
 
-def palette(state: ConsoleState, offers: Sequence[Offer]) -> list[Choice]:
+def palette(state: ConsoleState, offers: Sequence[Offer], view: View) -> list[Choice]:
     choices = []
     for offer in offers:
         command = offer.command
@@ -45,6 +46,8 @@ def palette(state: ConsoleState, offers: Sequence[Offer]) -> list[Choice]:
             name = command.config_name.replace("_", " ")
             key = "".join(state.keys.all(command)[:1])
             choices.append(Choice(command.target, name, command.spec.help, key, offer.obstacle))
+    for column in view.table_in_hand.sortable if view.table_in_hand else ():
+        choices.append(Choice(f"sort:{column.title}", f"sort {column.title.lower()}", "This table"))
     agents = [
         Choice(f"agent:{status.id}", status.name, f"Go to this {status.kind}")
         for status in state.live.agents.values()

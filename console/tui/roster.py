@@ -6,7 +6,7 @@ from rich.text import Text
 
 from agents.fleet.status import Status
 from console.tui.commands import Command
-from console.tui.figures import ago
+from console.tui.figures import age
 from console.tui.live import needs_attention
 from console.tui.state import ConsoleState
 from console.tui.text import ACCENT, BAD, DREAM, GOOD, MUTED, WARN, columns, say
@@ -75,6 +75,6 @@ class Roster(Rows[Status]):
         glyph = sign(status)
         note = (status.state, glyph[1])
         if status.state == "ready":
-            note = (ago(status.last_dream, self._state.live.now), MUTED)
+            note = (age(status.last_dream, self._state.live.now), MUTED)
         name = say(MARKED if status.id in self._state.marked else glyph, " ", status.name)
-        return columns(width, (name, 0), (note, -min(len(note[0]), 9)))
+        return columns(width, (name, 0), (note, -min(len(note[0]) or 1, 9)))

@@ -29,6 +29,7 @@ SHORT_ROWS = 30
 REST_SECONDS = 0.06
 READY_SECONDS = 1.0
 _STEPS = (Command.DOWN, Command.UP, Command.NEXT_AGENT, Command.PREVIOUS_AGENT)
+_SORT_KEYS = (Command.SORT, Command.SORT_BACK, Command.REVERSE)
 _LINK_KEYS = (Command.NEXT_LINK, Command.PREVIOUS_LINK)
 
 
@@ -103,7 +104,7 @@ class MainScreen(Screen[None]):
         self.set_class(state.narrow, "narrow")
         self.set_class(self.app.size.height < SHORT_ROWS, "short")
         needed = self.roster in (self.focused, state.prompt.returns_to)
-        self.roster.display = self.roster.in_use and (needed or not state.narrow)
+        self.roster.display = self.roster.in_use and (needed or state.shows_roster)
         self._tabs.display = not state.is_buyer and bool(state.live.agents)
         self.on_offers_changed()
 
@@ -130,7 +131,7 @@ class MainScreen(Screen[None]):
         self.roster.update()
         self.stage.view.fleet_changed()
         self._following.ask()
-        self.on_offers_changed()
+        self._arrange()
 
     def _agent_moved(self) -> None:
         live = self.state.live
@@ -200,10 +201,12 @@ class MainScreen(Screen[None]):
         return True
 
     async def go(self, target: str) -> None:
-        """Follow a link: `do:COMMAND`, or any that `Navigation.go` takes."""
+        """Follow a link: `do:COMMAND`, `sort:COLUMN`, or any that `Navigation.go` takes."""
         kind, _, name = target.partition(":")
         if kind == "do":
             await self.run(Command[name])
+        elif kind == "sort" and (table := self.stage.view.table_in_hand):
+            table.sort_by_title(name)
         else:
             await self.navigation.go(target)
         self._arrange()
@@ -243,6 +246,8 @@ class MainScreen(Screen[None]):
 
     async def _move(self, command: Command) -> None:
         pane = self.focused
+        if command in _SORT_KEYS:
+            pane = self.stage.view.table_in_hand
         if command in _LINK_KEYS and self.stage.view.reading:
             pane = self.stage.view.reading
             pane.take_focus()
@@ -258,7 +263,7 @@ class MainScreen(Screen[None]):
         self.app.theme = "light" if self.app.theme == "dark" else "dark"
 
     async def _open_palette(self) -> None:
-        choices = help.palette(self.state, self._offers())
+        choices = help.palette(self.state, self._offers(), self.stage.view)
         await self.app.push_screen(Picker("Commands", choices, self.go))
 
     async def _open_help(self) -> None:

@@ -26,6 +26,7 @@ class Stage(Vertical):
         self.view = View(state)
         self.notice = ""
         self.switcher = Bar(self._draw_views, "views")
+        self.switcher.display = False
         self._notice = Label(id="notice")
         self._notice.display = False
         self._views: dict[type[View], View] = {}

@@ -21,17 +21,24 @@ from console.tui.text import clean
 from console.tui.widgets.prompt import Prompt
 
 NARROW_COLUMNS = 110
+FEW_AGENTS = 2
 
 
 @dataclass
 class Visit:
     """What the console remembers of one agent's board until it closes."""
 
-    person: str | None = None  # who is at the keyboard: "" is the household, None is unsaid
+    person: str | None = None  # who is at the keyboard: "" is the household
+    has_said_who: bool = False
     marked: list[str] = field(default_factory=list)  # homes to compare
     viewed: set[str] = field(default_factory=set)
     last: str | None = None  # the home that was last acted on
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)  # keeps signals in the order typed
+
+    def speak_as(self, person: str | None) -> None:
+        """None is the operator."""
+        self.person = person
+        self.has_said_who = True
 
 
 class ConsoleState:
@@ -64,6 +71,11 @@ class ConsoleState:
     @property
     def narrow(self) -> bool:
         return self._screen.app.size.width < NARROW_COLUMNS
+
+    @property
+    def shows_roster(self) -> bool:
+        """Whether the list of agents is worth its width when it does not have the focus."""
+        return not self.narrow and len(self.live.agents) > FEW_AGENTS
 
     @property
     def listed(self) -> list[Status]:

@@ -1,11 +1,13 @@
 """A home's fields as columns, from the one table of fields."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from datetime import date, datetime
 from typing import TypeVar
 
 from agents.board.fields import MILES, Field, Value
 from agents.board.phrases import noun
-from console.tui.text import ACCENT, MUTED, WARN, Part
+from connectors.records import OpenHouse
+from console.tui.text import ACCENT, GOOD, MUTED, WARN, Part
 from console.tui.widgets.columns import Column
 
 T = TypeVar("T")
@@ -50,6 +52,20 @@ def cell(field: Field, value: Value | None) -> Part:
     if field.name == "acres" or family(field.name) == MILES:
         return f"{value:,.2f}" if field.name == "acres" else f"{value:,.1f}"
     return f"{value:.0f}" if field.unit == "year" else f"{value:,g}"
+
+
+def open_house_column(times: Callable[[T], Sequence[OpenHouse]], today: date) -> Column[T]:
+    """Make the column of each home's next open house."""
+    first_day = today.isoformat()
+
+    def starts(row: T) -> str | None:
+        return min((one.starts for one in times(row) if one.starts >= first_day), default=None)
+
+    def show(row: T) -> Part:
+        at = starts(row)
+        return (f"{datetime.fromisoformat(at):%a %b %d %H:%M}", GOOD) if at else ""
+
+    return Column("OPEN HOUSE", starts, show, rank=8)
 
 
 def _blank_if_zero(read: Callable[[T], Value | None]) -> Callable[[T], Value | None]:

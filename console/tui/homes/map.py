@@ -19,7 +19,7 @@ Cells = dict[tuple[int, int], tuple[str, str]]  # a glyph and its style, by line
 _BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 MILES_PER_DEGREE = 69.0
 CLOSEST_MILES = 2.0
-CELLS_PER_NAME = 90
+CELLS_PER_NAME = 160
 _HOME = ("◆", f"bold {WARN}")
 _COMP = ("●", GOOD)
 _FOR_SALE = ("•", ACCENT)
@@ -144,18 +144,25 @@ class Map(Pane):
         for y, x in frame.dots(self._sold):
             bits[y // 4, x // 2] |= _BRAILLE_DOTS[y % 4][x % 2]
         cells = {cell: (chr(0x2800 + value), MUTED) for cell, value in bits.items()}
-        return cells | frame.cells(self._for_sale, _FOR_SALE) | self._names(frame)
+        for_sale = frame.cells(self._for_sale, _FOR_SALE)
+        return cells | for_sale | self._names(frame, for_sale)
 
-    def _names(self, frame: _Frame) -> Cells:
-        """Write the largest areas' names at their middles, leaving out any that would collide."""
+    def _names(self, frame: _Frame, homes: Cells) -> Cells:
+        """Write the largest areas' names near their middles, where they hide the fewest homes."""
         cells: Cells = {}
         room = max(frame.width * frame.height // CELLS_PER_NAME, 2)
-        for name, middle in self._areas:
-            name = "".join(letter for letter in name[:18] if cell_len(letter) == 1)
-            for y, x in frame.cells([middle], _HOME):
+        for area, middle in self._areas:
+            name = "".join(letter for letter in area[:18] if cell_len(letter) == 1)
+            for line, x in frame.cells([middle], _HOME):
                 start = max(min(x - len(name) // 2, frame.width - len(name)), 0)
                 around = range(start - 2, start + len(name) + 2)
-                if room and not any((y, column) in cells for column in around):
+                hidden = {
+                    y: sum((y, column) in homes for column in around)
+                    for y in (line, line - 1, line + 1)
+                    if 0 <= y < frame.height and not any((y, column) in cells for column in around)
+                }
+                if room and hidden:
+                    y = min(hidden, key=hidden.__getitem__)
                     cells |= {(y, start + at): (letter, "bold") for at, letter in enumerate(name)}
                     room -= 1
         return cells
@@ -168,7 +175,7 @@ class Map(Pane):
         cells = self._ground[1] | frame.cells(self.comps, _COMP) | frame.cells(self.home, _HOME)
         lines = [say(*(cells.get((y, x), " ") for x in range(width))) for y in range(height)]
         key = say(
-            *(" ", _HOME, "it "),
+            *(" ", _HOME, "this "),
             *((_COMP, "comp ") if self.comps else ()),
             *((_FOR_SALE, "for sale ") if self._for_sale else ()),
             *((("⠶", MUTED), "sold") if self._sold else ()),

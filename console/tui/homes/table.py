@@ -9,7 +9,8 @@ from datetime import date
 from agents.board import criteria, fields
 from agents.board.entry import Entry
 from agents.board.fields import Value, Viewpoint
-from console.tui.homes.columns import field_column, status_words
+from connectors.records import OpenHouse
+from console.tui.homes.columns import field_column, open_house_column, status_words
 from console.tui.text import MUTED, Part
 from console.tui.widgets.columns import Column, is_condition
 from console.tui.widgets.table import Table
@@ -37,6 +38,10 @@ def _price_cell(home: Home) -> Part:
 
 def _date(home: Home) -> str | None:
     return home.entry.sold_on if home.entry.status == "sold" else home.entry.listed_on
+
+
+def _open_houses(home: Home) -> Sequence[OpenHouse]:
+    return home.entry.open_houses
 
 
 def _status(home: Home) -> tuple[str, str]:
@@ -97,7 +102,8 @@ class HomeTable(Table[Home]):
                     "DATE", _date, lambda home: (_date(home) or "", MUTED), rank=6, descending=True
                 ),
             ]
-        self.set_columns([*columns, *of_fields])
+        open_house = open_house_column(_open_houses, viewpoint.today)
+        self.set_columns([*columns, *of_fields, open_house])
         self.show(rows, empty)
 
     def terms(self) -> list[str]:

@@ -15,6 +15,7 @@ from console.tui.homes.market import Homes
 from console.tui.homes.view import HomesView
 from console.tui.household import telling
 from console.tui.household.keys import HomeKeys
+from console.tui.household.ordering import FirstSeenOrder
 from console.tui.layout import prose, section
 from console.tui.state import ConsoleState
 from console.tui.text import Part, say
@@ -48,26 +49,25 @@ class Browse(_WithHomeKeys):
 
     def __init__(self, state: ConsoleState) -> None:
         super().__init__(state)
-        self._order: dict[str, int] = {}
+        self._order = FirstSeenOrder()
 
     def handlers(self) -> Handlers:
         return {**super().handlers(), Command.COPY_CSV: self.home_keys.csv(self._csv)}
 
     def enter(self) -> None:
-        self._order = {}
+        self._order = FirstSeenOrder()
         super().enter()
 
     async def load(self) -> None:
         found = await browsing.entries(self.caller, self.agent_id, Query())
-        # Each thumb changes the ranking, but rows must not move while someone works down them.
-        for home in found.homes:
-            self._order.setdefault(home.listing, len(self._order))
-        homes = sorted(found.homes, key=lambda home: self._order[home.listing])
+        homes = self._order(found.homes)
         self._marks = found.marks
         change = f"{self.keys[Command.LIMITS]} changes the search."
         empty = " ".join([*(found.warnings or ["No home for sale meets the musts."]), change])
         await self.table.show_homes(homes, found.viewpoint, empty)
-        self.table.label(f"{count(len(homes), 'home meets', 'homes meet')} the musts, best first")
+        self.table.label(f"{count(len(homes), 'home meets', 'homes meet')} the musts")
+        if not self.table.filter:
+            self.table.label(note="best first, until you sort")
         self.previewing.ask()
 
     async def preview(self, home: Entry) -> None:

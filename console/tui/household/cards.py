@@ -88,8 +88,8 @@ class Cards(View):
         if card.listing in self.home_keys.visit.marked:
             title = say(telling.MARKED, " ", title)
         marks = telling.marks(card, card.listing in self._briefings) or say(("● new", ACCENT))
-        if card.changes:
-            marks = say(("! ", f"bold {WARN}"), marks)
+        if card.status == "for_sale" and (change := telling.latest_change(card)):
+            marks = say(marks, " ", (change, WARN))
         return [fit(title, width), columns(width, (price(card.ask), 10), (marks, 0))]
 
     def _show_card(self) -> None:
@@ -97,7 +97,7 @@ class Cards(View):
             self.sheet.clear("")
             return
         briefing = self._briefings.get(card.listing)
-        blocks = telling.in_full(self.live, card, briefing)
+        blocks: list[Block] = []
         may_act = not Command.ANSWER.refusal(self.caller)
         if card.question:
             blocks += [*section("A question for you"), say((card.question, "bold"))]
@@ -106,6 +106,7 @@ class Cards(View):
                 blocks.append(say(("You said: ", "bold"), card.answer))
             elif may_act:
                 blocks.append(say((f"Press {self.keys[Command.ANSWER]} to answer.", MUTED)))
+        blocks = telling.in_full(self.live, card, briefing, blocks)
         if not briefing and (card.zeroed or card.saved) and not card.own:
             blocks += [BLANK, say(("Its briefing has been asked for, and will show here.", MUTED))]
         if not self.state.is_buyer:

@@ -42,14 +42,17 @@ class HomeKeys(Speaking):
             Command.THUMB_DOWN: partial(self._toggle, "down"),
             Command.SAVE: partial(self._toggle, "save"),
             Command.REASON: self._give_reason,
-            Command.ZERO: self._dig,
             Command.NOTE: self._note,
             Command.STAGE: self._stage,
-            Command.MARK: self._mark,
         }
         return {
             **super().handlers(),
-            **{command: Handler(run, self._no_home) for command, run in on_a_home.items()},
+            **{
+                command: Handler(self.as_someone(run), self._no_home)
+                for command, run in on_a_home.items()
+            },
+            Command.ZERO: Handler(self._dig, self._no_home),
+            Command.MARK: Handler(self._mark, self._no_home),
             Command.TAKE_BACK: Handler(self._take_back),
             Command.COMPARE: Handler(self._compare),
             Command.COPY_LINK: Handler(self._copy_link, self._no_link),

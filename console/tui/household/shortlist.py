@@ -11,9 +11,10 @@ from agents.advisor.signals import STAGES
 from agents.board import fields
 from agents.board.fields import Value
 from console.tui.commands import Command, Group, Handlers
-from console.tui.homes.columns import field_column, status_words
+from console.tui.homes.columns import field_column, open_house_column, status_words
 from console.tui.household import telling
 from console.tui.household.keys import HomeKeys
+from console.tui.household.ordering import FirstSeenOrder
 from console.tui.state import ConsoleState
 from console.tui.text import ACCENT, GOOD, MUTED, WARN, Part
 from console.tui.views.view import View
@@ -36,7 +37,7 @@ def _news(home: HomeDetails) -> str | None:
     if home.status != "for_sale" or home.missing_from:
         words = status_words(home.status, bool(home.missing_from))[0]
         return f"{words} ${home.sold_price:,}" if home.sold_price else words
-    return home.changes[-1] if home.changes else None
+    return telling.latest_change(home)
 
 
 def _reader(index: int) -> Callable[[HomeDetails], Value | None]:
@@ -71,6 +72,7 @@ class Shortlist(View):
         self.reading = self.sheet
         self.home_keys = HomeKeys(self, lambda: self.table.current)
         self._previewing = self.feed(self._preview)
+        self._order = FirstSeenOrder()
 
     def compose(self) -> ComposeResult:
         yield from (self.table, self.sheet)
@@ -78,6 +80,10 @@ class Shortlist(View):
     def handlers(self) -> Handlers:
         csv = self.home_keys.csv(lambda caller: browsing.shortlist_csv(caller, self.agent_id))
         return {**super().handlers(), **self.home_keys.handlers(), Command.COPY_CSV: csv}
+
+    def enter(self) -> None:
+        self._order = FirstSeenOrder()
+        super().enter()
 
     def _marked(self, home: HomeDetails) -> Part:
         return telling.MARKED if home.listing in self.home_keys.visit.marked else ""
@@ -98,15 +104,16 @@ class Shortlist(View):
                 lambda home: telling.votes(home.votes, brief=brief),
                 descending=True,
             ),
-            Column("NEWS", _news, lambda home: (_news(home) or "", WARN), rank=3, least=13),
+            Column("NEWS", _news, lambda home: (_news(home) or "", WARN), rank=2, least=16),
             *of_fields,
+            open_house_column(lambda home: home.open_houses, self.caller.fleet.clock.now().date()),
             Column(
                 "NOTE", lambda home: home.notes[-1].text if home.notes else None, rank=6, least=18
             ),
         ]
 
     async def load(self) -> None:
-        homes = await browsing.shortlist(self.caller, self.agent_id)
+        homes = self._order(await browsing.shortlist(self.caller, self.agent_id))
         self.table.set_columns(self._columns(homes[0]) if homes else ())
         how = (
             f"{self.keys[Command.SAVE]} saves a home; {self.keys[Command.ADD_HOME]} adds any other."

@@ -84,19 +84,41 @@ class Speaking:
         else:
             self.state.tell("There is nothing here to take back.")
 
-    async def _say_who(self) -> None:
-        if not (board := await self.read_now(actions.advisor_board)):
-            return
+    def as_someone(
+        self, act: Callable[[], Awaitable[None]], *, always: bool = False
+    ) -> Callable[[], Awaitable[None]]:
+        """Have an act first ask who is at the keyboard, once, if the household has named people."""
 
+        async def run() -> None:
+            if self.visit.has_said_who:
+                await act()
+            elif board := await self.read_now(actions.advisor_board):
+                if board.people or always:
+                    await self._pick_person(board.people, act)
+                else:
+                    await act()
+
+        return run
+
+    async def _say_who(self) -> None:
+        if board := await self.read_now(actions.advisor_board):
+            await self._pick_person(board.people, None)
+
+    async def _pick_person(
+        self, people: Sequence[str], then: Callable[[], Awaitable[None]] | None
+    ) -> None:
         async def chosen(name: str) -> None:
+            roles = {_OPERATOR: None, HOUSEHOLD: ""}
             try:
-                roles = {_OPERATOR: None, HOUSEHOLD: ""}
-                self.visit.person = roles[name] if name in roles else intake.checked_name(name)
+                self.visit.speak_as(roles[name] if name in roles else intake.checked_name(name))
             except BadInput as error:
                 self.state.tell(str(error), True)
+                return
             self.state.selection_changed()
+            if then:
+                await then()
 
-        choices = [Choice(name, name, "Votes and notes are theirs") for name in board.people]
+        choices = [Choice(name, name, "Votes and notes are theirs") for name in people]
         choices.append(Choice(HOUSEHOLD, "The household", "Everyone together"))
         if not self.state.is_buyer:
             choices.append(Choice(_OPERATOR, "The operator", "What you write is not their word"))

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
+from agents.advisor import card_text
 from agents.advisor.results import Card, Detail, HomeDetails
 from agents.advisor.signals import HOUSEHOLD, STAGES
 from agents.board import fields
 from agents.board.briefing import Briefing
 from console.tui.figures import price
 from console.tui.homes import prices
-from console.tui.homes.columns import cell, less_is_better, status_words
+from console.tui.homes.columns import less_is_better, status_words
 from console.tui.layout import BLANK, Block, Grid, Item, bullet, prose, section
 from console.tui.live import Live
 from console.tui.text import BAD, DREAM, GOOD, MUTED, WARN, Part, say, web
@@ -46,6 +47,11 @@ def marks(home: HomeDetails, briefed: bool) -> Text:
     return Text(" ").join(part for part in parts if part)
 
 
+def latest_change(home: HomeDetails) -> str | None:
+    # That a briefing is ready is news of nearly every saved home, and would hide a price cut.
+    return next((text for text in reversed(home.changes) if "briefing" not in text), None)
+
+
 def _facts(home: HomeDetails) -> list[Block]:
     unsaid = ("ask", "monthly") if home.cut else ("ask", "monthly", "cut")
     stated = [one for one in home.details if one.value is not None and one.field not in unsaid]
@@ -59,7 +65,7 @@ def _facts(home: HomeDetails) -> list[Block]:
     if home.simulated:
         blocks.append(say(("Simulated: this listing and its ask are made up.", WARN)))
     for times in home.open_houses:
-        blocks.append(say(("Open house ", GOOD), times.starts[:16].replace("T", " at ")))
+        blocks.append(say(("Open house ", GOOD), card_text.open_house(times)))
     return blocks
 
 
@@ -93,7 +99,9 @@ def _cost(home: HomeDetails) -> list[Block]:
     return [*section("Each month"), total, say((cost.basis, MUTED))]
 
 
-def in_full(live: Live, home: HomeDetails, briefing: Briefing | None) -> list[Block]:
+def in_full(
+    live: Live, home: HomeDetails, briefing: Briefing | None, question: Sequence[Block] = ()
+) -> list[Block]:
     blocks: list[Block] = [say((home.title, f"bold {DREAM}"), "  ", marks(home, bool(briefing)))]
     blocks += _facts(home)
     blocks += [web(home.url)] if home.url else []
@@ -103,6 +111,7 @@ def in_full(live: Live, home: HomeDetails, briefing: Briefing | None) -> list[Bl
     blocks += _theirs(live, home)
     blocks += _listed("Why it fits", ("✓", GOOD), home.fits)
     blocks += _listed("What does not", ("✕", BAD), home.misfits)
+    blocks += question
     if briefing:
         blocks += prices.briefing(briefing)
     else:
@@ -121,7 +130,7 @@ def _compared(details: Sequence[Detail]) -> list[Text]:
         best = min(figures)
     cells = []
     for one in details:
-        text = say(cell(fields.field(name), one.value) or (fields.NOT_STATED, MUTED))
+        text = say((one.text, MUTED if one.value is None else ""))
         is_best = best is not None and one.value == best
         cells.append(say((text.plain, f"bold {GOOD}")) if is_best else text)
     return cells
@@ -137,6 +146,7 @@ def side_by_side(homes: Sequence[HomeDetails], width: int) -> list[Block]:
         if any(one.value is not None for one in details):
             rows.append((details[0].label, _compared(details)))
     texts: dict[str, list[str]] = {
+        "Open house": [", ".join(map(card_text.open_house, home.open_houses)) for home in homes],
         "Comps estimate": [price(home.estimate) if home.estimate else "" for home in homes],
         "Likely price": [price(home.likely) if home.likely else "" for home in homes],
         "Against it": ["; ".join(home.misfits) for home in homes],

@@ -17,7 +17,7 @@ from console.tui.figures import price
 from console.tui.household.speaking import Speaking
 from console.tui.layout import BLANK, Block, Item, Section
 from console.tui.live import Live
-from console.tui.state import ConsoleState
+from console.tui.state import FEW_AGENTS, ConsoleState
 from console.tui.text import ACCENT, DREAM, GOOD, MUTED, WARN, say
 from console.tui.views.view import View
 from console.tui.widgets.sheet import Sheet
@@ -96,9 +96,11 @@ class Timeline(View):
         self._unsent = ""
 
     def handlers(self) -> Handlers:
+        # The operator of one market and one advisor is most likely the buyer too.
+        is_alone = not self.state.is_buyer and len(self.live.agents) <= FEW_AGENTS
         return {
             **self.speaking.handlers(),
-            Command.CHAT: Handler(self._write),
+            Command.CHAT: Handler(self.speaking.as_someone(self._write, always=is_alone)),
             Command.TAKE_BACK: Handler(self._take_back),
         }
 

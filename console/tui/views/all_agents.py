@@ -220,6 +220,6 @@ class AllAgents(View):
     async def _reply(self) -> None:
         status = self._to_reply_to()
         assert status
-        self.state.visits[status.id].person = None
+        self.state.visits[status.id].speak_as(None)
         await self.state.go(_timeline(status))
         await self.state.go(Command.CHAT.target)

@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.containers import Vertical
 
@@ -20,6 +20,7 @@ from console.tui.text import MUTED, say
 from console.tui.widgets.pane import LOADING, Pane
 from console.tui.widgets.rows import Rows
 from console.tui.widgets.sheet import Sheet
+from console.tui.widgets.table import Table
 
 
 class View(Vertical):
@@ -126,6 +127,11 @@ class View(Vertical):
     @property
     def first_pane(self) -> Pane | None:
         return next(iter(self.panes), None)
+
+    @property
+    def table_in_hand(self) -> Table[Any] | None:
+        """The table that the sorting keys work on, whichever pane has the focus."""
+        return next((pane for pane in self.panes if isinstance(pane, Table)), None)
 
     def spot(self) -> str | None:
         """Say where the reader is, for coming back to."""

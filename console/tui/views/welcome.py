@@ -70,7 +70,7 @@ def first_form(state: ConsoleState) -> Form:
         if advisor:
             added = await adding.add(caller, advisor, {**advisor_options, "market": market})
             said.append(f"{added.status.name} is ready.")
-            state.visits[added.status.id].person = ""  # whoever sets up alone is the household
+            state.visits[added.status.id].speak_as("")  # whoever sets up alone is the household
         return Done("\n".join(said), f"agent:{added.status.id}:tab:BOARD")
 
     file = replace(importing.FILE, help=f"{importing.FILE.help} It can come later.")
@@ -93,7 +93,11 @@ def _draw(way: str, width: int) -> list[Text]:
 
 class Welcome(View):
     TITLE = "Welcome"
-    HINTS: ClassVar[Mapping[Command, str]] = {Command.OPEN: "choose", Command.SEARCH: ""}
+    HINTS: ClassVar[Mapping[Command, str]] = {
+        Command.OPEN: "choose",
+        Command.SEARCH: "",
+        Command.ALL_AGENTS: "",
+    }
 
     def __init__(self, state: ConsoleState) -> None:
         super().__init__(state)

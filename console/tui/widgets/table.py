@@ -106,9 +106,20 @@ class Table(Rows[T]):
         super().narrow_to(text)
         self.filtered()
 
+    @property
+    def sortable(self) -> list[Column[T]]:
+        return [column for column in self._in_use if column.title]
+
+    def sort_by_title(self, title: str) -> None:
+        """Sort by a column, or the other way if it is already the one."""
+        for column in self.sortable:
+            if column.title == title:
+                again = column is self.sorted_by
+                self.sort_by(column, not self.descending if again else column.descending)
+
     def press(self, command: Command) -> str | None:
         if command in (Command.SORT, Command.SORT_BACK):
-            choices = [None, *(column for column in self._in_use if column.title)]
+            choices = [None, *self.sortable]
             at = choices.index(self.sorted_by) if self.sorted_by in choices else 0
             step = 1 if command is Command.SORT else -1
             column = choices[(at + step) % len(choices)]
@@ -125,8 +136,7 @@ class Table(Rows[T]):
         for column, size in self._sizes.items():
             edge += size + self._gap
             if x < edge and column.title:
-                again = column is self.sorted_by
-                self.sort_by(column, not self.descending if again else column.descending)
+                self.sort_by_title(column.title)
                 return
 
     def redraw(self) -> None:

@@ -35,6 +35,15 @@ async def test_a_couple_vote_note_stage_compare_and_take_back(town, buyer, conso
         assert first.title in c.app.clipboard
 
 
+async def test_a_household_with_names_is_asked_once_who_votes(town, buyer, console):
+    await town.send("rivera", "note", "https://homes.example/h7", text="Nice.", by="Ana")
+    async with console(buyer) as c:
+        first, second = c.view.rows.shown[1:3]
+        await c.type("j+", "enter", *"j+")
+        for card in (first, second):
+            assert (await browsing.home(buyer, "rivera", card.listing)).votes["Ana"] == "up"
+
+
 async def test_a_home_is_followed_by_link_or_added_by_hand(town, buyer, console):
     async with console(buyer, SMALL) as c:
         await c.type("Hhttps://homes.example/h7", "enter")

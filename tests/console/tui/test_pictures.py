@@ -18,7 +18,7 @@ TOUR = [
     ("imports", "v", "file0.csv"),
     ("dreams", "JJ4", "What it learned", "All changes", "+ "),
     ("cards", "5", "https://homes.example/", "a month"),
-    ("browse", "v", "the musts, best first", "MONTHLY"),
+    ("browse", "v", "meet the musts", "MONTHLY"),
     ("shortlist", "v", "To view"),
     ("timeline", "v", "Timeline"),
     ("summary", "v", "Budget up to $450,000"),
