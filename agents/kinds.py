@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import Path
 
 from agents.clock import Clock
+from agents.fleet.config_watch import Check
 from agents.fleet.fleet import Fleet
 from agents.runtime.kind import Kind
 
@@ -23,6 +24,11 @@ KINDS: Mapping[str, Callable[[], Kind]] = {
 }
 
 
-def open_fleet(root: Path, config: Path | None = None, clock: Clock | None = None) -> Fleet:
+def open_fleet(
+    root: Path,
+    config: Path | None = None,
+    clock: Clock | None = None,
+    check_config: Check | None = None,
+) -> Fleet:
     """Use as `async with open_fleet(root) as fleet`."""
-    return Fleet(root, KINDS, config, clock or Clock())
+    return Fleet(root, KINDS, config, clock or Clock(), check_config)

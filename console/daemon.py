@@ -11,12 +11,13 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from agents.errors import HomeZeroError
-from agents.fleet import addresses, schedule, upkeep
+from agents.fleet import addresses, leases, schedule, upkeep
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.fleet.worker import Worker
 from agents.model import reasons
 from brain.db.protocol import DatabaseError
+from console import monitor
 
 log = logging.getLogger("homezero")
 LOOK_SECONDS = 20
@@ -31,6 +32,7 @@ async def serve(
     ssh: Address | None = None,
     http: Address | None = None,
     replay: int | None = None,
+    is_child: bool = False,
 ) -> None:
     """Run until `stop` is set. With `replay`, also play that many days of the demo; -1 is all of them."""
     # APScheduler only wakes us. The queue's unique slot row decides what runs, so a late or repeated alarm is harmless.
@@ -57,6 +59,12 @@ async def serve(
         # request which waits for a run outlives the drain.
         await _listen(stack, fleet, stop, ssh, http)
         worker = await stack.enter_async_context(Worker(fleet, is_daemon=True))
+        if not is_child:  # a console's own daemon is meant to stop with it
+            await leases.expect_daemon(fleet, True)
+        watching = asyncio.create_task(monitor.watch(fleet))
+        stack.callback(fleet.config_watch.drop_last_good)
+        stack.push_async_callback(asyncio.wait, [watching])
+        stack.callback(watching.cancel)
         # This one notices new agents, and a laptop that has slept through the other.
         alarms.add_job(ring, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
         alarms.add_job(do_chores, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))

@@ -1,4 +1,4 @@
-"""`homezero doctor`: look at everything that HomeZero depends on, and say how to mend what is wrong."""
+"""`homezero doctor`: look at everything that HomeZero depends on, and say how to fix what is wrong."""
 
 import asyncio
 import os
@@ -14,10 +14,11 @@ from agents.clock import Clock
 from agents.config import Config
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet import leases, registry
-from agents.fleet.action import Caller
+from agents.fleet.action import Caller, Role, fleet_action
 from agents.fleet.actions import runs
-from agents.fleet.fleet import REPAIR, Fleet
-from agents.fleet.storage import databases, locating
+from agents.fleet.fleet import Fleet
+from agents.fleet.problems import Level
+from agents.fleet.storage import databases
 from agents.kinds import open_fleet
 from agents.market import actions as market
 from agents.model import connection, reasons
@@ -28,6 +29,7 @@ from brain.db.migrate import FORMAT, migrate
 from brain.db.protocol import Database, DatabaseError
 from brain.wiki.text import count
 from connectors.errors import ConnectorError
+from console.config_check import check_keys
 
 LOW_DISK_BYTES = 200_000_000
 MODEL_SECONDS = 15
@@ -43,10 +45,13 @@ OTHER_KEYS = (
 )
 
 
+State = Literal["ok", "note", "problem"]  # a note is worth knowing, and is no fault
+
+
 @dataclass(frozen=True)
 class Check:
     check: str
-    state: Literal["ok", "note", "problem"]  # a note is worth knowing, and is no fault
+    state: State
     detail: str
     remedy: str | None = None  # where the detail does not already give it
 
@@ -58,11 +63,9 @@ async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> li
     if root.is_file():
         return checks
     try:
-        fleet = open_fleet(root, config, clock)
-        if fleet.config.console.keys:  # which only the console can judge
-            from console.tui.keymap import Keymap
-
-            Keymap(fleet.config.console.keys)
+        fleet = open_fleet(root, config, clock, check_keys)
+        if fleet.config_error:
+            raise BadInput(fleet.config_error)
     except (BadInput, DatabaseError) as error:
         return [*checks, Check("config", "problem", str(error), "The other checks wait for that.")]
     path = config or root / "config.toml"
@@ -90,6 +93,16 @@ async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> li
     return checks
 
 
+@fleet_action(Role.OPERATOR, reads=True)
+async def examine_open(caller: Caller) -> list[Check]:
+    """Do the checks for a console, whose fleet is open. From afar, keys and sources are left out."""
+    fleet = caller.fleet
+    checks = [*_home(fleet.root), await _database("fleet", fleet.db)]
+    if not caller.remote:
+        checks += [await _model(fleet.config), *_keys(fleet.config)]
+    return [*checks, *await _within(caller)]
+
+
 def _home(root: Path) -> Iterator[Check]:
     if root.is_file():
         yield Check(
@@ -114,8 +127,13 @@ def _home(root: Path) -> Iterator[Check]:
     else:
         state = "is writable" if nearest == root else "will be made when it is first needed"
         yield Check("home", "ok", f"{root} {state}, with {free / 1e9:,.1f} GB free.")
-    for secret in (*root.glob("keys.env"), *root.glob("ssh_host_key"), *root.glob("tokens/*")):
-        if secret.exists() and secret.stat().st_mode & 0o077:
+    for secret in (
+        *root.glob("keys.env"),
+        *root.glob("ssh_host_key"),
+        *root.glob("tokens/*"),
+        *root.glob("notify/*"),
+    ):
+        if os.name == "posix" and secret.exists() and secret.stat().st_mode & 0o077:
             yield Check(
                 "home", "problem", f"Other users have access to {secret}.", "Run `chmod 600` on it."
             )
@@ -142,9 +160,6 @@ async def _within(caller: Caller) -> list[Check]:
     fleet = caller.fleet
     agents = await registry.everyone(fleet)
     checks = [await _database("board", fleet.board_db)] if await fleet.has_had_board() else []
-    if lost := await locating.lost(fleet):
-        detail = f"The home folder has {count(len(lost), 'brain')} that the fleet does not list."
-        return [*checks, Check("fleet", "problem", detail, REPAIR)]
     sound = []
     for agent in agents:
         if not await registry.is_within_reach(fleet, agent):
@@ -159,21 +174,16 @@ async def _within(caller: Caller) -> list[Check]:
             continue
         checks.append(await _brain(fleet, agent))
         sound += [agent] if checks[-1].state == "ok" else []
-    for status in await runs.status(caller):
-        if status.problems:
-            mend = (
-                f"Once that is mended, run `homezero reboot {status.agent}`."
-                if status.state == "failing"
-                else None
-            )
-            checks.append(
-                Check(
-                    status.agent,
-                    "note" if status.healthy else "problem",
-                    " ".join(status.problems),
-                    mend,
-                )
-            )
+    for problem in (await runs.health(caller)).problems:
+        state: State = "problem" if problem.level is Level.FAILING else "note"
+        remedy = (
+            f"Once that is fixed, run `homezero reboot {problem.agent}`."
+            if problem.key == "fault"
+            else None
+        )
+        checks.append(Check(problem.agent or problem.key, state, problem.text, remedy))
+    if caller.remote:  # its process has none of the daemon's keys, so it cannot try the sources
+        return [*checks, await _daemon(fleet)]
     markets = [agent for agent in agents if agent.kind == "market"]
     for name in sorted(fleet.config.markets.keys() - {agent.name for agent in markets}):
         checks.append(
@@ -219,7 +229,7 @@ async def _sources(caller: Caller, agent: Agent) -> Sequence[Check]:
         if state.state == "needs a key":
             checks.append(Check(name, "note", f"It is skipped: {error_text}"))
         elif error_text:
-            off = f"If that lasts, mend [markets.{agent.name}.sources.{source}] in the config, or set enabled = false."
+            off = f"If that lasts, fix [markets.{agent.name}.sources.{source}] in the config, or set enabled = false."
             checks.append(Check(name, "problem", error_text, off))
         elif state.state in ("failing", "blocked"):
             checks.append(

@@ -1,17 +1,27 @@
 """Logs as JSON lines, with no key, token or buyer's text."""
 
+import asyncio
 import json
 import logging
 import os
 import re
 import sys
 import traceback
+from collections import deque
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
 from typing import Any, TextIO
 
+from agents.fleet.action import Caller, Role, fleet_action
 from agents.fleet.actions.access import TOKEN_PREFIX
 
 OWN = "homezero"
+FILE = "daemon.log"
+MAX_BYTES = 2_000_000
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
 _SHORTEST_SECRET = (
     8  # anything shorter is likelier to be a switch, and would blot out ordinary words
@@ -87,3 +97,42 @@ def start(stream: TextIO | None = None) -> None:
     logging.raiseExceptions = (
         False  # its report of a failed record would print that record's arguments
     )
+
+
+def also_keep(root: Path) -> None:
+    """Also write the log to the home folder, where the console reads it."""
+    with suppress(OSError):  # the folder may be read-only, with every database on a server
+        root.mkdir(parents=True, exist_ok=True, mode=0o700)
+        (root / FILE).touch(mode=0o600)
+        handler = RotatingFileHandler(
+            root / FILE, maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8"
+        )
+        handler.setFormatter(JsonLines())
+        logging.getLogger().addHandler(handler)
+
+
+@dataclass(frozen=True)
+class Line:
+    at: str
+    level: str
+    message: str
+    about: Mapping[str, object]
+
+
+@fleet_action(Role.OPERATOR, reads=True)
+async def latest(caller: Caller, limit: int = 500) -> list[Line]:
+    """Return the last lines that this home's daemon logged, oldest first."""
+    with (
+        suppress(FileNotFoundError),
+        (caller.fleet.root / FILE).open(encoding="utf-8", errors="replace") as file,
+    ):
+        return [_parsed(text) for text in await asyncio.to_thread(deque, file, limit)]
+    return []
+
+
+def _parsed(text: str) -> Line:
+    try:
+        fields = json.loads(text)
+        return Line(fields.pop("at"), fields.pop("level"), fields.pop("message"), fields)
+    except (ValueError, KeyError, AttributeError, TypeError):  # what a crash printed
+        return Line("", "error", text.strip(), {})

@@ -62,7 +62,8 @@ class World:
 
     def configure(self, toml):
         (self.fleet.root / "config.toml").write_text(toml)
-        self.fleet.reload()
+        self.fleet.refresh_config(force=True)
+        assert self.fleet.config_error is None
 
     async def load(self, rows, name="m", **options):
         path = exports.write(self.scratch / f"file{len(list(self.scratch.iterdir()))}.csv", rows)

@@ -4,11 +4,13 @@ from agents.advisor import (
     answers,
     birth,
     board,
+    card_rows,
     cards,
     glance,
     messages,
     mind,
     morning,
+    notices,
     projections,
     questions,
     scene,
@@ -22,14 +24,24 @@ from agents.runtime import ask, prompting
 from agents.runtime.agent import Param, Skill
 from agents.runtime.ask import Answer
 from agents.runtime.context import Context
-from agents.runtime.kind import Kind, Standing, Topic
+from agents.runtime.kind import Concern, Kind, Standing, Topic
 from brain.yearnings import Yearning
+
+EMPTY_BOARD = (
+    "Its board has no homes. Its market may need a newer file, or its musts may be too tight."
+)
 
 
 async def standing(ctx: Context) -> Standing:
     waiting = await messages.waiting_for_person(ctx.brain)
     due = ["react"] if await react.unanswered(ctx, 1) else []
-    return Standing(due=due, waiting_since=waiting.at if waiting else None)
+    has_cards = bool(await card_rows.live(ctx.draft()))
+    return Standing(
+        concerns=[] if has_cards else [Concern(EMPTY_BOARD)],
+        due=due,
+        waiting_since=waiting.at if waiting else None,
+        latest_notice=await notices.latest(ctx.brain),
+    )
 
 
 async def _answer(ctx: Context, question: str) -> Answer | None:
@@ -83,6 +95,13 @@ KIND = Kind(
         "scout": "0 14 * * *",
         "brief": "15 14 * * *",
     },
+    local_schedule={
+        "tend": "0 4 * * *",
+        "dream": "30 4 * * *",
+        "scout": "0 6 * * *",
+        "brief": "0 7 * * *",
+    },
+    notices=notices.after,
     filed_events=react.HEARD,
     reading=react.HEARD - {"view"},
     topics={

@@ -9,12 +9,13 @@ from datetime import datetime
 from pathlib import Path
 from typing import Self
 
-from agents import config as settings
 from agents.board import board
 from agents.board.board import Board
 from agents.clock import Clock, stamp
+from agents.config import Config
 from agents.errors import BadInput
 from agents.fleet import ownership, schema
+from agents.fleet.config_watch import Check, ConfigWatch
 from agents.fleet.pool import Pool
 from agents.runtime.agent import Agent
 from agents.runtime.kind import Kind
@@ -43,7 +44,12 @@ def brain_remedy(agent: Agent) -> str:
 
 class Fleet:
     def __init__(
-        self, root: Path, kinds: Mapping[str, Callable[[], Kind]], config: Path | None, clock: Clock
+        self,
+        root: Path,
+        kinds: Mapping[str, Callable[[], Kind]],
+        config: Path | None,
+        clock: Clock,
+        check_config: Check | None = None,
     ) -> None:
         self.root = root.expanduser().absolute()
         if self.root.is_file():
@@ -52,7 +58,8 @@ class Fleet:
         self.kinds = kinds
         self.clock = clock
         self.config_path = config.absolute() if config else None
-        self.reload()
+        self._check_more = check_config
+        self.config_watch = ConfigWatch(self.root, self.config_path, self._check_config)
         self.db = self._rebuildable(self.config.storage.fleet)
         self.board_db = self._rebuildable(self.config.storage.board)
         # A fleet on a server is shared between machines, so work on files here must be done here.
@@ -87,9 +94,21 @@ class Fleet:
         )
         return has_own_board or any(self.brains_folder.glob("*"))
 
-    def reload(self) -> None:
-        path = self.config_path or self.root / "config.toml"
-        config = settings.load(path, required=bool(self.config_path))
+    @property
+    def config(self) -> Config:
+        return self.config_watch.config
+
+    @property
+    def config_error(self) -> str | None:
+        """Why the config's file is not what is in use, if it is not."""
+        return self.config_watch.error
+
+    def refresh_config(self, *, force: bool = False) -> None:
+        self.config_watch.refresh(force=force)
+
+    def _check_config(self, config: Config) -> None:
+        if self._check_more:
+            self._check_more(config)
         for name, lines in config.schedule.kinds.items():
             if name not in self.kinds:
                 known = ", ".join(self.kinds)
@@ -100,7 +119,6 @@ class Fleet:
                 raise BadInput(
                     f"In the config, schedule.{name}.{beat} is not one of its beats: {known}."
                 )
-        self.config = config
 
     def kind(self, name: str) -> Kind:
         return self.kinds[name]()

@@ -84,3 +84,13 @@ async def reap(fleet: Fleet) -> None:
 async def forget_all(saved: Database) -> None:
     """Delete the workers from a backup's fleet."""
     await saved.write("DELETE FROM workers")
+
+
+async def expect_daemon(fleet: Fleet, expected: bool) -> None:
+    """Record whether a daemon is what runs this fleet, so that its absence is a problem."""
+    sql = "UPDATE pulse SET expects_daemon = ?1 WHERE expects_daemon <> ?1"
+    await fleet.db.write(sql, (int(expected),), repeatable=True)
+
+
+async def is_daemon_expected(fleet: Fleet) -> bool:
+    return bool(await fleet.db.query("SELECT 1 FROM pulse WHERE expects_daemon"))

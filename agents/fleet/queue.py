@@ -31,6 +31,13 @@ DAY_SECONDS = 86_400
 # Through subqueries, since the ordering in `_select` would have SQLite read every run ever made.
 _RUNNING = "runs.id IN (SELECT id FROM runs WHERE outcome = 'running')"
 _QUEUED = "runs.id IN (SELECT id FROM runs WHERE outcome = 'queued')"
+_NOTE_FAILURE = "errors = json_insert(errors, '$[#]', json_object('at', started_at, 'error', ?1))"
+
+
+@dataclass(frozen=True, slots=True)
+class FailedAttempt:
+    at: str | None  # when it began
+    error: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +51,7 @@ class Run:
     started_at: str | None
     phase: str | None
     summary: str | None
+    failed_attempts: tuple[FailedAttempt, ...]  # oldest first
     key: str = field(metadata=INTERNAL)  # what its brain knows it by
     agent_id: str = field(metadata=INTERNAL)
     detail: str | None = field(metadata=INTERNAL)
@@ -71,10 +79,15 @@ async def _select(fleet: Fleet, condition: str, args: Args = (), limit: int = -1
     """Newest first."""
     sql = f"""SELECT runs.id AS run, key, kind || '/' || name AS agent, agent AS agent_id, beat,
             slot, by, outcome, phase, detail, fraction, summary, started_at, at, priority, failures,
-            runs.token
+            runs.token, errors AS failed_attempts
         FROM runs CROSS JOIN agents ON agents.id = agent WHERE {condition}
         ORDER BY runs.id DESC LIMIT {int(limit)}"""
-    return [Run(**row) for row in await fleet.db.query(sql, args)]
+    rows = await fleet.db.query(sql, args)
+    for row in rows:
+        row["failed_attempts"] = tuple(
+            FailedAttempt(**each) for each in json.loads(row["failed_attempts"])
+        )
+    return [Run(**row) for row in rows]
 
 
 async def latest(fleet: Fleet, agent: Agent | None = None, limit: int = -1) -> list[Run]:
@@ -214,14 +227,19 @@ def end(run: Run, outcome: str, summary: str) -> Statement:
     return _while_held(run, values | {"detail": None, "fraction": None})
 
 
-def fail(run: Run, summary: str, retry_seconds: float) -> Statement:
+def fail(run: Run, summary: str, retry_seconds: float) -> list[Statement]:
     """End a run as failed. One that nobody waits on is tried again, after a wait that doubles."""
+    note = f"UPDATE runs SET {_NOTE_FAILURE} WHERE id = ?2 AND token = ?3 AND outcome = 'running'"
     failures = run.failures + 1
     if run.priority == ASKED or failures >= MAX_FAILURES:
-        return end(run, "failed", summary)
-    again = time.time() + retry_seconds * 2**run.failures
-    values = {"outcome": "queued", "summary": summary, "failures": failures, "not_before": again}
-    return _while_held(run, values)
+        ending = end(run, "failed", summary)
+    else:
+        again = time.time() + retry_seconds * 2**run.failures
+        ending = _while_held(
+            run,
+            {"outcome": "queued", "summary": summary, "failures": failures, "not_before": again},
+        )
+    return [(note, (summary, run.run, run.token)), ending]
 
 
 async def _stop(db: Database, why: str, condition: str, args: Args) -> None:
@@ -268,9 +286,9 @@ def requeue_abandoned() -> list[Statement]:
             SELECT agent, beat FROM runs WHERE {abandoned} AND attempts >= {MAX_ATTEMPTS}) AS lost
         WHERE id = agent"""
     requeue = f"""UPDATE runs SET outcome = iif(attempts < {MAX_ATTEMPTS}, 'queued', 'failed'),
-        summary = 'its worker stopped', ended = iif(attempts < {MAX_ATTEMPTS}, NULL, ?)
+        summary = ?1, {_NOTE_FAILURE}, ended = iif(attempts < {MAX_ATTEMPTS}, NULL, ?2)
         WHERE {abandoned}"""
-    return [(report, (cause,)), (requeue, (time.time(),))]
+    return [(report, (cause,)), (requeue, ("its worker stopped", time.time()))]
 
 
 async def expire(fleet: Fleet) -> None:

@@ -2,6 +2,7 @@
 
 import json
 import time
+from dataclasses import astuple
 from datetime import timedelta
 
 from agents.clock import stamp
@@ -71,9 +72,10 @@ async def _status_columns(fleet: Fleet, ctx: Context, standing: Standing) -> Row
         "unread": await events.count_after(ctx.brain, filed, ctx.kind.filed_events),
         "waiting": await reading.unread(ctx),
         "waiting_since": standing.waiting_since,
+        "latest_notice": standing.latest_notice,
         "last_dream": last and last.at,
         "tally": last and last.tally,
-        "concerns": json.dumps([(concern.text, concern.since) for concern in concerns]),
+        "concerns": json.dumps([astuple(concern) for concern in concerns]),
     }
     is_dream = ctx.beat == history.DREAM
     if is_dream or ctx.beat == BIRTH:

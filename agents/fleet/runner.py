@@ -78,7 +78,7 @@ async def execute(fleet: Fleet, run: Run) -> None:
             extra={"about": about | {"error": cause}},
             exc_info=not _is_expected(error),
         )
-        statements = [queue.fail(run, cause, fleet.config.worker.retry_seconds)]
+        statements = queue.fail(run, cause, fleet.config.worker.retry_seconds)
         if run.priority != queue.ASKED or run.beat not in _ERRANDS:
             statements.append(status.failed(run, cause))
     # Logged first, because the worker cancels this task as soon as the queue says that it is over.
@@ -105,7 +105,7 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
     agent = await registry.find(fleet, run.agent_id)
     kind = await asyncio.to_thread(fleet.kind, agent.kind)
     if run.beat == WAKE:
-        fleet.reload()
+        fleet.refresh_config(force=True)
         await fleet.release(agent)
         await schedule.enqueue_due(fleet, only=agent)
     board = await fleet.board()

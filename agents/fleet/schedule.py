@@ -17,17 +17,17 @@ from brain.db.protocol import Statement
 from brain.history import DREAM
 
 AGENTS_PER_BATCH = 200
+NAMES_OF_UTC = ("UTC", "UCT", "GMT", "Universal", "Zulu")
 
 
 def lines(fleet: Fleet, agent: Agent) -> dict[str, str]:
-    """Each scheduled beat's cron line, followed by its time zone."""
+    """Return each scheduled beat's cron line, followed by its time zone."""
     schedule = fleet.config.schedule
-    crons = {**fleet.kind(agent.kind).schedule, **schedule.kinds.get(agent.kind, {})}
-    return {
-        beat: f"{cron} {agent.settings.get('tz') or schedule.timezone}"
-        for beat, cron in crons.items()
-        if cron
-    }
+    kind = fleet.kind(agent.kind)
+    tz = agent.settings.get("tz") or schedule.timezone
+    local = {} if tz.removeprefix("Etc/") in NAMES_OF_UTC else kind.local_schedule
+    crons = {**kind.schedule, **local, **schedule.kinds.get(agent.kind, {})}
+    return {beat: f"{cron} {tz}" for beat, cron in crons.items() if cron}
 
 
 @lru_cache(maxsize=256)
@@ -58,6 +58,12 @@ async def upcoming(fleet: Fleet, agent: Agent) -> dict[str, str]:
     """Return when each scheduled beat is next due, soonest first."""
     sql = "SELECT beat, next_at FROM slots WHERE agent = ? ORDER BY next_at"
     return {row["beat"]: row["next_at"] for row in await fleet.db.query(sql, (agent.id,))}
+
+
+async def count_due(fleet: Fleet) -> int:
+    """Return how many slots have passed and are not yet queued."""
+    sql = "SELECT count(*) AS n FROM slots JOIN agents ON id = agent WHERE NOT paused AND next_at <= ?"
+    return int((await fleet.db.query(sql, (fleet.now(),)))[0]["n"])
 
 
 @dataclass(frozen=True)

@@ -105,4 +105,23 @@ MIGRATIONS = (
         ),
         format=2,
     ),
+    Migration(
+        "fleet-service",
+        (
+            "ALTER TABLE pulse ADD COLUMN expects_daemon INTEGER NOT NULL DEFAULT 0",
+            "ALTER TABLE agents ADD COLUMN latest_notice INTEGER NOT NULL DEFAULT 0",
+            "ALTER TABLE runs ADD COLUMN errors TEXT NOT NULL DEFAULT '[]'",
+            "ALTER TABLE audit ADD COLUMN key TEXT",
+            "ALTER TABLE audit ADD COLUMN detail TEXT",
+            "ALTER TABLE audit ADD COLUMN outcome TEXT",
+            "ALTER TABLE audit ADD COLUMN error TEXT",
+            "ALTER TABLE audit ADD COLUMN run TEXT",
+            "CREATE UNIQUE INDEX audit_by_key ON audit(key)",
+            """CREATE TABLE alerts(id INTEGER PRIMARY KEY, at TEXT NOT NULL, open TEXT NOT NULL,
+                title TEXT NOT NULL, body TEXT NOT NULL)""",
+            """CREATE TABLE deliveries(destination TEXT PRIMARY KEY, cursor INTEGER NOT NULL,
+                holder TEXT, not_before REAL NOT NULL, failures INTEGER NOT NULL, error TEXT)""",
+        ),
+        format=2,
+    ),
 )

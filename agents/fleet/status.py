@@ -3,18 +3,20 @@
 import json
 import os
 import time
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from agents.clock import stamp
 from agents.fleet import spend
 from agents.fleet.fleet import Fleet, brain_remedy
+from agents.fleet.problems import Level, Problem
 from agents.fleet.queue import Run
 from agents.model.reasons import CHOSEN, Reason
 from agents.runtime.agent import Agent
-from agents.runtime.kind import REPUBLISH, WAKE
+from agents.runtime.kind import REPUBLISH, WAKE, Concern
 from brain.db import is_url
-from brain.db.protocol import DatabaseError, Row, Statement
+from brain.db.protocol import Row, Statement
 from brain.history import DREAM
 from brain.serialize import INTERNAL
 
@@ -26,7 +28,7 @@ class Status:
     kind: str
     name: str
     state: str  # ready, dreaming, working, paused, overdue, failing, removing, or a step of birth
-    healthy: bool  # false when it is failing or overdue
+    healthy: bool  # false while any of its problems is at the failing level
     brain: str
     pages: int
     unread: int  # events that the next dream will file
@@ -46,6 +48,7 @@ class Status:
     fraction: float | None
     last_backup: str | None  # when its brain was last saved whole
     waiting_since: str | None  # when someone wrote who still waits for the operator
+    own_problems: list[Problem] = field(metadata=INTERNAL)  # without the whole service's
     no_model_reason: Reason | None = field(default=None, metadata=INTERNAL)
 
 
@@ -79,7 +82,7 @@ def not_backed_up(agent_id: str, cause: str | None) -> Statement:
 
 
 async def read(fleet: Fleet, agent: str | None = None) -> list[Status]:
-    """Return the status of one agent, by id, or of all."""
+    """Return the status of one agent, by id, or of all. `health` adds the service's own problems."""
     sql = f"""SELECT agents.*, runs.beat, phase, detail, fraction, tokens, dollars,
             (SELECT min(next_at || beat) FROM slots WHERE agent = agents.id) AS next,
             dream_due < ?4 AS is_late,
@@ -93,37 +96,60 @@ async def read(fleet: Fleet, agent: str | None = None) -> list[Status]:
         WHERE {"agents.id = ?3" if agent else "?3 IS NULL"} ORDER BY parent NOT NULL, kind, name"""
     late = fleet.clock.now() - timedelta(hours=fleet.config.schedule.overdue_hours)
     rows = await fleet.db.query(sql, (spend.today(), time.time(), agent, stamp(late), fleet.now()))
-    board_fault = await _board_fault(fleet) if rows else None
-    return [_status(fleet, row, board_fault) for row in rows]
+    return [_status(fleet, row) for row in rows]
 
 
-async def _board_fault(fleet: Fleet) -> str | None:
-    try:
-        await (await fleet.board()).latest_version("")
-    except DatabaseError as error:
-        fleet.forget_board()
-        return f"The board cannot be used: {error}"
-    return None
+async def latest_notices(fleet: Fleet) -> dict[str, int]:
+    """Return the last notice of each agent, by id."""
+    rows = await fleet.db.query("SELECT id, latest_notice FROM agents WHERE NOT removing")
+    return {row["id"]: row["latest_notice"] for row in rows}
 
 
-def _faults(fleet: Fleet, row: Row, board_fault: str | None) -> list[str]:
-    """Return what makes an agent count as failing."""
-    if row["removing"]:
-        return [
-            f"Its removal is unfinished. `homezero remove {_ref(row)} --yes` finishes it, as does a tick."
-        ]
+async def first_birth(fleet: Fleet) -> str | None:
+    at: str | None = (await fleet.db.query("SELECT min(created_at) AS at FROM agents"))[0]["at"]
+    return at
+
+
+def _faults(fleet: Fleet, row: Row) -> Iterator[Problem]:
+    """Yield what keeps an agent from working."""
     address = fleet.address(row["brain"])
     is_a_file_here = not is_url(address) and row["place"] in (None, fleet.place)
-    if is_a_file_here and not os.path.exists(address):
+    if row["removing"]:
+        text = f"Its removal is unfinished. `homezero remove {_ref(row)} --yes` finishes it, as does a tick."
+        yield Problem("removal", Level.FAILING, text, is_passing=True)
+    elif is_a_file_here and not os.path.exists(address):
         remedy = brain_remedy(Agent(row["id"], row["kind"], row["name"], address))
-        found = [f"Its brain, {address}, is missing. {remedy}"]
-    else:
-        found = (
-            [f"Its last {row['failed_beat']} failed: {row['failure']}"] if row["failure"] else []
+        yield Problem(
+            "fault", Level.FAILING, f"Its brain, {address}, is missing. {remedy}", is_local=True
         )
-        if row["backup_failure"]:
-            found.append(f"The last backup could not save it: {row['backup_failure']}")
-    return [*found, board_fault] if board_fault else found
+    elif row["failure"]:
+        yield Problem(
+            "fault", Level.FAILING, f"Its last {row['failed_beat']} failed: {row['failure']}"
+        )
+    elif row["backup_failure"]:
+        yield Problem(
+            "fault", Level.FAILING, f"The last backup could not save it: {row['backup_failure']}"
+        )
+
+
+def _other_problems(fleet: Fleet, row: Row) -> Iterator[Problem]:
+    if row["is_late"] and not row["paused"]:
+        yield Problem(
+            "overdue", Level.FAILING, _overdue(row), is_passing=bool(row["tick_would_dream"])
+        )
+    if since := row["waiting_since"]:
+        text = f"They wrote at {since[:16].replace('T', ' ')} UTC, and are waiting for a person to answer."
+        yield Problem(f"waiting {since}", Level.WAITING, text)
+    if not row["born"] and not row["beat"]:
+        text = "Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it."
+        yield Problem("birth", Level.WARNING, text, is_passing=True)
+    if row["no_model"] and _reason(row) not in CHOSEN:
+        yield Problem("model", Level.WARNING, f"It last ran without its model: {row['no_model']}.")
+    for stored in json.loads(row["concerns"]):
+        concern = Concern(*stored)
+        if concern.since <= fleet.now():
+            level = Level.FAILING if concern.is_failing else Level.WARNING
+            yield Problem(concern.key or concern.text, level, concern.text)
 
 
 def _reason(row: Row) -> Reason | None:
@@ -158,28 +184,19 @@ def _state(row: Row, *, is_failing: bool, is_overdue: bool) -> str:
     return "overdue" if is_overdue else "ready"
 
 
-def _status(fleet: Fleet, row: Row, board_fault: str | None) -> Status:
+def _status(fleet: Fleet, row: Row) -> Status:
     now = fleet.now()
-    faults = _faults(fleet, row, board_fault)
-    is_overdue = bool(row["is_late"] and not row["paused"])
-    problems = list(faults)
-    if is_overdue:
-        problems.append(_overdue(row))
-    if not row["born"] and not row["beat"]:
-        problems.append(
-            "Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it."
-        )
-    if row["no_model"] and _reason(row) not in CHOSEN:
-        problems.append(f"It last ran without its model: {row['no_model']}.")
-    problems += [text for text, since in json.loads(row["concerns"]) if since <= now]
+    found = [*_faults(fleet, row), *_other_problems(fleet, row)]
+    problems = [replace(problem, agent=_ref(row), agent_id=row["id"]) for problem in found]
+    failing = {problem.key for problem in problems if problem.level is Level.FAILING}
     upcoming = None if row["paused"] else row["next"]  # a stamp, and then a beat's name
     return Status(
         agent=_ref(row),
         id=row["id"],
         kind=row["kind"],
         name=row["name"],
-        state=_state(row, is_failing=bool(faults), is_overdue=is_overdue),
-        healthy=not (faults or is_overdue),
+        state=_state(row, is_failing=bool(failing - {"overdue"}), is_overdue="overdue" in failing),
+        healthy=not failing,
         brain=fleet.address(row["brain"]),
         pages=row["pages"],
         unread=row["unread"],
@@ -192,7 +209,8 @@ def _status(fleet: Fleet, row: Row, board_fault: str | None) -> Status:
         next_beat_name=upcoming and upcoming[len(now) :],
         tokens_today=row["tokens"] or 0,
         dollars_today=row["dollars"],
-        problems=problems,
+        problems=[problem.text for problem in problems],
+        own_problems=problems,
         paused=bool(row["paused"]),
         beat=row["beat"],
         phase=row["phase"],

@@ -1,10 +1,12 @@
 """The fleet's own chores, which a tick and a daemon both do."""
 
 import logging
+from contextlib import suppress
 
 from agents.errors import HomeZeroError
-from agents.fleet import queue, registry
+from agents.fleet import health, queue, registry
 from agents.fleet.fleet import Fleet
+from agents.fleet.notify import alerts, delivering
 from agents.fleet.storage import removal, scheduled_backups
 from brain.db.protocol import DatabaseError
 from connectors.errors import ConnectorError
@@ -41,3 +43,10 @@ async def back_up(fleet: Fleet) -> None:
             "left_out": [each.agent for each in made.failed],
         }
         log.log(logging.ERROR if made.failed else logging.INFO, "backed up", extra={"about": about})
+
+
+async def notify(fleet: Fleet) -> None:
+    """Look at health once, and send what is waiting. A daemon does both as it goes."""
+    with suppress(*_EXPECTED):
+        await alerts.record(fleet, (await health.read(fleet)).problems)
+        await delivering.deliver_all(fleet)

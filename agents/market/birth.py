@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from types import NoneType
 
 from agents.errors import BadInput
-from agents.market import fetching, pages, read
+from agents.market import pages, read
 from agents.market.themes import THEMES
 from agents.runtime import jobs
 from agents.runtime.context import Context
@@ -22,8 +22,18 @@ OPTIONS = (
         "Preset",
         f"a market's ready-made sources: {', '.join(PRESETS)}",
         "NAME",
+        is_setting=True,
     ),
-    Option("zips", "--zip", "ZIP codes", "a ZIP code of the market", "ZIP", "81428", many=True),
+    Option(
+        "zips",
+        "--zip",
+        "ZIP codes",
+        "a ZIP code of the market",
+        "ZIP",
+        "81428",
+        many=True,
+        is_setting=True,
+    ),
 )
 
 
@@ -43,10 +53,8 @@ async def birth(ctx: Context, args: BirthArgs) -> AsyncIterator[Draft]:
     await ctx.host.progress("waking")
     if args.adopted:
         yield await adoption.file(ctx)
-    zips = fetching.zips(ctx.agent)
-    where = f" (ZIP {', '.join(zips)})" if zips else ""
     identity = (
-        f"I am {escape(ctx.agent.ref)}, a market agent. I learn one place{where} "
+        f"I am {escape(ctx.agent.ref)}, a market agent. I learn one place "
         "from its sales, listings and public records, and keep what I learn in this wiki.\n\n"
         "I say what the data shows, with its sample size, and I say so when it cannot answer. I know that a home has "
         "drawn attention, and never whose."

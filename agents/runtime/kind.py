@@ -61,6 +61,19 @@ class Topic:
 class Concern:
     text: str  # it goes to the fleet, so nothing private
     since: str = ""  # it becomes a problem at this time, unless a later run withdraws it
+    key: str = ""  # the same for as long as it is the same concern; by default, its text
+    is_failing: bool = False  # the agent cannot do its job, so `status` exits 1 and alerts are sent
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something to send a person. It goes through others' servers, so it holds nothing private."""
+
+    id: int  # it only rises
+    at: str
+    title: str
+    body: str
+    path: str = ""  # of the web page that shows it
 
 
 @dataclass(frozen=True)
@@ -70,6 +83,7 @@ class Standing:
     concerns: Sequence[Concern] = ()
     due: Sequence[str] = ()  # beats that should run now, whatever the schedule says
     waiting_since: str | None = None  # when someone wrote who still waits for the operator
+    latest_notice: int = 0  # no lower than the id of its last notice
 
 
 @dataclass(frozen=True)
@@ -83,6 +97,7 @@ class Option:
     metavar: str = "TEXT"
     example: str = ""
     many: bool = False  # it may be given several times
+    is_setting: bool = False  # it is kept in the settings under its name, and can be changed
 
 
 @dataclass(frozen=True)
@@ -158,6 +173,10 @@ async def _plain_birth(new: NewAgent) -> BirthPlan:
     return BirthPlan()
 
 
+async def no_notices(brain: Brain, cursor: int) -> Sequence[Notice]:
+    return ()
+
+
 async def _nothing_more(ctx: Context) -> None:
     pass
 
@@ -176,6 +195,9 @@ class Kind(KindFacts):
     jobs: Sequence[Job[Any, Any]]  # includes its birth
     board: Callable[[BoardRequest], Awaitable[BoardView]]
     schedule: Mapping[str, str] = field(default_factory=dict)  # cron lines, in catch-up order
+    # The lines that differ where it has a time zone, and so a night and a morning of its own.
+    local_schedule: Mapping[str, str] = field(default_factory=dict)
+    notices: Callable[[Brain, int], Awaitable[Sequence[Notice]]] = no_notices  # those after an id
     topics: Mapping[str, Topic] = field(default_factory=dict)
     # Puts back on a rebuilt board whatever it had there that is under no topic.
     republish: Callable[[Context], Awaitable[None]] = _nothing_more

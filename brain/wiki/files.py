@@ -157,3 +157,9 @@ async def claim_count(brain: Brain) -> int:
             0
         ]["n"]
     )
+
+
+async def titled(brain: Brain, title: str) -> list[str]:
+    """Return the paths of the pages with this title, whatever its case. Archived ones come last."""
+    sql = "SELECT path FROM files WHERE title = ? COLLATE NOCASE ORDER BY stage = 'archived', path"
+    return [row["path"] for row in await brain.db.query(sql, (title.strip(),))]

@@ -10,9 +10,9 @@ from agents.advisor.intake import BadSignal
 from agents.advisor.signals import Signal
 from agents.errors import BadInput
 from agents.fleet.action import Caller
-from agents.fleet.actions import runs
+from agents.fleet.actions import runs, settings
 from brain.wiki.text import count
-from console.cli.command import ADVISOR, Commands, arg, as_count, option_flag
+from console.cli.command import ADVISOR, AGENT, Commands, arg, as_count, option_flag
 from console.cli.output import Result, read_text, table
 
 COMMANDS = Commands()
@@ -21,9 +21,30 @@ MAX_LINE_CHARS = 50_000
 _TEXT_FIELDS = ("agent", "type", "listing", "text", "yearning", "at", "id", "by")
 
 
-@COMMANDS.add("set", "change an advisor's search", ADVISOR, *map(option_flag, SEARCH_OPTIONS), BY)
+@COMMANDS.add(
+    "set",
+    "change an advisor's search, a market's ZIP codes, or any agent's time zone",
+    AGENT,
+    *map(option_flag, SEARCH_OPTIONS),
+    BY,
+    arg(
+        "--zip",
+        "a market's ZIP code, in place of those it has; repeatable",
+        dest="zips",
+        metavar="ZIP",
+        action="append",
+    ),
+    arg("--tz", "the time zone of its schedule, such as America/Denver", metavar="ZONE"),
+)
 async def set_limits(caller: Caller, args: Namespace) -> Result:
     wishes = {option.name: getattr(args, option.name) for option in SEARCH_OPTIONS}
+    if args.zips is not None or args.tz is not None:
+        if any(wish is not None for wish in wishes.values()):
+            raise BadInput(
+                "Change a search in one command, and ZIP codes or a time zone in another."
+            )
+        done = await settings.change_settings(caller, args.agent, {"zips": args.zips}, tz=args.tz)
+        return Result(done, done.summary)
     changed = await actions.set_limits(caller, args.agent, by=args.by, **wishes)
     lines = [changed.limits, *changed.warnings]
     if changed.homes:

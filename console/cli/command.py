@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from agents.fleet.action import Caller
 from agents.kinds import open_fleet
 from agents.runtime.kind import Option
-from console.cli.output import Progress, Result
+from console.cli.output import Progress, Result, warn
 
 Argument = tuple[str, dict[str, Any]]  # a name, and what `add_argument` takes with it
 Handler = Callable[[Caller, Namespace], Awaitable[Result | None]]
@@ -46,6 +46,8 @@ class Commands:
         def declare(handler: AnyHandler) -> AnyHandler:
             async def run(args: Namespace) -> Result | None:
                 async with open_fleet(args.home, args.config, args.clock) as fleet:
+                    if fleet.config_error:
+                        warn(f"Using the daemon's last good config. {fleet.config_error}")
                     with Progress() as progress:
                         return await handler(Caller(fleet, who(), watch=progress, eager=True), args)
 

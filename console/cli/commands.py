@@ -22,6 +22,9 @@ def _groups() -> Iterator[Commands]:
     from console.cli import storage
 
     yield storage.COMMANDS
+    from console.cli import notify
+
+    yield notify.COMMANDS
     from console.cli import screens
 
     yield screens.COMMANDS

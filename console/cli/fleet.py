@@ -84,6 +84,16 @@ def _backup_lines(rows: Sequence[Status], now: datetime) -> list[str]:
     return [f"Last backup: {age if hours else 'less than an hour'} ago."]
 
 
+def _history(run: Run) -> str:
+    """Return a run's summary, with the errors of its earlier attempts."""
+    said = run.summary or run.phase or ""
+    earlier = run.failed_attempts[:-1] if run.outcome == "failed" else run.failed_attempts
+    if not earlier:
+        return said
+    errors = "; ".join(dict.fromkeys(attempt.error for attempt in earlier))
+    return f"{said} (after {count(len(earlier), 'failed attempt')}: {errors})"
+
+
 def _spent(row: Status) -> str:
     return f"{row.tokens_today:,}" + (f" (${row.dollars_today:.2f})" if row.dollars_today else "")
 
@@ -160,7 +170,7 @@ async def board(caller: Caller, args: Namespace) -> Result:
     return Result(found, text)
 
 
-@COMMANDS.add("status", "how each agent is doing; exit 1 if one is failing or overdue", ANY_AGENT)
+@COMMANDS.add("status", "how each agent is doing; exit 1 if anything is failing", ANY_AGENT)
 async def status(caller: Caller, args: Namespace) -> Result:
     return status_result(await actions.status(caller, args.agent), caller.fleet.clock.now())
 
@@ -195,8 +205,7 @@ async def tick(caller: Caller, args: Namespace) -> Result:
 async def runs(caller: Caller, args: Namespace) -> Result:
     found = await actions.runs(caller, args.agent, args.limit)
     rows = [
-        (r.run, r.agent, r.beat, when(r.started_at), r.outcome, r.by, r.summary or r.phase)
-        for r in found
+        (r.run, r.agent, r.beat, when(r.started_at), r.outcome, r.by, _history(r)) for r in found
     ]
     return Result(
         found,
@@ -216,12 +225,10 @@ async def runs(caller: Caller, args: Namespace) -> Result:
 async def audit(caller: Caller, args: Namespace) -> Result:
     found = await actions.audit(caller, args.limit)
     rows = [
-        (when(a.at), a.who, a.role, a.action, a.agent, "" if a.allowed else "refused")
-        for a in found
+        (when(a.at), a.who, a.role, a.action, a.agent, a.detail, a.outcome, a.error) for a in found
     ]
-    return Result(
-        found, table(("at (utc)", "who", "role", "action", "agent", ""), rows, "Nothing yet.")
-    )
+    header = ("at (utc)", "who", "role", "action", "agent", "with", "outcome", "")
+    return Result(found, table(header, rows, "Nothing yet."))
 
 
 @COMMANDS.add(

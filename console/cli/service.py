@@ -9,7 +9,7 @@ import signal
 import sys
 import threading
 from argparse import Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -30,6 +30,7 @@ from console.cli.command import (
     who,
 )
 from console.cli.output import Result, table, warn, when
+from console.config_check import check_keys
 
 COMMANDS = Commands()
 
@@ -58,11 +59,12 @@ After=network-online.target
 [Service]
 User={user}
 ExecStart={command}
+ExecReload=kill -HUP $MAINPID
 # Keys go in this file as NAME=value lines, readable by its owner alone.
 EnvironmentFile=-{keys}
 Restart=on-failure
 RestartSec=5
-# Exit 2 is a bad config, which no restart would mend.
+# Exit 2 is a bad config, which no restart would fix.
 RestartPreventExitStatus=2
 # The daemon alone is told to stop. It drains its runs, and closes its consoles itself.
 KillMode=mixed
@@ -123,15 +125,20 @@ async def daemon(args: Namespace) -> Result | None:
         with suppress(RuntimeError):  # the loop has closed already
             loop.call_soon_threadsafe(stop.set)
 
-    for number in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(number, signalled, number)
+    _on_signals(("SIGTERM", "SIGINT", "SIGBREAK"), signalled)
     if args.child:
         threading.Thread(target=watch_parent, daemon=True).start()
     from console.daemon import serve
 
     try:
-        async with open_fleet(args.home, args.config, args.clock) as fleet:
-            await serve(fleet, stop, ssh=args.ssh, http=args.http, replay=args.replay)
+        fleet = open_fleet(args.home, args.config, args.clock, check_keys)
+        _on_signals(("SIGHUP",), lambda _: fleet.refresh_config(force=True))
+        async with fleet:
+            if not args.child:  # whose standard error is that file already
+                logs.also_keep(fleet.root)
+            await serve(
+                fleet, stop, ssh=args.ssh, http=args.http, replay=args.replay, is_child=args.child
+            )
     except asyncio.CancelledError:
         log.info("daemon stopped")
     except (HomeZeroError, DatabaseError, OSError):
@@ -142,6 +149,19 @@ async def daemon(args: Namespace) -> Result | None:
             "The daemon stopped on an internal error. The line above says where."
         ) from None
     return None
+
+
+def _on_signals(names: Sequence[str], handle: Callable[[signal.Signals], None]) -> None:
+    """Handle those of these signals that this system has. The loop's own way is not on Windows."""
+    loop = asyncio.get_running_loop()
+
+    def pass_to_loop(number: int, frame: object) -> None:
+        with suppress(RuntimeError):  # the loop has closed already
+            loop.call_soon_threadsafe(handle, signal.Signals(number))
+
+    for name in names:
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), pass_to_loop)
 
 
 def _unit(args: Namespace) -> str:
@@ -270,7 +290,7 @@ async def mcp(args: Namespace) -> None:
         await create_server(caller).run_stdio_async()
 
 
-@COMMANDS.add_bare("doctor", "check config, databases, keys and sources, and say how to mend each")
+@COMMANDS.add_bare("doctor", "check config, databases, keys and sources, and say how to fix each")
 async def doctor(args: Namespace) -> Result:
     from console.doctor import examine
 
@@ -284,6 +304,6 @@ async def doctor(args: Namespace) -> Result:
         )
     problems = sum(check.state == "problem" for check in checks)
     lines.append(
-        f"\n{count(problems, 'problem')} to mend." if problems else "\nNothing needs attention."
+        f"\n{count(problems, 'problem')} to fix." if problems else "\nNothing needs attention."
     )
     return Result(checks, "\n".join(lines), int(bool(problems)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -10,16 +11,30 @@ from fastapi.responses import PlainTextResponse
 from prometheus_client import ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
+from agents.errors import HomeZeroError
 from agents.fleet import queue
+from agents.fleet.action import Caller
 from agents.fleet.actions import runs
+from agents.fleet.health import Health
+from agents.fleet.problems import Level
 from agents.fleet.status import Status
+from agents.market import actions as market
+from brain.db.protocol import DatabaseError
 from console.http import bodies
 from console.http.service import Service, TheCaller, TheService
 
 router = APIRouter()
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 _BY_AGENT: dict[str, tuple[str, Callable[[Status], float | None]]] = {
-    "healthy": ("0 while it is failing or overdue", lambda status: status.healthy),
+    "healthy": ("0 while `status` for it exits 1", lambda status: status.healthy),
+    "waiting": (
+        "1 while someone waits for the operator",
+        lambda status: bool(status.waiting_since),
+    ),
+    "last_backup_timestamp_seconds": (
+        "When its brain was last saved",
+        lambda status: _seconds(status.last_backup),
+    ),
     "paused": ("1 while it is paused", lambda status: status.paused),
     "pages": ("Pages in its wiki", lambda status: status.pages),
     "unread_events": ("Events that its next dream will file", lambda status: status.unread),
@@ -29,11 +44,13 @@ _BY_AGENT: dict[str, tuple[str, Callable[[Status], float | None]]] = {
     ),
     "last_dream_timestamp_seconds": (
         "When it last dreamed",
-        lambda status: (
-            datetime.fromisoformat(status.last_dream).timestamp() if status.last_dream else None
-        ),
+        lambda status: _seconds(status.last_dream),
     ),
 }
+
+
+def _seconds(stamp: str | None) -> float | None:
+    return datetime.fromisoformat(stamp).timestamp() if stamp else None
 
 
 @dataclass(frozen=True)
@@ -56,11 +73,39 @@ async def healthz(service: TheService) -> bodies.Health:
 @router.get("/metrics", tags=["monitoring"], response_class=PlainTextResponse)
 async def metrics(service: TheService, caller: TheCaller) -> PlainTextResponse:
     """Prometheus's text format. It names agents, so it needs a viewer's token or an operator's."""
-    statuses = await runs.status(caller)
+    health = await runs.health(caller)
     overview = await runs.overview(caller)
     waiting = [*await queue.queued(caller.fleet), *await queue.running(caller.fleet)]
-    found = [*_of_agents(statuses), *_of_fleet(overview, waiting), *_of_process(service)]
+    found = [
+        *_of_health(health),
+        *_of_agents(health.agents),
+        *await _of_sources(caller, health.agents),
+        *_of_fleet(overview, waiting),
+        *_of_process(service),
+    ]
     return PlainTextResponse(generate_latest(_Scrape(found)), media_type=CONTENT_TYPE)
+
+
+def _of_health(health: Health) -> Iterator[Metric]:
+    yield GaugeMetricFamily("homezero_healthy", "0 while `status` exits 1", float(health.healthy))
+    problems = GaugeMetricFamily("homezero_problems", "Problems, by level", labels=["level"])
+    for level in Level:
+        problems.add_metric([level], sum(problem.level is level for problem in health.problems))
+    yield problems
+
+
+async def _of_sources(caller: Caller, statuses: Sequence[Status]) -> list[Metric]:
+    labels = ["agent", "source"]
+    up = GaugeMetricFamily("homezero_source_up", "0 if its last fetch failed", labels=labels)
+    calls = CounterMetricFamily("homezero_source_calls", "Requests made to it", labels=labels)
+    for status in statuses:
+        if status.kind == "market":
+            with suppress(HomeZeroError, DatabaseError):  # the agent's own health says so
+                for found in await market.sources(caller, status.id):
+                    if found.state in ("working", "failing", "blocked"):
+                        up.add_metric([status.agent, found.source], found.state == "working")
+                        calls.add_metric([status.agent, found.source], found.calls)
+    return [up, calls]
 
 
 def _of_agents(statuses: Sequence[Status]) -> Iterator[Metric]:

@@ -14,6 +14,7 @@ from pydantic import Field
 from agents.errors import HomeZeroError
 from agents.fleet.action import Caller, Role
 from agents.fleet.actions import mind, runs, wiki
+from agents.market import pricing
 from brain.db.protocol import DatabaseError
 from brain.events import Event
 from brain.serialize import to_json
@@ -78,7 +79,7 @@ class _Tools:
         return items(await wiki.pages(self.caller, agent, glob), offset, limit)
 
     async def read_page(self, agent: AgentName, path: Text, offset: Offset = 0) -> Json:
-        """Read a page as Markdown, by its path or by what a [[link]] to it says. A long one comes in parts."""
+        """Read a page as Markdown, by its path, its title or what a [[link]] says. A long one comes in parts."""
         page = await wiki.page(self.caller, agent, path)
         shown: Json = short(to_json(page))
         return (
@@ -115,6 +116,18 @@ class _Tools:
             "next_offset": end if end < len(dream.pages) else None,
             "yearnings": items(dream.moves)["items"],
         }
+
+    async def runs(
+        self, agent: AgentName | None = None, offset: Offset = 0, limit: Limit = 20
+    ) -> Json:
+        """List one agent's runs, or everyone's, newest first, each with its failed attempts."""
+        return items(await runs.runs(self.caller, agent, offset + limit + 1), offset, limit)
+
+    async def comps(
+        self, agent: AgentName, listings: Annotated[list[Text], Field(min_length=1, max_length=10)]
+    ) -> Json:
+        """Price homes in a market, given by id, address or URL: comps, likely price and what to offer."""
+        return items(await pricing.comps(self.caller, agent, listings))
 
     async def start_beat(
         self, agent: AgentName, beat: Annotated[str, Field(max_length=40)]
@@ -159,6 +172,8 @@ def create_server(caller: Caller) -> MCPServer[Any]:
         "yearnings",
         "dreams",
         "read_dream",
+        "runs",
+        "comps",
     ):
         server.add_tool(_explained(caller, getattr(tools, name)), annotations=reads)
     household_tools = households.HouseholdTools(caller)

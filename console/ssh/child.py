@@ -17,6 +17,7 @@ from agents.fleet.actions import access
 from agents.kinds import open_fleet
 from brain.db.protocol import DatabaseError
 from console import logs
+from console.config_check import check_keys
 
 log = logging.getLogger("homezero")
 
@@ -30,7 +31,9 @@ async def _open(root: str, config: str, now: str, credential_id: str) -> None:
     asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
     clock = Clock(parse_time(now) if now else None)
     with suppress(asyncio.CancelledError):
-        async with open_fleet(Path(root), Path(config) if config else None, clock) as fleet:
+        async with open_fleet(
+            Path(root), Path(config) if config else None, clock, check_keys
+        ) as fleet:
             if credential := await access.by_id(fleet, credential_id):
                 await launch(Caller.holding(credential, fleet))
 

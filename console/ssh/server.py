@@ -11,7 +11,7 @@ import asyncssh
 
 from agents.fleet.action import Caller
 from agents.fleet.actions import access
-from agents.fleet.credentials import Credential
+from agents.fleet.credentials import Credential, Role
 from agents.fleet.fleet import Fleet
 from brain.db.protocol import DatabaseError
 from console.ssh import keys, terminal
@@ -21,6 +21,8 @@ POLL_SECONDS = 0.2
 LOGIN_SECONDS = 20
 PARTING_SECONDS = 1.0
 MAX_LOGINS = 32
+OPERATORS_PLACES = 2  # which they have even when the rest are taken
+HOUSEHOLDS_PLACES = 4
 MISSED_KEEPALIVES = 3
 MAX_KEYS_TRIED = 20  # an agent offers every key that it holds
 REVOKED = "Your key was revoked, or its role was changed."
@@ -28,13 +30,27 @@ STOPPING = "The HomeZero daemon is stopping."
 
 
 @dataclass
-class _Door:
+class _Listener:
     fleet: Fleet
     stop: asyncio.Event
     guests: set["_Guest"] = field(default_factory=set)  # those who have logged in
     tasks: set[asyncio.Task[None]] = field(
         default_factory=set
     )  # consoles and dismissals, which outlive a connection
+
+    def no_room_for(self, credential: Credential) -> str | None:
+        """Say why there is no place for another connection, if there is none."""
+        most = self.fleet.config.ssh.max_connections
+        present = [guest.credential for guest in self.guests if guest.credential]
+        operators = sum(each.role is Role.OPERATOR for each in present)
+        if credential.role is Role.OPERATOR and operators < min(OPERATORS_PLACES, most):
+            return None
+        if len(present) >= most:
+            return f"HomeZero has its most connections open ({most}; ssh.max_connections). Try again later."
+        own = sum(each.household == credential.household for each in present)
+        if credential.household and own >= HOUSEHOLDS_PLACES:
+            return f"Your household has {own} connections open, which is the most. Close one."
+        return None
 
     def keep(self, task: asyncio.Task[None]) -> asyncio.Task[None]:
         self.tasks.add(task)
@@ -45,8 +61,8 @@ class _Door:
 class _Guest(asyncssh.SSHServer):
     """One connection. Forwarding and tunnels are refused by the methods that this does not override."""
 
-    def __init__(self, door: _Door) -> None:
-        self._door = door
+    def __init__(self, listener: _Listener) -> None:
+        self._listener = listener
         self.credential: Credential | None = None
         self._offered: str | None = None
         self._console: asyncio.Task[None] | None = None
@@ -57,7 +73,7 @@ class _Guest(asyncssh.SSHServer):
         self._peer = (conn.get_extra_info("peername") or [None])[0]
 
     def _log(self, message: str, **about: object) -> None:
-        who = self.credential and Caller.holding(self.credential, self._door.fleet).name
+        who = self.credential and Caller.holding(self.credential, self._listener.fleet).name
         log.info(message, extra={"about": {"who": who, "peer": self._peer, **about}})
 
     def public_key_auth_supported(self) -> bool:
@@ -68,7 +84,7 @@ class _Guest(asyncssh.SSHServer):
         self.credential = None
         self._offered = key.get_fingerprint()
         try:
-            self.credential = await access.authenticate(self._door.fleet, "ssh", self._offered)
+            self.credential = await access.authenticate(self._listener.fleet, "ssh", self._offered)
         except DatabaseError as error:
             log.error("an ssh key could not be checked", extra={"about": {"error": str(error)}})
         return self.credential is not None
@@ -76,19 +92,18 @@ class _Guest(asyncssh.SSHServer):
     def auth_completed(self) -> None:
         assert self.credential
         self._offered = None
-        if self._door.stop.is_set():  # it was logging in as the others were dismissed
+        if self._listener.stop.is_set():  # it was logging in as the others were dismissed
             self._connection.disconnect(asyncssh.DISC_BY_APPLICATION, STOPPING)
-        elif len(self._door.guests) >= (most := self._door.fleet.config.ssh.max_connections):
+        elif full := self._listener.no_room_for(self.credential):
             self._log("ssh refused", why="full")
-            full = f"HomeZero has its most connections open ({most}; ssh.max_connections). Try again later."
             self._connection.disconnect(asyncssh.DISC_TOO_MANY_CONNECTIONS, full)
         else:
-            self._door.guests.add(self)
+            self._listener.guests.add(self)
             self._log("ssh connected", role=self.credential.role)
 
     def connection_lost(self, exc: Exception | None) -> None:
-        if self in self._door.guests:
-            self._door.guests.remove(self)
+        if self in self._listener.guests:
+            self._listener.guests.remove(self)
             self._log(
                 "ssh disconnected", why=self._dismissed.result() if self._dismissed.done() else None
             )
@@ -106,9 +121,9 @@ class _Guest(asyncssh.SSHServer):
         elif self._console and not self._console.done():
             refusal = "A connection has one console at a time. Connect again for another."
         else:
-            assert self.credential and self in self._door.guests
-            running = terminal.run(self._door.fleet, self.credential, process, self._dismissed)
-            self._console = self._door.keep(asyncio.create_task(running))
+            assert self.credential and self in self._listener.guests
+            running = terminal.run(self._listener.fleet, self.credential, process, self._dismissed)
+            self._console = self._listener.keep(asyncio.create_task(running))
             return await asyncio.shield(self._console)
         process.stderr.write(f"{refusal}\r\n".encode())
         return process.exit(1)
@@ -116,7 +131,7 @@ class _Guest(asyncssh.SSHServer):
     def dismiss(self, why: str) -> None:
         if not self._dismissed.done():
             self._dismissed.set_result(why)
-            self._door.keep(asyncio.create_task(self._see_out(why)))
+            self._listener.keep(asyncio.create_task(self._see_out(why)))
 
     async def _see_out(self, why: str) -> None:
         if self._console:
@@ -131,38 +146,40 @@ async def _serve(process: asyncssh.SSHServerProcess[bytes]) -> None:
     await process.get_extra_info("connection").get_owner().serve(process)
 
 
-async def _watch(door: _Door, acceptor: asyncssh.SSHAcceptor) -> None:
+async def _watch(listener: _Listener, acceptor: asyncssh.SSHAcceptor) -> None:
     """Dismiss each guest whose key is revoked, in whichever process; and at the end, all of them."""
     checked: tuple[int, set[_Guest]] = (-1, set())
-    while not door.stop.is_set():
+    while not listener.stop.is_set():
         with suppress(
             DatabaseError
         ):  # the worker logs it, and a console can do nothing without the fleet either
-            if door.guests and checked != (now := (await door.fleet.pulse(), set(door.guests))):
+            if listener.guests and checked != (
+                now := (await listener.fleet.pulse(), set(listener.guests))
+            ):
                 for guest in now[1]:
                     if not (
-                        guest.credential and await access.by_id(door.fleet, guest.credential.id)
+                        guest.credential and await access.by_id(listener.fleet, guest.credential.id)
                     ):
                         guest.dismiss(REVOKED)
                 checked = now
         with suppress(TimeoutError):
-            await asyncio.wait_for(door.stop.wait(), POLL_SECONDS)
+            await asyncio.wait_for(listener.stop.wait(), POLL_SECONDS)
     acceptor.close()
-    for guest in list(door.guests):
+    for guest in list(listener.guests):
         guest.dismiss(STOPPING)
-    while door.tasks:
-        await asyncio.wait(door.tasks)
+    while listener.tasks:
+        await asyncio.wait(listener.tasks)
 
 
 @asynccontextmanager
 async def listen(fleet: Fleet, bound: socket.socket, stop: asyncio.Event) -> AsyncIterator[str]:
     """Serve until `stop` is set. Yields the host key's fingerprint."""
-    door = _Door(fleet, stop)
+    listener = _Listener(fleet, stop)
     key = keys.host_key(fleet.root)
     acceptor = await asyncssh.listen(
         sock=bound,
         config=None,
-        server_factory=lambda: _Guest(door),
+        server_factory=lambda: _Guest(listener),
         server_host_keys=[key],
         server_version="HomeZero",
         process_factory=_serve,
@@ -183,7 +200,7 @@ async def listen(fleet: Fleet, bound: socket.socket, stop: asyncio.Event) -> Asy
         keepalive_interval=fleet.config.ssh.keepalive_seconds,
         keepalive_count_max=MISSED_KEEPALIVES,
     )
-    watching = asyncio.create_task(_watch(door, acceptor))
+    watching = asyncio.create_task(_watch(listener, acceptor))
     try:
         yield key.get_fingerprint()
     finally:

@@ -15,6 +15,8 @@ import pytest
 from agents.fleet import leases
 from agents.fleet.action import Role
 from agents.fleet.actions import access, runs
+from agents.kinds import open_fleet
+from console import logs
 from console.logs import JsonLines
 from tests.fakes.claude import held, say
 from tests.harness import PROGRAM, homezero, until
@@ -176,3 +178,30 @@ def test_a_log_line_has_frames_but_no_exceptions_message_or_secret(monkeypatch):
     raised = json.loads(own)["exceptions"]
     assert [found["type"] for found in raised] == ["ExceptionGroup", "KeyError", "ValueError"]
     assert raised[2]["frames"][0].startswith(f"{__file__}:")
+
+
+async def test_the_config_reloads_and_a_bad_edit_keeps_the_last_good_one_serving(world):
+    await world.market(sold=0, for_sale=0)
+    root = world.fleet.root
+    now = ("--now", world.fleet.now())
+    async with daemon(world) as running:
+        running.process.send_signal(signal.SIGHUP)
+        (root / "config.toml").write_text("worker.concurrency = 2")
+        await running.said("config reloaded")
+        await until(lambda: "concurrency" in (root / "config.last-good").read_text())
+
+        (root / "config.toml").write_text("worker.concurency = 3")
+        assert "worker.concurency" in (await running.said("problem", level="error"))["problem"]
+        (status,) = homezero(root, "status", *now, code=1)
+        assert "last good config" in status["problems"][0]
+        async with open_fleet(root) as fleet:  # as each SSH login does
+            assert fleet.config.worker.concurrency == 2
+        assert homezero(root, "beat", "m", "metrics", *now)[0]["outcome"] == "ok"
+
+        (root / "config.toml").write_text("worker.concurrency = 3")
+        await running.said("recovered")
+        assert "recovered" in [line.message for line in await logs.latest(world.caller)]
+        running.process.terminate()
+        assert await running.exit() == 0
+    (root / "config.toml").write_text("worker.concurency = 3")
+    homezero(root, "status", code=2)

@@ -113,7 +113,7 @@ async def new_token(
     return NewToken(token, made.id, made.label, made.role, made.agent)
 
 
-@fleet_action(Role.OPERATOR)
+@fleet_action(Role.OPERATOR, reads=True)
 async def credentials(caller: Caller, method: Method) -> list[Credential]:
     """Return them oldest first."""
     return await stored.every(caller.fleet.db, method)

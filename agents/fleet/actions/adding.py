@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from agents.clock import zone
 from agents.errors import BadInput, NotFound
-from agents.fleet import births, registry, status, upkeep
+from agents.fleet import births, health, registry, upkeep
 from agents.fleet.action import Caller, Role, fleet_action
 from agents.fleet.fleet import Fleet
 from agents.fleet.status import Status
@@ -53,12 +53,8 @@ async def add(
         forms = " or ".join(f"{known}/NAME" for known in fleet.kinds)
         raise BadInput(f"Say which kind to add: {forms}, not {ref[:60]!r}.")
     kind = fleet.kind(kind_name)
-    texts = _as_typed(fleet, kind, options)
-    parent = await _parent(fleet, kind, texts)
-    today = fleet.clock.now().date()
-    new = NewAgent(
-        registry.check_name(name), texts, parent, await fleet.board(), fleet.config, today
-    )
+    new = await new_agent(fleet, kind, registry.check_name(name), options)
+    parent = new.parent
     plan = await kind.plan_birth(new)
     inherited_zone = parent.settings.get("tz") if parent else None
     settings = {
@@ -78,8 +74,16 @@ async def add(
         existed = False
     agent = await registry.find(fleet, ref)
     await births.finish(caller, agent)
-    (row,) = await status.read(fleet, agent.id)
+    (row,) = (await health.read(fleet, agent)).agents
     return Added(row, existed, plan.notes)
+
+
+async def new_agent(fleet: Fleet, kind: Kind, name: str, options: Mapping[str, Given]) -> NewAgent:
+    texts = _as_typed(fleet, kind, options)
+    parent = await _parent(fleet, kind, texts)
+    return NewAgent(
+        name, texts, parent, await fleet.board(), fleet.config, fleet.clock.now().date()
+    )
 
 
 def _as_typed(fleet: Fleet, kind: Kind, options: Mapping[str, Given]) -> dict[str, list[str]]:
@@ -90,13 +94,13 @@ def _as_typed(fleet: Fleet, kind: Kind, options: Mapping[str, Given]) -> dict[st
         if value is None:
             continue
         if name not in known:
-            raise _foreign_option(fleet, kind, name)
+            raise foreign_option(fleet, kind, name)
         items = value if isinstance(value, list | tuple | set) else [value]
         texts[name] = [str(item) for item in items]
     return texts
 
 
-def _foreign_option(fleet: Fleet, kind: Kind, name: str) -> BadInput:
+def foreign_option(fleet: Fleet, kind: Kind, name: str) -> BadInput:
     for other in map(fleet.kind, fleet.kinds):
         for option in options_of(other):
             if option.name == name:

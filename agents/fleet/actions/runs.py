@@ -6,17 +6,26 @@ from dataclasses import dataclass, replace
 
 from agents.errors import BadInput, NotFound
 from agents.fleet import audit as audit_log
-from agents.fleet import dispatch, leases, queue, registry, spend, stopping, submit, waiting
-from agents.fleet import status as statuses
+from agents.fleet import (
+    dispatch,
+    leases,
+    queue,
+    registry,
+    schedule,
+    spend,
+    stopping,
+    submit,
+    waiting,
+)
+from agents.fleet import health as fleet_health
 from agents.fleet.action import RULES, Caller, Role, action, fleet_action
 from agents.fleet.audit import Audited
-from agents.fleet.fleet import REPAIR
+from agents.fleet.health import Health
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
-from agents.fleet.storage import locating
 from agents.runtime.agent import Agent
 from agents.runtime.kind import BIRTH, WAKE
-from brain.db.protocol import Damaged, DatabaseError
+from brain.db.protocol import DatabaseError
 
 TICK_ROUNDS = 4  # signals may never stop coming, but a tick ends
 
@@ -38,14 +47,13 @@ async def _maybe(caller: Caller, name: str | None) -> Agent | None:
 
 @fleet_action(Role.VIEWER)
 async def status(caller: Caller, agent: str | None = None) -> list[Status]:
-    fleet = caller.fleet
-    only = await _maybe(caller, agent)
-    found = await statuses.read(fleet, only.id if only else None)
-    if not found and await locating.lost(fleet):
-        raise Damaged(
-            f"{fleet.db.address} lists no agents, yet the home folder has brains. {REPAIR}"
-        )
-    return found
+    return (await health(caller, agent)).agents
+
+
+@fleet_action(Role.VIEWER)
+async def health(caller: Caller, agent: str | None = None) -> Health:
+    """Return every problem once, worst first, with each agent's status."""
+    return await fleet_health.read(caller.fleet, await _maybe(caller, agent))
 
 
 @fleet_action(Role.VIEWER)
@@ -86,8 +94,6 @@ async def audit(caller: Caller, limit: int = 200, agent: str | None = None) -> l
 @action(Role.VIEWER)
 async def upcoming(caller: Caller, agent: Agent) -> dict[str, str]:
     """Return when each scheduled beat is next due, soonest first."""
-    from agents.fleet import schedule  # which `status` should not pay to import
-
     return await schedule.upcoming(caller.fleet, agent)
 
 
@@ -144,11 +150,13 @@ async def _explained(caller: Caller, run: Run) -> Run:
 @fleet_action(Role.OPERATOR)
 async def tick(caller: Caller) -> list[Run]:
     """Run whatever is due, and whatever that makes due."""
-    from agents.fleet import schedule, upkeep  # which `status` should not pay to import
+    from agents.fleet import upkeep  # which `status` should not pay to import
 
     fleet = caller.fleet
     at = await submit.moment(fleet)
     await leases.reap(fleet)
+    if not await leases.daemons(fleet):
+        await leases.expect_daemon(fleet, False)  # it is run by ticks now
     await upkeep.tidy(fleet)
     await schedule.enqueue_due(fleet)
     await queue.retry_births(fleet)
@@ -162,6 +170,7 @@ async def tick(caller: Caller) -> list[Run]:
             await queue.set_time(fleet, fresh, at)
         ended |= {run.run: run for run in await wait(caller, fresh)}
     await upkeep.back_up(fleet)
+    await upkeep.notify(fleet)
     children = {agent.id for agent in await registry.everyone(fleet) if agent.parent}
     return sorted(ended.values(), key=lambda run: (run.agent_id in children, run.run))
 

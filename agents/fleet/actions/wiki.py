@@ -57,13 +57,15 @@ class Provenance:
 
 
 async def _locate(brain: Brain, agent: Agent, name: str) -> tuple[str, str]:
-    """A page's path and content, by its path or by anything that a link to it could say."""
+    """A page's path and content, by its path, its title, or what a link to it could say."""
     name = printable(name)
     target = links.normal(name)
     if (content := await files.read(brain, name)) is not None:
         return name, content
     if page := (await files.resolve(brain, [target]))[target]:
         return page.path, await files.read(brain, page.path) or ""
+    for path in await files.titled(brain, name):
+        return path, await files.read(brain, path) or ""
     raise NotFound(f"{agent.ref} has no page {name[:120]!r}. `homezero pages` lists them.")
 
 

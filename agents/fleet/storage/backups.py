@@ -36,6 +36,10 @@ class BackedUp:
     folder: str
     failed: list[Failure]  # the brains that are not in it
 
+    @property
+    def shortfall(self) -> str | None:
+        return " ".join(f"{each.agent} was left out." for each in self.failed) or None
+
 
 async def backup(fleet: Fleet, folder: Path) -> BackedUp:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):

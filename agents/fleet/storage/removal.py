@@ -11,6 +11,7 @@ from dataclasses import dataclass, replace
 from agents.errors import NotFound
 from agents.fleet import ownership, publishing, registry, stopping
 from agents.fleet.fleet import Fleet
+from agents.fleet.notify import cursors, destinations
 from agents.fleet.registry import Copy
 from agents.fleet.storage import backup_log, databases, locating, provision
 from agents.runtime.agent import Agent
@@ -49,6 +50,9 @@ async def finish(fleet: Fleet, agent: Agent, *, force: bool = False) -> Removed:
                     raise
                 left.append(str(error))
         _delete_files(fleet, agent)
+        for destination in destinations.every(fleet):
+            if destination.agent_id == agent.id:
+                await cursors.forget(fleet, destination)
         await locating.clear_abandoned(fleet)
         await backup_log.clear_unfinished(fleet)
         with suppress(ownership.NotOurs):

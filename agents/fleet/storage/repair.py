@@ -18,7 +18,7 @@ from brain.db.migrate import migrate
 from brain.db.protocol import Damaged, Database, DatabaseError
 
 FLEET_LOSSES = (
-    "The fleet was made anew. Keys, tokens, invitations, notification URLs, promoted playbooks and "
+    "The fleet was made anew. Keys, tokens, invitations, promoted playbooks and "
     "the history of runs were only in the old one: add again those that you need."
 )
 
@@ -29,6 +29,10 @@ class Repaired:
     attached: list[str] = field(default_factory=list)  # those that it lacked
     notes: list[str] = field(default_factory=list)  # what else was done
     problems: list[str] = field(default_factory=list)  # what is still wrong, with its remedy
+
+    @property
+    def shortfall(self) -> str | None:
+        return " ".join(self.problems) or None
 
 
 async def is_sound(db: Database) -> bool:

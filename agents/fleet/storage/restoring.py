@@ -9,7 +9,7 @@ from pathlib import Path
 
 from agents.board import board
 from agents.errors import BadInput, NotFound
-from agents.fleet import audit, credentials, registry, schema, status, stopping
+from agents.fleet import audit, credentials, leases, registry, schema, status, stopping
 from agents.fleet.fleet import Fleet
 from agents.fleet.registry import Copy, Registration
 from agents.fleet.storage import attaching, backups, copying, databases, locating
@@ -21,7 +21,16 @@ from brain.db.migrate import Migration, NewerFormat, migrate
 from brain.db.protocol import Database, DatabaseError
 
 # The fleet's tables that a restore does not simply copy into an empty home.
-_NOT_COPIED = ("agents", "audit", "backups", "allowances", *credentials.TABLES)
+_NOT_COPIED = (
+    "agents",
+    "audit",
+    "backups",
+    "allowances",
+    "alerts",
+    "deliveries",
+    "listeners",
+    *credentials.TABLES,
+)
 _OTHER_BACKUP = "Try another backup."
 
 
@@ -41,6 +50,10 @@ class Restored:
     credentials: list[str] = field(default_factory=list)  # those that came back
     credentials_left_out: list[str] = field(default_factory=list)
     saved_config: str | None = None  # the backup's settings, if this home does not have them
+
+    @property
+    def shortfall(self) -> str | None:
+        return " ".join(f"{each.agent} was left out." for each in self.failed) or None
 
 
 async def restore(fleet: Fleet, folder: Path, wanted: Wanted, by: str) -> Restored:
@@ -188,9 +201,8 @@ async def _copy_history(fleet: Fleet, folder: Path, saved: Database) -> None:
     await copying.copy(
         saved, fleet.db, [name for name in await copying.contents(saved) if name not in _NOT_COPIED]
     )
-    since = await audit.latest(fleet, limit=-1)
-    await copying.copy(saved, fleet.db, ["audit"])
-    await audit.append(fleet, since[::-1])
+    await leases.expect_daemon(fleet, False)
+    await audit.put_before(fleet, saved)
 
 
 async def _put_in_place(fleet: Fleet, agent: Agent, live: Agent | None, by: str) -> list[str]:

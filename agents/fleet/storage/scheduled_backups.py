@@ -14,18 +14,18 @@ from agents.fleet.storage.backups import BackedUp
 RETRY_AFTER = timedelta(hours=1)
 
 
-def last_slot(fleet: Fleet) -> str | None:
-    """Return when the latest scheduled backup fell due, if there is a schedule."""
+def last_slot(fleet: Fleet, moment: datetime) -> str | None:
+    """Return when a scheduled backup last fell due before a moment, if there is a schedule."""
     settings = fleet.config.backup
     if not (settings.folder and settings.cron):
         return None
     line = f"{settings.cron} {fleet.config.schedule.timezone}"
-    return schedule.slot(line, fleet.clock.now(), after=False)
+    return schedule.slot(line, moment, after=False)
 
 
 async def run_if_due(fleet: Fleet) -> BackedUp | None:
     """Make the latest slot's backup, unless it has been made, or failed within the hour."""
-    slot = last_slot(fleet)
+    slot = last_slot(fleet, fleet.clock.now())
     if slot is None or not await registry.everyone(fleet):
         return None
     await backup_log.clear_unfinished(fleet)
