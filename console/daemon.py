@@ -105,8 +105,9 @@ async def _listen(
             )
         else:
             from console.http import server as http_server
+            from console.web.app import with_pages
 
-            await stack.enter_async_context(http_server.listen(fleet, bound, stop))
+            await stack.enter_async_context(http_server.listen(fleet, bound, stop, with_pages))
             await stack.enter_async_context(addresses.announced(fleet, host, port))
         log.info("listening", extra={"about": about})
 

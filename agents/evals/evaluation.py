@@ -104,7 +104,7 @@ async def _run(
 ) -> list[Scored]:
     fleet = caller.fleet
     plain = replace(fleet.config, search=replace(config.search, semantic=False))
-    fleet.config = replace(plain, model=replace(config.model, enabled=False))
+    fleet.config_watch.config = replace(plain, model=replace(config.model, enabled=False))
     has_households = any(scenario.kind == "advisor" for scenario in chosen)
     if has_households:
         await _prepare(caller, advisor.TOWN)
@@ -114,7 +114,8 @@ async def _run(
         await runs.run_beat(caller, advisor.TOWN.name, "drain")
 
     # These households are one person's trial, so no share is held for any of them.
-    fleet.config = replace(plain, model=config.model, budget=replace(config.budget, sure_share=0))
+    budget = replace(config.budget, sure_share=0)
+    fleet.config_watch.config = replace(plain, model=config.model, budget=budget)
     fleet.clock.fixed = START + timedelta(days=1)
 
     async def score(scenario: Scenario) -> Scored:

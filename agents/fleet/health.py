@@ -86,7 +86,10 @@ async def _dead_daemon(fleet: Fleet) -> str | None:
     due = await schedule.count_due(fleet) + len(await dispatch.due(fleet))
     if not due:
         return None
-    return f"The daemon has stopped, and {count(due, 'beat is', 'beats are')} due. Start `homezero daemon`, or run `homezero tick`."
+    return (
+        f"The daemon has stopped, and {count(due, 'beat is', 'beats are')} due. "
+        "Start `homezero daemon`, or run `homezero tick`."
+    )
 
 
 async def _backup_fault(fleet: Fleet) -> str | None:

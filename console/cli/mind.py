@@ -85,13 +85,12 @@ async def skill(caller: Caller, args: Namespace) -> Result:
 @COMMANDS.add("dreams", "dreams and their tallies, newest first", AGENT)
 async def dreams(caller: Caller, args: Namespace) -> Result:
     found = await actions.dreams(caller, args.agent)
-    rows = [(d.commit, "undone" if d.undone else "", d.tally) for d in found]
-    return Result(
-        found,
-        table(
-            ("commit", "", "tally"), rows, f"No dreams yet. Try `homezero beat {args.agent} dream`."
-        ),
-    )
+    rows = [
+        (dream.commit, "undone" if dream.undone else "", "\n".join([*dream.learned, dream.tally]))
+        for dream in found
+    ]
+    none_yet = f"No dreams yet. Try `homezero beat {args.agent} dream`."
+    return Result(found, table(("commit", "", "what it learned"), rows, none_yet))
 
 
 @COMMANDS.add(

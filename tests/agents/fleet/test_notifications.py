@@ -35,7 +35,9 @@ class Phone:
         self.web.on(self.path, {})
 
     def messages(self):
-        return [f"{sent.json['title']}\n{sent.json['message']}" for sent in self.web.asked(self.path)]
+        return [
+            f"{sent.json['title']}\n{sent.json['message']}" for sent in self.web.asked(self.path)
+        ]
 
 
 @pytest.fixture
@@ -78,7 +80,9 @@ async def test_a_cut_on_a_followed_home_goes_once_to_each_phone_whoever_is_runni
     await runs.tick(town.caller)
     for phone in phones:
         (message,) = phone.messages()
-        assert "1 H2 Orchard Rd: cut from" in message and "https://homes.example/homes/h1" in message
+        assert (
+            "1 H2 Orchard Rd: cut from" in message and "https://homes.example/homes/h1" in message
+        )
 
 
 async def test_the_brief_is_sent_with_nothing_private_and_a_quiet_day_sends_nothing(town, web):
@@ -86,7 +90,9 @@ async def test_the_brief_is_sent_with_nothing_private_and_a_quiet_day_sends_noth
     town.later(hours=6)
     await runs.tick(town.caller)
     (brief,) = phone.messages()
-    assert "morning brief" in brief and not any(word in brief for word in ("987", "alpacas", "budget"))
+    assert "morning brief" in brief and not any(
+        word in brief for word in ("987", "alpacas", "budget")
+    )
     town.later(days=1)
     await runs.tick(town.caller)
     assert phone.messages() == [brief]
@@ -104,7 +110,11 @@ async def test_a_failure_shows_in_status_is_retried_and_repeats_nothing_that_wor
     down.works()
     for _ in range(2):
         await runs.tick(town.caller)
-    assert (len(down.messages()), len(up.messages()), (await town.status("a")).problems) == (2, 1, [])
+    assert (len(down.messages()), len(up.messages()), (await town.status("a")).problems) == (
+        2,
+        1,
+        [],
+    )
 
 
 async def test_a_destination_that_hangs_holds_up_no_beat_and_no_other(town, web):
@@ -154,7 +164,11 @@ async def test_a_url_is_an_operators_to_set_and_is_in_one_private_file_alone(tow
     for role in (Role.VIEWER, Role.BUYER):
         with pytest.raises(Forbidden):
             await notifications.notify_add(replace(town.caller, role=role), phone.url, "a")
-    for url, agent in ((f"nosuch://{SECRET}", None), (f"{phone.url} {phone.url}2", None), (phone.url, "m")):
+    for url, agent in (
+        (f"nosuch://{SECRET}", None),
+        (f"{phone.url} {phone.url}2", None),
+        (phone.url, "m"),
+    ):
         with pytest.raises(BadInput) as caught:
             await notifications.notify_add(town.caller, url, agent)
         assert SECRET not in str(caught.value)
@@ -162,10 +176,16 @@ async def test_a_url_is_an_operators_to_set_and_is_in_one_private_file_alone(tow
     (tested,) = await notifications.notify_test(town.caller)
     await storage.backup(town.caller, town.scratch / "saved")
     shown = [tested, await notifications.notify_list(town.caller), await runs.audit(town.caller)]
-    assert tested.error and SECRET not in str(to_json(shown)) + caplog.text + dump(town.fleet.db.address)
+    assert tested.error and SECRET not in str(to_json(shown)) + caplog.text + dump(
+        town.fleet.db.address
+    )
 
     def holders():
-        files = [file for file in town.scratch.parent.rglob("*") if file.is_file() and ".db" not in file.name]
+        files = [
+            file
+            for file in town.scratch.parent.rglob("*")
+            if file.is_file() and ".db" not in file.name
+        ]
         return [file for file in files if SECRET.encode() in file.read_bytes()]
 
     assert [stat.S_IMODE(file.stat().st_mode) for file in holders()] == [0o600]
