@@ -100,7 +100,8 @@ async def home(request: Request, visit: TheVisit, listing: str) -> Response:
     if _is_opened(request):
         today = visit.caller.fleet.now()[:10]
         view = Signal("view", listing, id=f"view:{today}:{visit.person}:{listing}", by=visit.person)
-        with suppress(TooFast):  # they may still read
+        # Past their limit they may still read, and an unknown home is refused below.
+        with suppress(TooFast, BadInput):
             await actions.send(visit.caller, visit.advisor, [view])
     screen = await screen_of(visit)
     return screen.show("home", home=await browsing.home(visit.caller, visit.advisor, listing))
