@@ -1,8 +1,8 @@
 """The real console on a pseudo-terminal of 120×40: on King County, and on a fleet of 1,000 agents.
 
-The fleet is King County's market and 999 more rows in the registry that share its brain, since the console opens only
-the brain on screen. Each time runs until the bytes that show the change reach the terminal. The console starts its own
-daemon, as it does for a user; the idle figures are the console's alone.
+The fleet is King County's market and 999 more rows in the registry that share its brain. Each time
+runs until the bytes that show the change reach the terminal. The console starts its own daemon, as
+it does for a user; the idle figures are the console's alone.
 """
 
 import fcntl
@@ -26,6 +26,7 @@ from tests.harness import PROGRAM
 
 KEYS = 300
 KEY_SECONDS = 1 / 30
+SORT_SECONDS = 0.4
 COMMITS = 9
 IDLE_SECONDS = 20
 CURSOR = "▌"
@@ -108,18 +109,28 @@ def first_frame(root, name, shows):
     )
 
 
-def scroll(terminal, what):
-    """A held key, at a keyboard's repeat rate."""
+def time_keys(terminal, what, keys, shows, seconds_apart):
     times = []
     cpu = terminal.cpu()
-    for _ in range(KEYS):
-        times.append(terminal.press("j", CURSOR))
-        terminal.idle(KEY_SECONDS - times[-1])
+    for key in keys:
+        times.append(terminal.press(key, shows))
+        terminal.idle(seconds_apart - times[-1])
     slow = statistics.quantiles(times, n=20)[-1] * 1000
-    each = (terminal.cpu() - cpu) / KEYS * 1000
+    each = (terminal.cpu() - cpu) / len(keys) * 1000
     usual = statistics.median(times) * 1000
     figure = f"{slow:.0f} ms at the 95th percentile, median {usual:.0f} ms, CPU {each:.0f} ms a key"
     report(f"{what}: key to frame", figure, "30 ms", slow <= 30)
+
+
+def scroll(terminal, what):
+    """Hold a key down, at a keyboard's repeat rate."""
+    time_keys(terminal, f"{what}, scrolling", "j" * KEYS, CURSOR, KEY_SECONDS)
+
+
+def sort(terminal, what, columns):
+    """Sort by each of the first columns in turn, both ways, and then back again."""
+    keys = ">S" * columns + "<S" * (columns - 1)
+    time_keys(terminal, f"{what}, sorting", keys, CURSOR, SORT_SECONDS)
 
 
 def commits(terminal, root, name):
@@ -165,32 +176,46 @@ def multiply(root):
         )
 
 
-def main() -> None:
+def king_county(root):
     sales = len(rows(KING_COUNTY))
+    first_frame(root, "King County", "price-drivers")
+    with console(root) as terminal:
+        terminal.until("daemon up")
+        terminal.press("2", "THEME")
+        terminal.press("}}}", "wiki/listing/")
+        terminal.idle(1)
+        scroll(terminal, f"King County, {sales:,} pages with the preview on")
+        terminal.press("7v", "this ")
+        terminal.idle(2)
+        homes = f"King County, {sales:,} sales with the map and preview on"
+        scroll(terminal, homes)
+        sort(terminal, homes, 9)
+        idle(terminal, "King County")
+        commits(terminal, root, "King County")
+
+
+def many_agents(root):
+    first_frame(root, "1,000 agents", "more-020")
+    with console(root) as terminal:
+        terminal.until("daemon up")
+        terminal.idle(3)
+        idle(terminal, "1,000 agents")
+        scroll(terminal, "1,000 agents on the first screen")
+        sort(terminal, "1,000 agents on the first screen", 4)
+        terminal.press(":kc\r", "market/kc")
+        commits(terminal, root, "1,000 agents")
+        terminal.press("1h", "Last dream")
+        scroll(terminal, "1,000 agents with the Overview on")
+
+
+def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
         for words in (("add", "market/kc"), ("import", "kc", KING_COUNTY), ("beat", "kc", "dream")):
             command(root, *words)
-
-        first_frame(root, "King County", "price-drivers")
-        with console(root) as terminal:
-            terminal.until("daemon up")
-            terminal.press("2", "THEME")
-            terminal.press("}}}", "wiki/listing/")
-            terminal.idle(1)
-            scroll(terminal, f"King County, {sales:,} pages with the preview on")
-            idle(terminal, "King County")
-            commits(terminal, root, "King County")
-
+        king_county(root)
         multiply(root)
-        first_frame(root, "1,000 agents", "more-020")
-        with console(root) as terminal:
-            terminal.until("daemon up")
-            terminal.idle(1)
-            idle(terminal, "1,000 agents")
-            scroll(terminal, "1,000 agents with the Overview on")
-            terminal.press("gj", "market/kc")
-            commits(terminal, root, "1,000 agents")
+        many_agents(root)
 
 
 if __name__ == "__main__":

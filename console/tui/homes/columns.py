@@ -59,7 +59,9 @@ def open_house_column(times: Callable[[T], Sequence[OpenHouse]], today: date) ->
     first_day = today.isoformat()
 
     def starts(row: T) -> str | None:
-        return min((one.starts for one in times(row) if one.starts >= first_day), default=None)
+        if not (own := times(row)):
+            return None
+        return min((one.starts for one in own if one.starts >= first_day), default=None)
 
     def show(row: T) -> Part:
         at = starts(row)

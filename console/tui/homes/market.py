@@ -1,5 +1,6 @@
 """A market's prices and its homes. For an advisor, those of the market that it searches."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import fields
@@ -52,11 +53,15 @@ async def _every_home(caller: Caller, owner: str) -> dict[str, Entry]:
     # The catalogue has what criteria need besides, such as descriptions and garages.
     today = caller.fleet.clock.now().date()
     published = (await inventory.load(await caller.fleet.board(), owner, today)).homes
-    found = {row.page: published.get(row.listing) or _entry(row) for row in listed}
-    for row in sales:
-        if row.page not in found:
-            found[row.page] = _entry(row)
-    return found
+
+    def by_page() -> dict[str, Entry]:
+        found = {row.page: published.get(row.listing) or _entry(row) for row in listed}
+        for row in sales:
+            if row.page not in found:
+                found[row.page] = _entry(row)
+        return found
+
+    return await asyncio.to_thread(by_page)
 
 
 def _entry(row: ListingRow) -> Entry:

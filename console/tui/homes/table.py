@@ -5,47 +5,55 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from operator import attrgetter
 
 from agents.board import criteria, fields
 from agents.board.entry import Entry
-from agents.board.fields import Value, Viewpoint
+from agents.board.fields import Field, Value, Viewpoint
 from connectors.records import OpenHouse
 from console.tui.homes.columns import field_column, open_house_column, status_words
 from console.tui.text import MUTED, Part
 from console.tui.widgets.columns import Column, is_condition
 from console.tui.widgets.table import Table
 
-_TAKES_WORDS = re.compile(r"(area|neighborhood|type|text|description)[=!~]", re.I)
+_TAKES_WORDS = re.compile(r"(area|neighborhood|type|text|description|status)[=!~]", re.I)
 _OWN_COLUMNS = re.compile(r"(status|price|date|built|\$/sqft)\b", re.I)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Home:
-    """An entry with its fields worked out, so that sorting 20,000 computes nothing."""
+    """An entry with its columns worked out, so that sorting 20,000 computes nothing."""
 
     entry: Entry
-    values: tuple[Value | None, ...]
+    title: str
+    status: str  # in words
+    price: int | None  # what it sold for, or else its ask
+    day: str | None  # when it sold, or else was listed
+    values: tuple[Value | None, ...]  # of the fields
 
 
-def _price(home: Home) -> int | None:
-    return home.entry.sold_price if home.entry.status == "sold" else home.entry.ask
+def _home(entry: Entry, shown: Sequence[Field], viewpoint: Viewpoint) -> Home:
+    is_sold = entry.status == "sold"
+    return Home(
+        entry,
+        entry.title,
+        status_words(entry.status, bool(entry.missing_from))[0],
+        entry.sold_price if is_sold else entry.ask,
+        entry.sold_on if is_sold else entry.listed_on,
+        tuple([field.read(entry, viewpoint) for field in shown]),
+    )
 
 
-def _price_cell(home: Home) -> Part:
-    price = _price(home)
-    return f"${price:,}" if price else "", MUTED if home.entry.status == "sold" else ""
+def _price(home: Home) -> Part:
+    return f"${home.price:,}" if home.price else "", MUTED if home.status == "sold" else ""
 
 
-def _date(home: Home) -> str | None:
-    return home.entry.sold_on if home.entry.status == "sold" else home.entry.listed_on
+def _status(home: Home) -> Part:
+    return status_words(home.entry.status, bool(home.entry.missing_from))
 
 
 def _open_houses(home: Home) -> Sequence[OpenHouse]:
     return home.entry.open_houses
-
-
-def _status(home: Home) -> tuple[str, str]:
-    return status_words(home.entry.status, bool(home.entry.missing_from))
 
 
 def _reader(index: int) -> Callable[[Home], Value | None]:
@@ -65,9 +73,9 @@ class HomeTable(Table[Home]):
         super().__init__(
             "Homes",
             (),
-            lambda home: home.entry.listing,
+            attrgetter("entry.listing"),
             id="homes",
-            words=lambda home: f"{home.entry.title} {home.entry.area} {home.entry.status}",
+            words=lambda home: f"{home.title} {home.entry.area} {home.status}",
             moved=moved,
             opened=opened,
         )
@@ -79,32 +87,30 @@ class HomeTable(Table[Home]):
         shown = [field for field in fields.every_field(viewpoint) if field.unit != "text"]
         known = self._known if viewpoint == self._viewpoint else {}
 
-        def home(entry: Entry) -> Home:
+        def row(entry: Entry) -> Home:
             old = known.get(entry.listing)
-            if old and old.entry is entry:
-                return old
-            return Home(entry, tuple([field.read(entry, viewpoint) for field in shown]))
+            return old if old and old.entry is entry else _home(entry, shown, viewpoint)
 
-        rows = await asyncio.to_thread(lambda: [home(entry) for entry in entries])
-        self._known = {row.entry.listing: row for row in rows}
+        rows = await asyncio.to_thread(lambda: [row(entry) for entry in entries])
+        self._known = {home.entry.listing: home for home in rows}
         self._viewpoint = viewpoint
-        of_fields = [field_column(field, _reader(index)) for index, field in enumerate(shown)]
+        self.set_columns(self._columns_for({home.status for home in rows}, shown))
+        self.show(rows, empty)
+
+    def _columns_for(self, statuses: set[str], shown: Sequence[Field]) -> list[Column[Home]]:
         columns = [
             Column[Home]("", lambda home: None, lambda home: self._marks(home.entry.listing)),
-            Column[Home]("HOME", lambda home: home.entry.title, least=20),
+            Column[Home]("HOME", attrgetter("title"), least=20),
         ]
-        if any(entry.status != "for_sale" or entry.missing_from for entry in entries):
-            columns.append(Column("STATUS", lambda home: _status(home)[0], _status, rank=2))
-        if any(entry.status == "sold" for entry in entries):  # in place of the ask
+        if statuses != {"for sale"}:
+            columns.append(Column("STATUS", attrgetter("status"), _status, rank=2))
+        of_fields = [field_column(field, _reader(index)) for index, field in enumerate(shown)]
+        if "sold" in statuses:  # in place of the ask
             of_fields[:1] = [
-                Column("PRICE", _price, _price_cell, right=True),
-                Column(
-                    "DATE", _date, lambda home: (_date(home) or "", MUTED), rank=6, descending=True
-                ),
+                Column("PRICE", attrgetter("price"), _price, right=True),
+                Column("DATE", attrgetter("day"), rank=6, descending=True),
             ]
-        open_house = open_house_column(_open_houses, viewpoint.today)
-        self.set_columns([*columns, *of_fields, open_house])
-        self.show(rows, empty)
+        return [*columns, *of_fields, open_house_column(_open_houses, self._viewpoint.today)]
 
     def terms(self) -> list[str]:
         """Keep together the words of a value such as `area=Lake View`."""
@@ -122,7 +128,6 @@ class HomeTable(Table[Home]):
             return super().meeting(rows, condition)
         criterion = criteria.parse(condition)
         fields.known_field(criterion.field, self._viewpoint)
-        kept = set(
-            map(id, criteria.keep((row.entry for row in rows), [criterion], self._viewpoint))
-        )
-        return [row for row in rows if id(row.entry) in kept]
+        kept = criteria.keep((home.entry for home in rows), [criterion], self._viewpoint)
+        listings = {entry.listing for entry in kept}
+        return [home for home in rows if home.entry.listing in listings]

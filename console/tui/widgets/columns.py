@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress, repeat
 from typing import Any, Generic, TypeVar
 
 from agents.errors import BadInput
@@ -12,7 +13,7 @@ from console.tui.text import Part
 T = TypeVar("T")
 GAP = 2
 WIDEST_GAP = 5
-_CONDITION = re.compile(r"(\w[\w:/$]*?)(<=|>=|!=|!~|<|>|=|~)(.*)")
+_CONDITION = re.compile(r"([\w$][\w:/]*?)(<=|>=|!=|!~|<|>|=|~)(.*)")
 _NUMBER = re.compile(r"\$?(-?\d[\d,]*\.?\d*|\.\d+)([km%]?)")
 _SCALES = {"": 1, "%": 0.01, "k": 1_000, "m": 1_000_000}
 _COMPARE: dict[str, Callable[[Any, Any], bool]] = {
@@ -76,13 +77,21 @@ def share(
 
 def in_order(items: Sequence[T], column: Column[T], descending: bool) -> list[T]:
     """Sort by a column, keeping the order of ties. Blanks come last either way."""
-    values: list[Any] = [column.value(item) for item in items]
-    known = [at for at, value in enumerate(values) if value is not None]
-    if known and isinstance(values[known[0]], str):
-        values = [value and value.casefold() for value in values]
-    known.sort(key=values.__getitem__, reverse=descending)
-    blank = [item for item, value in zip(items, values, strict=True) if value is None]
-    return [items[at] for at in known] + blank
+    # With `map` and not a loop, since 20,000 rows must sort within a frame.
+    values: list[Any] = list(map(column.value, items))
+    stated = list(map(operator.is_not, values, repeat(None)))
+    blank = list(compress(items, map(operator.not_, stated))) if not all(stated) else []
+    if blank:
+        items = list(compress(items, stated))
+        values = list(compress(values, stated))
+    if values and isinstance(values[0], str):
+        values = list(map(str.casefold, values))
+    order = sorted(range(len(values)), key=values.__getitem__, reverse=descending)
+    return [*map(items.__getitem__, order), *blank]
+
+
+def has_values(items: Sequence[T], column: Column[T]) -> bool:
+    return any(map(operator.is_not, map(column.value, items), repeat(None)))
 
 
 def is_condition(term: str) -> bool:

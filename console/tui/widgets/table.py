@@ -12,7 +12,14 @@ from textual.strip import Strip
 from agents.errors import BadInput
 from console.tui.commands import Command
 from console.tui.text import ACCENT, MUTED, fit, say
-from console.tui.widgets.columns import Column, in_order, is_condition, keep_meeting, share
+from console.tui.widgets.columns import (
+    Column,
+    has_values,
+    in_order,
+    is_condition,
+    keep_meeting,
+    share,
+)
 from console.tui.widgets.pane import LOADING, Line
 from console.tui.widgets.rows import MAX_DRAWN, Heading, Rows
 
@@ -67,9 +74,7 @@ class Table(Rows[T]):
         if items is not self._all:
             rows = cast(Sequence[T], items)
             self._in_use = [
-                column
-                for column in self._columns
-                if not column.title or any(column.value(row) is not None for row in rows)
+                column for column in self._columns if not column.title or has_values(rows, column)
             ]
         super().show(items, empty, select)
 
