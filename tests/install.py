@@ -32,9 +32,10 @@ def check(folder, requirement):
     assert len(agents) == 4 and all(agent["last_dream"] and agent["healthy"] for agent in agents), (
         agents
     )
-    # The console's style sheets are data files, which a wheel can lack without any import failing.
-    sheets = len(list((ROOT / "console").rglob("*.tcss")))
-    assert len(list((folder / "venv").glob("lib/*/site-packages/console/**/*.tcss"))) == sheets
+    # Style sheets and templates are data files, which a wheel can lack without any import failing.
+    (installed,) = (folder / "venv").glob("lib/*/site-packages/console")
+    for pattern in ("*.tcss", "*.html", "*.css", "*.js", "*.svg"):
+        assert len(list(installed.rglob(pattern))) == len(list((ROOT / "console").rglob(pattern)))
     print(f"The demo runs from {requirement}")
 
 

@@ -80,7 +80,9 @@ def by_field(homes: Sequence[Entry], field: Field, viewpoint: Viewpoint, desc: b
 async def best_first(now: Scene, homes: Sequence[Entry]) -> list[Entry]:
     """Order homes by the household's taste, with the doubtful and the ruled out at the end."""
     ruled_out = {listing for listing, mark in now.household.marks.items() if mark.ruled_out}
-    ranked = (await mind.of(now)).best_first(homes)
+    # Until they have reacted, every home ties, and the newest are the ones worth a look.
+    newest_first = sorted(homes, key=lambda home: home.listed_on or "", reverse=True)
+    ranked = (await mind.of(now)).best_first(newest_first)
     return sorted(
         ranked,
         key=lambda home: (

@@ -37,6 +37,7 @@ _REASONS = {
 class Moment:
     now: datetime  # in the household's time zone
     version: str  # differs after anything that the household or its advisor does
+    awaits_reply: bool  # the advisor has yet to answer something that they said
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,11 @@ async def moment(caller: Caller, agent: Agent) -> Moment:
     request = await boards.request(caller, agent)
     async with request.open_brain() as brain:
         last_commit, last_event, _ = await history.edition(brain)
+        answered = await brain.state(signals.REACT_CURSOR, 0)
+        awaits_reply = await events.count_after(brain, answered, ["say"]) > 0
     local = zone(agent.settings.get("tz") or request.config.schedule.timezone)
-    return Moment(request.now.astimezone(local), f"{last_event}.{last_commit}.{request.paused:d}")
+    version = f"{last_event}.{last_commit}.{request.paused:d}"
+    return Moment(request.now.astimezone(local), version, awaits_reply)
 
 
 @action(Role.VIEWER, kind="advisor", buyer=True)

@@ -6,8 +6,9 @@ shares are rules of thumb: no file records the offers that were turned down.
 """
 
 from dataclasses import dataclass
+from datetime import date
 
-from agents.board.phrases import above_or_below, money
+from agents.board.phrases import above_or_below, day_in_words, money
 from agents.market.appraisals import Appraisal
 from agents.market.homes import Home
 from brain.wiki.text import count
@@ -71,11 +72,16 @@ def advise(home: Home, prices: Appraisal) -> Advice:
     )
 
 
+def _seen(home: Home) -> str:
+    """Write the day on which it was last seen, always with its year, since a briefing is kept."""
+    return day_in_words(str(home.seen_on), date.min) if home.seen_on else "an unknown day"
+
+
 def _standing(home: Home) -> str | None:
     if home.status == "pending":
         return "It is under contract, so an offer now would be a backup."
     if home.status == "unconfirmed":
-        return f"It was last seen for sale on {home.seen_on}, so check that it is still available."
+        return f"It was last seen for sale on {_seen(home)}, so check that it is still available."
     return None
 
 
@@ -115,8 +121,8 @@ def _days(home: Home) -> _Reason:
         return _Reason("How long it has been listed is not known, and is worth asking.", _SOME_ROOM)
     room, meaning = next((room, meaning) for least, room, meaning in _WAITS if days >= least)
     if days == 0:
-        return _Reason(f"It was newly listed on {home.seen_on}. {meaning}", room)
-    return _Reason(f"It had been listed {count(days, 'day')} as of {home.seen_on}. {meaning}", room)
+        return _Reason(f"It was newly listed on {_seen(home)}. {meaning}", room)
+    return _Reason(f"It had been listed {count(days, 'day')} as of {_seen(home)}. {meaning}", room)
 
 
 def _cuts(home: Home, ask: int) -> _Reason | None:

@@ -44,7 +44,9 @@ async def spreadsheet(visit: TheVisit) -> Response:
 @router.get("/chat")
 async def chat(visit: TheVisit, screen: TheScreen) -> Response:
     board = await actions.advisor_board(visit.caller, visit.advisor)
-    return screen.show("chat", board=board, messages=board.messages)
+    return screen.show(
+        "chat", board=board, messages=board.messages, awaits_reply=screen.moment.awaits_reply
+    )
 
 
 @router.get("/market")

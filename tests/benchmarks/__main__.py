@@ -10,6 +10,7 @@ NAMES = (
     "notes",
     "advisor",
     "browsing",
+    "pages",
     "year",
     "fleet",
     "console",

@@ -83,7 +83,7 @@ function show(page) {
 }
 
 function hideIfBroken(image) {
-  if (image.complete && !image.naturalWidth) image.classList.add("broken");
+  image.classList.toggle("broken", image.complete && !image.naturalWidth);
 }
 
 function say(sentence) {
@@ -250,7 +250,9 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("error", ({ target }) => target.tagName === "IMG" && hideIfBroken(target), true);
+for (const type of ["load", "error"]) {
+  document.addEventListener(type, ({ target }) => target.tagName === "IMG" && hideIfBroken(target), true);
+}
 document.addEventListener("visibilitychange", () => pollSoon(0));
 addEventListener("online", () => pollSoon(0));
 

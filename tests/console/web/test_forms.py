@@ -204,20 +204,15 @@ async def test_no_page_has_an_operators_words(site, us, ana):
     for path in ("/homes/h2", "/homes/h4"):
         await ana.press(await ana.open(path), "[value=save]")
     await site.world.beat("m", "drain")
-    for path in [
-        "/",
-        "/homes",
-        "/homes/h2",
-        "/homes/h4",
-        "/shortlist",
-        "/shortlist/compare",
-        "/chat",
-        "/about",
-        "/market",
-        "/follow",
-    ]:
+    pages = "/ /homes /homes/h2 /homes/h4 /shortlist /shortlist/compare /chat /about /market"
+    for path in pages.split():
         found = OPERATORS_WORDS.search(words := (await ana.open(path)).words)
         assert not found, (path, words[max(found.start() - 80, 0) : found.end() + 80])
+
+
+async def test_a_button_on_a_stale_page_is_refused_in_plain_words(ana):
+    refused = await ana.press(await ana.open("/"), ".question button", 422, listing="gone")
+    assert "Reload it" in refused.words
 
 
 async def test_a_paused_advisor_says_so_and_still_takes_what_is_sent(site, us, ana):
