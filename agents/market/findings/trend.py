@@ -12,7 +12,8 @@ from agents.market.findings.wording import percent, signed_percent
 FEWEST = 15
 _SPANS = (91, 182, YEAR)
 _ERRORS = 2.58  # a 99% margin, since this is the sentence that a buyer is likeliest to act on
-_PRECISE = 0.06  # the shortest span is used whose margin is no wider than this
+# The shortest span is used whose margin is within this, or within half of the change itself.
+_PRECISE = 0.04
 _SHORTEST_RECORD = 150  # days
 _FEWEST_FOR_MONTH = 10
 
@@ -66,7 +67,7 @@ class Levels:
             earlier, later = self.year_apart(span)
             if moved := self.movement(earlier, later):
                 chosen = (earlier, later, True)
-                if moved.margin <= _PRECISE and not widest:
+                if moved.margin <= max(_PRECISE, abs(moved.change) / 2) and not widest:
                     break
         return chosen or self.halves()
 

@@ -36,7 +36,7 @@ def months_of_supply(evidence: Evidence) -> tuple[str, str]:
 
     prices = evidence.sales.price[sales]
     sentence = (
-        f"At the pace of {sample(evidence.sales.day[sales])}, the {len(stock):,} homes for sale "
+        f"At the pace of {sample(evidence.sales.day[sales])}, the homes for sale "
         f"on {day(stock.day)} would last {len(stock) / len(prices) * months:.1f} months."
     )
     rows = []
