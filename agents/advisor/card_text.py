@@ -27,10 +27,8 @@ def headline(home: Entry, was_ask: int | None) -> str:
 def _price_change(home: Entry, was_ask: int | None) -> str:
     if home.ask and home.original_ask and home.original_ask > home.ask:
         return f", cut from {money(home.original_ask)}"
-    if not home.ask or not was_ask or was_ask == home.ask:
+    if not home.ask or not was_ask or was_ask == home.ask or not home.has_asked(was_ask):
         return ""
-    if home.asks and was_ask not in (ask for _, ask in home.asks):
-        return ""  # the import that gave that ask was taken back
     return f", {'cut' if home.ask < was_ask else 'raised'} from {money(was_ask)}"
 
 

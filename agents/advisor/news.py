@@ -108,9 +108,7 @@ def changes(before: Entry, now: Entry, today: date) -> list[tuple[Kind, str]]:
     found: list[tuple[Kind, str]] = []
     if before.status in ("sold", "pending", "off_market"):
         found.append(("back", "for sale again"))
-    # An ask that is gone from the home's history came from an import that was taken back.
-    was_real = not now.asks or any(ask == before.ask for _, ask in now.asks)
-    if before.ask and now.ask and before.ask != now.ask and was_real:
+    if before.ask and now.ask and before.ask != now.ask and now.has_asked(before.ask):
         kind: Kind = "cut" if now.ask < before.ask else "raised"
         found.append((kind, f"{kind} from {money(before.ask)} to {money(now.ask)}"))
     if now.missing_from and not before.missing_from:

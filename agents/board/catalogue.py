@@ -45,6 +45,7 @@ def entry(body: Body, today: date | None = None) -> Entry:
     known["photos"] = tuple(body.get("photos", ()))
     known["open_houses"] = tuple(OpenHouse(**times) for times in body.get("open_houses", ()))
     known["asks"] = tuple(map(tuple, body.get("asks", ())))
+    known["replaced_asks"] = tuple(body.get("replaced_asks", ()))
     return Entry(**known)
 
 

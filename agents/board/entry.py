@@ -44,6 +44,7 @@ class Entry:
     listed_on: str | None = None
     original_ask: int | None = None  # the first ask of this time on the market
     asks: tuple[tuple[str, int], ...] = ()  # each day on which the ask changed, oldest first
+    replaced_asks: tuple[int, ...] = ()  # those that another file of the same day changed
     sold_price: int | None = None  # of its latest sale, which for a home on the market is old
     sold_on: str | None = None
     likely: int | None = None  # what it will probably sell for, with its 80% range
@@ -52,6 +53,11 @@ class Entry:
     likely_sales: int = 0  # how many that goes by; with none, it is the ask and its range assumed
     caution: str | None = None  # to be said before the estimate, such as that the sales are old
     missing_from: str | None = None  # the date of a later download that should have held it
+
+    def has_asked(self, dollars: int) -> bool:
+        """Say whether it ever asked this. An ask from an import that was taken back never was."""
+        history = (*(ask for _, ask in self.asks), *self.replaced_asks)
+        return not history or dollars in history
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,6 +54,7 @@ def _entry(row: Row, appraisal: Row, facts: dict[str, str], simulated: bool) -> 
         photos=tuple(json.loads(row["photos"] or "[]")),
         open_houses=tuple(OpenHouse(*times) for times in json.loads(row["open_houses"] or "[]")),
         asks=tuple((next(days)[0], ask) for ask, days in asks),
+        replaced_asks=tuple(json.loads(row["replaced_asks"] or "[]")),
         seen_on=row["status_on"],
         simulated=simulated,
         body=as_text(facts.get("home", "")),

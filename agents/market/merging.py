@@ -52,6 +52,7 @@ class Known:
 
     row: Row  # in `listings`
     asks: dict[str, Ask] = field(default_factory=dict)  # by day
+    replaced_asks: set[int] = field(default_factory=set)  # by another of the same day
     sales: dict[str, Row] = field(default_factory=dict)  # by key
     status_since: str | None = None  # the first day of its present status
     status_from: int = 0  # the import that last gave its status
@@ -150,6 +151,9 @@ class Known:
         if said["status"] in ON_MARKET and said.get("ask"):
             if said.get("original_ask") and listed_on and listed_on < seen.day:
                 self.asks.setdefault(listed_on, Ask(said["original_ask"], listed_on))
+            earlier = self.asks.get(seen.day)
+            if earlier and earlier.dollars != said["ask"]:
+                self.replaced_asks.add(earlier.dollars)
             self.asks[seen.day] = Ask(said["ask"], listed_on)
 
     def sale_key(self, sold_on: str, price: int) -> str:
@@ -222,6 +226,7 @@ class Known:
             row["ask"] = changes[-1][1] if changes else None
             row["original_ask"] = changes[0][1] if changes else None
         row["asks"] = _encode(changes) if changes else None
+        row["replaced_asks"] = _encode(sorted(self.replaced_asks)) if self.replaced_asks else None
 
     def _join_asks(self, sale: Row, after: str, until: str) -> None:
         """Give a sale the asks that led to it."""

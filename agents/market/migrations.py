@@ -61,6 +61,7 @@ MIGRATIONS = (
             "ALTER TABLE listings ADD tax INTEGER",
             "ALTER TABLE listings ADD photos TEXT",
             "ALTER TABLE listings ADD open_houses TEXT",
+            "ALTER TABLE listings ADD replaced_asks TEXT",
             "ALTER TABLE listings ADD asks TEXT",
             "ALTER TABLE listings ADD missing_from TEXT",
             "ALTER TABLE listings ADD may_estimate INTEGER",

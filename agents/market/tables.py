@@ -53,6 +53,7 @@ LISTINGS = Table(
         *("last_seen_at", "ask", "original_ask", "listed_on", "sold_price", "sold_on"),
         *("description", "hoa", "source", "conflicts", *TRAITS, *VALUES),
         *("tax", "photos", "open_houses", "asks", "missing_from", "may_estimate"),
+        "replaced_asks",
     ),
     images=False,
 )
