@@ -3,7 +3,7 @@
 import asyncio
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +29,6 @@ from brain.db.migrate import FORMAT, migrate
 from brain.db.protocol import Database, DatabaseError
 from brain.wiki.text import count
 from connectors.errors import ConnectorError
-from console.config_check import check_keys
 
 LOW_DISK_BYTES = 200_000_000
 MODEL_SECONDS = 15
@@ -56,7 +55,9 @@ class Check:
     remedy: str | None = None  # where the detail does not already give it
 
 
-async def examine(root: Path, config: Path | None, clock: Clock, who: str) -> list[Check]:
+async def examine(
+    root: Path, config: Path | None, clock: Clock, who: str, check_keys: Callable[[Config], None]
+) -> list[Check]:
     """It creates no database, and goes on past whatever fails to all that does not depend on it."""
     root = root.expanduser().absolute()
     checks = list(_home(root))

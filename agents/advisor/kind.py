@@ -37,7 +37,7 @@ async def standing(ctx: Context) -> Standing:
     due = ["react"] if await react.unanswered(ctx, 1) else []
     has_cards = bool(await card_rows.live(ctx.draft()))
     return Standing(
-        concerns=[] if has_cards else [Concern(EMPTY_BOARD)],
+        concerns=[] if has_cards else [Concern(EMPTY_BOARD, key="empty")],
         due=due,
         waiting_since=waiting.at if waiting else None,
         latest_notice=await notices.latest(ctx.brain),

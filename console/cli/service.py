@@ -294,7 +294,7 @@ async def mcp(args: Namespace) -> None:
 async def doctor(args: Namespace) -> Result:
     from console.doctor import examine
 
-    checks = await examine(args.home, args.config, args.clock, who())
+    checks = await examine(args.home, args.config, args.clock, who(), check_keys)
     width = max(len(check.check) for check in checks)
     lines = []
     for check in checks:

@@ -1,7 +1,8 @@
-"""The form that adds an agent of any kind, made from the options that the kind declares."""
+"""The forms that add an agent or change its settings, made from its kind's own options."""
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from zoneinfo import available_timezones
 
@@ -11,7 +12,8 @@ from agents.clock import zone
 from agents.errors import BadInput
 from agents.fleet import registry
 from agents.fleet.action import Caller
-from agents.fleet.actions import adding, views
+from agents.fleet.actions import adding, settings, views
+from agents.fleet.status import Status
 from agents.runtime.kind import Kind, Option
 from console.tui.commands import Command, Handler, Handlers
 from console.tui.dialogs.form import Answers, Done, Field, FieldErrors, Form, one_of
@@ -62,6 +64,29 @@ def given(options: Sequence[Option], answers: Answers) -> Options:
         if values := [part.strip() for part in parts if part.strip()]:
             found[option.name] = values
     return found
+
+
+def settings_form(kind: Kind, agent: Status, present: Mapping[str, object]) -> Form:
+    """Make the form for those of a kind's options that can be changed later."""
+
+    def typed(name: str) -> str:
+        value = present.get(name)
+        return ", ".join(value) if isinstance(value, list) else str(value or "")
+
+    options = [option for option in kind.options if option.is_setting]
+    fields = [*map(option_field, options), zone_field()]
+    fields = [replace(field, value=typed(field.name)) for field in fields]
+
+    async def submit(caller: Caller, answers: Answers) -> str:
+        changed = {name: text for name, text in answers.items() if text != typed(name)}
+        if not changed:
+            return "Nothing was changed."
+        values = {one.name: given([one], changed).get(one.name, ()) for one in options}
+        values = {name: value for name, value in values.items() if name in changed}
+        done = await settings.change_settings(caller, agent.id, values, tz=changed.get("tz"))
+        return done.summary
+
+    return Form(f"Settings of {agent.name}", (), fields, submit, verb="save")
 
 
 class Adding:

@@ -5,9 +5,10 @@ from collections.abc import Awaitable, Callable, Sequence
 
 from agents.errors import HomeZeroError
 from agents.fleet.action import Caller
-from agents.fleet.actions import lifecycle, runs, storage, wiki
+from agents.fleet.actions import lifecycle, runs, storage, views, wiki
 from agents.fleet.status import Status
 from console.tui import feed
+from console.tui.adding import settings_form
 from console.tui.commands import Command, Handler, Handlers
 from console.tui.dialogs.form import Answers, Field, FieldErrors, Form
 from console.tui.dialogs.picker import Choice, Picker
@@ -68,6 +69,7 @@ class AgentCommands:
             Command.ASK: Handler(self._ask, self._not_one),
             Command.REMOVE: Handler(self._remove, self._not_one),
             Command.RESTORE: Handler(self._restore, self._no_backup),
+            Command.SETTINGS: Handler(self._settings, self._not_one),
             Command.REPAIR: Handler(self._repair),
             Command.MARK: Handler(self._mark, self._none),
             Command.MARK_ALL: Handler(self._mark_all, self._none),
@@ -208,6 +210,17 @@ class AgentCommands:
 
         goes = "its whole brain, for good, and all that it put on the board"
         await self._destroy("Remove", goes, "backups, and the audit log", remove)
+
+    async def _settings(self) -> None:
+        agent = self.targets[0]
+
+        async def work(caller: Caller) -> None:
+            form = settings_form(
+                caller.fleet.kind(agent.kind), agent, await views.settings(caller, agent.id)
+            )
+            await self._state.ask(form)
+
+        self._state.jobs.start("Reading", work)
 
     def _no_backup(self) -> str | None:
         if obstacle := self._not_one():

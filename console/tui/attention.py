@@ -1,11 +1,13 @@
-"""What needs the operator: one line for each agent in trouble or waiting, and what to do about it."""
+"""What needs the operator, a line for each agent or for the service, and what to do about it."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from itertools import groupby
 
 from rich.text import Text
 
+from agents.fleet.problems import Level, Problem
 from agents.fleet.status import Status
 from brain.wiki.text import one_line
 from console.tui.commands import Command
@@ -13,68 +15,111 @@ from console.tui.dialogs.picker import Choice
 from console.tui.figures import ago
 from console.tui.glances import Glances
 from console.tui.live import Live
-from console.tui.state import ConsoleState
-from console.tui.text import ACCENT, BAD, MUTED, WARN, Cell, columns, say
+from console.tui.roster import LEVEL_SIGNS
+from console.tui.text import MUTED, Cell, columns, say
 
+SERVICE = "service"
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z`])")
 
-class Urgency(IntEnum):
-    BROKEN = 0
-    WAITING = 1
-    WARNING = 2
-    NONE = 3
-
-
-_SIGNS = {Urgency.BROKEN: ("✕", BAD), Urgency.WAITING: ("✉", ACCENT), Urgency.WARNING: ("▲", WARN)}
+_RUNS = Choice("{agent}tab:ACTIVITY", "See its runs", "Every attempt, with its error")
+_REBOOT = Choice(Command.REBOOT.target, "Reboot it", "Reopen its brain; nothing is forgotten")
+_RESTORE = Choice(Command.RESTORE.target, "Restore it", "From the latest backup that holds it")
+_DREAM = Choice(Command.DREAM.target, "Dream now", "Run the dream that is overdue")
+_SOURCES = Choice("{agent}tab:MARKET/Sources", "See its sources", "Read the errors, and fetch now")
+_IMPORT = Choice(Command.IMPORT_FILE.target, "Import a file", "A fresh download of the listings")
+_SEARCH = Choice("{agent}tab:BOARD/Summary", "See their search", "Which must costs the most homes")
+_REPAIR = Choice(Command.REPAIR.target, "Repair", "Rebuild the fleet and board from the brains")
+_BACKUPS = Choice("tab:ADMIN/Backups", "See the backups", "And make one now")
+_NOTIFY = Choice("tab:ADMIN/Notifications", "See the notifications", "And send a test")
+_DOCTOR = Choice("tab:ADMIN/Doctor", "Run the doctor", "Check databases, disk and sources")
+_LOG = Choice("tab:ADMIN/Log", "Read the log", "What the daemon last wrote")
+# By the first word of a problem's key, the likeliest first.
+_REMEDIES = {
+    "fault": (_RUNS, _REBOOT, _RESTORE),
+    "overdue": (_DREAM, _RUNS),
+    "birth": (_REBOOT, _RUNS),
+    "source": (_SOURCES, _IMPORT),
+    "sources": (_SOURCES,),
+    "quiet": (_IMPORT, _SOURCES),
+    "empty": (_SEARCH,),
+    "board": (_REPAIR,),
+    "unlisted": (_REPAIR,),
+    "backup": (_BACKUPS,),
+    "notify": (_NOTIFY,),
+}
 
 
 @dataclass(frozen=True)
 class Need:
-    status: Status
-    urgency: Urgency
+    status: Status | None  # None for a problem of the whole service
+    problems: Sequence[Problem]  # worst first
     text: str
 
+    @property
+    def name(self) -> str:
+        return self.status.name if self.status else SERVICE
 
-def urgency(status: Status) -> Urgency:
-    if not status.healthy:
-        return Urgency.BROKEN
-    if status.waiting_since:
-        return Urgency.WAITING
-    return Urgency.WARNING if status.problems else Urgency.NONE
+    @property
+    def level(self) -> Level:
+        return self.problems[0].level
+
+    @property
+    def key(self) -> tuple[str, bool]:
+        whose = self.status.id if self.status else self.problems[0].key
+        return whose, self.level is Level.WAITING
 
 
-def needs(agents: Iterable[Status], glances: Glances, live: Live) -> list[Need]:
-    """List them worst first. An agent that is both in trouble and waiting has two lines."""
-    found = []
-    for status in agents:
-        if status.problems:
-            level = Urgency.WARNING if status.healthy else Urgency.BROKEN
-            more = f" (and {len(status.problems) - 1} more)" if status.problems[1:] else ""
-            first = live.shortened(status.problems[0]).partition(". ")[0].rstrip(".")
-            found.append(Need(status, level, first + more))
-        if status.waiting_since:
+def rank(level: Level | None) -> int:
+    return list(Level).index(level) if level else len(Level)
+
+
+def without_commands(text: str) -> str:
+    """Leave out the sentences that say what to type, since the console has keys for that."""
+    sentences = _SENTENCE_END.split(text)
+    return " ".join(one for one in sentences if "`homezero" not in one) or text
+
+
+def _of_agent(status: Status, glances: Glances, live: Live) -> Iterable[Need]:
+    own = sorted(status.own_problems, key=lambda one: (one.level is Level.WAITING, rank(one.level)))
+    for is_waiting, group in groupby(own, key=lambda one: one.level is Level.WAITING):
+        problems = list(group)
+        if is_waiting:
             words = glances[status].waiting
             said = f": “{one_line(words)}”" if words else ""
-            text = f"Wrote {ago(status.waiting_since, live.now)}, and waits{said}"
-            found.append(Need(status, Urgency.WAITING, text))
-    return sorted(found, key=lambda need: need.urgency)
+            text = f"Wrote {ago(status.waiting_since, live.now)} and has no answer{said}"
+        else:
+            text = without_commands(live.shortened(problems[0].text))
+        yield Need(status, problems, text)
+
+
+def needs(glances: Glances, live: Live) -> list[Need]:
+    """List them worst first. An agent that is both in trouble and waiting has two lines."""
+    found = [
+        Need(None, [problem], without_commands(live.shortened(problem.text)))
+        for problem in live.service_problems
+    ]
+    for status in live.agents.values():
+        found += _of_agent(status, glances, live)
+    return sorted(found, key=lambda need: rank(need.level))
 
 
 def draw(need: Need, name_width: int, hint: str, width: int) -> Text:
+    more = f"+{len(need.problems) - 1} more" if need.problems[1:] else ""
+    if len(need.text) + name_width + len(more) + len(hint) + 7 <= width:
+        more = f"{more}  {hint}".strip()
     cells: list[Cell] = [
-        (_SIGNS[need.urgency], 1),
-        ((need.status.name, "bold"), name_width),
+        (LEVEL_SIGNS[need.level], 1),
+        ((need.name, "bold"), name_width),
         (say(need.text), 0),
     ]
-    if len(need.text) + name_width + len(hint) + 5 <= width:
-        cells.append(((hint, MUTED), -len(hint)))
-    return columns(width, *cells)
+    return columns(width, *cells, *([((more, MUTED), -len(more))] if more else []))
 
 
-def remedies(state: ConsoleState, status: Status) -> list[Choice]:
-    """List what can be done about an agent's problems, the likeliest first."""
-    agent = f"agent:{status.id}"
+def remedies(need: Need) -> list[Choice]:
+    """List what can be done. Each choice's value is a link's target."""
+    own = [one for each in need.problems for one in _REMEDIES.get(each.key.split()[0], ())]
+    agent = f"agent:{need.status.id}:" if need.status else ""
     return [
-        Choice(f"{agent}:tab:ACTIVITY", "See its runs", "Every attempt, with its error"),
-        Choice(Command.REBOOT.target, "Reboot it", "Reopen its brain; nothing is forgotten"),
-        Choice(Command.RESTORE.target, "Restore it", "From the latest backup that holds it"),
+        Choice(one.value.format(agent=agent), one.name, one.about)
+        for one in dict.fromkeys([*own, _DOCTOR, _LOG])
     ]

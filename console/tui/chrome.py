@@ -77,7 +77,7 @@ def _facts(
     if live.status and not state.shows_roster:
         yield 0, say(sign(live.status), " ", (live.status.name, "bold"))
     yield 3, count(len(live.agents), "agent")
-    if troubled := sum(map(needs_attention, live.agents.values())):
+    if troubled := sum(map(needs_attention, live.agents.values())) + len(live.service_problems):
         words = f"{count(troubled, 'needs', 'need')} attention"
         yield 1, link(words, Command.ALL_AGENTS.target, f"bold {BAD}")
     yield 2, _daemon(bool(fleet.daemons), own_daemon, width)

@@ -103,6 +103,7 @@ class Command(Enum):
     IMPORT_FILE = Spec(Group.AGENTS, "I", "Import a file into a market", SERVER_FILES)
     INVITE = Spec(Group.AGENTS, "@", "Invite one of a household to its phone pages", CHANGES,
                   yields=True)
+    SETTINGS = Spec(Group.AGENTS, "", "Change an agent's time zone, ZIP codes or preset", CHANGES)
     RESTORE = Spec(Group.AGENTS, "", "Restore an agent's brain from a backup", CHANGES)
     REPAIR = Spec(Group.AGENTS, "", "Rebuild what the fleet and board lack, from the brains", CHANGES)
     REMOVE = Spec(Group.AGENTS, "", "Remove an agent and destroy its brain", CHANGES)
@@ -149,6 +150,8 @@ class Command(Enum):
     RETRY = Spec(Group.ACTIVITY, "R", "Retry a failed or stopped run", CHANGES, "retry")
 
     NEW = Spec(Group.ADMIN, "a", "Add one: a backup, or a notification", CHANGES, yields=True)
+    TRY = Spec(Group.ADMIN, "t", "Try it now: fetch a source, test a destination, run the doctor",
+               CHANGES, yields=True)
     DELETE = Spec(Group.ADMIN, "X", "Revoke or remove the selected one", CHANGES, yields=True)
     # fmt: on
 

@@ -11,6 +11,7 @@ from textual.message import Message
 from agents.clock import zone
 from agents.fleet.action import Caller, Role
 from agents.fleet.actions import runs, wiki
+from agents.fleet.problems import Level, Problem
 from agents.fleet.status import Status
 from console.tui.feed import Feed
 from console.tui.messages import BrainChanged, FleetChanged
@@ -25,7 +26,13 @@ EVERYTHING_EVERY = 128
 
 
 def needs_attention(status: Status) -> bool:
-    return bool(status.problems or status.waiting_since) or not status.healthy
+    return bool(status.own_problems)
+
+
+def worst(status: Status) -> Level | None:
+    """Give the level of an agent's worst problem, leaving out those of the whole service."""
+    levels = {problem.level for problem in status.own_problems}
+    return next((level for level in Level if level in levels), None)
 
 
 class Live:
@@ -38,6 +45,7 @@ class Live:
         self.caller = caller
         self._post = post
         self.agents: dict[str, Status] = {}
+        self.service_problems: list[Problem] = []
         self.overview: runs.Overview | None = None
         self.agent: str | None = caller.household  # the one on screen, by id
         self.edition: tuple[int, int, int] | None = None
@@ -94,7 +102,9 @@ class Live:
             await asyncio.sleep(POLL_SECONDS)
 
     async def read_agents(self) -> None:
-        self.agents = {status.id: status for status in await runs.status(self.caller)}
+        health = await runs.health(self.caller)
+        self.agents = {status.id: status for status in health.agents}
+        self.service_problems = [problem for problem in health.problems if not problem.agent]
 
     async def _read_fleet(self) -> None:
         seq = await self.caller.fleet.pulse()

@@ -4,32 +4,27 @@ from collections.abc import Callable
 
 from rich.text import Text
 
+from agents.fleet.problems import Level
 from agents.fleet.status import Status
 from console.tui.commands import Command
 from console.tui.figures import age
-from console.tui.live import needs_attention
+from console.tui.live import needs_attention, worst
 from console.tui.state import ConsoleState
 from console.tui.text import ACCENT, BAD, DREAM, GOOD, MUTED, WARN, columns, say
 from console.tui.widgets.rows import Heading, Rows
 
 MARKED = ("✓", f"bold {WARN}")
-_SIGNS = {
-    "ready": ("●", GOOD),
-    "paused": ("‖", MUTED),
-    "overdue": ("✕", BAD),
-    "failing": ("✕", BAD),
-}
+LEVEL_SIGNS = {Level.FAILING: ("✕", BAD), Level.WAITING: ("✉", ACCENT), Level.WARNING: ("▲", WARN)}
 
 
 def sign(status: Status) -> tuple[str, str]:
     """Give an agent's glyph and color. The glyph says as much without the color."""
-    if status.state == "ready" and not status.healthy:
-        return _SIGNS["failing"]
-    if status.state == "ready" and status.waiting_since:
-        return "✉", ACCENT
-    if status.state == "ready" and status.problems:
-        return "▲", WARN
-    return _SIGNS.get(status.state, ("◐", DREAM))
+    level = worst(status)
+    if status.state not in ("ready", "paused", "failing", "overdue"):
+        return "◐", DREAM
+    if status.state == "paused" and level in (None, Level.WARNING):
+        return "‖", MUTED
+    return LEVEL_SIGNS[level] if level else ("●", GOOD)
 
 
 class Roster(Rows[Status]):

@@ -58,10 +58,12 @@ def _fleet_activity() -> Views:
 def _admin() -> Views:
     from console.tui.admin.access import Access
     from console.tui.admin.backups import Backups
+    from console.tui.admin.diagnosis import Doctor, Log
     from console.tui.admin.imports import Imports
+    from console.tui.admin.notifications import Notifications
     from console.tui.admin.sources import Sources
 
-    return [Sources, Imports, Backups, Access]
+    return [Sources, Imports, Backups, Access, Notifications, Doctor, Log]
 
 
 def _overview() -> Views:

@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from agents.fleet import leases, registry
+from console.config_check import check_keys
 from console.doctor import OTHER_KEYS, examine
 from tests.fakes import web
 from tests.fakes.claude import say, status
@@ -21,7 +22,7 @@ def no_keys(monkeypatch):
 async def checks(world):
     return {
         check.check: check
-        for check in await examine(world.fleet.root, None, world.fleet.clock, "tester")
+        for check in await examine(world.fleet.root, None, world.fleet.clock, "tester", check_keys)
     }
 
 

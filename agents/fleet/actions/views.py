@@ -21,6 +21,11 @@ async def parent(caller: Caller, agent: Agent) -> str | None:
 
 
 @action(Role.VIEWER)
+async def settings(caller: Caller, agent: Agent) -> Mapping[str, object]:
+    return agent.settings
+
+
+@action(Role.VIEWER)
 async def glance(caller: Caller, agent: Agent) -> Glance:
     """Sum an agent up in one line. It is read from the brain, since the fleet may hold none of it."""
     request = await boards.request(caller, agent)

@@ -18,7 +18,7 @@ from console.tui.figures import gauge
 from console.tui.layout import Block, field_line, section
 from console.tui.live import Live
 from console.tui.state import ConsoleState
-from console.tui.text import BAD, DREAM, GOOD, MUTED, Part, link
+from console.tui.text import BAD, DREAM, MUTED, Part, link
 from console.tui.views.view import View
 from console.tui.widgets.columns import Column
 from console.tui.widgets.sheet import Sheet
@@ -31,6 +31,10 @@ def _says(run: Run) -> Part:
     return evidence.doing(run), "" if run.outcome == "ok" else evidence.outcome(run)[1]
 
 
+def _failed(run: Run) -> Part:
+    return f"{len(run.failed_attempts)}×" if run.failed_attempts else "", BAD
+
+
 def _run_columns(live: Live, with_agent: bool) -> list[Column[Run]]:
     agent = Column[Run]("AGENT", lambda run: run.agent.partition("/")[2], least=12)
     return [
@@ -39,7 +43,9 @@ def _run_columns(live: Live, with_agent: bool) -> list[Column[Run]]:
         *([agent] if with_agent else []),
         Column("BEAT", lambda run: run.beat, lambda run: (run.beat, "bold")),
         Column("OUTCOME", lambda run: run.outcome, rank=2),
-        Column("FAILURES", lambda run: run.failures or None, right=True, rank=1, descending=True),
+        Column(
+            "FAILED", lambda run: len(run.failed_attempts) or None, _failed, True, descending=True
+        ),
         Column("BY", lambda run: run.by, rank=3, least=10),
         Column("SAYS", evidence.doing, _says, least=24),
     ]
@@ -95,6 +101,9 @@ class Runs(View):
         ]
         if words := evidence.doing(run) if run.outcome == "running" else run.summary:
             blocks.append(field_line("Says", words))
+        for number, attempt in enumerate(run.failed_attempts, 1):
+            when = (f"{self.live.when(attempt.at)}  ", MUTED)
+            blocks.append(field_line(f"Attempt {number}", when, (attempt.error, BAD)))
         self.sheet.label(f"Run {run.run} · {run.beat}")
         try:
             turns = await mind.transcript(self.caller, run.agent_id, run.key)
@@ -204,7 +213,20 @@ class Transcript(View):
 
 
 def _audit_sign(entry: Audited) -> Part:
-    return ("✓", GOOD) if entry.allowed else ("✕", BAD)
+    if (
+        entry.outcome in (None, "begun") and entry.allowed
+    ):  # it has not ended, or nobody recorded how
+        return "·", MUTED
+    return evidence.OUTCOMES.get(entry.outcome or "", ("✕", BAD))
+
+
+def _did(entry: Audited) -> str:
+    return f"{entry.action.replace('_', ' ')} {entry.detail or ''}".strip()
+
+
+def _ended(entry: Audited) -> str | None:
+    outcome = entry.outcome if entry.allowed else "forbidden"
+    return f"{outcome}: {entry.error}" if entry.error else outcome
 
 
 class Audit(View):
@@ -216,15 +238,30 @@ class Audit(View):
         columns: list[Column[Audited]] = [
             Column("", lambda entry: None, _audit_sign),
             self.live.time_column("WHEN", lambda entry: entry.at),
-            Column("WHO", lambda entry: entry.who, least=12),
-            Column("ROLE", lambda entry: entry.role, rank=1),
-            Column("DID", lambda entry: entry.action.replace("_", " ")),
-            Column("AGENT", lambda entry: entry.agent, least=14),
+            Column("WHO", lambda entry: entry.who, rank=1, least=8),
+            Column("ROLE", lambda entry: entry.role, rank=2),
+            Column("DID", _did, least=16),
+            Column("AGENT", lambda entry: entry.agent and entry.agent.partition("/")[2], least=10),
+            Column("ENDED", _ended, least=10),
         ]
-        self.table = Table[Audited]("Audit log", columns, lambda entry: entry.id)
+        self.table = Table[Audited](
+            "Audit log", columns, lambda entry: entry.id, opened=lambda _: "here:entry"
+        )
 
     def compose(self) -> ComposeResult:
         yield self.table
+
+    async def follow(self, what: str) -> None:
+        if entry := self.table.current:
+            lines = {
+                "When": self.live.when(entry.at),
+                "Who": f"{entry.who} ({entry.role})",
+                "Did": _did(entry),
+                "To": entry.agent,
+                "Ended": _ended(entry),
+            }
+            blocks = [field_line(name, text) for name, text in lines.items() if text]
+            await self.state.show("Audit log", blocks)
 
     async def load(self) -> None:
         ref = self.live.status.agent if self.live.status else None

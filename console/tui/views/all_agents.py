@@ -7,20 +7,23 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from agents.fleet.actions import runs
+from agents.fleet.problems import Level
 from agents.fleet.status import Status
-from console.tui import attention
-from console.tui.attention import Need, Urgency
+from console.tui import attention, demo
+from console.tui.attention import Need
 from console.tui.commands import Command, Group, Handler, Handlers
 from console.tui.dialogs.picker import Picker
 from console.tui.figures import age, short, spark, spent, tally_words
 from console.tui.glances import Glances
 from console.tui.layout import bullet
+from console.tui.live import worst
 from console.tui.roster import MARKED, sign
 from console.tui.state import ConsoleState
 from console.tui.text import ACCENT, BAD, DREAM, MUTED, WARN, Part, say
 from console.tui.views.view import View
 from console.tui.widgets.columns import Column
 from console.tui.widgets.rows import Rows
+from console.tui.widgets.sheet import Sheet
 from console.tui.widgets.table import Table
 
 READ_AHEAD = 100  # agents below the top of the table whose brains are read unasked
@@ -55,7 +58,7 @@ class AllAgents(View):
         self.needs = Rows[Need](
             "Needs attention",
             self._draw_need,
-            lambda need: (need.status.id, need.urgency is Urgency.WAITING),
+            lambda need: need.key,
             id="needs",
             opened=self._open_need,
             glance=True,
@@ -72,9 +75,12 @@ class AllAgents(View):
         self.table.filter_example = "cards=0 liked<50%"
         self.table.filtered = lambda: self._glancing.ask()
         self._glancing = self.feed(self._read_glances)
+        self.link = Sheet("In a browser", "demo-link")
+        self.link.can_focus = False
+        self.link.display = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.needs, self.table)
+        yield from (self.needs, self.table, self.link)
 
     def handlers(self) -> Handlers:
         return {**super().handlers(), Command.CHAT: Handler(self._reply, self._nobody_to_reply_to)}
@@ -132,7 +138,7 @@ class AllAgents(View):
 
     def _draw_need(self, need: Need, width: int) -> Text:
         hint = f"{self.keys[Command.OPEN]}: what to do"
-        if need.urgency is Urgency.WAITING:
+        if need.level is Level.WAITING:
             hint = f"{self.keys[Command.CHAT]}: reply"
         return attention.draw(need, self._name_width, hint, width)
 
@@ -142,15 +148,15 @@ class AllAgents(View):
         self.needs.move_to(0)
 
     def _show(self) -> None:
-        needs = attention.needs(self.live.agents.values(), self._glances, self.live)
-        self._name_width = min(max((len(need.status.name) for need in needs), default=0) + 1, 16)
+        needs = attention.needs(self._glances, self.live)
+        self._name_width = min(max((len(need.name) for need in needs), default=0) + 1, 16)
         if self.needs.has_focus and not needs:
             self.table.take_focus()
         self.needs.show(needs)
         self.needs.label(f"Needs attention · {len(needs):,}")
         self.needs.display = bool(needs)
         self.needs.styles.height = len(needs) + 2
-        listed = sorted(self.state.listed, key=attention.urgency)
+        listed = sorted(self.state.listed, key=lambda status: attention.rank(worst(status)))
         everyone = f"{self.keys[Command.TROUBLE]} shows them all."
         self.table.show(listed, f"No agent needs attention. {everyone}")
         marked = f" · {len(self.state.marked):,} marked" if self.state.marked else ""
@@ -159,6 +165,10 @@ class AllAgents(View):
     async def load(self) -> None:
         self._show()
         self._glancing.ask()
+        if self.caller.fleet.clock.simulated and not self.link.display:
+            blocks = await demo.link_to_pages(self.state)
+            self.link.show(blocks)
+            self.link.display = bool(blocks)
         tokens = [day.tokens for day in await runs.spending(self.caller)]
         if any(tokens) and (fleet := self.live.overview) and not self.table.filter:
             today = spent(fleet.tokens_today, fleet.dollars_today)
@@ -168,7 +178,7 @@ class AllAgents(View):
         """Read those on screen first. A sort or a filter needs them all."""
         table = self.table
         wanted = table.shown[table.top : table.top + READ_AHEAD]
-        wanted += [need.status for need in self.needs.shown if need.urgency is Urgency.WAITING]
+        wanted += [status for status in self.live.agents.values() if status.waiting_since]
         if table.sorted_by or table.filter:
             wanted += self.state.listed
         stale = await self._glances.stale({status.id: status for status in wanted}.values())
@@ -197,16 +207,19 @@ class AllAgents(View):
         self.table.take_focus()
 
     def _open_need(self, need: Need) -> str:
-        return _timeline(need.status) if need.urgency is Urgency.WAITING else "here:remedies"
+        is_message = need.level is Level.WAITING
+        return _timeline(need.status) if need.status and is_message else "here:remedies"
 
     async def follow(self, what: str) -> None:
         """Offer what can be done about the line under the cursor."""
         if not (need := self.needs.current):
             return
 
-        intro = [bullet(self.live.shortened(problem)) for problem in need.status.problems]
-        choices = attention.remedies(self.state, need.status)
-        await self.app.push_screen(Picker(need.status.agent, choices, self.state.go, intro=intro))
+        intro = [bullet(self.live.shortened(problem.text)) for problem in need.problems]
+        choices = attention.remedies(need)
+        await self.app.push_screen(
+            Picker(f"What to do: {need.name}", choices, self.state.go, intro=intro)
+        )
 
     def _to_reply_to(self) -> Status | None:
         """Give the household under the cursor if it waits, or else the first that does."""

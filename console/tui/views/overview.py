@@ -10,6 +10,7 @@ from textual.containers import Horizontal
 from agents.fleet.actions import mind, runs, views
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
+from agents.model import reasons
 from brain.history import Dream
 from brain.wiki.text import count
 from brain.yearnings import Yearning
@@ -17,7 +18,7 @@ from console.tui import dreaming, evidence
 from console.tui.commands import Command
 from console.tui.figures import ago, until
 from console.tui.layout import Item, bullet
-from console.tui.roster import sign
+from console.tui.roster import LEVEL_SIGNS
 from console.tui.state import ConsoleState
 from console.tui.text import ACCENT, BAD, DREAM, MUTED, columns, link, say
 from console.tui.views.view import View
@@ -101,8 +102,12 @@ class Overview(View):
         if not (status := self.live.agents.get(agent)):
             return
         # The fleet's half comes first, since it is what explains a brain that cannot be read.
-        self.problems.show([Item(say(sign(status), " "), say(text)) for text in status.problems])
-        self.problems.display = bool(status.problems)
+        problems = [
+            Item(say(LEVEL_SIGNS[one.level], " "), say(self.live.shortened(one.text)))
+            for one in status.own_problems
+        ]
+        self.problems.show(problems)
+        self.problems.display = bool(problems)
         self.next.show(list((await runs.upcoming(caller, agent)).items()), "Nothing is scheduled.")
         await self._load_log(await runs.runs(caller, agent, RECENT_RUNS))
         dreams = await mind.dreams(caller, agent, 1)
@@ -117,7 +122,10 @@ class Overview(View):
             agent,
             "Nothing yet. Its dreams answer its yearnings as the evidence comes in.",
         )
-        self.beliefs.label(note=count(status.pages, "page"))
+        notes = [count(status.pages, "page")]
+        if status.waiting_for_model and status.no_model_reason not in reasons.CHOSEN:
+            notes.append(f"{count(status.waiting_for_model, 'event')} for its model to read")
+        self.beliefs.label(note=" · ".join(notes))
 
     async def _load_log(self, recent: Sequence[Run]) -> None:
         """List the runs that changed something, went wrong, or are under way."""

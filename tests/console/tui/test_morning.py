@@ -2,10 +2,20 @@
 
 from dataclasses import replace
 
-from agents.fleet.actions import access, mind, runs
+import pytest
+
+from agents.fleet.actions import access, mind, notifications, runs, views
 from agents.market import actions as market
+from console import logs
 from tests.agents.fleet.conftest import home, toys  # noqa: F401
 from tests.console.tui.driver import SMALL
+from tests.fakes.web import serve
+
+
+@pytest.fixture
+def web():
+    with serve() as web:
+        yield web
 
 
 async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar(town, console):
@@ -70,7 +80,7 @@ async def test_the_palette_reaches_everything_in_a_days_work(town, console):
         await c.goto("chen")
         await c.press(":")
         found = " ".join(f"{one.name} {one.about}" for one in c.dialog.rows.shown).lower()
-        for word in ("source", "schedule", "backup", "token", "invit", "import", "all agents"):
+        for word in ("source", "schedule", "backup", "token", "log", "doctor", "all agents"):
             assert word in found
         await c.type("all agents", "enter")
         assert c.tab == "all_agents"
@@ -98,3 +108,44 @@ async def test_a_third_kind_is_added_and_read_like_any_other(toys, console):  # 
         for key in "12346890":
             await c.press(key)
             assert c.view.loaded and not c.notice
+
+
+async def test_alerts_the_doctor_the_log_and_settings_work_from_afar(town, console, web):
+    web.on("/alerts", {})
+    (town.fleet.root / logs.FILE).write_text(
+        '{"at": "2026-06-03T10:00:00Z", "level": "error", "message": "run failed", "beat": "scout"}\n'
+    )
+    async with console(replace(town.caller, remote=True), SMALL) as c:
+        url = web.url.replace("http", "json") + "/alerts"
+        await c.type(":notifications", "enter", "a", *url, "enter")
+        await c.press("t")
+        assert (
+            web.asked("/alerts") and "took the test message" in c.said and "/alerts" not in c.text
+        )
+        await c.press("X", "enter")
+        assert not await notifications.notify_list(town.caller)
+        await c.type("vt")
+        c.sees("doctor", "✓ fleet")
+        await c.press("v")
+        c.sees("log", "run failed", "beat=scout")
+        await c.type(":paonia", "enter", *":settings", "enter")
+        await c.type("", "down", *"81428, 81419", "enter")
+        assert (await views.settings(town.caller, "paonia"))["zips"] == ["81428", "81419"]
+
+
+async def test_a_bad_config_is_one_line_and_every_attempt_and_outcome_shows(toys, console):  # noqa: F811
+    await toys.add("top")
+    await toys.add("yoyo")
+    toys.errors["top", "chore"] = OSError("the string broke")
+    (failed,) = await runs.run_beat(toys.caller, "top", "chore")
+    (toys.fleet.root / "config.toml").write_text("[nonsense]")
+    async with console(toys.caller) as c:
+        assert [need.name for need in c.view.needs.shown] == ["service", "top"]
+        assert "● " in next(line for line in c.text.split("\n") if "yoyo" in line).replace("▌", "")
+        toys.errors.clear()
+        await c.type("j", "enter", "enter", "R")
+        await c.settle()
+        assert c.view.table.current.outcome == "ok" and c.view.table.current.run == failed.run
+        c.sees("attempts", "Attempt 1", "the string broke", "1×")
+        await c.press("V")
+        c.sees("audit", "start beat", "chore", "retry")
