@@ -319,7 +319,7 @@ def test_tiles():
     ]
     listings = [
         replace(sold, ask=250_000, status="for_sale"),
-        replace(sold, ask=900_000, status="pending"),
+        replace(sold, key="other", ask=900_000, status="pending"),
     ]
     assert tiles(sales, listings) == {
         "pending": 1,
