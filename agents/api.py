@@ -24,7 +24,7 @@ from agents.advisor.signals import Signal
 from agents.clock import Clock, parse_time
 from agents.errors import BadInput, HomeZeroError, NotFound
 from agents.fleet.action import Caller
-from agents.fleet.actions import adding, boards, mind, runs, wiki
+from agents.fleet.actions import adding, boards, mind, notifications, runs, settings, wiki
 from agents.fleet.fleet import default_root
 from agents.kinds import open_fleet
 from agents.market import actions as market
@@ -166,6 +166,24 @@ class Home:
 
     async def status(self, agent: str | None = None) -> list[Json]:
         return await self._many(runs.status(self._caller, agent))
+
+    async def change_settings(
+        self, agent: str, *, zips: Texts | None = None, tz: str | None = None
+    ) -> Json:
+        """Do what `set --zip` and `set --tz` do."""
+        return await self._one(settings.change_settings(self._caller, agent, {"zips": zips}, tz=tz))
+
+    async def notify_add(self, url: str, *, agent: str | None = None) -> Json:
+        return await self._one(notifications.notify_add(self._caller, url, agent))
+
+    async def notify_list(self) -> list[Json]:
+        return await self._many(notifications.notify_list(self._caller))
+
+    async def notify_test(self, id: str | None = None, *, agent: str | None = None) -> list[Json]:
+        return await self._many(notifications.notify_test(self._caller, id, agent))
+
+    async def notify_remove(self, id: str) -> Json:
+        return await self._one(notifications.notify_remove(self._caller, id))
 
     async def beat(self, agent: str, beat: str) -> list[Json]:
         return await self._many(runs.run_beat(self._caller, agent, beat))

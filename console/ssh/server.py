@@ -34,9 +34,8 @@ class _Listener:
     fleet: Fleet
     stop: asyncio.Event
     guests: set["_Guest"] = field(default_factory=set)  # those who have logged in
-    tasks: set[asyncio.Task[None]] = field(
-        default_factory=set
-    )  # consoles and dismissals, which outlive a connection
+    # Consoles and dismissals, which outlive a connection.
+    tasks: set[asyncio.Task[None]] = field(default_factory=set)
 
     def no_room_for(self, credential: Credential) -> str | None:
         """Say why there is no place for another connection, if there is none."""

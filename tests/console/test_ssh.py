@@ -6,7 +6,7 @@ import shutil
 import signal
 import socket
 import termios
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import asyncssh
 import psutil
@@ -302,6 +302,42 @@ async def test_connections_are_capped_and_a_place_is_freed_when_one_goes(world, 
             assert (await idle.run("anything")).exit_status == 1
             await access.revoke(world.caller, "ssh", "ann")
             await asyncio.wait_for(idle.wait_closed(), 30)
+
+
+async def is_let_in(server, key, stack):
+    """Log in, and stay until the stack closes."""
+    try:
+        connection = await stack.enter_async_context(server.connect(key))
+        await connection.run("anything")
+    except asyncssh.Error:
+        return False
+    return True
+
+
+async def test_buyers_cannot_take_the_operators_place_nor_one_household_all_of_theirs(
+    world, serving
+):
+    world.configure("ssh.max_connections = 5")
+    await world.market(sold=0, for_sale=3)
+    for name in "ab":
+        await world.advisor(name)
+    async with serving() as server, AsyncExitStack() as stack:
+        first = await server.allow("ana", Role.BUYER, "a")
+        second = await server.allow("bo", Role.BUYER, "b")
+        operator = await server.allow("op", Role.OPERATOR)
+        keys = [*[first] * 5, second, second, operator]
+        let_in = [await is_let_in(server, key, stack) for key in keys]
+    assert let_in == [True, True, True, True, False, True, False, True]
+
+
+async def test_a_bad_edit_of_the_config_locks_nobody_out(world, serving):
+    await world.market(sold=0, for_sale=0)
+    async with serving() as server:
+        key = await server.allow("op", Role.OPERATOR)
+        await until((world.fleet.root / "config.last-good").exists)
+        (world.fleet.root / "config.toml").write_text("ssh.max_conections = [")
+        async with server.console(key) as screen:
+            await screen.shows("last good config")
 
 
 @needs_openssh
