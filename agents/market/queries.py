@@ -163,3 +163,11 @@ async def sold_homes(brain: Brain) -> list[str]:
     """List the homes that have a sale."""
     parts = scan(brain.db, "sales", "listing", size=20_000)
     return list(dict.fromkeys([row["listing"] async for rows in parts for row in rows]))
+
+
+async def places(brain: Brain) -> list[Row]:
+    """List where homes and parcels are: rough `lat` and `lon`, `zip`, `state`, `city`."""
+    sql = """SELECT round(lat, 1) AS lat, round(lon, 1) AS lon, zip, state, city FROM listings
+        UNION SELECT round(lat, 1), round(lon, 1), zip, state, city FROM sales
+        UNION SELECT round(lat, 1), round(lon, 1), zip, NULL, NULL FROM parcels"""
+    return await brain.db.query(sql)

@@ -111,6 +111,13 @@ async def contents(brain: Brain, glob: str) -> AsyncIterator[dict[str, str]]:
         yield {row["path"]: row["content"] for row in rows}
 
 
+async def on_shelves(brain: Brain, shelves: Iterable[str]) -> list[str]:
+    """Return the paths of the pages that are filed on these shelves."""
+    shelved = f"id IN (SELECT id FROM files WHERE shelf {AMONG})"
+    parts = scan(brain.db, "files", "path", shelved, (json.dumps(list(shelves)),), size=20_000)
+    return [row["path"] async for rows in parts for row in rows]
+
+
 async def resolve(brain: Brain, targets: Iterable[str]) -> dict[str, PageInfo | None]:
     wanted = list(targets)
     names = {target.rpartition("/")[2] for target in wanted}

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from agents.errors import BadInput
+from agents.market import queries
 from agents.market.days import shift
 from agents.market.intake import homes, places, states
 from agents.market.intake.delivery import Delivery
@@ -20,9 +21,6 @@ from connectors.records import Harvest
 FAR_MILES = 60
 FEWEST_DOUBTED = 3  # two homes of three can well leave the market together
 SWEEP_MEMORY_DAYS = 14
-_KNOWN = """SELECT round(lat, 1) AS lat, round(lon, 1) AS lon, zip, state, city FROM listings
-    UNION SELECT round(lat, 1), round(lon, 1), zip, state, city FROM sales
-    UNION SELECT round(lat, 1), round(lon, 1), zip, NULL, NULL FROM parcels"""
 
 
 class LooksMistaken(BadInput):
@@ -67,7 +65,7 @@ def check_usable(delivery: Delivery) -> None:
 
 
 async def known_places(brain: Brain, zips: Iterable[str]) -> set[Place]:
-    found = {Place(**row) for row in await brain.db.query(_KNOWN)}
+    found = {Place(**row) for row in await queries.places(brain)}
     return found | {Place(zip=code) for code in zips}
 
 

@@ -4,7 +4,6 @@ Such a page is emptied of its facts at once. It is deleted later, unless it has 
 page still links to it.
 """
 
-import json
 from collections.abc import AsyncIterator, Iterable
 from dataclasses import replace
 
@@ -12,7 +11,7 @@ from agents.board import phrases
 from agents.market.intake import homes
 from agents.market.intake.workspace import Workspace
 from agents.market.pages import GONE
-from brain.db.tables import AMONG, scan
+from agents.market.tables import HOMES_PER_COMMIT
 from brain.draft import Draft
 from brain.wiki import files
 from brain.wiki.files import FILES
@@ -21,7 +20,6 @@ from brain.wiki.page import Page
 _NOTICE = "No import that still stands has anything on this."
 _AREA_STUB = "The next dream writes up this neighborhood from its sales and listings."
 _SHELVES = [f"archive/{type} {GONE}" for type in ("listing", "neighborhood", "news", "theme")]
-_AREAS = "SELECT path FROM files WHERE shelf = 'neighborhood/' AND instr(content, 'facts:area ')"
 
 
 def _emptied(page: Page) -> Page:
@@ -64,16 +62,17 @@ async def open_areas(draft: Draft, areas: Iterable[str]) -> None:
 async def close_areas(draft: Draft) -> None:
     """Empty the pages of neighborhoods that no longer have a home."""
     wanted = set(map(phrases.area_page, await homes.areas(draft.brain)))
-    paths = [row["path"] for row in await draft.brain.db.query(_AREAS)]
-    await empty(draft, (path for path in paths if path not in wanted))
+    unwanted = set(await files.on_shelves(draft.brain, ["neighborhood/"])) - wanted
+    stored = await draft.pages(sorted(unwanted))
+    await empty(draft, (path for path, page in stored.items() if "area" in page.facts))
 
 
 async def delete(work: Workspace) -> AsyncIterator[Draft]:
     """Delete the emptied pages that have no prose, and that nothing links to."""
-    shelved = f"id IN (SELECT id FROM files WHERE shelf {AMONG})"
-    async for rows in scan(work.brain.db, "files", "path", shelved, (json.dumps(_SHELVES),)):
+    paths = await files.on_shelves(work.brain, _SHELVES)
+    for start in range(0, len(paths), HOMES_PER_COMMIT):
         draft = work.draft()
-        emptied = await draft.pages(row["path"] for row in rows)
+        emptied = await draft.pages(paths[start : start + HOMES_PER_COMMIT])
         linked = await files.linked(work.brain, emptied)
         for path, page in emptied.items():
             if not (page.prose or page.pinned or path in linked):
