@@ -4,14 +4,18 @@ import asyncio
 import signal
 import webbrowser
 from argparse import Namespace
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from urllib.parse import urlsplit
 
 from agents.advisor import inviting
-from agents.errors import BadInput
+from agents.errors import BadInput, HomeZeroError
 from agents.fleet import addresses, registry
 from agents.fleet.action import Caller
+from agents.fleet.fleet import Fleet
 from agents.kinds import open_fleet
+from console import logs
 from console.cli.command import ADVISOR, Commands, arg, as_count, flag, who
 from console.cli.output import Result, show, warn
 
@@ -61,6 +65,30 @@ async def _open_in_browser(caller: Caller, advisor: str, base: str, args: Namesp
         await asyncio.to_thread(webbrowser.open, made.url)
 
 
+@asynccontextmanager
+async def _own_daemon(fleet: Fleet, port: int) -> AsyncIterator[str]:
+    """Run a daemon on loopback, and yield its address. Leaving waits for Ctrl-C."""
+    from console.daemon import serve
+
+    stop = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    with (fleet.root / "daemon.log").open("a", encoding="utf-8") as log:
+        logs.start(log)
+        serving = asyncio.create_task(serve(fleet, stop, http=("127.0.0.1", port)))
+        try:
+            while not (address := await addresses.listening(fleet)):
+                if serving.done():
+                    raise HomeZeroError("The pages were stopped before they could be served.")
+                await asyncio.sleep(POLL_SECONDS)
+            yield address
+        except BaseException:
+            stop.set()
+            raise
+        finally:
+            await serving  # which raises its own error, such as that the port is in use
+
+
 @COMMANDS.add_bare(
     "open",
     "open your pages in this computer's browser, serving them if no daemon does",
@@ -70,31 +98,13 @@ async def _open_in_browser(caller: Caller, advisor: str, base: str, args: Namesp
     flag("--no-browser", "only print the link"),
 )
 async def open_pages(args: Namespace) -> None:
-    from console.daemon import serve
-
     if (args.port or 0) > 65535:
         raise BadInput(f"A port goes up to 65535, not {args.port}.")
     async with open_fleet(args.home, args.config, args.clock) as fleet:
         caller = Caller(fleet, who())
-        advisor = (
-            await registry.find(fleet, args.agent or await _only_advisor(caller), "advisor")
-        ).id
-        if await addresses.listening(fleet):
-            base = await addresses.public_url(fleet)
-            return await _open_in_browser(caller, advisor, base or "", args)
-
-        stop = asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-        serving = asyncio.create_task(serve(fleet, stop, http=("127.0.0.1", args.port or 0)))
-        try:
-            while not serving.done() and not (base := await addresses.listening(fleet)):
-                await asyncio.sleep(POLL_SECONDS)
-            if not serving.done():
-                warn("Your pages are open, and your agents at work, until you press Ctrl-C.")
-                await _open_in_browser(caller, advisor, base or "", args)
-        except BaseException:
-            stop.set()
-            raise
-        finally:
-            await serving
+        advisor = await registry.find(fleet, args.agent or await _only_advisor(caller), "advisor")
+        if await addresses.listening(fleet) and (base := await addresses.public_url(fleet)):
+            return await _open_in_browser(caller, advisor.id, base, args)
+        async with _own_daemon(fleet, args.port or 0) as base:
+            await _open_in_browser(caller, advisor.id, base, args)
+            warn("Your pages are open, and your agents at work, until you press Ctrl-C.")

@@ -16,7 +16,8 @@ async def today(request: Request, visit: TheVisit, screen: TheScreen) -> Respons
     board = await actions.advisor_board(visit.caller, visit.advisor)
     cards = [card for card in board.cards if card.reaction != "down"]
     news = [item for item in reversed(board.news) if item.kind != "brief"]
-    news.sort(key=lambda item: item.kind == "briefing")  # a cut or a sale matters more
+    # Within a day, a cut or a sale of a home that they follow comes first, and a briefing last.
+    news.sort(key=lambda item: (item.at[:10], item.kind != "briefing", item.followed), reverse=True)
     return screen.show("today", board=board, cards=part_of(cards, request), news=news[:NEWS_SHOWN])
 
 

@@ -20,7 +20,7 @@ from console.web import plots, wording
 from console.web.visit import Post, TheVisit, Visit, form_token
 
 STATIC = Path(__file__).parent / "static"
-PER_PAGE = 24
+PER_PAGE = 18
 _LOCAL_PATH = re.compile(r"/(?!/)[\w\-./%?&=+~*]*(?:#[\w-]*)?", re.ASCII)
 T = TypeVar("T")
 

@@ -142,14 +142,13 @@ async def test_two_people_see_each_others_taps_and_so_does_the_console(site, pho
         assert "Ana" not in console.text and "Ben" not in console.text
         await hers.get_by_role("button", name="Like").click()
         await expect(hers.get_by_role("button", name="Liked")).to_be_focused()
-        await console.shows("Ana")
+        await console.shows("▲ Ana")
         await expect(his).to_contain_text("Ana liked it")
         await his.get_by_role("button", name="Pass").click()
         await ben.get_by_role("button", name="Price", exact=True).click()
         await expect(ben.locator("#receipt [aria-pressed=true]")).to_have_text("Price")
         assert await ben.evaluate(AUDIT) == []
-        await console.shows("Ben")
-        print(console.text)
+        await console.shows("▼ Ben")
 
     await expect(hers).to_contain_text("Ben passed")
     assert (await browsing.home(site.world.caller, us, listing)).votes == {

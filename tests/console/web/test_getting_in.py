@@ -10,6 +10,7 @@ from dataclasses import replace
 import pytest
 import pytest_asyncio
 
+from agents import config
 from agents.advisor import inviting
 from agents.api import connect
 from agents.errors import BadInput, Forbidden
@@ -91,10 +92,10 @@ async def test_the_cookie_is_guarded_and_secure_over_https(site, client, public_
 
 
 @pytest.mark.parametrize("url", ["homes.example", "https://homes.example/path", "ftp://x"])
-async def test_a_public_url_that_links_cannot_be_built_on_is_refused(site, url):
+async def test_a_public_url_that_links_cannot_be_built_on_is_refused(tmp_path, url):
+    (tmp_path / "config.toml").write_text(f'[http]\npublic_url = "{url}"')
     with pytest.raises(BadInput, match=r"http\.public_url"):
-        site.world.configure(f'[http]\npublic_url = "{url}"')
-    site.world.configure("")
+        config.load(tmp_path / "config.toml")
 
 
 async def test_the_token_commands_show_and_end_a_cookie(site, client):
