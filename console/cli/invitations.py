@@ -104,7 +104,8 @@ async def open_pages(args: Namespace) -> None:
         caller = Caller(fleet, who())
         advisor = await registry.find(fleet, args.agent or await _only_advisor(caller), "advisor")
         if await addresses.listening(fleet) and (base := await addresses.public_url(fleet)):
-            return await _open_in_browser(caller, advisor.id, base, args)
+            await _open_in_browser(caller, advisor.id, base, args)
+            return
         async with _own_daemon(fleet, args.port or 0) as base:
             await _open_in_browser(caller, advisor.id, base, args)
             warn("Your pages are open, and your agents at work, until you press Ctrl-C.")
