@@ -42,7 +42,8 @@ def palette(state: ConsoleState, offers: Sequence[Offer], view: View) -> list[Ch
     choices = []
     for offer in offers:
         command = offer.command
-        if command.spec.group is not Group.MOVING and command is not Command.PALETTE:
+        is_motion = command.spec.group is Group.MOVING and not command.spec.yields
+        if not is_motion and command is not Command.PALETTE:
             name = command.config_name.replace("_", " ")
             key = "".join(state.keys.all(command)[:1])
             choices.append(Choice(command.target, name, command.spec.help, key, offer.obstacle))

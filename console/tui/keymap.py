@@ -85,7 +85,8 @@ def reference() -> str:
         lines = [f"### {group.capitalize()}", "", "| Key | Action | Does |", "|---|---|---|"]
         for command in commands:
             keys = " ".join(f"`{key}`" for key in keymap.all(command)) or "palette"
-            lines.append(f"| {keys} | `{command.config_name}` | {command.spec.help} |")
+            mark = " †" if command.spec.yields else ""
+            lines.append(f"| {keys} | `{command.config_name}`{mark} | {command.spec.help} |")
         if commands:
             parts.append("\n".join(lines))
     return "\n\n".join(parts)
