@@ -155,7 +155,8 @@ class Section:
 class Glance:
     """An agent's line on the console's first screen. A kind fills in what it has."""
 
-    learned: Sequence[str] = ()  # by its last dream
+    learned: Sequence[str] = ()  # by its last dream that learned anything
+    learned_at: str | None = None
     heard_at: str | None = None  # when its people last said or did anything
     cards: int | None = None
     saved: int | None = None

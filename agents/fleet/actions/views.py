@@ -10,6 +10,7 @@ from agents.fleet.actions import boards
 from agents.runtime.agent import Agent
 from agents.runtime.kind import Glance, NewAgent
 from brain import history
+from brain.history import Dream
 
 DREAMS_READ = 30
 
@@ -28,12 +29,24 @@ async def settings(caller: Caller, agent: Agent) -> Mapping[str, object]:
 @action(Role.VIEWER)
 async def glance(caller: Caller, agent: Agent) -> Glance:
     """Sum an agent up in one line. It is read from the brain, since the fleet may hold none of it."""
-    request = await boards.request(caller, agent)
-    async with request.open_brain() as brain:
+    own = await caller.fleet.kind(agent.kind).glance(await boards.request(caller, agent))
+    lesson = await _last_lesson(caller, agent)
+    return replace(own, learned=lesson.learned, learned_at=lesson.at) if lesson else own
+
+
+async def _last_lesson(caller: Caller, agent: Agent) -> Dream | None:
+    from agents.runtime.dream import NOTHING_LEARNED  # which the first frame must not wait for
+
+    async with caller.fleet.brain(agent) as brain:
         dreams = await history.dreams(brain, DREAMS_READ)
-    last = next((dream for dream in dreams if dream.finished and not dream.undone), None)
-    own = await caller.fleet.kind(agent.kind).glance(request)
-    return replace(own, learned=last.learned if last else ())
+    standing = (dream for dream in dreams if dream.learned and not dream.undone)
+    return next((dream for dream in standing if dream.learned != [NOTHING_LEARNED]), None)
+
+
+@action(Role.VIEWER)
+async def last_lesson(caller: Caller, agent: Agent) -> Dream | None:
+    """Find the latest of its recent dreams that learned something, and still stands."""
+    return await _last_lesson(caller, agent)
 
 
 @action(Role.VIEWER)

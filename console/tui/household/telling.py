@@ -63,7 +63,7 @@ def _facts(home: HomeDetails) -> list[Block]:
     if home.status_note:
         blocks.append(say((home.status_note, WARN)))
     if home.simulated:
-        blocks.append(say(("Simulated: this listing and its ask are made up.", WARN)))
+        blocks.append(say(("Simulated: a made-up listing and ask.", WARN)))
     for times in home.open_houses:
         blocks.append(say(("Open house ", GOOD), card_text.open_house(times)))
     return blocks
@@ -102,7 +102,8 @@ def _cost(home: HomeDetails) -> list[Block]:
 def in_full(
     live: Live, home: HomeDetails, briefing: Briefing | None, question: Sequence[Block] = ()
 ) -> list[Block]:
-    blocks: list[Block] = [say((home.title, f"bold {DREAM}"), "  ", marks(home, bool(briefing)))]
+    blocks: list[Block] = [say((home.title, f"bold {DREAM}"))]
+    blocks += filter(None, [marks(home, bool(briefing))])
     blocks += _facts(home)
     blocks += [web(home.url)] if home.url else []
     if isinstance(home, Card) and home.note:

@@ -13,13 +13,13 @@ from console.tui import attention, demo
 from console.tui.attention import Need
 from console.tui.commands import Command, Group, Handler, Handlers
 from console.tui.dialogs.picker import Picker
-from console.tui.figures import age, short, spark, spent, tally_words
+from console.tui.figures import age, ago, short, spark, spent, tally_words
 from console.tui.glances import Glances
-from console.tui.layout import bullet
+from console.tui.layout import Block, Item, bullet
 from console.tui.live import worst
 from console.tui.roster import MARKED, sign
 from console.tui.state import ConsoleState
-from console.tui.text import ACCENT, BAD, DREAM, MUTED, WARN, Part, say
+from console.tui.text import ACCENT, BAD, DREAM, MUTED, WARN, Part, fit, link, say
 from console.tui.views.view import View
 from console.tui.widgets.columns import Column
 from console.tui.widgets.rows import Rows
@@ -29,6 +29,7 @@ from console.tui.widgets.table import Table
 READ_AHEAD = 100  # agents below the top of the table whose brains are read unasked
 READS_A_FRAME = 10
 LOW_SHARE = 0.3
+LINES_FOR_LESSONS = 16
 
 
 def _tokens(status: Status) -> Part:
@@ -75,12 +76,14 @@ class AllAgents(View):
         self.table.filter_example = "cards=0 liked<50%"
         self.table.filtered = lambda: self._glancing.ask()
         self._glancing = self.feed(self._read_glances)
+        self.lessons = Sheet("What they learned", color=DREAM)
+        self.lessons.display = False
         self.link = Sheet("In a browser", "demo-link")
         self.link.can_focus = False
         self.link.display = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.needs, self.table, self.link)
+        yield from (self.needs, self.table, self.lessons, self.link)
 
     def handlers(self) -> Handlers:
         return {**super().handlers(), Command.CHAT: Handler(self._reply, self._nobody_to_reply_to)}
@@ -105,7 +108,7 @@ class AllAgents(View):
             Column(
                 "TOKENS", lambda one: one.tokens_today or None, _tokens, True, 6, descending=True
             ),
-            Column("LEARNED LAST NIGHT", self._learned, self._learned_cell, least=34),
+            Column("LEARNED LAST NIGHT", self._learned, self._learned_cell, least=28),
         ]
 
     def _dreamed(self, status: Status) -> Part:
@@ -124,17 +127,38 @@ class AllAgents(View):
         color = WARN if shares[-1] < LOW_SHARE else ACCENT
         return say((spark(shares, len(shares)), color), f"{shares[-1]:5.0%}")
 
+    def _is_news(self, status: Status) -> bool:
+        return bool(status.last_dream) and self._glances[status].learned_at == status.last_dream
+
     def _learned(self, status: Status) -> str:
-        learned = self._glances[status].learned
-        return " ".join(learned) or tally_words(status.tally) or "Has not dreamed yet."
+        glance = self._glances[status]
+        words = " ".join(glance.learned)
+        if self._is_news(status):
+            return words
+        if words:
+            return f"Nothing new. {age(glance.learned_at, self.live.now)} ago: {words}"
+        return tally_words(status.tally).capitalize() or "Has not dreamed yet"
 
     def _learned_cell(self, status: Status) -> Part:
         if status.beat:
             return f"{status.beat} · {status.detail or status.phase or 'running'}", DREAM
-        words = self._learned(status)
-        is_news = self._glances[status].learned and not words.startswith("Nothing new")
         state = "" if status.state == "ready" else f"{status.state} · "
-        return say((state, sign(status)[1]), (words, "" if is_news else MUTED))
+        words = (self._learned(status), "" if self._is_news(status) else MUTED)
+        return say((state, sign(status)[1]), words)
+
+    def _show_lessons(self, listed: Sequence[Status]) -> None:
+        """Write out what a few agents learned, in the room that their table leaves."""
+        has_room = len(listed) + len(self.needs.items) + LINES_FOR_LESSONS <= self.app.size.height
+        blocks: list[Block] = []
+        for status in listed if has_room else ():
+            glance = self._glances[status]
+            name = link(fit(status.name, self._name_width).plain, f"agent:{status.id}:tab:DREAMS")
+            when = "" if self._is_news(status) else f" ({ago(glance.learned_at, self.live.now)})"
+            if glance.learned:
+                blocks.append(Item(say(name, " "), say(" ".join(glance.learned), (when, MUTED))))
+        self.lessons.show(blocks)
+        self.lessons.display = bool(blocks)
+        self.table.styles.height = len(listed) + 3 if blocks else "1fr"
 
     def _draw_need(self, need: Need, width: int) -> Text:
         hint = f"{self.keys[Command.OPEN]}: what to do"
@@ -149,7 +173,8 @@ class AllAgents(View):
 
     def _show(self) -> None:
         needs = attention.needs(self._glances, self.live)
-        self._name_width = min(max((len(need.name) for need in needs), default=0) + 1, 16)
+        names = [attention.SERVICE, *(status.name for status in self.live.agents.values())]
+        self._name_width = min(max(map(len, names)) + 1, 16)
         if self.needs.has_focus and not needs:
             self.table.take_focus()
         self.needs.show(needs)
@@ -159,6 +184,7 @@ class AllAgents(View):
         listed = sorted(self.state.listed, key=lambda status: attention.rank(worst(status)))
         everyone = f"{self.keys[Command.TROUBLE]} shows them all."
         self.table.show(listed, f"No agent needs attention. {everyone}")
+        self._show_lessons(listed)
         marked = f" · {len(self.state.marked):,} marked" if self.state.marked else ""
         self.table.label(f"Agents{marked}" + ("" if needs else " · nothing needs attention"))
 

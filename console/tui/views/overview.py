@@ -111,9 +111,10 @@ class Overview(View):
         self.next.show(list((await runs.upcoming(caller, agent)).items()), "Nothing is scheduled.")
         await self._load_log(await runs.runs(caller, agent, RECENT_RUNS))
         dreams = await mind.dreams(caller, agent, 1)
+        lesson = await views.last_lesson(caller, agent)
         yearnings = await mind.yearnings(caller, agent)
         self._trends = trends(await mind.moves(caller, agent))
-        self._show_dream(status, dreams[0] if dreams else None)
+        self._show_dream(status, dreams[0] if dreams else None, lesson)
         self.yearnings.show(yearnings, "It has no yearnings.")
         answered = [each for each in yearnings if each.answer and not each.lacks]
         answered.sort(key=lambda each: -each.confidence)
@@ -146,13 +147,17 @@ class Overview(View):
                 lines += [(f"{run.key}/{number}", turn) for number, turn in own]
             self.log_rows.show(lines, f"Nothing yet. {self.keys[Command.BEAT]} runs a beat.")
 
-    def _show_dream(self, status: Status, last: Dream | None) -> None:
+    def _show_dream(self, status: Status, last: Dream | None, lesson: Dream | None) -> None:
         if status.beat == "dream":
             self.dream.label("Dreaming", "")
             self.dream.show(dreaming.progress(status.phase, status.detail, status.fraction))
         elif last:
             self.dream.label(f"Last dream · {ago(last.at, self.live.now)}", dreaming.cost(last))
-            self.dream.show(dreaming.learned(last))
+            blocks = dreaming.learned(last)
+            if lesson and lesson.run != last.run:
+                day = link(self.live.when(lesson.at, "%b %d"), f"dream:{lesson.run}")
+                blocks.append(Item(say(day, " "), say(" ".join(lesson.learned))))
+            self.dream.show(blocks)
         else:
             self.dream.label("No dream yet", "")
             self.dream.show([say((f"Press {self.keys[Command.DREAM]} to dream now.", MUTED))])

@@ -44,6 +44,8 @@ def yearning_row(
         note = ("resolved", GOOD)
     elif yearning.lacks:
         note = (yearning.lacks, MUTED)
+    elif yearning.answer and not trend:  # such as a simulated one, which moves no confidence
+        note = (yearning.answer, MUTED)
     level = say(
         gauge(yearning.confidence, 10 if width >= 80 else 5, color),
         f" {yearning.confidence:.2f} ",

@@ -34,8 +34,8 @@ async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar
         c.sees("morning", "2 need attention", "backup just now")
         assert "✕ chen" in lines[3] and "missing" in lines[3] and "“Can you call me?”" in lines[4]
         assert [status.name for status in c.view.table.shown] == ["chen", "rivera", "paonia"]
-        learned = (await mind.dreams(town.caller, "paonia"))[0].learned[0]
-        assert learned[:25] in c.text
+        learned = (await mind.dreams(town.caller, "rivera"))[0].learned[0]
+        assert c.text.count(learned[:20]) == 2 and "Nothing new. " in c.text
 
         await c.type("", "enter", *"restore", "enter", *"chen", "enter")
         assert not (await town.status("chen")).problems
