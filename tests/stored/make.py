@@ -42,7 +42,9 @@ async def reading(world):
                 for dream in await mind.dreams(world.caller, agent)
             ],
             "runs": [
-                [run.run, run.beat, run.outcome] for run in await runs.runs(world.caller, agent)
+                [run.run, run.beat, run.outcome]
+                for run in await runs.runs(world.caller, agent)
+                if run.beat != "republish"  # which an upgrade queues, to fill the new board
             ],
         }
     board = await world.board()
