@@ -8,6 +8,7 @@ import zipfile
 from pathlib import Path
 
 from agents import api
+from agents.kinds import KINDS
 from console.cli import commands
 from console.cli.command import COMMON
 from console.cli.main import run
@@ -59,7 +60,9 @@ def test_json_fields(snapshot, tmp_path, capsys, monkeypatch):
 
 
 def test_config_keys(snapshot):
-    assert sorted(leaves(tomllib.loads((ROOT / "config.toml").read_text()))) == snapshot
+    settings = tomllib.loads((ROOT / "config.toml").read_text())
+    settings["schedule"] |= {name: dict(kind().schedule) for name, kind in KINDS.items()}
+    assert sorted(leaves(settings)) == snapshot
 
 
 async def test_routes(snapshot, world):

@@ -14,7 +14,10 @@ SHIPPED = Path(__file__).parents[2] / "config.toml"
 def test_the_shipped_config_has_every_setting_at_its_default():
     loaded = config.load(SHIPPED)
     written = tomllib.loads(SHIPPED.read_text())
-    assert loaded.schedule.kinds == {name: dict(kind().schedule) for name, kind in KINDS.items()}
+    assert not any(loaded.schedule.kinds.values()), "a copy of it would undo the local schedule"
+    for kind in KINDS.values():
+        for beat, line in kind().schedule.items():
+            assert f'# {beat} = "{line}"' in SHIPPED.read_text()
     assert replace(loaded, schedule=replace(loaded.schedule, kinds={})) == config.Config()
     for section in fields(config.Config):
         names = (
