@@ -67,7 +67,7 @@ async def market_board(caller: TheCaller, name: str) -> Response:
     return reply(await market.market_board(caller, f"market/{name}"))
 
 
-@router.get("/agents/{kind}/{name}/board", tags=["viewer"])
+@router.get("/agents/{kind}/{name}/board", tags=["viewer"], response_model=dict[str, object])
 async def board(caller: TheCaller, kind: str, name: str) -> Response:
     """What an agent of any kind has published. The routes above give each kind's schema."""
     return reply(await boards.board(caller, f"{kind}/{name}"))
