@@ -1,6 +1,6 @@
 """A model's morning brief."""
 
-from agents.advisor import pages
+from agents.advisor.tools import wishes
 from agents.model import reasons
 from agents.runtime import gated, prompting
 from agents.runtime.context import Context
@@ -21,12 +21,13 @@ async def write(ctx: Context, facts: str) -> str | None:
         """Write this morning's brief to the household, in plain text."""
         return Done("Received.", delivered=text)
 
-    profile = await prompting.pages(ctx, [pages.PROFILE])
     # The scout and the tending have just done these.
     deeds = [Deed.ADDED_CARD, Deed.REMOVED_CARD]
     task = gated.Task(
         await prompting.system(ctx, "Write this morning's brief with `write_brief`.", "brief"),
-        "\n\n".join([prompting.today(ctx), prompting.data("news", facts), profile]),
+        "\n\n".join(
+            [prompting.today(ctx), prompting.data("news", facts), *await wishes.shown(ctx)]
+        ),
         Toolbox(ctx, ctx.draft("model", ()), "writing", [], finisher=write_brief),
         gated.Message("The household's morning brief", MAX_CHARS, deeds),
     )

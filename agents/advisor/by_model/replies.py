@@ -22,6 +22,8 @@ from brain.wiki.text import as_text, clip
 HOMES_SHOWN = 2  # of those that their messages are about
 CARDS_SHOWN = 30
 EXCHANGE_CHARS = 1000
+# The profile has these as they were before the latest message. The prompt gives them as they are.
+_SHOWN_AFRESH = ("limits", "preferences", "places", "words")
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,7 @@ async def _prompt(ctx: Context, now: Scene, spoken: Sequence[Event], understood:
     waiting = await confirming.awaiting(now.draft)
     parts = [
         prompting.today(ctx),
-        # Their last words are shown below, without any request to be steered.
-        await prompting.pages(ctx, [pages.PROFILE], without_facts=["words"]),
+        await prompting.pages(ctx, [pages.PROFILE], without_facts=_SHOWN_AFRESH),
         searching.as_evidence(now),
         await _board(now),
         *[await home_text.in_full(now, home) for home in homes.values()],

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from agents.advisor import card_rows, cards, mind, pages
+from agents.advisor import card_rows, cards, mind
+from agents.advisor.tools import wishes
 from agents.model import reasons
 from agents.runtime import gated, prompting
 from agents.runtime.context import Context
@@ -32,10 +33,9 @@ async def choose(ctx: Context) -> Draft | None:
         wiki.read,
     ]
     instructions = prompting.prompt("agents.advisor", "scouting")
-    profile = await prompting.pages(ctx, [pages.PROFILE])
     task = gated.Task(
         await prompting.system(ctx, instructions, "scout", "board", "reactions"),
-        f"{profile}\n\nThe candidates:\n\n{await board.scout()}",
+        "\n\n".join([*await wishes.shown(ctx), "The candidates:", await board.scout()]),
         Toolbox(ctx, draft, "scouting", tools, finisher=board.author_card),
     )
     if await gated.attempt(ctx, task) is None:

@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agents.advisor import card_rows, cards, heard, mind, pages, scene
+from agents.advisor import card_rows, cards, heard, mind, scene
 from agents.advisor.mind import Mind
 from agents.advisor.scene import Scene
 from agents.advisor.signals import STAGES
-from agents.advisor.tools import home_text, their_word
+from agents.advisor.tools import home_text, their_word, wishes
 from agents.board import criteria
 from agents.board.entry import Entry
 from agents.errors import BadInput
@@ -59,7 +59,7 @@ class BoardTools:
             card = (await card_rows.get(self.draft, [home.listing]))[home.listing]
         evidence = (
             *await home_text.listed(now, [home]),
-            await prompting.pages(self.ctx, [pages.PROFILE]),
+            *await wishes.shown(self.ctx),
         )
         noted = replace(card, note=one_line(why), misfit=one_line(does_not_fit) or None)
         await cards.save(self.draft, known, [noted])
@@ -83,6 +83,8 @@ class BoardTools:
         if now.household.mark(home.listing).dismissed:
             return Done(told, deeds=[Deed.REMOVED_CARD])
         self._check_is_latest(now, home, event)
+        if now.household.mark(home.listing).saved:
+            await heard.act(self.draft, event, "stage", home.listing, "out")
         await heard.act(self.draft, event, "dismiss", home.listing, one_line(reason))
         about = f"The reason for taking {home.title} off their board"
         evidence = (*await home_text.listed(now, [home]), *word.evidence)

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from agents.advisor import card_text, views
 from agents.advisor.results import HomeDetails
 from agents.advisor.scene import Scene
-from agents.advisor.signals import STAGES
 from agents.board import fields
 from agents.board.briefing import Briefing
 from agents.board.entry import Entry
@@ -52,11 +51,9 @@ async def in_full(now: Scene, home: Entry) -> str:
 def standing(now: Scene, listing: str) -> str:
     """Say where the household stands on a home, or nothing if they have not judged it."""
     mark = now.household.mark(listing)
-    parts = [text for text, _ in card_text.votes(mark)]
+    parts = [f"{text}." for text, _ in card_text.votes(mark)]
     if mark.ruled_out:
         parts.append(f"RULED OUT: {mark.dismissed}." if mark.dismissed else "RULED OUT.")
-    elif mark.stage:
-        parts.append(f"On their shortlist: {STAGES[mark.stage].lower()}.")
     return " ".join(parts)
 
 

@@ -63,7 +63,8 @@ class LookingTools:
         sure = [home for home in kept if all(meets(home) for meets in checks)]
         unsure = [home for home in kept if not all(meets(home) for meets in checks)]
 
-        summary = [f"Of {count(len(now.market.on_offer), 'home')} for sale, {len(sure):,} match."]
+        within = "" if ignore_musts else ", within their musts"
+        summary = [f"Matches{within}: {len(sure):,} of {count(len(now.market.on_offer), 'home')}."]
         if unsure:
             summary.append(f"{len(unsure):,} more, listed last, do not state all that you asked.")
         summary += matching.problems(wanted, now.market, now.viewpoint, any_left=bool(kept))

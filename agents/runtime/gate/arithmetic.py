@@ -6,7 +6,7 @@ only when its own words say so ("$50,000 over"), and only from figures that the 
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 
@@ -23,14 +23,10 @@ from agents.runtime.gate.figures import (
 
 OWN_COUNT = 5  # a writer may count this many things for itself, or one in each piece of evidence
 OPERANDS_PER_PIECE = 8  # of one unit. A home or a page gives its main figures first.
-_SIZES = {
-    "acre": ("area", 43_560),
-    "sq ft": ("area", 1),
-    "day": ("time", 1),
-    "week": ("time", 7),
-    "month": ("time", 30.4),
-    "year": ("time", 365),
-}
+_SIZES: Sequence[Mapping[str | None, float]] = (
+    {"sq ft": 1, "acre": 43_560},
+    {"day": 1, "week": 7, "month": 30.4, "year": 365},
+)
 _NOT_EVIDENCE = re.compile(r'\[\^\d+\]:?|\b(?:id|page|path|listing)="[^"]*"|\[\[[^|\]]*')
 _HOME = re.compile(r'<home [^>]*address="(\S+ [^\s",]+)')
 _ROUGH = re.compile(
@@ -69,7 +65,7 @@ def unsupported(text: str, evidence: Sequence[str]) -> list[str]:
         figure for piece in _in_play(text, evidence) for figure in _leading(pieces[piece])
     ]
     missing = [
-        figure.text
+        figure.with_unit
         for figure in claimed
         if figure not in quoted
         and not (figure.unit is None and figure.value in range(most_counted + 1))
@@ -140,14 +136,18 @@ def _gives(shown: Figure, claimed: Figure) -> bool:
         return is_shorthand or _is_close(claimed, shown.value)
     if shown.unit is None:
         return _may_measure(shown, claimed.unit) and _is_close(claimed, shown.value)
-    if shown.unit == claimed.unit:
-        return _is_close(claimed, shown.value)
-    if shown.unit in _SIZES and claimed.unit in _SIZES:
-        shown_kind, shown_size = _SIZES[shown.unit]
-        claimed_kind, claimed_size = _SIZES[claimed.unit]
-        converted = shown.value * shown_size / claimed_size
-        return shown_kind == claimed_kind and _is_close(claimed, converted)
-    return False
+    value = _converted(shown, claimed.unit)
+    return value is not None and _is_close(claimed, value)
+
+
+def _converted(figure: Figure, unit: str | None) -> float | None:
+    """Give a figure's value in this unit, if it measures the same kind of thing."""
+    if figure.unit == unit:
+        return figure.value
+    for sizes in _SIZES:
+        if figure.unit in sizes and unit in sizes:
+            return figure.value * sizes[figure.unit] / sizes[unit]
+    return None
 
 
 def _may_measure(bare: Figure, unit: str) -> bool:
@@ -181,7 +181,8 @@ def _worked_out(claimed: Figure, operands: Sequence[Figure]) -> Iterator[float]:
     """Yield each value that the figure's own words could mean."""
 
     def values(unit: str | None) -> set[float]:
-        return {figure.value for figure in operands if figure.unit == unit}
+        converted = (_converted(figure, unit) for figure in operands)
+        return {value for value in converted if value is not None}
 
     money = values(MONEY)
     alike = values(claimed.unit) if claimed.unit else set()

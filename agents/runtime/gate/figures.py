@@ -92,6 +92,11 @@ class Figure:
     after: str
 
     @property
+    def with_unit(self) -> str:
+        unit = _UNIT.match(self.after) if self.unit in MEASURES else None
+        return self.text + (unit[0] if unit else "")
+
+    @property
     def is_year(self) -> bool:
         return self.unit is None and 1800 <= self.value <= 2100 and "," not in self.text
 

@@ -13,6 +13,7 @@ from brain.wiki import claims, links
 from brain.wiki.page import Page
 from brain.wiki.text import as_text, clip, plain
 
+WORDS_DRAWN = 3  # that a claim takes from a block of facts, for that to be evidence
 _SAYS_NOTHING = "Notes. See also, related, compare."
 
 
@@ -58,9 +59,14 @@ def _claim(
     if replaced:
         about += ", in place of the earlier claims"
         evidence.append(prompting.data("earlier-claims", "\n".join(map(plain, replaced))))
-    # A page's facts are long, so they are added only when a figure needs them.
     if arithmetic.unsupported(text, evidence):
         evidence.append(prompting.data("page-titles", "\n".join(titles)))
-    if arithmetic.unsupported(text, evidence):
-        evidence += [prompting.data("facts", as_text(block)) for block in page.facts.values()]
+    # A page's facts are long, so only the blocks that the claim draws on are added.
+    new_words = claims.words(text) - claims.words(" ".join(evidence))
+    missing = arithmetic.unsupported(text, evidence)
+    for block in page.facts.values():
+        facts = prompting.data("facts", as_text(block))
+        gives_a_figure = missing and arithmetic.unsupported(text, [*evidence, facts]) != missing
+        if gives_a_figure or len(new_words & claims.words(block)) >= WORDS_DRAWN:
+            evidence.append(facts)
     return Writing(about, text, tuple(evidence))

@@ -199,7 +199,7 @@ async def test_the_model_sees_homes_briefings_and_the_read(world, claude):
     ):
         assert words in home
     assert "once they save it" in other
-    assert "1 match" in found and re.search('listing="(\\w+)"', found)[1] == "h1"
+    assert "1 of 8 homes" in found and re.search('listing="(\\w+)"', found)[1] == "h1"
     assert "8 homes" in read
     exchanges = prompt_of(claude.requests[-1]).partition("<recent-exchanges>")[2]
     assert f"(on {HOMES[0]['address']}" in exchanges
@@ -210,6 +210,7 @@ async def test_the_model_sees_homes_briefings_and_the_read(world, claude):
 async def test_a_card_comes_down_with_its_reason_and_the_shortlist_is_kept(town, claude):
     await town.advisor()
     out, liked, *_ = sorted(await carded(town))
+    await town.send("a", "save", out)
     id = await hear(
         town, "The first is a split-level so it's out. We toured the second: damp attic."
     )
@@ -223,7 +224,8 @@ async def test_a_card_comes_down_with_its_reason_and_the_shortlist_is_kept(town,
     assert all(text[0] != "!" for text in told) and out not in await carded(town)
     page = (await browsing.home(town.caller, "a", out)).page
     assert "Not on the board: it is a split-level" in await town.page("a", page)
-    (saved,) = await browsing.shortlist(town.caller, "a")
+    saved, dropped = await browsing.shortlist(town.caller, "a")
+    assert (dropped.listing, dropped.stage) == (out, "out")
     assert (saved.listing, saved.stage, saved.notes[0].model) == (liked, "viewed", True)
     assert "A damp attic (Written by a model.)" in saved.misfits
     await hear(town, "Anything else?")

@@ -11,7 +11,11 @@ OAK = data(
     listing="h77",
     address="12 Oak St",
 )
-ELM = data("home", "Asks $750,000. Bedrooms: 4. 2,000 sq ft. Built 1990.", address="875 Elm Ave")
+ELM = data(
+    "home",
+    "Asks $750,000. Bedrooms: 4. 2,000 sq ft. Built 1990. Listed 7 days.",
+    address="875 Elm Ave",
+)
 SAID = data("event", "Budget up to $850,000, but we'd be happier around 700.", id=41)
 EVIDENCE = [OAK, ELM, SAID, data("today", "2026-06-01")]
 
@@ -40,6 +44,7 @@ TRUE = [
     "Comps say eight hundred eighty-seven thousand dollars.",
     "Asks run $695-750k.",
     "You said 700.",
+    "Oak has been listed two weeks longer.",
     "1. Oak\\n2. Elm",
 ]
 FALSE = {
@@ -52,13 +57,13 @@ FALSE = {
     "The seller would take $55,000.": "$55,000",
     "It is $83,000 under the comps.": "$83,000",
     "Prices rose 13.5% last year.": "13.5%",
-    "It has 5 bedrooms.": "5",
-    "It has four bathrooms.": "four",
-    "It's a 5 minute walk to the train.": "5",
-    "There are three other offers.": "three",
+    "It has 5 bedrooms.": "5 bedrooms",
+    "It has four bathrooms.": "four bathrooms",
+    "It's a 5 minute walk to the train.": "5 minute",
+    "There are three other offers.": "three other offers",
     "The roof is from 2019.": "2019",
     "It was built in 1951.": "1951",
-    "It sits on half an acre.": "half an",
+    "It sits on half an acre.": "half an acre",
     "The open house is June 21.": "June 21",
     "Taxes are $41 a month.": "$41",
     "It has 77 trees.": "77",

@@ -1,0 +1,22 @@
+"""What a household wants, as a model that chooses homes for it is shown."""
+
+from dataclasses import replace
+
+from agents.advisor import household, pages, steering
+from agents.runtime import prompting, reading
+from agents.runtime.context import Context
+from brain import events
+
+MESSAGES_SHOWN = 5
+
+
+async def shown(ctx: Context) -> list[str]:
+    """Give the profile, and their latest messages that no dream has worked into it yet."""
+    dreamt_up_to = (await reading.cursor(ctx)).at
+    retracted = await household.retracted(ctx.draft())
+    messages = [
+        prompting.event(replace(event, text=steering.rest(event.text)))
+        for event in await events.latest(ctx.brain, MESSAGES_SHOWN, ["say"])
+        if event.id > dreamt_up_to and event.id not in retracted
+    ]
+    return [await prompting.pages(ctx, [pages.PROFILE], without_facts=["words"]), *messages]
