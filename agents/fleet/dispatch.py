@@ -20,7 +20,7 @@ _ELSEWHERE = "(coalesce(run.place, owner.place, ?2) IS NOT ?2)"
 _ITS_BIRTH = f"FROM runs AS birth WHERE birth.agent = owner.id AND birth.beat = '{BIRTH}'"
 _BIRTH_IS_COMING = f"EXISTS (SELECT 1 {_ITS_BIRTH} AND birth.outcome IN ('queued', 'running'))"
 
-_DUE = f"""FROM runs AS run INDEXED BY queued_runs CROSS JOIN agents AS owner ON owner.id = run.agent
+_DUE = f"""FROM runs AS run INDEXED BY runs_in_turn CROSS JOIN agents AS owner ON owner.id = run.agent
     WHERE run.outcome = 'queued' AND run.not_before <= ?1 AND NOT {_PAUSED} AND NOT {_ELSEWHERE}"""
 
 # ?3 is the lowest priority wanted, and ?4 the runs that may be taken, if not all.
@@ -36,6 +36,13 @@ _CLAIMABLE = f"""{_DUE} AND NOT {_UNBORN} AND run.priority <= ?3
                 AND priority = {SCHEDULED} AND not_before <= ?1
                 AND (?4 IS NULL OR id IN (SELECT value FROM json_each(?4))))
             AND NOT EXISTS (SELECT 1 FROM runs WHERE agent = first.id AND outcome = 'running')))"""
+
+# Of an agent's claimable runs, the most urgent goes first, and then the oldest.
+_IS_ITS_AGENTS_NEXT = f"""NOT EXISTS (SELECT 1 FROM runs AS other INDEXED BY queued_runs
+    WHERE other.agent = run.agent AND other.outcome = 'queued' AND other.not_before <= ?1
+    AND (other.priority, other.id) < (run.priority, run.id)
+    AND (owner.born OR other.beat = '{BIRTH}') AND coalesce(other.place, owner.place, ?2) IS ?2
+    AND (?4 IS NULL OR other.id IN (SELECT value FROM json_each(?4))))"""
 
 # ?3 maps each run that someone waits on to its failures when they began to.
 _AWAITED = """FROM json_each(?3) AS wanted
@@ -67,13 +74,13 @@ async def claim(
     args = (time.time(), fleet.place, priority, None if only is None else json.dumps(list(only)))
     if not await fleet.db.query(f"SELECT 1 {_CLAIMABLE} LIMIT 1", args):
         return
+    # The index is in this order, so a claim reads only as far as it takes, however long the queue.
     sql = f"""UPDATE runs SET outcome = 'running', worker = ?5, attempts = attempts + 1,
             started_at = coalesce(at, ?6), phase = NULL, detail = NULL, fraction = NULL,
             token = max(?7, (SELECT token + 1 FROM agents WHERE id = agent))
-        WHERE ?5 IN (SELECT id FROM workers) AND id IN (SELECT id FROM (
-            SELECT run.id, run.priority, run.not_before,
-                row_number() OVER (PARTITION BY run.agent ORDER BY run.priority, run.id) AS turn
-            {_CLAIMABLE}) WHERE turn = 1 ORDER BY priority, not_before, id LIMIT ?8)"""
+        WHERE ?5 IN (SELECT id FROM workers) AND id IN (
+            SELECT run.id {_CLAIMABLE} AND {_IS_ITS_AGENTS_NEXT}
+            ORDER BY run.priority, run.not_before, run.id LIMIT ?8)"""
     # Sent twice, it only takes a few more runs than were asked for.
     await fleet.db.write(
         sql, (*args, worker, fleet.now(), queue.token_floor(), limit), repeatable=True

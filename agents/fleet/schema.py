@@ -117,6 +117,7 @@ MIGRATIONS = (
             "ALTER TABLE audit ADD COLUMN error TEXT",
             "ALTER TABLE audit ADD COLUMN run TEXT",
             "CREATE UNIQUE INDEX audit_by_key ON audit(key)",
+            "CREATE INDEX runs_in_turn ON runs(priority, not_before) WHERE outcome = 'queued'",
             """CREATE TABLE alerts(id INTEGER PRIMARY KEY, at TEXT NOT NULL, open TEXT NOT NULL,
                 title TEXT NOT NULL, body TEXT NOT NULL)""",
             """CREATE TABLE deliveries(destination TEXT PRIMARY KEY, cursor INTEGER NOT NULL,

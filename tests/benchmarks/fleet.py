@@ -21,9 +21,10 @@ from pathlib import Path
 import psutil
 
 from agents.clock import real_now
-from agents.fleet import leases, queue, registry, schedule
+from agents.fleet import leases, registry, schedule
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs
+from agents.fleet.fleet import Fleet
 from agents.fleet.storage import copying
 from agents.kinds import KINDS, open_fleet
 from tests.benchmarks.measure import report
@@ -34,7 +35,8 @@ OPEN_FILES = 1024
 IDLE_SECONDS = 40  # long enough for the daemon to look at the schedule twice
 
 
-async def _build(world: World, advisors: int) -> None:
+async def build(world: World, advisors: int) -> None:
+    """Make a market and its advisors, each with reactions to dream on."""
     fleet = world.fleet
     await world.market(sold=0, for_sale=300)
     await world.load(exports.sold(600, until=real_now().date() - timedelta(7)))
@@ -91,8 +93,7 @@ async def _night(world: World, daemon: psutil.Process, advisors: int) -> None:
     waits = []
     files = 0
     memory = 0
-    due = "UPDATE slots SET next_at = ? WHERE beat = 'dream' AND agent IN (SELECT id FROM agents WHERE parent NOT NULL)"
-    await fleet.db.query(due, (fleet.now(),))
+    await make_dreams_due(fleet)
     began = time.time()
     cpu = _cpu(daemon)
     await schedule.enqueue_due(fleet, stagger=True)
@@ -103,16 +104,15 @@ async def _night(world: World, daemon: psutil.Process, advisors: int) -> None:
         files = max(files, daemon.num_fds())
         memory = max(memory, daemon.memory_info().rss)
         await asyncio.sleep(1)
-    took = (await fleet.db.query("SELECT max(ended) AS at FROM runs WHERE slot NOT NULL"))[0][
-        "at"
-    ] - began
-    dreams = await queue._select(
-        fleet, "slot NOT NULL AND outcome = 'ok' AND summary LIKE '%wove%'"
-    )
+    sql = """SELECT max(ended) AS ended, sum(outcome = 'ok' AND summary LIKE '%wove%') AS dreams
+        FROM runs WHERE slot NOT NULL"""
+    (night,) = await fleet.db.query(sql)
+    took = night["ended"] - began
+    dreams = night["dreams"]
     spent = _cpu(daemon) - cpu
     worst = max(waits)
-    figure = f"{len(dreams):,} of {advisors:,} in {took:.0f} s, using {spent:.0f} s of CPU"
-    report("All dream", figure, "120 s", len(dreams) == advisors and took <= 120)
+    figure = f"{dreams:,} of {advisors:,} in {took:.0f} s, using {spent:.0f} s of CPU"
+    report("All dream", figure, "120 s", dreams == advisors and took <= 120)
     figure = f"median {statistics.median(waits):.2f} s, worst {worst:.2f} s of {len(waits)}"
     report("A buyer's signal meanwhile", figure, "2 s", worst <= 2)
     report(
@@ -123,20 +123,31 @@ async def _night(world: World, daemon: psutil.Process, advisors: int) -> None:
     )
 
 
-async def _measure(folder: Path, advisors: int, idle_seconds: float) -> None:
+def quiet_home(folder: Path, *settings: str) -> Path:
+    """Make a home whose beats are half a day away, so that only what is measured falls due."""
     root = folder / "home"
-    line = json.dumps(f"0 {(real_now().hour + 12) % 24} * * *")
     root.mkdir()
-    # Every beat keeps a slot, half a day away, so that nothing falls due but what is being measured.
+    line = json.dumps(f"0 {(real_now().hour + 12) % 24} * * *")
     beats = [
         f"schedule.{kind}.{beat} = {line}"
         for kind, load in KINDS.items()
         for beat in load().schedule
     ]
-    (root / "config.toml").write_text("\n".join(["model.enabled = false", *beats]))
+    (root / "config.toml").write_text("\n".join(["model.enabled = false", *settings, *beats]))
+    return root
+
+
+async def make_dreams_due(fleet: Fleet) -> None:
+    sql = """UPDATE slots SET next_at = ?
+        WHERE beat = 'dream' AND agent IN (SELECT id FROM agents WHERE parent NOT NULL)"""
+    await fleet.db.write(sql, (fleet.now(),))
+
+
+async def _measure(folder: Path, advisors: int, idle_seconds: float) -> None:
+    root = quiet_home(folder)
     async with open_fleet(root) as fleet:
         world = World(Caller(fleet, "benchmark"), folder)
-        await _build(world, advisors)
+        await build(world, advisors)
         os.sync()  # or the daemon's commits would wait for the copies to reach the disk
         with subprocess.Popen(
             [*PROGRAM, "daemon", "--home", str(root)], stderr=subprocess.DEVNULL
