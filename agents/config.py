@@ -7,12 +7,18 @@ import tomllib
 from dataclasses import Field, dataclass, field, fields, is_dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from agents.clock import zone
 from agents.errors import BadInput
 
 MAX_BYTES = 1_000_000
+_TYPE_NAMES = {
+    bool: "true or false",
+    int: "a whole number",
+    float: "a number",
+    str: "text in quotes",
+}
 
 
 def _number(default: float, low: float, high: float = math.inf) -> Any:
@@ -210,41 +216,41 @@ def _check_cron(name: str, line: str) -> None:
 
 
 def _convert(wanted: Any, value: Any, name: str) -> Any:
-    """A TOML value as the type that a setting declares. Not pydantic, which would double the time of `status`."""
+    """Return a TOML value as its setting's type. Pydantic would double the time of `status`."""
     if wanted is Any:
         return value
-    is_table = is_dataclass(wanted) or getattr(wanted, "__origin__", None) is dict
-    accepted = (dict,) if is_table else (int, float) if wanted is float else (wanted,)
-    if type(value) not in accepted:
-        kinds = {
-            bool: "true or false",
-            int: "a whole number",
-            float: "a number",
-            str: "text in quotes",
-        }
-        raise BadInput(f"{name} should be {kinds.get(wanted, 'a table')}, not {value!r}.")
-    if not is_table:
-        return wanted(value)
+    if wanted is float and type(value) is int:
+        return float(value)
+    expected = wanted if wanted in _TYPE_NAMES else dict
+    if type(value) is not expected:
+        raise BadInput(f"{name} should be {_TYPE_NAMES.get(wanted, 'a table')}, not {value!r}.")
+    if expected is not dict:
+        return value
+    if is_dataclass(wanted):
+        return _section(wanted, value, name)
+    _, item_type = get_args(wanted)
+    return {key: _convert(item_type, item, f"{name}.{key}") for key, item in value.items()}
+
+
+def _section(wanted: Any, table: dict[str, Any], name: str) -> Any:
+    """Return a TOML table as the dataclass that declares its settings."""
     prefix = f"{name}." if name else ""
-    if not is_dataclass(wanted):
-        return {
-            key: _convert(wanted.__args__[1], item, prefix + key) for key, item in value.items()
-        }
     known = {setting.name: setting for setting in fields(wanted) if "rest" not in setting.metadata}
-    values = {
-        key: _setting(known[key], item, prefix + key) for key, item in value.items() if key in known
-    }
-    unknown = {key: item for key, item in value.items() if key not in known}
-    for rest in (setting for setting in fields(wanted) if "rest" in setting.metadata):
-        tables = {key: unknown.pop(key) for key in list(unknown) if isinstance(unknown[key], dict)}
-        values[rest.name] = _convert(rest.type, tables, name)
-    for key in unknown:
-        close = difflib.get_close_matches(key, known, 1)
-        hint = (
-            f"Did you mean {prefix}{close[0]}?" if close else f"Those here are: {', '.join(known)}."
-        )
-        raise BadInput(f"{prefix}{key} is not a setting. {hint}")
-    return wanted(**values)  # type: ignore[operator]
+    rest = next((setting for setting in fields(wanted) if "rest" in setting.metadata), None)
+    values = {}
+    other_tables = {}
+    for key, item in table.items():
+        if key in known:
+            values[key] = _setting(known[key], item, prefix + key)
+        elif rest and isinstance(item, dict):
+            other_tables[key] = item
+        elif close := difflib.get_close_matches(key, known, 1):
+            raise BadInput(f"{prefix}{key} is not a setting. Did you mean {prefix}{close[0]}?")
+        else:
+            raise BadInput(f"{prefix}{key} is not a setting. Those here are: {', '.join(known)}.")
+    if rest:
+        values[rest.name] = _convert(rest.type, other_tables, name)
+    return wanted(**values)
 
 
 def _setting(setting: Field[Any], value: Any, name: str) -> Any:
@@ -254,7 +260,8 @@ def _setting(setting: Field[Any], value: Any, name: str) -> Any:
         if not (low <= value <= high and math.isfinite(value)):
             bounds = f"at least {low}" if high == math.inf else f"from {low} to {high}"
             raise BadInput(f"{name} should be {bounds}, not {value}.")
-    if value not in (choices := setting.metadata.get("choices", (value,))):
+    choices = setting.metadata.get("choices")
+    if choices and value not in choices:
         raise BadInput(
             f"{name} should be one of {', '.join(filter(None, choices))}, not {value!r}."
         )

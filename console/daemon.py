@@ -40,17 +40,19 @@ async def serve(
         timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True}
     )
 
-    async def ring() -> None:
+    async def enqueue_due() -> None:
         try:
             upcoming = await schedule.enqueue_due(fleet, stagger=True)
         except DatabaseError as error:
             log.error("the schedule could not be read", extra={"about": {"error": str(error)}})
             return
         if upcoming and upcoming > datetime.now(UTC) and not stop.is_set():
-            alarms.add_job(ring, "date", run_date=upcoming, id="next slot", replace_existing=True)
+            alarms.add_job(
+                enqueue_due, "date", run_date=upcoming, id="next slot", replace_existing=True
+            )
 
     async def do_chores() -> None:
-        with suppress(DatabaseError):  # `ring` reports a fleet that is down
+        with suppress(DatabaseError):  # `enqueue_due` reports a fleet that is down
             await upkeep.tidy(fleet)
             await upkeep.back_up(fleet)
 
@@ -65,17 +67,18 @@ async def serve(
         stack.callback(fleet.config_watch.drop_last_good)
         stack.push_async_callback(asyncio.wait, [watching])
         stack.callback(watching.cancel)
-        # This one notices new agents, and a laptop that has slept through the other.
-        alarms.add_job(ring, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
-        alarms.add_job(do_chores, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
+        # These also notice new agents, and a laptop that has slept through a slot.
+        for job in (enqueue_due, do_chores):
+            alarms.add_job(job, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
         alarms.start()
         stack.callback(alarms.shutdown, wait=False)
         if replay is not None:
             stack.callback(asyncio.create_task(_replay(fleet, replay)).cancel)
+        no_model = reasons.absent(fleet.config)
         about = {
             "home": str(fleet.root),
             "pid": os.getpid(),
-            "no_model": str(why) if (why := reasons.absent(fleet.config)) else None,
+            "no_model": str(no_model) if no_model else None,
         }
         log.info("daemon started", extra={"about": about})
         await worker.serve(stop)
@@ -89,11 +92,10 @@ async def _listen(
     ssh: Address | None,
     http: Address | None,
 ) -> None:
-    sockets = {
-        name: stack.enter_context(_bind(name, *at))
-        for name, at in (("ssh", ssh), ("http", http))
-        if at
-    }
+    sockets = {}
+    for name, address in (("ssh", ssh), ("http", http)):
+        if address:
+            sockets[name] = stack.enter_context(_bind(name, *address))
     for name, bound in sockets.items():
         host, port = bound.getsockname()[:2]
         about = {"listener": name, "host": host, "port": port}
@@ -113,18 +115,17 @@ async def _listen(
 
 
 def _bind(name: str, host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        return socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:  # TypeError is for a host that cannot be encoded
-        why = {
-            errno.EADDRINUSE: "that port is in use. Stop what has it, which may be another daemon, or choose another.",
-            errno.EACCES: "this user may not use that port. Choose one above 1023.",
-        }.get(
-            getattr(error, "errno", 0),
-            "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all.",
-        )
+        code = getattr(error, "errno", None)
+        if code == errno.EADDRINUSE:
+            why = "that port is in use. Stop what has it, which may be another daemon, or choose another."
+        elif code == errno.EACCES:
+            why = "this user may not use that port. Choose one above 1023."
+        else:
+            why = "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all."
         raise HomeZeroError(f"Cannot serve --{name} on {host}:{port}: {why}") from None
 
 

@@ -23,25 +23,33 @@ OWN = "homezero"
 FILE = "daemon.log"
 MAX_BYTES = 2_000_000
 _SECRET_NAME = re.compile("KEY|TOKEN|SECRET|PASSWORD")
-_SHORTEST_SECRET = (
-    8  # anything shorter is likelier to be a switch, and would blot out ordinary words
-)
+# Anything shorter is likelier to be a switch, and would blot out ordinary words.
+_SHORTEST_SECRET = 8
+_OUR_TOKEN = TOKEN_PREFIX + r"[\w-]{40,}"
+_LOGIN_IN_URL = r"(?<=://)[^/@\s]+(?=@)"
+_END_OF_OPENING = re.compile(r"""[\n(<{'"]""")
 _DEEPEST_CAUSE = 8
+
+
+def _secrets_pattern() -> re.Pattern[str]:
+    """Match any secret. No record is meant to hold one, but a server may echo one in an error."""
+    values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
+    longest_first = sorted(values, key=len, reverse=True)
+    known = [re.escape(value) for value in longest_first if len(value) >= _SHORTEST_SECRET]
+    return re.compile("|".join([*known, _OUR_TOKEN, _LOGIN_IN_URL]))
+
+
+def _opening_words(message: object) -> str:
+    """Cut a library's message short, since it may go on to URLs, arguments and reprs."""
+    if not isinstance(message, str):
+        return ""
+    return _END_OF_OPENING.split(message)[0].strip()
 
 
 class JsonLines(logging.Formatter):
     def __init__(self) -> None:
         super().__init__()
-        # No record is meant to hold a secret. This catches one that a server echoes back in an error.
-        values = {value.strip() for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-        known = [
-            re.escape(value)
-            for value in sorted(values, key=len, reverse=True)
-            if len(value) >= _SHORTEST_SECRET
-        ]
-        self._secrets = re.compile(
-            "|".join([*known, TOKEN_PREFIX + r"[\w-]{40,}", r"(?<=://)[^/@\s]+(?=@)"])
-        )
+        self._secrets = _secrets_pattern()
 
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, Any] = {
@@ -49,18 +57,11 @@ class JsonLines(logging.Formatter):
             "level": record.levelname.lower(),
         }
         if record.name == OWN:
-            line |= {"message": record.getMessage(), **getattr(record, "about", {})}
+            line["message"] = record.getMessage()
+            line |= getattr(record, "about", {})
         else:
-            # A library fills in its messages with URLs, arguments and reprs, so only the opening words are kept.
-            opening = (
-                re.split(r"""[\n(<{'"]""", record.msg)[0].strip()
-                if isinstance(record.msg, str)
-                else ""
-            )
-            line |= {
-                "message": opening,
-                "from": f"{record.name} ({record.filename}:{record.lineno})",
-            }
+            line["message"] = _opening_words(record.msg)
+            line["from"] = f"{record.name} ({record.filename}:{record.lineno})"
         if record.exc_info and record.exc_info[1]:
             line["exceptions"] = _frames(record.exc_info[1])
         return json.dumps({name: self._scrub(value) for name, value in line.items()}, default=str)
@@ -70,7 +71,7 @@ class JsonLines(logging.Formatter):
 
 
 def _frames(error: BaseException) -> list[dict[str, object]]:
-    """Where it and its causes were raised. Never their messages, which can quote a page or a buyer."""
+    """Say where it and its causes were raised. Their messages could quote a page or a buyer."""
     found = list[dict[str, object]]()
     waiting = [error]
     while waiting and len(found) < _DEEPEST_CAUSE:
@@ -94,9 +95,8 @@ def start(stream: TextIO | None = None) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     logging.getLogger(OWN).setLevel(logging.INFO)
     logging.captureWarnings(True)
-    logging.raiseExceptions = (
-        False  # its report of a failed record would print that record's arguments
-    )
+    # Its report of a failed record would print that record's arguments.
+    logging.raiseExceptions = False
 
 
 def also_keep(root: Path) -> None:

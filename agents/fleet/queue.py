@@ -20,7 +20,7 @@ from brain.serialize import INTERNAL
 
 # Priorities.
 ASKED = 0
-SIGNALLED = 1
+SIGNALED = 1
 SCHEDULED = 2
 
 MAX_FAILURES = 5
@@ -156,7 +156,7 @@ async def request(
     agent: str,
     beat: str,
     by: str,
-    priority: int = SIGNALLED,
+    priority: int = SIGNALED,
     *,
     at: str | None = None,
     delay: float = 0,
@@ -270,7 +270,7 @@ async def detach(saved: Database, dropped_beat: str) -> None:
 
 def promote_overtaken(agent: str) -> Statement:
     """Raise a scheduled run that signals keep overtaking, so that no one is kept from dreaming."""
-    sql = f"""UPDATE runs SET priority = {SIGNALLED}
+    sql = f"""UPDATE runs SET priority = {SIGNALED}
         WHERE agent = ?1 AND outcome = 'queued' AND priority = {SCHEDULED} AND (
             SELECT count(*) FROM runs AS later
             WHERE later.agent = ?1 AND later.id > runs.id AND later.outcome = 'ok'

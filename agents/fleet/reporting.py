@@ -29,7 +29,7 @@ async def statements(fleet: Fleet, run: Run, ctx: Context, kind: Kind) -> list[S
         queue.promote_overtaken(run.agent_id),
     ]
     for beat in standing.due:
-        found += queue.join(run.agent_id, beat, "signal", queue.SIGNALLED)
+        found += queue.join(run.agent_id, beat, "signal", queue.SIGNALED)
     return found + await _followers(fleet, ctx)
 
 

@@ -28,16 +28,16 @@ class Worker:
         self.only: Collection[int] | None = None  # the runs that it may take, if not all
         self._tasks: dict[tuple[int, int | None], tuple[Run, asyncio.Task[None]]] = {}
         self._nudge = asyncio.Event()
-        self._seq = -1
-        self._looked = 0.0
-        self._renewed = -float("inf")
+        self._last_pulse = -1
+        self._last_look = 0.0
+        self._last_renewal = -float("inf")
 
     async def __aenter__(self) -> Self:
         await self._renew()
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        """Whatever is unfinished goes back on the queue, to be taken up from its last commit."""
+        """Put unfinished runs back on the queue, to be taken up from their last commit."""
         tasks = [task for _, task in self._tasks.values()]
         for task in tasks:
             task.cancel()
@@ -73,46 +73,50 @@ class Worker:
         """Bring this worker's tasks into line with the queue, then wait a moment."""
         self._nudge.clear()
         await self._renew()
-        for key in [key for key, (_, task) in self._tasks.items() if task.done()]:
-            task = self._tasks.pop(key)[1]
-            self._seq = -1
-            if not task.cancelled():
-                task.result()
-        seq = await self.fleet.pulse()
-        looking = time.monotonic() > self._looked + LOOK_SECONDS
-        if looking:
-            self._looked = time.monotonic()
+        self._collect_ended()
+        pulse = await self.fleet.pulse()
+        # A run can fall due, and a worker die, with no change in the fleet.
+        is_time_to_look = time.monotonic() > self._last_look + LOOK_SECONDS
+        if is_time_to_look:
+            self._last_look = time.monotonic()
             await leases.reap(self.fleet)
-        if looking or seq != self._seq:
-            self._seq = seq
-            await self._take()
+        if is_time_to_look or pulse != self._last_pulse:
+            self._last_pulse = pulse
+            await self._claim()
+            await self._match_tasks_to_runs()
         with suppress(TimeoutError):
             async with asyncio.timeout(REMOTE_POLL_SECONDS if self.fleet.place else POLL_SECONDS):
                 await self._nudge.wait()
 
+    def _collect_ended(self) -> None:
+        ended = [key for key, (_, task) in self._tasks.items() if task.done()]
+        for key in ended:
+            _, task = self._tasks.pop(key)
+            self._last_pulse = -1  # a place is free
+            if not task.cancelled():
+                task.result()
+
     async def _renew(self) -> None:
         config = self.fleet.config
-        if time.time() > self._renewed + config.worker.lease_seconds / 4:
-            await leases.renew(
-                self.fleet,
-                self.id,
-                self.is_daemon,
-                None if reasons.absent(config) else config.model.name,
-            )
-            self._renewed = time.time()
+        if time.time() > self._last_renewal + config.worker.lease_seconds / 4:
+            model = None if reasons.absent(config) else config.model.name
+            await leases.renew(self.fleet, self.id, self.is_daemon, model)
+            self._last_renewal = time.time()
 
-    async def _take(self) -> None:
-        # Scheduled work has its own places, so however much of it there is, a person's run starts at once.
+    async def _claim(self) -> None:
+        """Fill the free places. People have their own, so scheduled work never keeps one waiting."""
         places = self.fleet.config.worker.concurrency
+        free = 2 * places - len(self._tasks)
+        if free <= 0:
+            return
         scheduled = sum(run.priority == queue.SCHEDULED for run, _ in self._tasks.values())
-        if scheduled < places and len(self._tasks) < 2 * places:
-            await dispatch.claim(
-                self.fleet, self.id, places - scheduled, queue.SCHEDULED, self.only
-            )
-        elif len(self._tasks) < 2 * places:
-            await dispatch.claim(
-                self.fleet, self.id, 2 * places - len(self._tasks), queue.SIGNALLED, self.only
-            )
+        if scheduled < places:
+            limit = places - scheduled
+            await dispatch.claim(self.fleet, self.id, limit, queue.SCHEDULED, self.only)
+        else:
+            await dispatch.claim(self.fleet, self.id, free, queue.SIGNALED, self.only)
+
+    async def _match_tasks_to_runs(self) -> None:
         mine = await queue.held_by(self.fleet, self.id)
         held = {(run.run, run.token): run for run in mine}
         for key, (_, task) in self._tasks.items():

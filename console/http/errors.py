@@ -82,7 +82,7 @@ class Recorded:
             return await self.app(scope, receive, send)
         began = time.monotonic()
         status = 0
-        state = scope.setdefault("state", {})
+        scope.setdefault("state", {})
 
         async def noting(message: Message) -> None:
             nonlocal status
@@ -96,18 +96,24 @@ class Recorded:
         except Exception:
             log.error("a request failed", exc_info=True)
             if not status:
-                await problem(500, "That met an internal error. The daemon's log says where.")(
-                    scope, receive, noting
-                )
+                failure = problem(500, "There was an internal error. The daemon's log says where.")
+                await failure(scope, receive, noting)
+        return self._record(scope, status, time.monotonic() - began)
+
+    def _record(self, scope: Scope, status: int, seconds: float) -> None:
         route = getattr(scope.get("route"), "path", "other")
-        credential = state.get("credential")
         self.service.answered[route, status] += 1
-        if status == 200 and route in ("/healthz", "/metrics"):  # asked every few seconds, for ever
-            return None
-        about = {"method": scope["method"][:10], "route": route, "status": status}
-        about |= {"who": credential and Caller.holding(credential, self.service.fleet).name}
-        about |= {"seconds": round(time.monotonic() - began, 3)} | (
-            {"error": state["error"]} if "error" in state else {}
-        )
+        if status == 200 and route in ("/healthz", "/metrics"):  # asked every few seconds, forever
+            return
+        state = scope["state"]
+        credential = state.get("credential")
+        about = {
+            "method": scope["method"][:10],
+            "route": route,
+            "status": status,
+            "who": credential and Caller.holding(credential, self.service.fleet).name,
+            "seconds": round(seconds, 3),
+        }
+        if "error" in state:
+            about["error"] = state["error"]
         log.log(logging.ERROR if status >= 500 else logging.INFO, "request", extra={"about": about})
-        return None

@@ -58,9 +58,8 @@ class BodyLimits:
             why = f"A body holds {most // 1024:,} KB at most (http.max_body_kb). Send fewer signals at a time."
             return await problem(413, why, _HANG_UP)(scope, receive, send)
         if _is_too_deep(bytes(body)):
-            return await problem(413, f"JSON may nest {MAX_DEPTH} deep at most. See /docs.")(
-                scope, receive, send
-            )
+            why = f"JSON may nest {MAX_DEPTH} deep at most. See /docs."
+            return await problem(413, why)(scope, receive, send)
         unread: list[Message] = [{"type": "http.request", "body": bytes(body), "more_body": False}]
 
         async def replay() -> Message:

@@ -79,7 +79,7 @@ class _Guest(asyncssh.SSHServer):
         return True
 
     async def validate_public_key(self, username: str, key: asyncssh.SSHKey) -> bool:
-        """The key alone says who this is. A client may ask about many, but it logs in with the last that it asks."""
+        """Find who holds this key. A client may ask about many, and logs in with the last."""
         self.credential = None
         self._offered = key.get_fingerprint()
         try:
@@ -103,9 +103,8 @@ class _Guest(asyncssh.SSHServer):
     def connection_lost(self, exc: Exception | None) -> None:
         if self in self._listener.guests:
             self._listener.guests.remove(self)
-            self._log(
-                "ssh disconnected", why=self._dismissed.result() if self._dismissed.done() else None
-            )
+            why = self._dismissed.result() if self._dismissed.done() else None
+            self._log("ssh disconnected", why=why)
         elif self._offered:
             self.credential = None  # anyone can offer a public key
             self._log("ssh refused", why="key", fingerprint=self._offered)
@@ -130,9 +129,9 @@ class _Guest(asyncssh.SSHServer):
     def dismiss(self, why: str) -> None:
         if not self._dismissed.done():
             self._dismissed.set_result(why)
-            self._listener.keep(asyncio.create_task(self._see_out(why)))
+            self._listener.keep(asyncio.create_task(self._disconnect_after_console(why)))
 
-    async def _see_out(self, why: str) -> None:
+    async def _disconnect_after_console(self, why: str) -> None:
         if self._console:
             await asyncio.wait([self._console])
             # A client hangs up by itself once it has drawn the last of its console.
@@ -145,22 +144,26 @@ async def _serve(process: asyncssh.SSHServerProcess[bytes]) -> None:
     await process.get_extra_info("connection").get_owner().serve(process)
 
 
+async def _dismiss_revoked(fleet: Fleet, guests: set[_Guest]) -> None:
+    for guest in guests:
+        is_allowed = guest.credential and await access.by_id(fleet, guest.credential.id)
+        if not is_allowed:
+            guest.dismiss(REVOKED)
+
+
 async def _watch(listener: _Listener, acceptor: asyncssh.SSHAcceptor) -> None:
     """Dismiss each guest whose key is revoked, in whichever process; and at the end, all of them."""
-    checked: tuple[int, set[_Guest]] = (-1, set())
+    last_pulse = -1
+    last_guests: set[_Guest] = set()
     while not listener.stop.is_set():
-        with suppress(
-            DatabaseError
-        ):  # the worker logs it, and a console can do nothing without the fleet either
-            if listener.guests and checked != (
-                now := (await listener.fleet.pulse(), set(listener.guests))
-            ):
-                for guest in now[1]:
-                    if not (
-                        guest.credential and await access.by_id(listener.fleet, guest.credential.id)
-                    ):
-                        guest.dismiss(REVOKED)
-                checked = now
+        # The worker logs a fleet that is down, and a console can do nothing without it either.
+        with suppress(DatabaseError):
+            if guests := set(listener.guests):
+                pulse = await listener.fleet.pulse()
+                if pulse != last_pulse or guests != last_guests:
+                    await _dismiss_revoked(listener.fleet, guests)
+                    last_pulse = pulse
+                    last_guests = guests
         with suppress(TimeoutError):
             await asyncio.wait_for(listener.stop.wait(), POLL_SECONDS)
     acceptor.close()

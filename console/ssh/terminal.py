@@ -12,6 +12,7 @@ import signal
 import struct
 import sys
 import termios
+import tty
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from typing import Any
@@ -44,22 +45,17 @@ RESTORE = (
 
 
 def _environment(channel: Channel) -> dict[str, str]:
-    asked = {"TERM": channel.term_type or ""} | {
-        name: channel.env.get(name, "") for name in FROM_CLIENT
-    }
-    return (
-        {name: os.environ[name] for name in FROM_DAEMON if name in os.environ}
-        | {
-            "TERM": "xterm-256color",
-            "PYTHONUTF8": "1",
-            "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)),
-        }
-        | {
-            name: value
-            for name, value in asked.items()
-            if re.fullmatch(r"[\w.+-]{1,40}", value, re.ASCII)
-        }
-    )
+    environment = {name: os.environ[name] for name in FROM_DAEMON if name in os.environ}
+    environment["TERM"] = "xterm-256color"
+    environment["PYTHONUTF8"] = "1"
+    environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
+
+    from_client = {name: channel.env.get(name, "") for name in FROM_CLIENT}
+    from_client["TERM"] = channel.term_type or ""
+    for name, value in from_client.items():
+        if re.fullmatch(r"[\w.+-]{1,40}", value, re.ASCII):
+            environment[name] = value
+    return environment
 
 
 def _resize(master: int, columns: int, rows: int) -> None:
@@ -70,18 +66,18 @@ def _resize(master: int, columns: int, rows: int) -> None:
 async def _spawn(
     fleet: Fleet, credential: Credential, channel: Channel
 ) -> tuple[int, asyncio.subprocess.Process]:
-    """The child, and our end of its terminal."""
+    """Start a console. Return our end of its terminal, and its process."""
     with ExitStack() as always, ExitStack() as on_failure:
         master, slave = os.openpty()
         on_failure.callback(os.close, master)
         always.callback(os.close, slave)
-        always.callback(os.close, logs := os.dup(2))
+        logs = os.dup(2)
+        always.callback(os.close, logs)
         os.set_blocking(master, False)
         _resize(master, *channel.term_size[:2])
         modes = termios.tcgetattr(slave)
-        modes[3] &= ~(
-            termios.ISIG | termios.ECHO
-        )  # so that a Ctrl-C while it starts is a key, not a traceback
+        # So that a Ctrl-C while it starts is a key, and not a traceback.
+        modes[tty.LFLAG] &= ~(termios.ISIG | termios.ECHO)
         termios.tcsetattr(slave, termios.TCSANOW, modes)
         now = stamp(fleet.clock.fixed) if fleet.clock.fixed else ""
         child = await asyncio.create_subprocess_exec(
@@ -108,7 +104,7 @@ async def _ready(master: int, add: Callable[..., None], remove: Callable[[int], 
 
 
 async def _carry_keys(channel: Channel, master: int) -> None:
-    """Until the client has gone."""
+    """Pass keys and resizes to the console, until the client has gone."""
     loop = asyncio.get_running_loop()
     with suppress(OSError, asyncssh.Error):
         while True:
@@ -128,7 +124,7 @@ async def _carry_keys(channel: Channel, master: int) -> None:
 
 
 async def _carry_screen(channel: Channel, master: int) -> None:
-    """Until the child has closed its terminal, which Linux reports as an error."""
+    """Pass the screen to the client, until the terminal closes, which Linux reports as an error."""
     loop = asyncio.get_running_loop()
     with suppress(OSError, asyncssh.Error):
         while True:
@@ -137,20 +133,19 @@ async def _carry_screen(channel: Channel, master: int) -> None:
                 if not (data := os.read(master, CHUNK_BYTES)):
                     return
                 channel.stdout.write(data)
-                await (
-                    channel.stdout.drain()
-                )  # a slow client holds up its own console, and fills no memory here
+                # A slow client holds up its own console, and fills no memory here.
+                await channel.stdout.drain()
 
 
 async def run(
     fleet: Fleet, credential: Credential, channel: Channel, dismissed: asyncio.Future[str]
 ) -> None:
-    """Until the console quits, the client goes, or `dismissed` gives a reason to tell it. No child is left behind."""
+    """Run a console until it quits, the client goes, or `dismissed` gives a reason to end it."""
     try:
         master, child = await _spawn(fleet, credential, channel)
     except OSError as error:
         log.error("a console could not be started", extra={"about": {"error": str(error)}})
-        return _part(
+        return _hang_up(
             channel, 1, b"The console could not be started. The daemon's log says why.\r\n"
         )
     keys = asyncio.create_task(_carry_keys(channel, master))
@@ -173,13 +168,13 @@ async def run(
         await asyncio.wait([keys, screen, gone, exited])
         os.close(master)
     code = exited.result()
-    last_words = (RESTORE if code < 0 else b"") + (
-        f"{dismissed.result()}\r\n".encode() if dismissed.done() else b""
-    )
-    return _part(channel, 1 if code or dismissed.done() else 0, last_words)
+    last_words = RESTORE if code < 0 else b""
+    if dismissed.done():
+        last_words += f"{dismissed.result()}\r\n".encode()
+    return _hang_up(channel, 1 if code or dismissed.done() else 0, last_words)
 
 
-def _part(channel: Channel, code: int, last_words: bytes) -> None:
+def _hang_up(channel: Channel, code: int, last_words: bytes) -> None:
     with suppress(OSError):  # the client has gone
         channel.stdout.write(last_words)
         channel.exit(code)

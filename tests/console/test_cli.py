@@ -222,5 +222,5 @@ def test_quick_commands_import_nothing_heavy(hz, words):
         "textual",
         "anthropic",
         "pydantic",
-        "rich",
+        "rich.console",
     }

@@ -74,9 +74,8 @@ async def destroy(fleet: Fleet, agent: Agent, copy: Copy) -> None:
                 return
         except ownership.NotOurs:
             raise
-        except (
-            DatabaseError
-        ):  # corrupt, or already deleted from its server: it cannot say whose it is
+        except DatabaseError:
+            # It is corrupt, or already deleted from its server, and cannot say whose it is.
             if fleet.is_copy and not fleet.is_inside(address):
                 raise ownership.NotOurs from None
         if copy.provider:

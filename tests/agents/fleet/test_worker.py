@@ -181,7 +181,8 @@ async def test_a_tick_ends_when_its_agent_is_paused_or_removed_meanwhile(toys, a
     await toys.held("t", "chore")
     await act(toys.caller, "t")
     gate.set()
-    assert [run.outcome for run in await tick] == outcomes
+    # A removal stops the runs and then deletes them, and the tick may look in between.
+    assert [run.outcome for run in await tick if run.outcome != "stopped"] == outcomes
 
 
 async def test_a_tick_ends_though_each_run_makes_another_due(toys):
