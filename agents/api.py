@@ -18,9 +18,9 @@ from typing import Any, Unpack, cast
 
 from agents.advisor import actions as advisor
 from agents.advisor import browsing, inviting
-from agents.advisor.limits import Wishes, listed
+from agents.advisor.household.limits import Wishes, listed
+from agents.advisor.household.signals import Signal
 from agents.advisor.own_homes import OwnHome
-from agents.advisor.signals import Signal
 from agents.clock import Clock, parse_time
 from agents.errors import BadInput, HomeZeroError, NotFound
 from agents.fleet.action import Caller

@@ -12,7 +12,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from agents.advisor import actions as advisor
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.fleet import registry
 from agents.fleet.action import Caller
 from agents.fleet.actions import boards, runs, wiki

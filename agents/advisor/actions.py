@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from agents.advisor import board, intake, limits, matching, messages, own_homes, signals, views
-from agents.advisor.board import AdvisorBoard
-from agents.advisor.limits import Wishes
+from agents.advisor import intake, messages, own_homes
+from agents.advisor.display import board, views
+from agents.advisor.display.board import AdvisorBoard
+from agents.advisor.household import limits, matching, signals
+from agents.advisor.household.limits import Wishes
+from agents.advisor.household.signals import Signal
 from agents.advisor.own_homes import OwnHome
 from agents.advisor.results import HomeDetails, Message, SearchChanged
-from agents.advisor.signals import Signal
 from agents.board import attention
 from agents.errors import BadInput
 from agents.fleet import queue, submit

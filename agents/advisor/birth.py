@@ -5,20 +5,15 @@ from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, cast
 
-from agents.advisor import (
-    card_rows,
-    conversation,
-    journal,
-    limits,
-    matching,
-    signals,
-    steering,
-    upkeep,
-)
 from agents.advisor.beats import react, scout
+from agents.advisor.chat import conversation, steering
+from agents.advisor.homes import card_rows
+from agents.advisor.household import limits, matching, signals
+from agents.advisor.household.limits import Wishes
+from agents.advisor.household.search import Change, Search, describe
 from agents.advisor.learning import answering
-from agents.advisor.limits import Wishes
-from agents.advisor.search import Change, Search, describe
+from agents.advisor.upkeep import refreshing
+from agents.advisor.wiki import journal
 from agents.board import inventory
 from agents.model import reasons
 from agents.runtime import jobs
@@ -182,7 +177,7 @@ async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
 
     await ctx.host.progress("studying_market")
     draft = ctx.draft()
-    await upkeep.refresh(ctx, draft)
+    await refreshing.refresh(ctx, draft)
 
     await ctx.host.progress("authoring")
     await answering.write_questions(draft)

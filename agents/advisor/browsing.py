@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Unpack
 
-from agents.advisor import board, limits, matching, messages, mind, signals, spreadsheet, views
-from agents.advisor import news as news_items
-from agents.advisor.limits import Texts, Wishes
-from agents.advisor.marks import Mark
-from agents.advisor.news import News
+from agents.advisor import knowledge, messages
+from agents.advisor.display import board, views
+from agents.advisor.homes import news as news_items
+from agents.advisor.homes import spreadsheet
+from agents.advisor.homes.news import News
+from agents.advisor.household import limits, matching, signals
+from agents.advisor.household.limits import Texts, Wishes
+from agents.advisor.household.votes import Mark
 from agents.advisor.results import (
     CriterionCount,
     HomeDetails,
@@ -17,7 +20,7 @@ from agents.advisor.results import (
     Message,
     SearchSummary,
 )
-from agents.advisor.scene import Scene
+from agents.advisor.situation import Situation
 from agents.board import criteria, fields, financing, inventory
 from agents.board.criteria import Criterion
 from agents.board.entry import Entry
@@ -77,12 +80,12 @@ def by_field(homes: Sequence[Entry], field: Field, viewpoint: Viewpoint, desc: b
     return [*(homes[row] for _, row in stated), *unstated]
 
 
-async def best_first(now: Scene, homes: Sequence[Entry]) -> list[Entry]:
+async def best_first(now: Situation, homes: Sequence[Entry]) -> list[Entry]:
     """Order homes by the household's taste, with the doubtful and the ruled out at the end."""
     ruled_out = {listing for listing, mark in now.household.marks.items() if mark.ruled_out}
     # Until they have reacted, every home ties, and the newest are the ones worth a look.
     newest_first = sorted(homes, key=lambda home: home.listed_on or "", reverse=True)
-    ranked = (await mind.of(now)).best_first(newest_first)
+    ranked = (await knowledge.of(now)).best_first(newest_first)
     return sorted(
         ranked,
         key=lambda home: (
@@ -105,7 +108,7 @@ async def _list(caller: Caller, agent: Agent, query: Query) -> Listing:
 
 
 async def _select(
-    query: Query, market: Inventory, viewpoint: Viewpoint, now: Scene | None
+    query: Query, market: Inventory, viewpoint: Viewpoint, now: Situation | None
 ) -> Listing:
     musts = now.household.search.musts if now else []
     extra = filters(query.where, viewpoint)
@@ -144,7 +147,7 @@ async def homes_csv(caller: Caller, agent: Agent, query: Query) -> str:
     return spreadsheet.write(found.homes, found.viewpoint)
 
 
-async def _saved(now: Scene) -> list[Entry]:
+async def _saved(now: Situation) -> list[Entry]:
     """List the saved homes by stage, and within a stage in the order they were first met."""
     marks = now.household.marks
     listings = [key for stage in signals.STAGES for key in marks if marks[key].stage == stage]

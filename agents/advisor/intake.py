@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from agents.advisor import card_rows, questions, signals, statements
+from agents.advisor import statements
+from agents.advisor.homes import card_rows
+from agents.advisor.household import questions, signals
+from agents.advisor.household.signals import Signal
 from agents.advisor.learning import beliefs
-from agents.advisor.scene import Scene
-from agents.advisor.signals import Signal
+from agents.advisor.situation import Situation
 from agents.board import fields, lookup
 from agents.board.entry import Entry
 from agents.clock import parse_time, real_now, stamp
@@ -39,7 +41,7 @@ def homes_named(sent: Sequence[Signal]) -> set[str] | None:
     return {printable(one.listing)[:MAX_LISTING_CHARS] for one in sent if one.listing}
 
 
-async def to_events(now: Scene, sent: Sequence[Signal]) -> list[Event]:
+async def to_events(now: Situation, sent: Sequence[Signal]) -> list[Event]:
     """Check every signal, and raise BadSignal for the first that is wrong."""
     if len(sent) > MAX_SIGNALS:
         raise BadInput(f"Send {MAX_SIGNALS:,} signals at a time at most.")
@@ -75,7 +77,7 @@ def _stage(text: str) -> str:
 
 @dataclass
 class _Checker:
-    now: Scene
+    now: Situation
     yearnings: Mapping[str, Yearning]
     people: dict[str, str]
     homes: dict[str, Entry] = field(default_factory=dict)  # by the name that each was given as

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from agents.advisor import intake, signals
+from agents.advisor import intake
+from agents.advisor.household import signals
 from agents.fleet import addresses
 from agents.fleet.action import Caller, Role, action
 from agents.fleet.actions import invitations

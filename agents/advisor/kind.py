@@ -1,24 +1,12 @@
 """The advisor, as the runtime knows it."""
 
-from agents.advisor import (
-    answers,
-    birth,
-    board,
-    card_rows,
-    cards,
-    glance,
-    messages,
-    mind,
-    morning,
-    notices,
-    projections,
-    questions,
-    scene,
-    signals,
-    tables,
-)
+from agents.advisor import birth, knowledge, messages, new_cards, situation
 from agents.advisor.beats import brief, dream, react, scout
 from agents.advisor.by_model import asking
+from agents.advisor.chat import answers
+from agents.advisor.display import board, morning_brief, overview, projections
+from agents.advisor.homes import card_rows, notices
+from agents.advisor.household import questions, signals, tables
 from agents.board import briefing, catalogue
 from agents.runtime import ask, prompting
 from agents.runtime.agent import Param, Skill
@@ -45,7 +33,7 @@ async def standing(ctx: Context) -> Standing:
 
 
 async def _answer(ctx: Context, question: str) -> Answer | None:
-    return await answers.answer(await scene.of_run(ctx), question)
+    return await answers.answer(await situation.of_run(ctx), question)
 
 
 def _skill(name: str, metric: str, goal: float, **params: Param) -> Skill:
@@ -69,7 +57,7 @@ KIND = Kind(
             floor=Param(0.2, 0, 0.5, 0.05),
         ),
         _skill("board", "answer_rate", 0.1, variety=Param(0.6, 0.2, 0.9, 0.1)),
-        _skill("reactions", "prediction_rate", 0.7, caution=Param(mind.CAUTION, 0.5, 2, 0.25)),
+        _skill("reactions", "prediction_rate", 0.7, caution=Param(knowledge.CAUTION, 0.5, 2, 0.25)),
         _skill("brief", "return_rate", 0.5, homes=Param(3, 1, 5, -1)),
         *(Skill(name, prompting.shared(name)) for name in ("memory", "brain")),
     ],
@@ -87,7 +75,7 @@ KIND = Kind(
     options=birth.OPTIONS,
     plan_birth=birth.plan_birth,
     board=board.show,
-    glance=glance.read,
+    glance=overview.read,
     protected_origins=frozenset({signals.BUYER}),
     schedule={
         "tend": "0 13 * * *",
@@ -105,10 +93,10 @@ KIND = Kind(
     filed_events=react.HEARD,
     reading=react.HEARD - {"view"},
     topics={
-        cards.TOPIC: Topic(projections.cards, projections.card_keys),
+        new_cards.TOPIC: Topic(projections.cards, projections.card_keys),
         messages.TOPIC: Topic(projections.chat, projections.chat_keys),
         projections.READ: Topic(projections.read),
-        morning.TOPIC: Topic(projections.brief),
+        morning_brief.TOPIC: Topic(projections.brief),
         projections.LEARNING: Topic(projections.learning),
     },
     standing=standing,

@@ -4,9 +4,9 @@ from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 
-from agents.advisor import signals
+from agents.advisor.household import signals
+from agents.advisor.household.signals import SignalDetails
 from agents.advisor.results import Message
-from agents.advisor.signals import SignalDetails
 from brain import events
 from brain.brain import Brain
 from brain.draft import Draft

@@ -3,8 +3,8 @@
 import hashlib
 from dataclasses import dataclass, replace
 
-from agents.advisor import signals
-from agents.advisor.scene import Scene
+from agents.advisor.household import signals
+from agents.advisor.situation import Situation
 from agents.board import criteria, fields, lookup, places
 from agents.board.entry import Entry
 from agents.board.phrases import SQFT_PER_ACRE
@@ -61,7 +61,7 @@ def _url(text: str) -> str:
     return url
 
 
-async def entry(now: Scene, given: OwnHome) -> Entry:
+async def entry(now: Situation, given: OwnHome) -> Entry:
     """Return the market's own listing at this address if it has one, and otherwise make a home."""
     address = one_line(given.address)
     if not address or len(address) > MAX_ADDRESS_CHARS:

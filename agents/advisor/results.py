@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from agents.advisor.marks import Note
+from agents.advisor.household.votes import Note
 from agents.board.briefing import Briefing
 from agents.board.financing import Financing, MonthlyCost
 from agents.board.places import Place

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from agents.advisor import actions as advisor
+from agents.advisor.household.signals import Signal
 from agents.advisor.results import Card
-from agents.advisor.signals import Signal
 from agents.board import catalogue
 from agents.board.entry import Entry
 from agents.board.places import Place

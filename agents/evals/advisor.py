@@ -1,6 +1,6 @@
 """Days with a household: what its advisor answers, and what it then keeps."""
 
-from agents.advisor.pages import PROFILE
+from agents.advisor.wiki.pages import PROFILE
 from agents.evals.scenario import (
     UNCHANGED,
     Claimed,

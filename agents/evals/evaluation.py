@@ -8,8 +8,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from agents.advisor import household, limits, messages
+from agents.advisor import messages
 from agents.advisor.actions import add_advisor
+from agents.advisor.household import history as household
+from agents.advisor.household import limits
 from agents.clock import Clock
 from agents.config import Config
 from agents.errors import BadInput, HomeZeroError

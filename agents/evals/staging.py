@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from types import NoneType
 
 from agents.advisor import actions
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.board import phrases
 from agents.evals.scenario import (
     Claimed,

@@ -4,10 +4,11 @@ import json
 from argparse import Namespace
 from collections.abc import Iterator
 
-from agents.advisor import actions, browsing, signals
+from agents.advisor import actions, browsing
 from agents.advisor.birth import SEARCH_OPTIONS
+from agents.advisor.household import signals
+from agents.advisor.household.signals import Signal
 from agents.advisor.intake import BadSignal
-from agents.advisor.signals import Signal
 from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs, settings

@@ -4,8 +4,9 @@ import dataclasses
 from argparse import Namespace
 from collections.abc import Sequence
 
-from agents.advisor import actions, browsing, signals
+from agents.advisor import actions, browsing
 from agents.advisor.browsing import Query
+from agents.advisor.household import signals
 from agents.advisor.own_homes import OwnHome
 from agents.advisor.results import HomeDetails, HomeSummary
 from agents.board import asking, fields

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Discriminator, Field, Tag
 
-from agents.advisor.signals import MAX_TEXT_CHARS
+from agents.advisor.household.signals import MAX_TEXT_CHARS
 from agents.fleet.action import Role
 from brain.events import Event
 

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from agents.advisor import actions, browsing
-from agents.advisor.news import News
+from agents.advisor.homes.news import News
 from agents.advisor.own_homes import OwnHome
 from agents.advisor.results import (
     CriterionCount,

@@ -5,9 +5,9 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Response
 
 from agents.advisor import actions as advisor
-from agents.advisor.board import AdvisorBoard
+from agents.advisor.display.board import AdvisorBoard
+from agents.advisor.household.signals import Signal
 from agents.advisor.intake import BadSignal
-from agents.advisor.signals import Signal
 from agents.errors import BadInput
 from agents.fleet.actions import boards, lifecycle, runs
 from agents.fleet.queue import Run

@@ -5,10 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agents.advisor import actions, browsing, signals
+from agents.advisor import actions, browsing
 from agents.advisor.browsing import Query
+from agents.advisor.household import signals
+from agents.advisor.household.signals import Signal
 from agents.advisor.own_homes import OwnHome
-from agents.advisor.signals import Signal
 from agents.board import criteria, fields
 from agents.fleet.action import Caller
 from agents.fleet.actions import boards

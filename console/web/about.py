@@ -6,9 +6,10 @@ from typing import Unpack, cast
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import RedirectResponse
 
-from agents.advisor import actions, browsing, surroundings
-from agents.advisor.limits import Wishes
-from agents.advisor.search import PLACE
+from agents.advisor import actions, browsing
+from agents.advisor.display import page_data
+from agents.advisor.household.limits import Wishes
+from agents.advisor.household.search import PLACE
 from agents.board import fields, places
 from agents.errors import BadInput
 from console.web import wishes
@@ -35,7 +36,7 @@ async def edit_criterion(request: Request, visit: TheVisit, screen: TheScreen) -
     name = old.field if old else request.query_params.get("field", "")
     if name not in fields.FIELDS and not name.startswith(fields.MILES):
         return RedirectResponse("/about", 303)
-    choices = await surroundings.choices(visit.caller, visit.advisor)
+    choices = await page_data.choices(visit.caller, visit.advisor)
     names = wishes.HOME_TYPES if name == "type" else choices.areas
     return screen.show("criterion", field=fields.field(name), old=old, names=names)
 

@@ -6,10 +6,11 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
 
-from agents.advisor import actions, browsing, surroundings
+from agents.advisor import actions, browsing
 from agents.advisor.browsing import Found, Query
+from agents.advisor.display import page_data
+from agents.advisor.household.signals import Signal
 from agents.advisor.own_homes import OwnHome
-from agents.advisor.signals import Signal
 from agents.board import fields
 from agents.errors import BadInput, TooFast
 from console.web import wishes, wording
@@ -59,7 +60,7 @@ async def _found(visit: Visit, filters: Mapping[str, str], sort: str, page: int)
 @router.get("/homes")
 async def browse(request: Request, visit: TheVisit, screen: TheScreen) -> Response:
     typed = request.query_params
-    choices = await surroundings.choices(visit.caller, visit.advisor)
+    choices = await page_data.choices(visit.caller, visit.advisor)
     sorts = SORTS | {fields.MILES + name: f"Nearest to {name}" for name in choices.places}
     sort = typed["sort"] if typed.get("sort") in sorts else ""
     filters = {name: value for name in FILTERS if (value := typed.get(name, "").strip())}
@@ -112,7 +113,7 @@ async def follow(post: ThePost) -> Response:
     visit = post.visit
     if not (name := post.text("address")):
         raise BadInput("Paste an address or a link first.")
-    found = await surroundings.candidates(visit.caller, visit.advisor, name)
+    found = await page_data.candidates(visit.caller, visit.advisor, name)
     if len(found) != 1:
         return go_back(post, to="/follow?" + urlencode({"address": name}))
     signal = Signal("zero", found[0].listing, id=post.id, by=visit.person)
@@ -123,7 +124,7 @@ async def follow(post: ThePost) -> Response:
 @router.get("/follow")
 async def choose_or_add(visit: TheVisit, screen: TheScreen, address: str = "") -> Response:
     """Offer the homes that an address could mean, and a form for one that the market lacks."""
-    found = await surroundings.candidates(visit.caller, visit.advisor, address)
+    found = await page_data.candidates(visit.caller, visit.advisor, address)
     return screen.show("follow", typed=address, homes=found, types=wishes.HOME_TYPES)
 
 

@@ -3,7 +3,8 @@
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import PlainTextResponse
 
-from agents.advisor import actions, browsing, surroundings
+from agents.advisor import actions, browsing
+from agents.advisor.display import page_data
 from console.web.rendering import TheScreen, part_of
 from console.web.visit import TheVisit
 
@@ -52,10 +53,10 @@ async def chat(visit: TheVisit, screen: TheScreen) -> Response:
 
 @router.get("/market")
 async def market(visit: TheVisit, screen: TheScreen) -> Response:
-    return screen.show("market", read=await surroundings.market_read(visit.caller, visit.advisor))
+    return screen.show("market", read=await page_data.market_read(visit.caller, visit.advisor))
 
 
 @router.get("/version")
 async def version(visit: TheVisit) -> Response:
     """An open page asks for this every few seconds, and refreshes itself when it changes."""
-    return PlainTextResponse((await surroundings.moment(visit.caller, visit.advisor)).version)
+    return PlainTextResponse((await page_data.moment(visit.caller, visit.advisor)).version)

@@ -13,7 +13,9 @@ from fastapi import Depends, Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from agents.advisor import card_text, signals, surroundings
+from agents.advisor.display import page_data
+from agents.advisor.homes import card_text
+from agents.advisor.household import signals
 from agents.board import fields, phrases
 from brain.wiki.text import count, printable
 from console.web import plots, wording
@@ -95,8 +97,8 @@ class Screen:
     """A page that is being made for a visit."""
 
     visit: Visit
-    moment: surroundings.Moment  # read first, so that a change made meanwhile is not missed
-    receipt: surroundings.Receipt | None  # of what they just did
+    moment: page_data.Moment  # read first, so that a change made meanwhile is not missed
+    receipt: page_data.Receipt | None  # of what they just did
 
     def show(self, template: str, status: int = 200, **values: object) -> Response:
         request = self.visit.request
@@ -116,9 +118,9 @@ class Screen:
 
 
 async def screen_of(visit: TheVisit) -> Screen:
-    moment = await surroundings.moment(visit.caller, visit.advisor)
+    moment = await page_data.moment(visit.caller, visit.advisor)
     done = whole_number(visit.request.query_params.get("done"))
-    receipt = await surroundings.receipt(visit.caller, visit.advisor, done) if done else None
+    receipt = await page_data.receipt(visit.caller, visit.advisor, done) if done else None
     return Screen(visit, moment, receipt)
 
 

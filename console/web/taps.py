@@ -3,8 +3,8 @@
 from fastapi import APIRouter, Response
 
 from agents.advisor import actions
+from agents.advisor.household.signals import Signal
 from agents.advisor.intake import BadSignal
-from agents.advisor.signals import Signal
 from agents.errors import BadInput
 from console.web.rendering import go_back, whole_number
 from console.web.visit import ThePost

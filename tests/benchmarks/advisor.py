@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 
 from agents.advisor import actions as advisor
-from agents.advisor import cards, preferences
-from agents.advisor.signals import Signal
+from agents.advisor import new_cards, preferences
+from agents.advisor.household.signals import Signal
 from agents.board import catalogue
 from agents.board.criteria import Criterion
 from agents.board.fields import Viewpoint
@@ -110,7 +110,7 @@ class LearnerAlone:
         stated = preferences.Stated([Criterion("ask", "<=", budget)])
         taste = preferences.fit(self.space, reactions, viewpoint, stated)
         seed = random.Random(f"{search.name} {len(reactions)}").getrandbits(32)
-        picks = taste.pick(np.flatnonzero(allowed), cards.MOST, explore=0.5, seed=seed)
+        picks = taste.pick(np.flatnonzero(allowed), new_cards.MOST, explore=0.5, seed=seed)
         return [home for home, _ in picks]
 
     async def send(self, search, thumbs):
@@ -146,7 +146,7 @@ def rate(searches, first, last, *, while_homes_remain=False):
         [
             liked
             for day in range(first - 1, last)
-            if search.remaining[day] >= cards.MOST or not while_homes_remain
+            if search.remaining[day] >= new_cards.MOST or not while_homes_remain
             for liked in search.days[day]
         ]
         for search in searches

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from agents.advisor import actions, browsing
 from agents.advisor.browsing import Query
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.clock import Clock
 from agents.fleet.action import Caller
 from agents.kinds import open_fleet

@@ -14,7 +14,7 @@ from pathlib import Path
 import psutil
 
 from agents.advisor import actions, inviting
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.fleet import addresses
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs

@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from agents.advisor import actions as advisor
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.clock import Clock
 from agents.fleet.action import Caller
 from agents.kinds import open_fleet

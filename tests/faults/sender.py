@@ -8,7 +8,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from agents.advisor import actions
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.clock import Clock
 from agents.errors import NotFound
 from agents.fleet.action import Caller

@@ -2,11 +2,16 @@
 
 from collections.abc import AsyncIterator, Sequence
 
-from agents.advisor import card_rows, cards, conversation, messages, scene, signals, upkeep, words
+from agents.advisor import messages, new_cards, situation
 from agents.advisor.by_model import fallback, replies
-from agents.advisor.conversation import Heard
+from agents.advisor.chat import conversation
+from agents.advisor.chat.conversation import Heard
+from agents.advisor.homes import card_rows
+from agents.advisor.household import signals
+from agents.advisor.household.signals import REACT_CURSOR, SignalDetails
 from agents.advisor.messages import ReplyDetails
-from agents.advisor.signals import REACT_CURSOR, SignalDetails
+from agents.advisor.upkeep import refreshing
+from agents.advisor.wiki import quotes
 from agents.board import attention
 from agents.runtime.context import Context
 from brain import events, sessions
@@ -35,14 +40,14 @@ async def react(ctx: Context) -> AsyncIterator[Draft]:
             yield draft  # so that a model sees the search as code has left it
             draft, reply = await _reply(ctx, heard[-MESSAGES_PER_REPLY:])
 
-        await words.file(draft, batch)
+        await quotes.file(draft, batch)
         touched = await _withdraw(draft, batch)
         touched |= {event.subject for event in batch if event.subject}
         only_taps = all(event.type in signals.ABOUT_A_HOME for event in batch) and not heard
-        await upkeep.refresh(ctx, draft, touched, every_page=not only_taps)
+        await refreshing.refresh(ctx, draft, touched, every_page=not only_taps)
         for card in await card_rows.live(draft):
             if card.listing in touched:
-                draft.publish(cards.TOPIC, card.listing)
+                draft.publish(new_cards.TOPIC, card.listing)
         for event in filter(messages.is_message, batch):
             draft.publish(messages.TOPIC, event.key)
         draft.set_state(REACT_CURSOR, batch[-1].id)
@@ -72,7 +77,7 @@ async def _hear(ctx: Context, draft: Draft, batch: Sequence[Event]) -> list[Hear
     spoken = [event for event in batch if signals.is_free_text(event) and event.type != "note"]
     if not spoken:
         return []
-    now = await scene.of_run(ctx, draft)
+    now = await situation.of_run(ctx, draft)
     found = []
     for event in spoken:
         if event.id in now.household.retracted:
@@ -97,7 +102,7 @@ async def _reply(ctx: Context, heard: Sequence[Heard]) -> tuple[Draft, str]:
         text = written.text
     else:
         draft = ctx.draft()
-        now = await scene.of_run(ctx, draft)
+        now = await situation.of_run(ctx, draft)
         answers = [await conversation.answer_by_code(now, message) for message in open_messages]
         text = conversation.joined([fallback.why(ctx), *answers])
     details = ReplyDetails(model=bool(written), undo=written.undo if written else None)
@@ -112,7 +117,7 @@ async def _withdraw(draft: Draft, batch: Sequence[Event]) -> set[str]:
     for id, event in taken_back.items():
         rows = await card_rows.get(draft, filter(None, [event.subject]))
         page = next((row.page for row in rows.values()), None)
-        await words.withdraw(draft, event, retractions[id], page)
+        await quotes.withdraw(draft, event, retractions[id], page)
     return {event.subject for event in taken_back.values() if event.subject}
 
 

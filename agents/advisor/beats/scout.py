@@ -2,8 +2,10 @@
 
 from collections.abc import AsyncIterator
 
-from agents.advisor import card_rows, cards, mind, upkeep
+from agents.advisor import knowledge, new_cards
 from agents.advisor.by_model import scouting
+from agents.advisor.homes import card_rows
+from agents.advisor.upkeep import refreshing
 from agents.board import inventory
 from agents.runtime.context import Context
 from brain.draft import Draft
@@ -15,13 +17,13 @@ async def scout(ctx: Context) -> AsyncIterator[Draft]:
         ctx.summary = ctx.resume
         return
     draft = ctx.draft()
-    known = await mind.load(ctx, draft)
-    picks = await cards.candidates(ctx, draft, known, cards.MOST)
+    known = await knowledge.load(ctx, draft)
+    picks = await new_cards.candidates(ctx, draft, known, new_cards.MOST)
     if picks:
         draft = await scouting.choose(ctx) or draft
     if not card_rows.staged(draft):
         for home, chance in picks:
-            await cards.bring(ctx, draft, known, home, chance)
+            await new_cards.bring(ctx, draft, known, home, chance)
     ctx.summary = f"brought {count(len(card_rows.staged(draft)), 'home')}"
     if not known.market.for_sale:
         ctx.summary += ": its market has no home confirmed for sale; import a recent file"
@@ -39,7 +41,7 @@ async def tend(ctx: Context) -> AsyncIterator[Draft]:
         async for draft in scout(ctx):
             yield draft
     draft = ctx.draft()
-    tended = await upkeep.refresh(ctx, draft)
+    tended = await refreshing.refresh(ctx, draft)
     retired = count(tended.retired, "card")
     ctx.summary = f"retired {retired}, noted {count(tended.repriced, 'price change')}"
     yield draft

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from agents.advisor import household, messages, pages, signals
+from agents.advisor import messages
+from agents.advisor.household import history as household
+from agents.advisor.household import signals
 from agents.advisor.messages import ReplyDetails
 from agents.advisor.tools import confirming
+from agents.advisor.wiki import pages
 from agents.runtime import prompting, reading
 from agents.runtime.context import Context
 from agents.runtime.reading import Reader

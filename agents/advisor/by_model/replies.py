@@ -3,10 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agents.advisor import card_rows, heard, pages, scene, signals, steering
-from agents.advisor.scene import Scene
-from agents.advisor.signals import SignalDetails
+from agents.advisor import situation as scene
+from agents.advisor.chat import steering
+from agents.advisor.homes import card_rows
+from agents.advisor.household import signals
+from agents.advisor.household import understood as heard
+from agents.advisor.household.signals import SignalDetails
+from agents.advisor.situation import Situation as Scene
 from agents.advisor.tools import confirming
+from agents.advisor.wiki import pages
 from agents.board import attention
 from agents.board.phrases import money
 from agents.model import reasons

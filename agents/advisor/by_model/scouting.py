@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from agents.advisor import card_rows, cards, mind
+from agents.advisor import knowledge as mind
+from agents.advisor import new_cards as cards
+from agents.advisor.homes import card_rows
 from agents.advisor.tools import wishes
 from agents.model import reasons
 from agents.runtime import gated, prompting

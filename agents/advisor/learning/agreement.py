@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from agents.advisor.household import Household
-from agents.advisor.signals import HOUSEHOLD
+from agents.advisor.household.history import Household
+from agents.advisor.household.signals import HOUSEHOLD
 from brain.wiki.text import count, listed
 
 if TYPE_CHECKING:

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-from agents.advisor import pages, questions, search
+from agents.advisor.household import questions, search
+from agents.advisor.household.signals import SignalDetails
+from agents.advisor.knowledge import Knowledge
 from agents.advisor.learning import leanings
-from agents.advisor.mind import Mind
-from agents.advisor.signals import SignalDetails
+from agents.advisor.wiki import pages
 from agents.board import criteria
 from brain import yearnings
 from brain.draft import Draft
@@ -27,7 +28,7 @@ class _Reading:
     evidence: list[int]
 
 
-def _reading(mind: Mind, yearning: Yearning, latest: int) -> _Reading | None:
+def _reading(mind: Knowledge, yearning: Yearning, latest: int) -> _Reading | None:
     question = questions.of(yearning)
     source = mind.search.events
     answer = mind.answers.get(yearning.key)
@@ -57,7 +58,7 @@ def _reading(mind: Mind, yearning: Yearning, latest: int) -> _Reading | None:
     return None
 
 
-async def move_yearnings(draft: Draft, mind: Mind, since: int, latest: int) -> None:
+async def move_yearnings(draft: Draft, mind: Knowledge, since: int, latest: int) -> None:
     """Move each open yearning toward what the evidence supports.
 
     Where a model had the last word, code speaks again only on evidence after the event `since`.
@@ -77,7 +78,7 @@ async def move_yearnings(draft: Draft, mind: Mind, since: int, latest: int) -> N
             await yearnings.move(draft, answered, to, reading.answer, reading.evidence)
 
 
-def newly_stated(mind: Mind, since: int) -> list[str]:
+def newly_stated(mind: Knowledge, since: int) -> list[str]:
     """Say what the household has stated after the event `since`, and has not taken back."""
     found = [
         f"Asked “{questions.of(yearning).text}”, they said: {picked}."

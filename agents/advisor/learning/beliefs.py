@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agents.advisor.household import Household
+from agents.advisor.household.history import Household
 from agents.errors import NotFound
 from brain.draft import Draft
 from brain.serialize import from_json, to_stored

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
-from agents.advisor import card_rows, cards, pages, signals
-from agents.advisor.card_rows import CardRow
-from agents.advisor.mind import Mind
-from agents.advisor.signals import SignalDetails
+from agents.advisor import new_cards
+from agents.advisor.homes import card_rows
+from agents.advisor.homes.card_rows import CardRow
+from agents.advisor.household import signals
+from agents.advisor.household.signals import SignalDetails
+from agents.advisor.knowledge import Knowledge
+from agents.advisor.wiki import pages
 from agents.board import phrases
 from brain import events
 from brain.draft import Draft
@@ -25,7 +28,7 @@ _SUPERSEDES = {
 _DID = {"up": "Thumbs up", "down": "Thumbs down", "save": "Saved it", "zero": "Zeroed in on it"}
 
 
-async def file_claims(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
+async def file_claims(draft: Draft, mind: Knowledge, batch: Sequence[Event]) -> None:
     """Make each thumb or answer a claim, and retire the one that it overturns."""
     filed = [e for e in batch if e.type in _SUPERSEDES and e.id not in mind.household.retracted]
     paths = await _pages_of(draft, mind, filed)
@@ -45,7 +48,7 @@ async def file_claims(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
         draft.write(path, page if page.stage == "archived" else page.at_least("maintained"))
 
 
-async def _pages_of(draft: Draft, mind: Mind, filed: Sequence[Event]) -> list[str]:
+async def _pages_of(draft: Draft, mind: Knowledge, filed: Sequence[Event]) -> list[str]:
     """Find the page for each event, making those that are missing."""
     household = mind.household
     listings = {e.id: household.joined.get(e.subject, e.subject) for e in filed if e.subject}
@@ -58,7 +61,7 @@ async def _pages_of(draft: Draft, mind: Mind, filed: Sequence[Event]) -> list[st
             (await card_rows.homes(draft, household, mind.market, unmet)).values(),
         )
     ]
-    await cards.save(draft, mind, own_finds)
+    await new_cards.save(draft, mind, own_finds)
     known |= {card.listing: card for card in own_finds}
 
     prompts = {yearning.key: yearning.prompt for yearning in mind.yearnings}
@@ -88,7 +91,7 @@ def _gist(event: Event) -> str:
     return who + _DID[event.type] + (f": “{event.words}”" if event.words else ".")
 
 
-async def write_areas(draft: Draft, mind: Mind, batch: Sequence[Event]) -> None:
+async def write_areas(draft: Draft, mind: Knowledge, batch: Sequence[Event]) -> None:
     """Bring up to date the page of each neighborhood that these events bear on."""
     taken_back = filter(None, (event.read(SignalDetails).retracts for event in batch))
     bearing = [*batch, *(await events.by_id(draft.brain, taken_back)).values()]

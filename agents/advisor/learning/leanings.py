@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from agents.advisor import pages
-from agents.advisor.home_blocks import bullets
+from agents.advisor.homes.home_blocks import bullets
+from agents.advisor.knowledge import Knowledge, belief_key
 from agents.advisor.learning import agreement, beliefs
 from agents.advisor.learning.beliefs import Belief, Beliefs, Evidence
-from agents.advisor.mind import Mind, belief_key
+from agents.advisor.wiki import pages
 from brain.draft import Draft
 from brain.wiki.claims import cite
 from brain.wiki.links import link
@@ -38,7 +38,7 @@ def sentence(leaning: "Leaning", household: str | None = None) -> str:
     return f"{leaning.text}."
 
 
-async def keep_up(draft: Draft, mind: Mind) -> None:
+async def keep_up(draft: Draft, mind: Knowledge) -> None:
     """Write the leanings now, rather than in the dream, if the household has told us something.
 
     That is a reason, a correction, a retraction or a change of places. Bare thumbs can wait.
@@ -47,7 +47,7 @@ async def keep_up(draft: Draft, mind: Mind) -> None:
         await write(draft, mind)
 
 
-def _told(mind: Mind) -> list[object]:
+def _told(mind: Knowledge) -> list[object]:
     household = mind.household
     reasoned = [vote.event for vote in household.verdicts if vote.reasons]
     places = [place.name for place in household.search.places]
@@ -55,7 +55,7 @@ def _told(mind: Mind) -> list[object]:
     return [*counts, max(household.wrong.values(), default=0), *places]
 
 
-async def write(draft: Draft, mind: Mind) -> None:
+async def write(draft: Draft, mind: Knowledge) -> None:
     """Write what holds now, and take off what no longer does."""
     leanings = await asyncio.to_thread(mind.taste.leanings)
     reactions = {
@@ -115,7 +115,7 @@ async def _write_subjects(draft: Draft, leanings: Sequence["Leaning"]) -> None:
         draft.write(path, page.with_facts(learnt=text).at_least("maintained"))
 
 
-async def since_last_dream(draft: Draft, mind: Mind) -> list[str]:
+async def since_last_dream(draft: Draft, mind: Knowledge) -> list[str]:
     """Say, most important first, how the leanings have changed since a dream last asked this."""
     before: dict[str, list[str]] = await draft.state(_DREAMED, {})
     now = {belief_key(one.person, one.trait): one for one in mind.taste.leanings()}

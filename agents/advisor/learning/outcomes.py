@@ -4,7 +4,8 @@ from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 
-from agents.advisor import card_rows, household
+from agents.advisor.homes import card_rows
+from agents.advisor.household import history
 from agents.clock import stamp
 from agents.runtime.context import Context
 from agents.runtime.tuning import Outcome
@@ -14,7 +15,7 @@ BRIEFS_READ = 200
 
 
 async def by_skill(ctx: Context) -> Mapping[str, Sequence[Outcome]]:
-    marks = (await household.load(ctx.brain)).marks
+    marks = (await history.load(ctx.brain)).marks
     answered = {event.subject for event in await events.every(ctx.brain, ["answer"])}
     found: dict[str, list[Outcome]] = {"scout": [], "reactions": [], "board": []}
     for card in await card_rows.brought(ctx.brain):

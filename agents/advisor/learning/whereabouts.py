@@ -2,10 +2,11 @@
 
 import statistics
 
-from agents.advisor import limits, messages, questions, statements
+from agents.advisor import messages, statements
+from agents.advisor.household import limits, questions
+from agents.advisor.knowledge import Knowledge, stated_hints
 from agents.advisor.learning import answering
 from agents.advisor.messages import ReplyDetails
-from agents.advisor.mind import Mind, stated_hints
 from agents.board import criteria
 from agents.board.inventory import Inventory
 from agents.board.places import Place
@@ -20,7 +21,7 @@ HOW = "A neighborhood, the address of a home listed nearby, or a latitude and lo
 NOT_FOUND = f"I could not find that on my map. {HOW}"
 
 
-async def ask(draft: Draft, mind: Mind) -> None:
+async def ask(draft: Draft, mind: Knowledge) -> None:
     """Ask, once, if a trip matters to them and they have named no place."""
     matters = stated_hints(mind.household).get(questions.ANY_PLACE, 0) < 0
     is_asked = any(yearning.key == questions.WHERE for yearning in mind.yearnings)

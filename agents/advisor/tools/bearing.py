@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator
 
-from agents.advisor.search import PLACE, TERMS, Change, Search, stated_terms
+from agents.advisor.household.search import PLACE, TERMS, Change, Search, stated_terms
 from agents.advisor.tools.their_word import TheirWord
 from agents.board import criteria, fields
 from agents.board.criteria import Criterion

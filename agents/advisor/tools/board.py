@@ -5,10 +5,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agents.advisor import card_rows, cards, heard, mind, scene
-from agents.advisor.mind import Mind
-from agents.advisor.scene import Scene
-from agents.advisor.signals import STAGES
+from agents.advisor import knowledge as mind
+from agents.advisor import new_cards as cards
+from agents.advisor import situation as scene
+from agents.advisor.homes import card_rows
+from agents.advisor.household import understood as heard
+from agents.advisor.household.signals import STAGES
+from agents.advisor.knowledge import Knowledge as Mind
+from agents.advisor.situation import Situation as Scene
 from agents.advisor.tools import home_text, their_word, wishes
 from agents.board import criteria
 from agents.board.entry import Entry

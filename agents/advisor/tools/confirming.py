@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from agents.advisor.search import Change
+from agents.advisor.household.search import Change
 from brain.draft import Draft
 from brain.serialize import from_json, to_stored
 

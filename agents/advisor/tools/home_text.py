@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
-from agents.advisor import card_text, views
+from agents.advisor.display import views
+from agents.advisor.homes import card_text
 from agents.advisor.results import HomeDetails
-from agents.advisor.scene import Scene
+from agents.advisor.situation import Situation as Scene
 from agents.board import fields
 from agents.board.briefing import Briefing
 from agents.board.entry import Entry

@@ -6,7 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agents.advisor import browsing, household, matching, mind, scene, signals
+from agents.advisor import browsing
+from agents.advisor import knowledge as mind
+from agents.advisor import situation as scene
+from agents.advisor.household import history as household
+from agents.advisor.household import matching, signals
 from agents.advisor.tools import home_text
 from agents.board import asking, criteria, fields
 from agents.runtime import prompting

@@ -4,9 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agents.advisor import card_rows, heard, limits, matching, scene, search
-from agents.advisor.scene import Scene
-from agents.advisor.search import Change, Search
+from agents.advisor import situation as scene
+from agents.advisor.homes import card_rows
+from agents.advisor.household import limits, matching, search
+from agents.advisor.household import understood as heard
+from agents.advisor.household.search import Change, Search
+from agents.advisor.situation import Situation as Scene
 from agents.advisor.tools import bearing, confirming, their_word
 from agents.advisor.tools.confirming import Awaiting
 from agents.advisor.tools.their_word import TheirWord

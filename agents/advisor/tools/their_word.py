@@ -3,7 +3,10 @@
 import re
 from dataclasses import dataclass, replace
 
-from agents.advisor import household, messages, signals, steering
+from agents.advisor import messages
+from agents.advisor.chat import steering
+from agents.advisor.household import history as household
+from agents.advisor.household import signals
 from agents.runtime import guard, prompting
 from brain import events
 from brain.draft import Draft

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from agents.advisor import household, pages, steering
+from agents.advisor.chat import steering
+from agents.advisor.household import history as household
+from agents.advisor.wiki import pages
 from agents.runtime import prompting, reading
 from agents.runtime.context import Context
 from brain import events

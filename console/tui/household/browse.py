@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from agents.advisor import browsing
 from agents.advisor.browsing import Query
-from agents.advisor.marks import Mark
+from agents.advisor.household.votes import Mark
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
 from agents.fleet.action import Caller

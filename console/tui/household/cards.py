@@ -7,9 +7,9 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal
 
 from agents.advisor import actions
-from agents.advisor.pages import PROFILE
+from agents.advisor.household.signals import Signal
 from agents.advisor.results import Card
-from agents.advisor.signals import Signal
+from agents.advisor.wiki.pages import PROFILE
 from agents.board.briefing import Briefing
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki

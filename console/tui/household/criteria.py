@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from agents.advisor import actions, birth, browsing, limits
+from agents.advisor import actions, birth, browsing
+from agents.advisor.household import limits
+from agents.advisor.household.search import PLACE, TERMS, stated_terms
 from agents.advisor.results import CriterionCount, SearchSummary
-from agents.advisor.search import PLACE, TERMS, stated_terms
 from agents.board import criteria, fields, places
 from agents.board.criteria import Criterion
 from agents.board.places import Place

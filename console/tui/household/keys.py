@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from agents.advisor import actions, browsing
+from agents.advisor.household.signals import HOUSEHOLD, STAGES, Signal
 from agents.advisor.results import HomeDetails, Undoable
-from agents.advisor.signals import HOUSEHOLD, STAGES, Signal
 from agents.board.entry import Entry
 from agents.fleet.action import Caller
 from console.tui.commands import Command, Handler, Handlers

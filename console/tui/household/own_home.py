@@ -1,8 +1,8 @@
 """The form that follows a home by its address or link, or adds one that the market lacks."""
 
 from agents.advisor import actions, browsing
+from agents.advisor.household.signals import Signal
 from agents.advisor.own_homes import OwnHome
-from agents.advisor.signals import Signal
 from agents.board import criteria, fields, places
 from agents.errors import BadInput, NotFound
 from agents.fleet.action import Caller

@@ -6,8 +6,8 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from agents.advisor import browsing
+from agents.advisor.household.signals import STAGES
 from agents.advisor.results import HomeDetails
-from agents.advisor.signals import STAGES
 from agents.board import fields
 from agents.board.fields import Value
 from console.tui.commands import Command, Group, Handlers

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from agents.advisor import actions, browsing, intake
-from agents.advisor.signals import HOUSEHOLD, Signal
+from agents.advisor.household.signals import HOUSEHOLD, Signal
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet.action import Caller
 from console.tui import feed

@@ -7,10 +7,10 @@ from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
 from agents.advisor import actions, browsing
-from agents.advisor.board import AdvisorBoard
+from agents.advisor.display.board import AdvisorBoard
+from agents.advisor.household.search import describe_place
+from agents.advisor.household.signals import Signal
 from agents.advisor.results import SearchSummary
-from agents.advisor.search import describe_place
-from agents.advisor.signals import Signal
 from brain.wiki.text import count
 from console.tui.commands import Command, Group, Handler, Handlers
 from console.tui.dialogs.picker import Choice, Picker

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 from rich.text import Text
 
-from agents.advisor import card_text
+from agents.advisor.homes import card_text
+from agents.advisor.household.signals import HOUSEHOLD, STAGES
 from agents.advisor.results import Card, Detail, HomeDetails
-from agents.advisor.signals import HOUSEHOLD, STAGES
 from agents.board import fields
 from agents.board.briefing import Briefing
 from console.tui.figures import price

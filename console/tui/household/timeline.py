@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 
 from agents.advisor import actions, browsing
-from agents.advisor.board import AdvisorBoard
-from agents.advisor.news import News
+from agents.advisor.display.board import AdvisorBoard
+from agents.advisor.homes.news import News
+from agents.advisor.household.signals import Signal
 from agents.advisor.results import Message
-from agents.advisor.signals import Signal
 from agents.fleet.action import Caller
 from brain.wiki.text import clip
 from console.tui.commands import Command, Group, Handler, Handlers

@@ -3,7 +3,7 @@
 import pytest
 
 from agents.advisor import actions as advisor
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.errors import BadInput
 from agents.fleet.actions import mind, wiki
 from agents.market import actions as market

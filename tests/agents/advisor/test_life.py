@@ -5,8 +5,8 @@ from datetime import date
 import pytest
 
 from agents.advisor import actions as advisor
-from agents.advisor import cards
-from agents.advisor.signals import Signal
+from agents.advisor import new_cards
+from agents.advisor.household.signals import Signal
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet.actions import lifecycle, mind, runs, storage, wiki
 from agents.market import actions as market
@@ -59,7 +59,7 @@ async def test_it_is_born_with_an_identity_yearnings_skills_and_cards(town):
 
 async def test_a_birth_that_is_cut_short_is_finished_by_adding_again(town, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(cards, "candidates", None)
+        patch.setattr(new_cards, "candidates", None)
         with pytest.raises(HomeZeroError, match="birth"):
             await town.advisor(budget=400_000, brief="Room for goats.")
     assert (await town.advisor()).state == "ready"

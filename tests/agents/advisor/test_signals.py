@@ -7,7 +7,7 @@ import pytest
 
 from agents.advisor import actions, browsing
 from agents.advisor.browsing import Query
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.errors import BadInput
 from agents.fleet import registry
 from agents.fleet.actions import wiki

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from agents.advisor import actions, browsing
-from agents.advisor.pages import PROFILE
+from agents.advisor.wiki.pages import PROFILE
 from agents.fleet.actions import lifecycle, mind, wiki
 from tests.fakes import claude as fake
 from tests.fakes import exports

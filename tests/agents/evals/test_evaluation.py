@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from agents.advisor.pages import PROFILE
+from agents.advisor.wiki.pages import PROFILE
 from agents.evals.evaluation import SCENARIOS
 from agents.evals.market import CHANGING, HOME
 from agents.evals.pairs import PAIRS

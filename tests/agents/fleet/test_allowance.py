@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from agents.advisor import actions as advisor
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.errors import TooFast
 from agents.fleet import allowance
 from agents.fleet.action import Caller, Role

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from agents.advisor import actions as advisor
-from agents.advisor.signals import Signal
+from agents.advisor.household.signals import Signal
 from agents.errors import BadInput, Forbidden, NotFound
 from agents.fleet import registry
 from agents.fleet.action import RULES, Role

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from agents.advisor.pages import PROFILE
+from agents.advisor.wiki.pages import PROFILE
 from agents.fleet.actions import mind, wiki
 from agents.runtime import prompting
 from agents.runtime.guard.lines import misquoted

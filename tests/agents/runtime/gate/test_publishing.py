@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from agents.advisor import steering
-from agents.advisor.pages import PROFILE
+from agents.advisor.chat import steering
+from agents.advisor.wiki.pages import PROFILE
 from agents.evals.pairs import PAIRS
 from agents.fleet.actions import mind, wiki
 from agents.runtime.gate.writing import faults

@@ -1,0 +1,1 @@
+"""Code's side of the conversation with a household."""

@@ -1,0 +1,1 @@
+"""What a household and its operator are shown."""

@@ -1,0 +1,1 @@
+"""Homes as one household has them: its cards, their text and their news."""

@@ -1,0 +1,1 @@
+"""Keeping a household's board true as the market and their search change."""
