@@ -13,6 +13,7 @@ from tests.harness import until
 
 WIDE = (120, 40)
 SMALL = (80, 24)
+PATIENCE = 120  # seconds, for a first import and dream on a busy machine
 
 
 class Driver:
@@ -68,11 +69,13 @@ class Driver:
 
     async def settle(self):
         async def idle():
+            # Flushing visits every widget, so it waits until the background work has ended.
+            await until(lambda: self.main.settled or self.app.failure, PATIENCE)
             await self.flush()
             return self.main.settled and self.live.seq == await self.state.caller.fleet.pulse()
 
         for _ in range(2):  # what one round ends with, such as a dialog's choice, may start another
-            await until(idle)
+            await until(idle, PATIENCE)
         await self.flush()
 
     async def press(self, *keys):
@@ -89,7 +92,7 @@ class Driver:
         assert self.live.status.name == agent
 
     async def shows(self, words):
-        await until(lambda: words in self.text)
+        await until(lambda: words in self.text, PATIENCE)
 
     async def click(self, words):
         y, line = next((y, line) for y, line in enumerate(self.text.split("\n")) if words in line)
