@@ -86,7 +86,7 @@ async def test_a_buyer_is_not_told_the_servers_paths(buyer, console, monkeypatch
 
     async with console(buyer) as c:
         monkeypatch.setattr(Fleet, "board", broken)
-        await c.press("+")
+        await c.press("+", "z")
         c.sees("stale", "Stale: Your board cannot be reached")
         assert "did not reach your advisor" in c.said and "/srv" not in c.said + c.text
 
