@@ -1,6 +1,5 @@
 """Calls a mutation in a Convex deployment, which is how the board is mirrored there."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -8,6 +7,7 @@ from pydantic import BaseModel
 
 from connectors.errors import SourceFailed
 from connectors.http import Client
+from connectors.options import secret
 
 KEY = "CONVEX_DEPLOY_KEY"
 _FUNCTION_FAILED = 560
@@ -20,8 +20,8 @@ class _Outcome(BaseModel):
 
 
 async def publish(client: Client, url: str, function_path: str, args: Mapping[str, Any]) -> Any:
-    """Run the mutation `module:function` and return its value. It may arrive twice, so it must be an upsert."""
-    key = os.environ.get(KEY, "").strip()
+    """Run the mutation `module:function`. It may arrive twice, so it must be an upsert."""
+    key = secret(KEY)
     reply = await client.post(
         f"{url.rstrip('/')}/api/mutation",
         json={"path": function_path, "args": _without_nulls(args), "format": "json"},
@@ -38,7 +38,7 @@ async def publish(client: Client, url: str, function_path: str, args: Mapping[st
 
 
 def _without_nulls(value: Any) -> Any:
-    """A Convex validator takes an optional field that is left out, and refuses one that is null."""
+    """Leave out the null fields, which a Convex validator refuses even where they are optional."""
     if isinstance(value, Mapping):
         return {name: _without_nulls(inner) for name, inner in value.items() if inner is not None}
     if isinstance(value, list | tuple):

@@ -1,9 +1,16 @@
+"""What can go wrong with a file or a service."""
+
+
 class ConnectorError(Exception):
     """Its message is a sentence for a person: the cause, then the remedy. It never holds a key."""
 
 
 class UnreadableFile(ConnectorError):
     """The file is missing, empty, too large, or not in a format that is understood."""
+
+
+class AmbiguousFile(UnreadableFile):
+    """The file lists homes, but a column can be read in two ways until the user says which."""
 
 
 class BadSetting(ConnectorError):
@@ -16,3 +23,7 @@ class SourceFailed(ConnectorError):
 
 class Blocked(SourceFailed):
     """A service refused with a 403 or a CAPTCHA. It is reported and left alone."""
+
+
+class CapReached(SourceFailed):
+    """The paid calls that are allowed have been used up, so this one was not made."""

@@ -4,27 +4,30 @@ import asyncio
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 
 import httpx
 
 from connectors.errors import SourceFailed
 
 LONGEST_WAIT_SECONDS = 120
+_LOOK_SECONDS = 0.05
 
 # Shared by every Client in the process, whichever thread or event loop it runs on.
 _lock = threading.Lock()
 _last_call: dict[str, float] = {}
 _held_until: dict[str, float] = {}
+_in_use: dict[str, threading.Lock] = {}
 
 
 def host_of(url: str | httpx.URL) -> str:
-    """The host, with its port unless that is the scheme's usual one. It never holds a key, so errors may name it."""
+    """Give the host, with its port if that is unusual. It holds no key, so errors may name it."""
     return httpx.URL(url).netloc.decode("ascii")
 
 
 def is_own(link: str | httpx.URL, own: Iterable[str | httpx.URL]) -> bool:
-    """Whether a link stays on the host of one of the `own` addresses, give or take `www.`, without dropping TLS."""
+    """Say whether a link stays on one of these hosts, give or take `www.`, and keeps its TLS."""
     try:
         to = httpx.URL(link)
     except httpx.InvalidURL:
@@ -42,7 +45,20 @@ def hold(host: str, seconds: float) -> None:
         _held_until[host] = max(_held_until.get(host, -math.inf), time.monotonic() + seconds)
 
 
+@asynccontextmanager
+async def alone(host: str) -> AsyncIterator[None]:
+    """Wait until no one else is alone with this host, and keep them waiting meanwhile."""
+    in_use = _in_use.setdefault(host, threading.Lock())
+    while not in_use.acquire(blocking=False):
+        await asyncio.sleep(_LOOK_SECONDS)
+    try:
+        yield
+    finally:
+        in_use.release()
+
+
 async def take_turn(host: str, gap_seconds: float) -> None:
+    """Wait until the host may be called. Fail if it has asked for a long pause."""
     while True:
         with _lock:
             now = time.monotonic()

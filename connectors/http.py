@@ -1,43 +1,48 @@
-"""The one client that every source shares: patient, polite, bounded, and honest about who is calling."""
+"""The one client that every source shares: patient, polite, bounded, and honest about itself."""
 
 import asyncio
 import logging
 import time
-import zlib
-from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import nullcontext
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import Any, Self, TypedDict, Unpack
 
 import httpx
 
-from connectors import browser
-from connectors.errors import BadSetting, Blocked, SourceFailed
-from connectors.hosts import hold, host_of, is_own, take_turn
+from connectors import browser, receiving
+from connectors.errors import BadSetting, SourceFailed
+from connectors.hosts import alone, hold, host_of, is_own, take_turn
+from connectors.paying import MonthlyCap, Pay
 from connectors.reply import Reply, is_challenge_page
 
 AGENT = "HomeZero/0.1 (real-estate research agent{contact})"
 BACKOFF_SECONDS = 1.0
+LONGEST_BACKOFF_SECONDS = 30
 MAX_REDIRECTS = 5
 LONGEST_HOLD_SECONDS = 86_400
 # `timeout_seconds` bounds each silence. A reply that keeps trickling gets this many of them in all.
 TIMEOUTS_PER_REPLY = 10
 _TRANSIENT = frozenset({408, 429, 500, 502, 503, 504})
+_NEVER_BILLED = frozenset({429, 503})
+_NO_REPLY = (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TimeoutError)
+_NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout)
 
-
-class CapReached(SourceFailed):
-    """Today's paid calls are used up, so this one was not made."""
+Params = Mapping[str, str | int | float]
 
 
 class Call(TypedDict, total=False):
-    params: Mapping[str, str | int | float]
+    params: Params
     headers: Mapping[str, str]
     accept: Collection[int]  # statuses besides 2xx that the caller reads for itself
     hosts: Sequence[str]  # addresses of the source's other hosts, to which a redirect may lead
-    secrets: Sequence[
-        str
-    ]  # keys in the request: kept out of errors, and never sent on to another host
+    secrets: Sequence[str]  # kept out of errors, and never sent on to another host
     paid: bool
+    monthly_cap: MonthlyCap  # on paid calls
+    expected_mb: int  # for a reply that is known to pass the usual limit
+    one_at_a_time: bool
+    pause_when_throttled: float  # seconds after a 429, even if the reply asks for fewer
 
 
 class Client:
@@ -51,7 +56,7 @@ class Client:
         proxy: str = "",
         chromium: str = "",
         contact: str = "",
-        may_pay: Callable[[], Awaitable[bool]] | None = None,
+        pay: Pay | None = None,
     ) -> None:
         self.calls = 0  # requests sent, counting retries and redirects
         self.max_bytes = max_reply_mb * 2**20
@@ -60,7 +65,7 @@ class Client:
         self._per_host_seconds = per_host_seconds
         self._proxy = proxy
         self._chromium = chromium
-        self._may_pay = may_pay
+        self._pay = pay
         if not (contact.isascii() and contact.isprintable()):
             raise BadSetting("`contact` goes in a request header, so it must be one line of ASCII.")
         self._agent = AGENT.format(contact=f"; {contact}" if contact else "")
@@ -82,7 +87,7 @@ class Client:
         await self._http.aclose()
 
     async def get(self, url: str, **call: Unpack[Call]) -> Reply:
-        return await self._follow(self._build("GET", url, call), call)
+        return await self._follow_redirects(self._request("GET", url, call), call)
 
     async def post(
         self,
@@ -92,16 +97,23 @@ class Client:
         form: Mapping[str, str] | None = None,
         **call: Unpack[Call],
     ) -> Reply:
-        return await self._follow(self._build("POST", url, call, json=json, data=form), call)
+        request = self._request("POST", url, call, json=json, data=form)
+        return await self._follow_redirects(request, call)
 
-    async def render(self, url: str, hosts: Sequence[str] = ()) -> tuple[str, str]:
-        """A page's final address, and its HTML after its scripts have run."""
+    @property
+    def has_browser(self) -> bool:
+        return bool(self._chromium)
+
+    async def render(self, plain: Reply, hosts: Sequence[str] = ()) -> str:
+        """Give a page's HTML after its scripts have run.
+
+        It takes the page as `get` gave it. A browser hides the status, so a refusal must be seen
+        first, or it would be worked around.
+        """
         if not self._chromium:
             raise SourceFailed(
-                f"The page on {host_of(url)} needs a browser. Set `chromium` to its path."
+                f"The page on {plain.host} needs a browser. Set `chromium` to its path."
             )
-        # A browser hides the status. Asking plainly first means that a refusal is seen, and is not worked around.
-        plain = await self.get(url, hosts=hosts)
         await take_turn(plain.host, self._per_host_seconds)
         self.calls += 1
         page = await browser.render(
@@ -114,127 +126,86 @@ class Client:
             max_bytes=self.max_bytes,
         )
         if is_challenge_page(page):
-            raise _blocked(plain.host, "a CAPTCHA")
-        return plain.url, page
+            raise plain.block("a CAPTCHA")
+        return page
 
-    def _build(self, method: str, url: str, call: Call, **body: Any) -> httpx.Request:
+    def _request(self, method: str, url: str, call: Call, **body: Any) -> httpx.Request:
         try:
-            # Passed as `params`, they would replace the query that a configured address already has.
-            address = (
-                httpx.URL(url).copy_merge_params(call["params"])
-                if "params" in call
-                else httpx.URL(url)
-            )
+            address = httpx.URL(url)
+            if "params" in call:
+                # Passed as `params`, they would replace the query that a configured address has.
+                address = address.copy_merge_params(call["params"])
             return self._http.build_request(method, address, headers=call.get("headers"), **body)
         except (httpx.InvalidURL, UnicodeError):
             raise SourceFailed(
                 "An address or a key holds characters that cannot be sent. Check both."
             ) from None
 
-    async def _follow(self, request: httpx.Request, call: Call) -> Reply:
-        own = [str(request.url), *(() if any(call.get("secrets", ())) else call.get("hosts", ()))]
+    async def _follow_redirects(self, request: httpx.Request, call: Call) -> Reply:
+        own = [str(request.url)]
+        if not any(call.get("secrets", ())):
+            own += call.get("hosts", ())
         for _ in range(MAX_REDIRECTS + 1):
-            reply = await self._insist(request, call)
+            async with alone(host_of(request.url)) if call.get("one_at_a_time") else nullcontext():
+                reply = await self._send_with_retries(request, call)
             if reply.response.is_success or reply.status in call.get("accept", ()):
                 return reply
+            if reply.status == 403:
+                raise reply.block()
             if reply.response.next_request is None:
                 raise reply.failure()
             request = reply.response.next_request
             if not is_own(request.url, own):
                 raise SourceFailed(
-                    f"{reply.host} redirected to {request.url.scheme}://{host_of(request.url)}, which is not this "
-                    "source's own. If the service has moved, change the source's address."
+                    f"{reply.host} redirected to {request.url.scheme}://{host_of(request.url)}, "
+                    "which is not this source's own. If the service has moved, change the "
+                    "source's address."
                 )
         raise SourceFailed(
             f"{reply.host} redirected more than {MAX_REDIRECTS} times. Check the source's address."
         )
 
-    async def _insist(self, request: httpx.Request, call: Call) -> Reply:
-        """Send one request, and again while the trouble looks temporary."""
+    async def _send_with_retries(self, request: httpx.Request, call: Call) -> Reply:
+        """Send a request, and again while the trouble looks temporary.
+
+        A paid call that may have been billed is not repeated.
+        """
         host = host_of(request.url)
-        paid = call.get("paid", False)
+        is_paid = call.get("paid", False)
         attempt = 0
         while True:
             await take_turn(host, self._per_host_seconds)
-            if paid and self._may_pay and not await self._may_pay():
-                raise CapReached(
-                    f"Today's paid calls are used up, so {host} was not called. Wait, or raise the cap."
-                )
-            last = attempt >= self._retries
-            backoff = min(BACKOFF_SECONDS * 2**attempt, 30)
+            if is_paid and self._pay:
+                await self._pay(call.get("monthly_cap"))
+            is_last = attempt >= self._retries
+            backoff = min(BACKOFF_SECONDS * 2**attempt, LONGEST_BACKOFF_SECONDS)
             attempt += 1
             try:
-                reply = Reply(await self._exchange(request), tuple(call.get("secrets", ())))
-            except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TimeoutError) as error:
-                # A paid call that may have arrived may have been billed, so it is not repeated.
-                if last or (
-                    paid and not isinstance(error, httpx.ConnectError | httpx.ConnectTimeout)
-                ):
+                reply = await self._send(request, call)
+            except _NO_REPLY as error:
+                if is_last or (is_paid and not isinstance(error, _NEVER_SENT)):
                     raise _unreached(host, error) from None
                 await asyncio.sleep(backoff)
                 continue
             if reply.is_challenge:
-                raise _blocked(host, "a CAPTCHA")
-            if reply.status == 403:
-                raise _blocked(host, "a 403")
+                raise reply.block("a CAPTCHA")
             if reply.status not in _TRANSIENT:
                 return reply
-            asked = _retry_after(reply.response.headers.get("retry-after", ""))
-            if asked is not None:
-                hold(host, asked)
-            if last or (paid and reply.status not in (429, 503)):
+            pause = _pause_after(reply, call)
+            if pause is not None:
+                hold(host, pause)
+            if is_last or (is_paid and reply.status not in _NEVER_BILLED):
                 return reply
-            if asked is None:
+            if pause is None:
                 await asyncio.sleep(backoff)
 
-    async def _exchange(self, request: httpx.Request) -> httpx.Response:
+    async def _send(self, request: httpx.Request, call: Call) -> Reply:
         self.calls += 1
+        max_bytes = max(self.max_bytes, call.get("expected_mb", 0) * 2**20)
         async with asyncio.timeout(self._timeout_seconds * TIMEOUTS_PER_REPLY):
             streamed = await self._http.send(request, stream=True)
-            try:
-                body = await self._read(streamed)
-            finally:
-                await streamed.aclose()
-        headers = [
-            (name, value)
-            for name, value in streamed.headers.raw
-            if name.lower() != b"content-encoding"
-        ]
-        whole = httpx.Response(streamed.status_code, headers=headers, content=body, request=request)
-        whole.next_request = streamed.next_request
-        return whole
-
-    async def _read(self, response: httpx.Response) -> bytes:
-        host = host_of(response.url)
-        body = bytearray()
-        async for chunk in response.aiter_raw():
-            body += chunk
-            if len(body) > self.max_bytes:
-                raise self._too_large(host)
-        if not body or response.headers.get("content-encoding", "").lower() != "gzip":
-            return bytes(body)
-        # httpx inflates without a limit, and a few kilobytes of gzip can stand for gigabytes.
-        inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        try:
-            inflated = inflater.decompress(body, self.max_bytes + 1)
-        except zlib.error as error:
-            raise httpx.DecodingError("corrupt gzip") from error
-        if len(inflated) > self.max_bytes:
-            raise self._too_large(host)
-        if not inflater.eof:
-            raise httpx.DecodingError("truncated gzip")
-        return inflated
-
-    def _too_large(self, host: str) -> SourceFailed:
-        return SourceFailed(
-            f"The reply from {host} is over {self.max_bytes // 2**20} MB. Raise `max_reply_mb`."
-        )
-
-
-def _blocked(host: str, how: str) -> Blocked:
-    return Blocked(
-        f"{host} refused with {how}, and was left alone. Ask its owner for access, or switch it off."
-    )
+            response = await receiving.whole(streamed, max_bytes)
+        return Reply(response, tuple(call.get("secrets", ())))
 
 
 def _unreached(host: str, error: Exception) -> SourceFailed:
@@ -248,20 +219,27 @@ def _unreached(host: str, error: Exception) -> SourceFailed:
     )
 
 
+def _pause_after(reply: Reply, call: Call) -> float | None:
+    """Give the seconds for which the host wants no call, if it has said."""
+    asked = _retry_after(reply.response.headers.get("retry-after", ""))
+    if reply.status == 429 and "pause_when_throttled" in call:
+        return max(asked or 0, call["pause_when_throttled"])
+    return asked
+
+
 def _retry_after(header: str) -> float | None:
     try:
-        seconds = (
-            float(header)
-            if header.isdecimal()
-            else parsedate_to_datetime(header).timestamp() - time.time()
-        )
+        if header.isdecimal():
+            seconds = float(header)
+        else:
+            seconds = parsedate_to_datetime(header).timestamp() - time.time()
     except (ValueError, OverflowError):
         return None
     return min(max(0.0, seconds), LONGEST_HOLD_SECONDS)
 
 
 def _drop_queries(record: logging.LogRecord) -> bool:
-    """httpx logs each address whole, and some services take their key in the query."""
+    """Take the queries out of httpx's log, since they can hold a key or a household's address."""
     if isinstance(record.args, tuple):
         record.args = tuple(
             arg.copy_with(query=None) if isinstance(arg, httpx.URL) else arg for arg in record.args

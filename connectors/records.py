@@ -6,10 +6,15 @@ Money is whole US dollars, areas are square feet, and unknown is None.
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
+from pathlib import Path
+from typing import ClassVar, Literal, Self
+
+from connectors.point import Point
 
 Status = Literal["for_sale", "pending", "sold", "off_market"]
 HomeType = Literal["house", "condo", "townhouse", "multi_family", "manufactured", "land", "other"]
+# What a source keeps from one fetch to the next. Only that source reads it.
+Notes = dict[str, str | float | None]
 
 # A home's optional traits. `condition`, `quality` and `view` are on the file's own scale, where
 # higher is better.
@@ -124,6 +129,52 @@ class Story:
 
 
 @dataclass(frozen=True, slots=True)
+class Area:
+    """Where a market's ZIPs are."""
+
+    state: str  # a FIPS code, as `county` is
+    county: str
+    county_name: str
+    lat: float  # of their center
+    lon: float
+    miles: float = 0  # from there to the middle of the furthest
+
+
+@dataclass(frozen=True, slots=True)
+class District:
+    """A school district."""
+
+    code: str  # the seven digits that begin its schools' NCES numbers
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class MortgageRate:
+    """The national average for a 30-year fixed loan."""
+
+    CURRENT_DAYS: ClassVar[int] = 30  # an older one is not used
+
+    percent: float
+    as_of: date
+    credit: str
+
+
+@dataclass(frozen=True, slots=True)
+class PriceIndex:
+    credit: str  # as readers see it, such as "Zillow Home Value Index, Orange County"
+    months: tuple[tuple[date, float], ...]  # each month's last day, and its level in any unit
+
+
+@dataclass(frozen=True, slots=True)
+class FoundFile:
+    """A file in a watched folder, which may be an export."""
+
+    path: Path
+    size: int
+    modified: float  # in seconds since 1970
+
+
+@dataclass(frozen=True, slots=True)
 class Skipped:
     row: int  # as an editor or a spreadsheet counts; in JSON, the record's position from 1
     reason: str
@@ -142,6 +193,21 @@ class Harvest:
     complete: bool = False  # every home for sale in the market is among `listings`
     skipped: tuple[Skipped, ...] = ()
     warnings: tuple[str, ...] = ()
+
+    # The rest come only from sources.
+    files: tuple[FoundFile, ...] = ()
+    area: Area | None = None
+    mortgage_rate: MortgageRate | None = None
+    price_index: PriceIndex | None = None
+    geocoded: Point | None = None  # of one home, as `districts` are
+    districts: tuple[District, ...] = ()
+    collected_on: date | None = None  # where that may be before today
+    newest: date | None = None  # the latest date in the data, by which its freshness is judged
+    notes: Notes = field(default_factory=dict)  # kept only once the harvest is; None drops one
+
+    @classmethod
+    def of(cls, *facts: Fact) -> Self:
+        return cls(facts=facts)
 
 
 @dataclass(frozen=True, slots=True)

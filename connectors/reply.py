@@ -8,16 +8,18 @@ from typing import Any, TypeVar, cast
 import httpx
 from pydantic import TypeAdapter, ValidationError
 
-from connectors.errors import SourceFailed
+from connectors.errors import Blocked, SourceFailed
 from connectors.hosts import host_of
 
 T = TypeVar("T")
 
 # Only the title counts: ordinary pages carry CAPTCHA widgets on their contact forms.
 _CHALLENGE_TITLE = re.compile(
-    r"<title[^>]*>\s*(human verification|just a moment|attention required|are you a (human|robot)|[^<]{0,20}captcha)",
+    r"<title[^>]*>\s*(human verification|just a moment|attention required"
+    r"|are you a (human|robot)|[^<]{0,20}captcha)",
     re.IGNORECASE,
 )
+_REMEDIES = {401: "Check its key.", 404: "Check the source's address."}
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -58,7 +60,7 @@ class Reply:
         return self.is_html and is_challenge_page(self.text)
 
     def read(self, shape: type[T]) -> T:
-        """The JSON body as `shape`. Anything else is a failure, and never an empty result."""
+        """Read the JSON body as `shape`. Anything else is a failure, and never an empty result."""
         try:
             return cast(T, _adapter(cast(Any, shape)).validate_json(self.body))
         except ValidationError as error:
@@ -69,26 +71,37 @@ class Reply:
             raise self.unparsed(self.quote(why)) from None
 
     def unparsed(self, why: str) -> SourceFailed:
+        """Make the error for a reply that is not what its service should send."""
         return SourceFailed(
             f"The reply from {self.host} did not parse ({why}). Check the source's address."
         )
 
     def failure(self) -> SourceFailed:
-        said = "" if self.is_html else self.quote(self.text)
-        remedy = {401: "Check its key.", 404: "Check the source's address."}.get(
-            self.status, "Try again later."
-        )
-        return SourceFailed(
-            f"{self.host} answered {self.status}{f' ({said})' if said else ''}. {remedy}"
+        """Make the error for a reply's status."""
+        remedy = _REMEDIES.get(self.status, "Try again later.")
+        return SourceFailed(f"{self.host} answered {self.status}{self.explanation}. {remedy}")
+
+    def block(self, how: str = "") -> Blocked:
+        """Make the error for a 403, or for the other refusal that `how` names."""
+        how = how or f"a 403{self.explanation}"
+        return Blocked(
+            f"{self.host} refused with {how}, and was left alone. "
+            "Ask its owner for access, or switch it off."
         )
 
-    def quote(self, said: str) -> str:
-        """The service's own words, made fit for an error: one short printable line, with no key in it."""
+    @property
+    def explanation(self) -> str:
+        """What the service said, in parentheses. A web page says nothing worth quoting."""
+        said = "" if self.is_html else self.quote(self.text)
+        return f" ({said})" if said else ""
+
+    def quote(self, said: str, most: int = 200) -> str:
+        """Make the service's words fit for an error: one short printable line, with no key in it."""
         for secret in filter(None, self.secrets):
-            said = said.replace(secret, "…").replace(
-                str(httpx.QueryParams(k=secret)).removeprefix("k="), "…"
-            )
-        return "".join(filter(str.isprintable, " ".join(said[:2000].split())))[:200]
+            in_a_query = str(httpx.QueryParams(k=secret)).removeprefix("k=")
+            said = said.replace(secret, "…").replace(in_a_query, "…")
+        line = " ".join(said[:2000].split())
+        return "".join(filter(str.isprintable, line))[:most]
 
 
 def is_challenge_page(html: str) -> bool:

@@ -1,4 +1,4 @@
-"""Make and destroy remote databases: on Turso, through its Platform API, or as namespaces of a self-hosted sqld.
+"""Making and deleting remote databases: on Turso, or as namespaces of a self-hosted sqld.
 
 Every call can be repeated, so a birth or a removal that was cut short is simply run again.
 """
@@ -13,14 +13,14 @@ from connectors.errors import SourceFailed
 
 TURSO_API = "https://api.turso.tech"
 TIMEOUT_SECONDS = 30
+_SQLD_REMEDY = "Use its admin address, and start it with --enable-namespaces."
 
 
 @dataclass(frozen=True)
 class Provisioned:
     url: str
-    token: str | None = field(
-        default=None, repr=False
-    )  # a namespace has none of its own: the server's token holds
+    # A namespace has none of its own: the server's token holds.
+    token: str | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,7 @@ class _Service:
             ) from None
 
     def check(self, response: httpx.Response, doing: str, remedy: str) -> None:
+        """Raise an error that says what the service would not do, unless it did it."""
         if response.is_success:
             return
         if response.status_code in (401, 403):
@@ -89,19 +90,15 @@ async def delete_turso(
 async def create_namespace(
     admin_url: str, url_template: str, name: str, admin_token: str | None = None
 ) -> Provisioned:
-    """`url_template` is where clients reach a namespace, such as `http://{name}.localhost:8080`."""
+    """Make a namespace. Clients reach it at `url_template`, such as `http://{name}.localhost`."""
     if "{name}" not in url_template:
         raise SourceFailed(
-            "The sqld URL template has no {name}, so every agent would share one database. Add it."
+            "The sqld URL template has no {name}, so all agents would share one database. Add it."
         )
     sqld = _sqld(admin_url, admin_token)
     response = await sqld.call("POST", f"/{_checked(name)}/create", {})
     if "already exists" not in response.text:
-        sqld.check(
-            response,
-            f"create {name}",
-            "Use its admin address, and start it with --enable-namespaces.",
-        )
+        sqld.check(response, f"create {name}", _SQLD_REMEDY)
     return Provisioned(url_template.replace("{name}", name))
 
 
@@ -110,26 +107,17 @@ async def delete_namespace(admin_url: str, name: str, admin_token: str | None = 
     response = await sqld.call("DELETE", f"/{_checked(name)}")
     # A bare 404 is the wrong port, and the database is still there.
     if "doesn't exist" not in response.text:
-        sqld.check(
-            response,
-            f"delete {name}",
-            "Use its admin address, and start it with --enable-namespaces.",
-        )
+        sqld.check(response, f"delete {name}", _SQLD_REMEDY)
 
 
 def _turso(org: str, token: str, api_url: str) -> _Service:
-    return _Service(
-        "Turso",
-        f"{api_url.rstrip('/')}/v1/organizations/{quote(org, safe='')}",
-        "Bearer",
-        token.strip(),
-    )
+    url = f"{api_url.rstrip('/')}/v1/organizations/{quote(org, safe='')}"
+    return _Service("Turso", url, "Bearer", token.strip())
 
 
 def _sqld(admin_url: str, token: str | None) -> _Service:
-    return _Service(
-        "sqld's admin API", f"{admin_url.rstrip('/')}/v1/namespaces", "basic", (token or "").strip()
-    )
+    url = f"{admin_url.rstrip('/')}/v1/namespaces"
+    return _Service("sqld's admin API", url, "basic", (token or "").strip())
 
 
 def _checked(name: str) -> str:

@@ -1,25 +1,23 @@
 """A county's price index, which carries estimates past the market's last sale."""
 
-from dataclasses import dataclass
 from datetime import date
 
 from brain.brain import Brain
 from brain.draft import Draft
+from connectors.records import PriceIndex as PriceIndex
 
 _STATE = "price_index"
 _MONTHS_KEPT = 48  # a sale is no comp after three years
-
-
-@dataclass(frozen=True, slots=True)
-class PriceIndex:
-    credit: str  # as readers see it, such as "Zillow Home Value Index, Orange County"
-    months: tuple[tuple[date, float], ...]  # each month's last day, and its level in any unit
 
 
 def store(draft: Draft, index: PriceIndex) -> None:
     """Keep the index for the market's estimates, which follow it when they are next refreshed."""
     months = [(end.isoformat(), level) for end, level in sorted(index.months) if level > 0]
     draft.set_state(_STATE, {"credit": index.credit, "months": months[-_MONTHS_KEPT:]})
+
+
+def clear(draft: Draft) -> None:
+    draft.set_state(_STATE, None)
 
 
 async def load(brain: Brain) -> PriceIndex | None:

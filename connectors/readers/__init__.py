@@ -27,4 +27,4 @@ def read_file(
         sheet = open_sheet(path, mapping)
         return read_sheet(sheet, mapping, today or date.today(), file_name=path.name)
     except UnreadableFile as error:
-        raise UnreadableFile(f"{path.name or path}: {error}") from None
+        raise type(error)(f"{path.name or path}: {error}") from None

@@ -91,7 +91,7 @@ def questions(columns: Columns, layout: Layout) -> list[str]:
     A column of unexplained dates is read as sale dates from here on, so that the same refusal can
     ask for the order of day and month too.
     """
-    asked = [*_missing(columns), *_repeated(columns), *_lots_in_acres(columns)]
+    asked = [*missing(columns), *_repeated(columns), *_lots_in_acres(columns)]
     if layout in (PLAIN, MLS) and not _is_parcels_only(columns):
         asked += _unexplained_statuses(columns)
         asked += _unexplained_dates(columns)
@@ -103,7 +103,8 @@ def _is_parcels_only(columns: Columns) -> bool:
     return "parcel" in fields and not fields & {*PRICES, "sale_date", "status"}
 
 
-def _missing(columns: Columns) -> list[str]:
+def missing(columns: Columns) -> list[str]:
+    """Ask for the addresses or the prices, without which a file is no list of homes."""
     fields = columns.positions.keys()
     lacking = []
     remedies = []

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from itertools import chain, islice
 
-from connectors.errors import UnreadableFile
+from connectors.errors import AmbiguousFile, UnreadableFile
 from connectors.readers import dating, doubts, layouts
 from connectors.readers.columns import choose_columns
 from connectors.readers.dates import Order
@@ -60,7 +60,8 @@ def read_sheet(
     questions = doubts.questions(columns, layout) if file_name and sheet.header else []
     table = read_table(chain(sample, sheet.rows), columns, order, layout.dates)
     if questions or table.questions:
-        raise UnreadableFile(" ".join(questions + table.questions))
+        refusal = UnreadableFile if doubts.missing(columns) else AmbiguousFile
+        raise refusal(" ".join(questions + table.questions))
     if file_name and not sample:
         why = "".join(f" (row {skip.row}: {skip.reason})" for skip in sheet.skipped[:1])
         raise UnreadableFile(f"It has no rows of homes{why}. Download or export it again.")

@@ -1,4 +1,4 @@
-"""Who lives in a place and what they pay, from the American Community Survey's five-year estimates."""
+"""Population, income and housing, from the American Community Survey's five-year estimates."""
 
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -6,13 +6,14 @@ from typing import Annotated
 
 from pydantic import Field
 
+from connectors.cells import listed, number
 from connectors.errors import Blocked, SourceFailed
 from connectors.http import Client
+from connectors.options import BaseAddress, secret
 from connectors.records import Fact, Harvest
 from connectors.reply import Reply
-from connectors.source import Target
-from connectors.sources.base import Base, Connector, Options, secret
-from connectors.sources.cells import listed, number
+from connectors.source import CountyOptions, Source, probe_target
+from connectors.target import Target
 
 KEY = "CENSUS_API_KEY"
 YEARS_TRIED = 3
@@ -34,54 +35,46 @@ _VARIABLES = {
 }
 # A median in the survey's open-ended top bracket is sent as that bracket's floor plus one.
 _TOP_CODES = {"B19013_001": 250_001, "B25077_001": 2_000_001, "B25064_001": 3_501}
-_GET = ",".join(
-    [
-        "NAME",
-        *(
-            f"{variable}{part}"
-            for group in _VARIABLES.values()
-            for variable in group
-            for part in "EM"
-        ),
-    ]
-)
+_EVERY_VARIABLE = [variable for group in _VARIABLES.values() for variable in group]
+# Each has an estimate and a margin.
+_ASKED = ["NAME", *(variable + part for variable in _EVERY_VARIABLE for part in ("E", "M"))]
+
+Row = Mapping[str, str | None]
+PlaceCode = Annotated[str, Field(pattern=r"^\d{5}$")]
 
 
-class Geography(Options):
-    """FIPS codes, as text so that they keep their leading zeros."""
-
-    state: str = Field(pattern=r"^\d{2}$")
-    county: str = Field(pattern=r"^\d{3}$")
-    places: tuple[Annotated[str, Field(pattern=r"^\d{5}$")], ...] = ()
-
-
-class CensusOptions(Geography):
-    url: Base = "https://api.census.gov/data"
+class CensusOptions(CountyOptions):
+    places: tuple[PlaceCode, ...] = ()
+    url: BaseAddress = "https://api.census.gov/data"
     year: int | None = Field(None, ge=2009)  # the newest release, unless set
 
 
-class Census(Connector[CensusOptions]):
+class Census(Source[CensusOptions]):
     name = "census"
     tier = 1
+    gives = "population, income and housing"
     topics = ("demographics",)
     credit = "US Census Bureau, American Community Survey"
     every_days = 180
-    shape = CensusOptions
+    options_type = CensusOptions
 
     def needs(self) -> str | None:
-        return (
-            None
-            if secret(KEY)
-            else f"Set {KEY} to a key from the Census Bureau, which gives them out free."
-        )
+        if secret(KEY):
+            return None
+        return f"Set {KEY} to a key from the Census Bureau, which gives them out free."
+
+    @property
+    def uses_area(self) -> bool:
+        return not self.options.has_county
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
-        year, county = await self._newest(client, target.today)
-        facts = list(_facts(self._county_row(county), self.options.county, year))
+        state, county = self.options.county_for(target)
+        year, county_row = await self._newest(client, state, county, target.today)
+        facts = list(_facts(county_row, county, year))
         warnings = []
         for place in self.options.places:
             try:
-                row = _row(await self._ask(client, year, f"place:{place}"))
+                row = _row(await self._ask(client, year, state, f"place:{place}"))
             except SourceFailed as error:
                 warnings.append(f"Place {place}: {error}")
                 if isinstance(error, Blocked):
@@ -89,31 +82,36 @@ class Census(Connector[CensusOptions]):
                 continue
             if row is None:
                 warnings.append(
-                    f"The survey has no place {place} in state {self.options.state}. Check `places`."
+                    f"The survey has no place {place} in state {state}. Check `places`."
                 )
             else:
                 facts += _facts(row, place, year)
         return Harvest(facts=tuple(facts), warnings=tuple(warnings))
 
     async def probe(self, client: Client) -> None:
-        _, county = await self._newest(client, date.today())
-        self._county_row(county)
+        state, county = self.options.county_for(probe_target())
+        await self._newest(client, state, county, date.today())
 
-    async def _newest(self, client: Client, today: date) -> tuple[int, Reply]:
-        self.require()
-        for year in (
-            [self.options.year] if self.options.year else range(today.year - 1, 0, -1)[:YEARS_TRIED]
-        ):
-            reply = await self._ask(client, year, f"county:{self.options.county}")
+    async def _newest(
+        self, client: Client, state: str, county: str, today: date
+    ) -> tuple[int, Row]:
+        """Find the newest release, and the county's row in it."""
+        self.check_needs()
+        recent = [today.year - back for back in range(1, YEARS_TRIED + 1)]
+        for year in [self.options.year] if self.options.year else recent:
+            reply = await self._ask(client, year, state, f"county:{county}")
             if reply.status != 404:
                 break
-        return year, reply
+        row = _row(reply)
+        if row is None:
+            raise SourceFailed(f"The survey has no county {county} in state {state}.")
+        return year, row
 
-    async def _ask(self, client: Client, year: int, geography: str) -> Reply:
+    async def _ask(self, client: Client, year: int, state: str, geography: str) -> Reply:
         key = secret(KEY)
         reply = await client.get(
             f"{self.options.url}/{year}/acs/acs5",
-            params={"get": _GET, "for": geography, "in": f"state:{self.options.state}", "key": key},
+            params={"get": ",".join(_ASKED), "for": geography, "in": f"state:{state}", "key": key},
             accept=[302, 404],
             secrets=[key],
         )
@@ -123,42 +121,31 @@ class Census(Connector[CensusOptions]):
             )
         return reply
 
-    def _county_row(self, reply: Reply) -> Mapping[str, str | None]:
-        if (row := _row(reply)) is None:
-            raise SourceFailed(
-                f"The survey has no county {self.options.county} in state {self.options.state}."
-            )
-        return row
 
-
-def _row(reply: Reply) -> Mapping[str, str | None] | None:
+def _row(reply: Reply) -> Row | None:
     if reply.status == 404:
         raise reply.failure()
     if reply.status == 204:
         return None
     table = reply.read(list[list[str | None]])
-    if (
-        len(table) != 2
-        or len(table[0]) != len(table[1])
-        or not set(_GET.split(",")) <= set(table[0])
-    ):
+    is_one_row = len(table) == 2 and len(table[0]) == len(table[1])
+    if not is_one_row or not set(_ASKED) <= set(table[0]):
         raise reply.unparsed("its table is not the one asked for")
     return {str(name): cell for name, cell in zip(*table, strict=True)}
 
 
-def _facts(row: Mapping[str, str | None], code: str, year: int) -> Iterator[Fact]:
+def _facts(row: Row, code: str, year: int) -> Iterator[Fact]:
     for key, group in _VARIABLES.items():
-        if said := [
-            form.format(figure)
-            for variable, form in group.items()
-            if (figure := _figure(row, variable))
-        ]:
-            text = f"{row['NAME']} had an estimated {listed(said).removeprefix('a ')} over {year - 4}–{year}."
+        figures = {wording: _figure(row, variable) for variable, wording in group.items()}
+        said = [wording.format(figure) for wording, figure in figures.items() if figure]
+        if said:
+            estimates = listed(said).removeprefix("a ")
+            text = f"{row['NAME']} had an estimated {estimates} over {year - 4}–{year}."
             yield Fact("demographics", f"{code}-{key}", text, date(year, 12, 31))
 
 
-def _figure(row: Mapping[str, str | None], variable: str) -> str | None:
-    """Large negative numbers are codes for "no estimate" and "no margin"."""
+def _figure(row: Row, variable: str) -> str | None:
+    """Write an estimate with its margin. A negative number is a code for having none."""
     estimate = number(row[f"{variable}E"])
     margin = number(row[f"{variable}M"])
     if estimate is None or estimate < 0:

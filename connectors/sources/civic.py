@@ -7,15 +7,16 @@ from functools import partial
 
 from pydantic import Field
 
+from connectors.cells import counted
 from connectors.errors import Blocked, SourceFailed
 from connectors.http import Client
+from connectors.options import Options
+from connectors.parts import gather, probe_all
 from connectors.records import Harvest, Story
-from connectors.source import Target
-from connectors.sources.base import Connector, Options
-from connectors.sources.cells import counted
-from connectors.sources.meetings import Paper, Town, papers
-from connectors.sources.parts import gather, probe_all
-from connectors.sources.pdf import text_of_pdf
+from connectors.services.meetings import Paper, Town, papers
+from connectors.services.pdf import text_of_pdf
+from connectors.source import Source
+from connectors.target import Target
 
 
 class CivicOptions(Options):
@@ -26,23 +27,24 @@ class CivicOptions(Options):
     max_chars: int = Field(20_000, ge=1)
 
 
-class Civic(Connector[CivicOptions]):
+class Civic(Source[CivicOptions]):
     name = "civic"
     tier = 1
-    kind = "stories"
+    gives = "agendas and minutes"
+    yields = "stories"
     credit = "Civic agendas and minutes"
-    shape = CivicOptions
+    options_type = CivicOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
+        towns = self.options.towns
         return await gather(
-            (town.name, partial(self._town, client, town, target)) for town in self.options.towns
+            (town.name, partial(self._town, client, town, target)) for town in towns
         )
 
     async def probe(self, client: Client) -> None:
         today = date.today()
-        await probe_all(
-            (town.name, partial(papers, client, town, today, today)) for town in self.options.towns
-        )
+        towns = self.options.towns
+        await probe_all((town.name, partial(papers, client, town, today, today)) for town in towns)
 
     async def _town(self, client: Client, town: Town, target: Target) -> Harvest:
         options = self.options
@@ -65,15 +67,12 @@ class Civic(Connector[CivicOptions]):
         # One bad file among others that were read, now or before, is not the town failing.
         if failure and not stories and (isinstance(failure, Blocked) or len(new) == len(posted)):
             raise failure
-        warnings += (
-            f"{town.name}: {story.title} has no text; it may be a scan."
-            for story in stories
-            if not story.text
-        )
-        if (waiting := len(new) - options.max_documents) > 0:
-            warnings.append(
-                f"{town.name}: {counted(waiting, 'older document')} will be read by a later sweep."
-            )
+        for story in stories:
+            if not story.text:
+                warnings.append(f"{town.name}: {story.title} has no text; it may be a scan.")
+        if len(new) > options.max_documents:
+            waiting = counted(len(new) - options.max_documents, "older document")
+            warnings.append(f"{town.name}: {waiting} will be read by a later sweep.")
         return Harvest(stories=tuple(stories), warnings=tuple(warnings))
 
     async def _story(self, client: Client, town: Town, paper: Paper) -> Story:
@@ -81,9 +80,8 @@ class Civic(Connector[CivicOptions]):
         text = await asyncio.to_thread(
             text_of_pdf, reply, max_chars=self.options.max_chars, max_bytes=client.max_bytes
         )
-        return Story(
-            _key(town, paper), paper.title, paper.held_on, town.name, "civic", paper.page_url, text
-        )
+        key = _key(town, paper)
+        return Story(key, paper.title, paper.held_on, town.name, "civic", paper.page_url, text)
 
 
 def _key(town: Town, paper: Paper) -> str:

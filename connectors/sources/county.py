@@ -1,7 +1,7 @@
 """The assessor's record of one property, from a county's Tyler EagleWeb site."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from urllib.parse import urlencode
 
 from bs4 import BeautifulSoup, Tag
@@ -10,50 +10,56 @@ from pydantic import Field
 from connectors.errors import Blocked, SourceFailed
 from connectors.hosts import is_own
 from connectors.http import Client
+from connectors.options import BaseAddress, Options
 from connectors.records import Fact, Harvest, Sale
 from connectors.reply import Reply
-from connectors.source import Target
-from connectors.sources import eagleweb
-from connectors.sources.base import Base, Connector, Options
-from connectors.sources.pages import link, parse, text_of
-from connectors.sources.streets import Street
+from connectors.services import eagleweb
+from connectors.services.pages import link, parse, text_of
+from connectors.source import Source
+from connectors.streets import Street
+from connectors.target import Target
 
 MAX_DETAIL_PAGES = 3
 MAX_TRANSFERS = 10
 _ACCOUNT = re.compile(r"accountNum=(R\w+)")
 _DETAIL = re.compile(r"resid|building|improve|land", re.IGNORECASE)
+_DETAIL_READERS = {"building": eagleweb.building, "land": eagleweb.land, "tax": eagleweb.tax}
+_NOT_AN_ACCOUNT = "it is not an EagleWeb account page"
+_NOTHING_TO_ASK_BY = (
+    "This home has no parcel number or house number, so the assessor could not be asked."
+)
+_VALUE_UNREAD = "The assessor has an account for this property, but its value could not be read."
+_NO_TRANSFERS = "The assessor's page lists no transfers, though older ones may not be online."
+_TRANSFERS_UNREAD = (
+    "The sale history on the assessor's page was not parsed. "
+    "That does not mean there were no sales."
+)
 
 
 class CountyOptions(Options):
-    url: Base
+    url: BaseAddress
     doc_types: int = Field(4, ge=1)  # the search form's `docTypeTotal`, which differs by county
 
 
-class County(Connector[CountyOptions]):
+class County(Source[CountyOptions]):
     name = "county"
     tier = 2
+    gives = "the assessor's record"
     topics = ("county",)
     credit = "County assessor"
-    shape = CountyOptions
+    options_type = CountyOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
-        home = target.home
-        parcel = _plain(
-            (target.parcel.key if target.parcel else None) or (home.parcel if home else None) or ""
-        )
-        street = Street.of(home.address if home else None)
+        parcel = _plain(target.parcel_number or "")
+        street = Street.of(target.home.address if target.home else None)
         house = street.house_pattern if street else None
         if parcel:
             search = {"ParcelNumberID": parcel}
         elif street and street.number:
-            search = {
-                "SitusIDHouseNumber": street.number,
-                "SitusIDStreetName": street.bare_name.upper(),
-            }
+            name = street.bare_name.upper()
+            search = {"SitusIDHouseNumber": street.number, "SitusIDStreetName": name}
         else:
-            return _only(
-                "This home has no parcel number or house number, so the assessor could not be asked."
-            )
+            return _only(_NOTHING_TO_ASK_BY)
 
         await self._sign_in(client)
         reply, page = await self._search(client, search)
@@ -61,26 +67,15 @@ class County(Connector[CountyOptions]):
             accounts = _accounts(reply, page, None if parcel else house)
             if len(accounts) != 1:
                 found = "several accounts" if accounts else "no account"
-                return _only(
-                    f"The assessor's search found {found} for this home, so no record is shown."
-                )
+                return _not_shown(f"{found} for this home")
             reply = await client.get(self._account_url(accounts[0]))
             page = await _opened(reply)
         summary = page.select_one(".accountSummary")
-        label = (
-            eagleweb.labelled(summary, "parcel" if parcel else "situs.*address|^situs$")
-            if summary
-            else None
-        )
-        if summary is None or (label is None and not parcel):
-            raise reply.unparsed("it is not an EagleWeb account page")
-        # A search matches by prefix, so a lone result may be a neighbour.
-        if label and not (
-            _plain(label[1]) == parcel if parcel else house and house.search(label[1])
-        ):
-            return _only(
-                "The assessor's search found only another property, so no record is shown."
-            )
+        if summary is None:
+            raise reply.unparsed(_NOT_AN_ACCOUNT)
+        # A search matches by prefix, so a lone result may be a neighbor.
+        if _is_another(reply, summary, parcel, house):
+            return _not_shown("only another property")
         return await self._record(client, target, reply, page, summary)
 
     async def probe(self, client: Client) -> None:
@@ -90,7 +85,7 @@ class County(Connector[CountyOptions]):
             _accounts(reply, page, None)
 
     async def _sign_in(self, client: Client) -> None:
-        """As the public guest that the site's own button offers."""
+        """Sign in as the public guest that the site's own button offers."""
         await client.get(f"{self.options.url}/web/")
         await client.post(
             f"{self.options.url}/web/loginPOST.jsp", form={"submit": "Login", "guest": "true"}
@@ -109,20 +104,40 @@ class County(Connector[CountyOptions]):
     async def _record(
         self, client: Client, target: Target, reply: Reply, page: Tag, summary: Tag
     ) -> Harvest:
-        value = eagleweb.valuation(summary)
         transfers = eagleweb.transfers(page)
-        said = {
-            "account": value
-            or "The assessor has an account for this property, but its value could not be read."
-        }
-        if not transfers:
-            said["transfers"] = (
-                "The assessor's page lists no transfers, though older ones may not be online."
-                if transfers is not None
-                else "The sale history on the assessor's page was not parsed. That does not mean there were no sales."
-            )
+        said = {"account": eagleweb.valuation(summary) or _VALUE_UNREAD}
+        if transfers is None:
+            said["transfers"] = _TRANSFERS_UNREAD
+        elif not transfers:
+            said["transfers"] = _NO_TRANSFERS
+        details, warnings = await self._details(client, reply, page)
+        said |= details
+
+        # The reply's own address can hold a session id.
+        account = _ACCOUNT.search(f"{reply.url} {page.select_one('#left_column')}")
+        cited = self._account_url(account[1]) if account else None
+        facts = {key: Fact("county", key, text, url=cited) for key, text in said.items()}
+        sales = []
+        home = target.home
+        for transfer in (transfers or [])[:MAX_TRANSFERS]:
+            fact = _transfer_fact(transfer, cited)
+            facts[fact.key] = fact
+            if home and transfer.price > 0:
+                sales.append(Sale(home.key, transfer.day, transfer.price, caveat=transfer.caveat))
+        return Harvest(
+            listings=(home,) if home and sales else (),
+            sales=tuple(sales),
+            facts=tuple(facts.values()),
+            warnings=tuple(warnings),
+        )
+
+    async def _details(
+        self, client: Client, reply: Reply, page: Tag
+    ) -> tuple[dict[str, str], list[str]]:
+        """Read an account's other pages. Give their sentences by key, and warnings."""
+        said: dict[str, str] = {}
         warnings = []
-        for url in self._side_links(reply, page):
+        for url in self._detail_links(reply, page):
             try:
                 detail = await _opened(await client.get(url))
             except SourceFailed as error:
@@ -130,49 +145,40 @@ class County(Connector[CountyOptions]):
                 if isinstance(error, Blocked):
                     break
                 continue
-            for key, read in (
-                ("building", eagleweb.building),
-                ("land", eagleweb.land),
-                ("tax", eagleweb.tax),
-            ):
+            for key, read in _DETAIL_READERS.items():
                 if text := read(detail):
                     said.setdefault(key, text)
+        return said, warnings
 
-        # The reply's own address can hold a session id.
-        account = _ACCOUNT.search(f"{reply.url} {page.select_one('#left_column')}")
-        cited = self._account_url(account[1]) if account else None
-        facts = [Fact("county", key, text, url=cited) for key, text in said.items()]
-        recent = (transfers or [])[:MAX_TRANSFERS]
-        facts += {
-            f.key: f for f in (_transfer_fact(transfer, cited) for transfer in recent)
-        }.values()
-        home = target.home
-        sales = (
-            tuple(Sale(home.key, t.day, t.price, caveat=t.caveat) for t in recent if t.price > 0)
-            if home
-            else ()
-        )
-        listings = (home,) if home and sales else ()
-        return Harvest(listings=listings, sales=sales, facts=tuple(facts), warnings=tuple(warnings))
+    def _detail_links(self, reply: Reply, page: Tag) -> list[str]:
+        labels = {}
+        for anchor in page.select("#left_column a[href]"):
+            url = link(reply.url, str(anchor["href"]))
+            if url and is_own(url, [self.options.url]):
+                labels[url] = text_of(anchor)
+        documents = [url for url in labels if "doc=" in url]
+        likeliest = [url for url in documents if _DETAIL.search(labels[url])] or documents
+        taxes = [url for url, label in labels.items() if "tax history" in label.lower()]
+        return likeliest[:MAX_DETAIL_PAGES] + taxes[:1]
 
-    def _side_links(self, reply: Reply, page: Tag) -> Iterator[str]:
-        links = {
-            url: text_of(anchor)
-            for anchor in page.select("#left_column a[href]")
-            if (url := link(reply.url, str(anchor["href"]))) and is_own(url, [self.options.url])
-        }
-        documents = [url for url in links if "doc=" in url]
-        yield from ([url for url in documents if _DETAIL.search(links[url])] or documents)[
-            :MAX_DETAIL_PAGES
-        ]
-        yield from [url for url, label in links.items() if "tax history" in label.lower()][:1]
+
+def _is_another(reply: Reply, summary: Tag, parcel: str, house: re.Pattern[str] | None) -> bool:
+    """Say whether an account is for another property than the one that was searched for."""
+    if parcel:
+        number = eagleweb.labeled(summary, "parcel")
+        return number is not None and _plain(number.value) != parcel
+    address = eagleweb.labeled(summary, "situs.*address|^situs$")
+    if address is None:
+        raise reply.unparsed(_NOT_AN_ACCOUNT)
+    return not (house and house.search(address.value))
 
 
 async def _opened(reply: Reply) -> BeautifulSoup:
     page = await parse(reply.text)
     if "login" in reply.response.url.path.lower() or page.select_one("form[action*=loginPOST]"):
         raise SourceFailed(
-            f"{reply.host} sent the guest back to its login page. Check that it allows public access."
+            f"{reply.host} sent the guest back to its login page. "
+            "Check that it allows public access."
         )
     if "unable to complete your request" in text_of(page).lower():
         raise SourceFailed(f"{reply.host} was unable to complete the request. Try again later.")
@@ -180,20 +186,21 @@ async def _opened(reply: Reply) -> BeautifulSoup:
 
 
 def _accounts(reply: Reply, page: Tag, house: re.Pattern[str] | None) -> list[str]:
-    """The real-property accounts among the results, narrowed to those that show the address if any does."""
+    """List the results' real-property accounts: only those with the address, if any has it."""
     rows = page.select("#searchResultsTable .tableRow1, #searchResultsTable .tableRow2")
     if not rows and not re.search(r"Showing 0\b", text_of(page)):
         raise reply.unparsed("it is not an EagleWeb results page")
     chosen = [row for row in rows if house and house.search(text_of(row))] or rows
-    return list(dict.fromkeys(match[1] for row in chosen if (match := _ACCOUNT.search(str(row)))))
+    matches = [_ACCOUNT.search(str(row)) for row in chosen]
+    return list(dict.fromkeys(match[1] for match in matches if match))
 
 
 def _transfer_fact(transfer: eagleweb.Transfer, url: str | None) -> Fact:
     price = f"for ${transfer.price:,}" if transfer.price else "with no price recorded"
-    text = (
-        f"Transferred on {transfer.day} {price}{f', by {transfer.deed}' if transfer.deed else ''}."
-    )
-    text += " That may not have been an open-market sale." if transfer.caveat else ""
+    deed = f", by {transfer.deed}" if transfer.deed else ""
+    text = f"Transferred on {transfer.day} {price}{deed}."
+    if transfer.caveat:
+        text += " That may not have been an open-market sale."
     return Fact("county", f"transfer-{transfer.day}-{transfer.price}", text, transfer.day, url)
 
 
@@ -202,4 +209,8 @@ def _plain(parcel: str) -> str:
 
 
 def _only(text: str) -> Harvest:
-    return Harvest(facts=(Fact("county", "account", text),))
+    return Harvest.of(Fact("county", "account", text))
+
+
+def _not_shown(found: str) -> Harvest:
+    return _only(f"The assessor's search found {found}, so no record is shown.")

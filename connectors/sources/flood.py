@@ -1,53 +1,70 @@
-"""FEMA's flood zone at a home's map point."""
+"""FEMA's flood zone at one point of a home."""
 
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import date
+from enum import IntEnum, auto
 from functools import partial
 from typing import Any
 
+from connectors.cells import any_day, capitalized, number, words
 from connectors.errors import SourceFailed
 from connectors.http import Client
+from connectors.options import BaseAddress, Options
+from connectors.point import PROBE, Point
 from connectors.records import Fact, Harvest
-from connectors.source import Target
-from connectors.sources import arcgis
-from connectors.sources.base import Base, Connector, Options
-from connectors.sources.cells import number, positive, words
-from connectors.sources.point import PROBE, Point, locate, unlocated
+from connectors.services import arcgis
+from connectors.source import Source
+from connectors.target import Target, unlocated
 
-_UNMAPPED = "FEMA has no digital flood map at this home's map point. It is unmapped, which does not mean safe."
-_DAY_MS = 86_400_000
+_REST_OF_LOT = "Other parts of the lot may differ."
+
+
+class _Hazard(IntEnum):
+    """How bad a zone is."""
+
+    UNMAPPED = auto()
+    MINIMAL = auto()
+    NOT_SPECIAL = auto()
+    MODERATE = auto()
+    OPEN_WATER = auto()
+    FLOODPLAIN = auto()
+    FLOODWAY = auto()
 
 
 class FloodOptions(Options):
-    url: Base = "https://hazards.fema.gov/arcgis/rest/services/public/NFHL/MapServer"
+    url: BaseAddress = "https://hazards.fema.gov/arcgis/rest/services/public/NFHL/MapServer"
     zones_layer: int = 28
     panels_layer: int = 3
 
 
-class Flood(Connector[FloodOptions]):
+class Flood(Source[FloodOptions]):
     name = "flood"
     tier = 2
+    gives = "the FEMA flood zone"
     topics = ("flood",)
     credit = "FEMA National Flood Hazard Layer"
-    shape = FloodOptions
+    options_type = FloodOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
-        point = locate(target)
-        if point is None:
+        location = target.location
+        if location is None:
             return unlocated("flood", "zone", "its flood zone")
+        point = location.point
+        where = f"{location.name} ({point.lat:.5f}, {point.lon:.5f})"
         fact = partial(Fact, "flood", "zone", url=self._zones_url)
         zones = await self._zones(client, point)
         if not zones:
-            return Harvest(facts=(fact(_UNMAPPED),))
+            return Harvest.of(fact(_unmapped(where)))
         # A point on a boundary touches several zones.
-        _, text = max(map(_reading, zones))
+        _, text = max(_reading(zone, where) for zone in zones)
+        if location.is_estimated:
+            text += " The point was estimated from the address, and the house may be far from it."
         try:
             effective = await self._effective(client, point, target.today)
         except SourceFailed as error:
-            return Harvest(
-                facts=(fact(text),), warnings=(f"The flood map's date is missing: {error}",)
-            )
-        return Harvest(facts=(fact(text, effective),))
+            warning = f"The flood map's date is missing: {error}"
+            return Harvest(facts=(fact(text),), warnings=(warning,))
+        return Harvest.of(fact(text, effective))
 
     async def probe(self, client: Client) -> None:
         await self._zones(client, PROBE)
@@ -61,44 +78,51 @@ class Flood(Connector[FloodOptions]):
         return await arcgis.rows(client, self._zones_url, query, "FLD_ZONE")
 
     async def _effective(self, client: Client, point: Point, today: date) -> date | None:
+        """Find the day on which the map took effect."""
         layer = f"{self.options.url}/{self.options.panels_layer}"
-        panels = await arcgis.rows(
-            client, layer, {**arcgis.at(point), "outFields": "FIRM_PAN,EFF_DATE"}, "EFF_DATE"
-        )
-        epoch = date(1970, 1, 1)
-        days = [ms // _DAY_MS for panel in panels if (ms := positive(panel["EFF_DATE"]))]
+        query = {**arcgis.at(point), "outFields": "FIRM_PAN,EFF_DATE"}
+        panels = await arcgis.rows(client, layer, query, "EFF_DATE")
+        days = [any_day(panel["EFF_DATE"]) for panel in panels]
         # A panel that is not yet in force is dated in the year 9999.
-        return max(
-            (epoch + timedelta(day) for day in days if day <= (today - epoch).days), default=None
-        )
+        return max((day for day in days if day and day <= today), default=None)
 
 
-def _reading(row: Mapping[str, Any]) -> tuple[int, str]:
-    """How bad a zone is, and what it means."""
+def _unmapped(where: str) -> str:
+    return f"FEMA has no digital flood map at {where}. It is unmapped, which does not mean safe."
+
+
+def _reading(row: Mapping[str, Any], where: str) -> tuple[_Hazard, str]:
+    """Say how bad a zone is, and what it means."""
     zone = (words(row["FLD_ZONE"]) or "").upper()
     subtype = (words(row.get("ZONE_SUBTY")) or "").upper()
-    lead = f"This home's map point is in flood zone {zone}"
-    rest = " Other parts of the lot may differ."
+    lead = f"{capitalized(where)} is in flood zone {zone}"
     if zone in ("", "AREA NOT INCLUDED"):
-        return 0, _UNMAPPED
+        return _Hazard.UNMAPPED, _unmapped(where)
     if zone == "OPEN WATER":
-        return (
-            4,
-            "This home's map point falls on open water on FEMA's map, so the point itself may be wrong.",
-        )
+        text = f"{capitalized(where)} falls on open water on FEMA's map, so it may be wrong."
+        return _Hazard.OPEN_WATER, text
     if row.get("SFHA_TF") == "T" or zone.startswith(("A", "V")):
-        floodway = "FLOODWAY" in subtype
-        text = f"{lead}, the floodplain with a 1% chance of flooding each year{', in a floodway' if floodway else ''}."
-        elevation = number(row.get("STATIC_BFE"))
-        unit = words(row.get("LEN_UNIT"))
-        if elevation is not None and elevation != -9999 and unit:
-            text += f" The base flood elevation is {elevation:,g} {unit.lower()}."
-        return 5 + floodway, text + rest
+        text = f"{lead}, the floodplain with a 1% chance of flooding each year"
+        rest = f"{_elevation(row)}{_REST_OF_LOT}"
+        if "FLOODWAY" in subtype:
+            return _Hazard.FLOODWAY, f"{text}, in a floodway. {rest}"
+        return _Hazard.FLOODPLAIN, f"{text}. {rest}"
     if zone == "D":
-        return 3, f"{lead}: flooding is possible, but FEMA has not determined the hazard."
+        text = f"{lead}: flooding is possible, but FEMA has not determined the hazard."
+        return _Hazard.MODERATE, text
     if "0.2 PCT" in subtype:
-        return 3, f"{lead}, a moderate hazard with a 0.2% chance of flooding each year.{rest}"
+        text = f"{lead}, a moderate hazard with a 0.2% chance of flooding each year."
+        return _Hazard.MODERATE, f"{text} {_REST_OF_LOT}"
     if "MINIMAL" in subtype:
-        return 1, f"{lead}, which FEMA maps as a minimal hazard.{rest}"
+        return _Hazard.MINIMAL, f"{lead}, which FEMA maps as a minimal hazard. {_REST_OF_LOT}"
     detail = f" ({subtype.lower()})" if subtype else ""
-    return 2, f"{lead}{detail}, which FEMA does not class as a special flood hazard area.{rest}"
+    text = f"{lead}{detail}, which FEMA does not class as a special flood hazard area."
+    return _Hazard.NOT_SPECIAL, f"{text} {_REST_OF_LOT}"
+
+
+def _elevation(row: Mapping[str, Any]) -> str:
+    elevation = number(row.get("STATIC_BFE"))
+    unit = words(row.get("LEN_UNIT"))
+    if elevation is None or elevation == -9999 or not unit:
+        return ""
+    return f"The base flood elevation is {elevation:,g} {unit.lower()}. "

@@ -6,10 +6,11 @@ from datetime import date
 from pydantic import Field
 
 from connectors.http import Client
+from connectors.options import Options
 from connectors.records import Fact, Harvest, Story
-from connectors.source import Target
-from connectors.sources.base import Connector, Options
-from connectors.sources.streets import Street
+from connectors.source import Source
+from connectors.streets import Street
+from connectors.target import Target
 
 # Every agenda opens with the town hall's own address, which is not news of that street.
 LETTERHEAD_CHARS = 200
@@ -19,62 +20,61 @@ class MentionOptions(Options):
     limit: int = Field(5, ge=1, le=50)
 
 
-class Mentions(Connector[MentionOptions]):
+class Mentions(Source[MentionOptions]):
     name = "mentions"
     tier = 2
+    gives = "stories that name the home or its street"
     topics = ("mentions",)
     credit = "Local news and civic records"
-    shape = MentionOptions
+    options_type = MentionOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
         return Harvest(facts=await asyncio.to_thread(self._search, target))
 
     async def probe(self, client: Client) -> None:
-        """There is no service to reach."""
+        """Do nothing, since there is no service to reach."""
 
     def _search(self, target: Target) -> tuple[Fact, ...]:
-        places = [place for place in (target.home, target.parcel) if place]
-        street = next(filter(None, (Street.of(place.address) for place in places)), None)
+        street = target.street
         if street is None:
-            return (
-                Fact(
-                    "mentions",
-                    "summary",
-                    "This home has no street address, so no story was searched for it.",
-                ),
-            )
-        found = [
-            (story, closeness)
-            for story in target.stories
-            if (closeness := _closeness(story, street))
-        ]
-        found.sort(key=lambda pair: (pair[1], pair[0].published_on or date.min), reverse=True)
-        summary = f"Of the news items and civic records on file, {len(found):,} of {len(target.stories):,} name "
-        return (
-            Fact("mentions", "summary", f"{summary}this address or a street of the same name."),
-            *(_fact(story, closeness) for story, closeness in found[: self.options.limit]),
+            text = "This home has no street address, so no story was searched for it."
+            return (Fact("mentions", "summary", text),)
+        latest_first = sorted(target.stories, key=_day, reverse=True)
+        of_house = [story for story in latest_first if _names_house(story, street)]
+        others = [story for story in latest_first if story not in of_house]
+        of_street = [story for story in others if _names_street(story, street)]
+        facts = [_fact(story, "this address") for story in of_house]
+        facts += [_fact(story, "a street with the same name as this home's") for story in of_street]
+        summary = (
+            f"Of the news items and civic records on file, {len(facts):,} of "
+            f"{len(target.stories):,} name this address or a street of the same name."
         )
+        return (Fact("mentions", "summary", summary), *facts[: self.options.limit])
 
 
-def _closeness(story: Story, street: Street) -> int:
-    """2 for the address itself, 1 for its street, and 0 for neither."""
-    if (house := street.house_pattern) and house.search(f"{story.title} | {story.text}"):
-        return 2
+def _day(story: Story) -> date:
+    return story.published_on or date.min
+
+
+def _names_house(story: Story, street: Street) -> bool:
+    house = street.house_pattern
+    return bool(house and house.search(f"{story.title} | {story.text}"))
+
+
+def _names_street(story: Story, street: Street) -> bool:
     if len(street.words) < 2:
-        return 0  # a lone word, such as "Broadway" or "Main", turns up in too much else
+        return False  # a lone word, such as "Broadway" or "Main", turns up in too much else
     pattern = street.street_pattern
     for match in pattern.finditer(story.text):
         before = story.text[: match.start()]
-        letterhead = (
-            len(before) < LETTERHEAD_CHARS and before.rpartition("\n")[2].strip().isdecimal()
-        )
-        if not (story.kind == "civic" and letterhead):
-            return 1
-    return 1 if pattern.search(story.title) else 0
+        follows_a_number = before.rpartition("\n")[2].strip().isdecimal()
+        is_letterhead = len(before) < LETTERHEAD_CHARS and follows_a_number
+        if not (story.kind == "civic" and is_letterhead):
+            return True
+    return bool(pattern.search(story.title))
 
 
-def _fact(story: Story, closeness: int) -> Fact:
+def _fact(story: Story, what: str) -> Fact:
     # No passage is quoted: beside an address, an agenda usually names its owner.
-    what = "this address" if closeness == 2 else "a street with the same name as this home's"
     text = f'"{story.title}" ({story.publisher}) mentions {what}.'
     return Fact("mentions", story.key, text, story.published_on, story.url)

@@ -1,4 +1,4 @@
-"""Local headlines, from feeds or from a paper's front page. Articles themselves are never fetched."""
+"""Local headlines, from feeds or from a paper's front page. Articles are never fetched."""
 
 import asyncio
 import io
@@ -15,16 +15,17 @@ import feedparser
 from bs4 import BeautifulSoup
 from pydantic import Field
 
+from connectors.cells import iso_day
 from connectors.errors import SourceFailed
 from connectors.hosts import host_of, is_own
 from connectors.http import Client
+from connectors.options import Address, Name, Options
+from connectors.parts import Part, gather, probe_all
 from connectors.records import Harvest, Story
 from connectors.reply import Reply
-from connectors.source import Target
-from connectors.sources.base import Address, Connector, Name, Options
-from connectors.sources.cells import iso_day
-from connectors.sources.pages import link, load, soup, text_of
-from connectors.sources.parts import Part, gather, probe_all
+from connectors.services.pages import link, load, soup, text_of
+from connectors.source import Source
+from connectors.target import Target
 
 TITLE_CHARS = 200
 SUMMARY_CHARS = 300
@@ -35,19 +36,20 @@ class Feed(Options):
     name: Name
     url: Address
     format: Literal["feed", "page"] = "feed"
-    render: bool = False  # for a page that needs JavaScript
+    render: bool = False  # always use the browser
 
 
 class NewsOptions(Options):
     feeds: tuple[Feed, ...] = Field(min_length=1)
 
 
-class News(Connector[NewsOptions]):
+class News(Source[NewsOptions]):
     name = "news"
     tier = 1
-    kind = "stories"
+    gives = "local headlines"
+    yields = "stories"
     credit = "Local news"
-    shape = NewsOptions
+    options_type = NewsOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
         return await gather(self._parts(client))
@@ -62,11 +64,16 @@ class News(Connector[NewsOptions]):
 async def _fetch(client: Client, feed: Feed) -> Harvest:
     if feed.format == "feed":
         return await asyncio.to_thread(_read_feed, feed, await client.get(feed.url))
-    url, page = await load(client, feed.url, render=feed.render)
+
+    def has_headlines(base: str, page: BeautifulSoup) -> bool:
+        return any(_headlines(feed, base, page))
+
+    url, page = await load(client, feed.url, has_headlines, render=feed.render)
     stories = tuple(_headlines(feed, url, page))[:MAX_ITEMS]
     if not stories:
         raise SourceFailed(
-            f"The page on {host_of(url)} shows no headlines. If it needs JavaScript, set `render`."
+            f"The page on {host_of(url)} shows no headlines. "
+            "If it needs JavaScript, set `chromium` to a browser's path."
         )
     return Harvest(stories=stories)
 
@@ -78,24 +85,21 @@ def _read_feed(feed: Feed, reply: Reply) -> Harvest:
     stories = tuple(filter(None, (_item(feed, entry) for entry in parsed.entries[:MAX_ITEMS])))
     if not parsed.get("version") or (not stories and (malformed or parsed.entries)):
         raise reply.unparsed("it is not an RSS or Atom feed with headlines")
-    warnings = (
-        (f"{feed.name}: the feed is malformed, so some items may be missing.",) if malformed else ()
-    )
-    return Harvest(stories=stories, warnings=warnings)
+    warning = f"{feed.name}: the feed is malformed, so some items may be missing."
+    return Harvest(stories=stories, warnings=(warning,) if malformed else ())
 
 
 def _item(feed: Feed, entry: Any) -> Story | None:
-    title, summary = (text_of(soup(entry.get(part, ""))) for part in ("title", "summary"))
+    title = text_of(soup(entry.get("title", "")))
+    summary = text_of(soup(entry.get("summary", "")))
+    if not (title or summary):
+        return None
     url = link(feed.url, entry["link"]) if entry.get("link") else None
-    return (
-        _story(feed, title or summary, _published(entry), url, summary)
-        if title or summary
-        else None
-    )
+    return _story(feed, title or summary, _published(entry), url, summary)
 
 
 def _published(entry: Any) -> date | None:
-    """The paper's own date: in UTC an evening story would fall on the next day."""
+    """Read the paper's own date: in UTC an evening story would fall on the next day."""
     written = entry.get("published") or dict(entry).get("updated") or ""
     if day := iso_day(written):
         return day
@@ -117,23 +121,14 @@ def _story(feed: Feed, title: str, day: date | None, url: str | None, summary: s
     url = _canonical(url) if url else None
     title = shorten(title, TITLE_CHARS, placeholder="…")
     key = url.partition("://")[2] if url else f"{feed.name}:{day}:{title}"
-    return Story(
-        f"news:{key}",
-        title,
-        day,
-        feed.name,
-        "news",
-        url,
-        shorten(summary, SUMMARY_CHARS, placeholder="…"),
-    )
+    summary = shorten(summary, SUMMARY_CHARS, placeholder="…")
+    return Story(f"news:{key}", title, day, feed.name, "news", url, summary)
 
 
 def _canonical(url: str) -> str:
-    """Without tracking, so that one article is one story. Other queries may be its identity, as in `/?p=12`."""
+    """Take the tracking off an address, so that one article is one story."""
     parts = urlsplit(url)
-    kept = (
-        []
-        if parts.path.endswith(".html")
-        else [p for p in parts.query.split("&") if not p.startswith("utm_")]
-    )
-    return parts._replace(query="&".join(kept), fragment="").geturl()
+    # Other queries may be its identity, as in `/?p=12`.
+    kept = [pair for pair in parts.query.split("&") if not pair.startswith("utm_")]
+    query = "" if parts.path.endswith(".html") else "&".join(kept)
+    return parts._replace(query=query, fragment="").geturl()

@@ -1,24 +1,23 @@
 """A county's parcels, from an ArcGIS layer. Owners' columns are never requested."""
 
 import re
-from itertools import pairwise
 
 from pydantic import Field
 
+from connectors.cells import code, counted, positive, whole, words
 from connectors.errors import SourceFailed
-from connectors.http import Client
+from connectors.http import Client, Params
+from connectors.options import BaseAddress, Name, Options
 from connectors.records import Harvest, Parcel
-from connectors.source import Target
-from connectors.sources import arcgis
-from connectors.sources.base import Base, Connector, Name, Options
-from connectors.sources.cells import counted, positive, words
-from connectors.sources.point import Point
+from connectors.services import arcgis
+from connectors.source import Source
+from connectors.target import Target
 
 SQFT_PER_ACRE = 43_560
 
 
 class Columns(Options):
-    """The layer's own field names, as Colorado's statewide layer spells them. "" means that there is none."""
+    """The layer's field names, by default those of Colorado's layer. "" is for one that it lacks."""
 
     key: Name = "parcel_id"
     address: str | tuple[str, ...] = "situsAdd"  # several fields are joined with spaces
@@ -49,32 +48,30 @@ class Columns(Options):
 
 
 class ParcelOptions(Options):
-    url: Base
+    url: BaseAddress
     where: Name = "1=1"
     order_by: Name = "OBJECTID"
     page_size: int = Field(2000, ge=1)
     fields: Columns = Columns()
 
 
-class Parcels(Connector[ParcelOptions]):
+class Parcels(Source[ParcelOptions]):
     name = "parcels"
     tier = 1
-    kind = "parcels"
+    gives = "a county's parcels"
+    yields = "parcels"
     credit = "County parcel map"
     every_days = 30
-    shape = ParcelOptions
+    options_type = ParcelOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
         options = self.options
-        query: arcgis.Params = {
+        query: Params = {
             "where": options.where,
             "outFields": f"{options.order_by},{options.fields.wanted}",
             "orderByFields": options.order_by,
             "resultRecordCount": options.page_size,
-            "returnGeometry": "true",
-            # Only the centre is kept, so outlines may be rough: about ten metres.
-            "maxAllowableOffset": 0.0001,
-            "geometryPrecision": 6,
+            **arcgis.WITH_OUTLINES,
         }
         parcels: dict[str, Parcel] = {}
         unnumbered = 0
@@ -85,10 +82,8 @@ class Parcels(Connector[ParcelOptions]):
                 parcels[parcel.key] = parcel
         if not parcels:
             raise self._uncovered()
-        warnings = (
-            (f"Left out {counted(unnumbered, 'row')} with no parcel number.",) if unnumbered else ()
-        )
-        return Harvest(parcels=tuple(parcels.values()), warnings=warnings)
+        warning = f"Left out {counted(unnumbered, 'row')} with no parcel number."
+        return Harvest(parcels=tuple(parcels.values()), warnings=(warning,) if unnumbered else ())
 
     async def probe(self, client: Client) -> None:
         if not await arcgis.count(client, self.options.url, {"where": self.options.where}):
@@ -96,57 +91,30 @@ class Parcels(Connector[ParcelOptions]):
 
     def _uncovered(self) -> SourceFailed:
         return SourceFailed(
-            f"The layer has no parcels where {self.options.where}. It may not cover this county: "
-            "set `url` and `fields` to the county's own layer."
+            f"The layer has no parcels where {self.options.where}. It may not cover this "
+            "county: set `url` and `fields` to the county's own layer."
         )
 
 
 def _parcel(feature: arcgis.Feature, columns: Columns) -> Parcel | None:
     cell = feature.attributes.get
-    key = _code(cell(columns.key))
+    key = code(cell(columns.key))
     if key is None:
         return None
-    centre = _centre(feature.geometry)
-    sqft = positive(cell(columns.sqft))
-    assessed = positive(cell(columns.assessed))
-    zip_code = re.match(r"\d{5}", _code(cell(columns.zip)) or "")
+    address_parts = [code(cell(name)) for name in columns.address_parts]
+    zip_code = re.match(r"\d{5}", code(cell(columns.zip)) or "")
+    acres = positive(cell(columns.acres))
+    if not acres and (sqft := positive(cell(columns.sqft))):
+        acres = round(sqft / SQFT_PER_ACRE, 3)
+    center = feature.geometry.center if feature.geometry else None
     return Parcel(
         key=key,
-        address=" ".join(filter(None, (_code(cell(name)) for name in columns.address_parts)))
-        or None,
+        address=" ".join(filter(None, address_parts)) or None,
         zip=zip_code[0] if zip_code else None,
-        acres=positive(cell(columns.acres)) or (round(sqft / SQFT_PER_ACRE, 3) if sqft else None),
-        lat=round(centre.lat, 6) if centre else None,
-        lon=round(centre.lon, 6) if centre else None,
+        acres=acres,
+        lat=round(center.lat, 6) if center else None,
+        lon=round(center.lon, 6) if center else None,
         use=words(cell(columns.use)),
         zoning=words(cell(columns.zoning)),
-        assessed=round(assessed) if assessed else None,
-    )
-
-
-def _code(value: object) -> str | None:
-    """Some layers keep parcel and house numbers in floating-point columns."""
-    return words(int(value) if isinstance(value, float) and value.is_integer() else value)
-
-
-def _centre(geometry: arcgis.Geometry | None) -> Point | None:
-    if geometry is None:
-        return None
-    if geometry.x is not None and geometry.y is not None:
-        return Point(geometry.y, geometry.x)
-    pieces = [_centroid(ring) for ring in geometry.rings if ring]
-    return max(pieces)[1] if pieces else None
-
-
-def _centroid(ring: list[tuple[float, float]]) -> tuple[float, Point]:
-    """A ring's size and centre. Measured from its first corner, as a small lot is lost in whole degrees."""
-    x0, y0 = ring[0]
-    area = east = north = 0.0
-    for (ax, ay), (bx, by) in pairwise((x - x0, y - y0) for x, y in ring):
-        cross = ax * by - bx * ay
-        area += cross
-        east += (ax + bx) * cross
-        north += (ay + by) * cross
-    return abs(area), Point(y0 + north / (3 * area), x0 + east / (3 * area)) if area else Point(
-        y0, x0
+        assessed=whole(cell(columns.assessed)),
     )

@@ -1,42 +1,30 @@
-"""Wildfire hazard: the Forest Service's class for the spot, and FEMA's rating for the census tract."""
+"""Wildfire hazard: the Forest Service's class for the spot, and FEMA's rating for the tract."""
 
 import json
 from functools import partial
 
 from pydantic import BaseModel
 
+from connectors.cells import words
 from connectors.http import Client
+from connectors.options import BaseAddress, Options
+from connectors.parts import Part, gather, probe_all
+from connectors.point import PROBE, Point
 from connectors.records import Fact, Harvest
-from connectors.source import Target
-from connectors.sources import arcgis
-from connectors.sources.base import Base, Connector, Options
-from connectors.sources.cells import words
-from connectors.sources.parts import Part, gather, probe_all
-from connectors.sources.point import PROBE, Point, locate, unlocated
+from connectors.services import arcgis
+from connectors.source import Source
+from connectors.target import Location, Target, unlocated
 
-_CELL = "the 270-metre map cell that holds this home"
 _LEVELS = {"1": "very low", "2": "low", "3": "moderate", "4": "high", "5": "very high"}
-_HAZARD = {
-    **{
-        value: f"The Forest Service rates the wildfire hazard potential of {_CELL} as {level} ({value} of 5)."
-        for value, level in _LEVELS.items()
-    },
-    "6": f"The Forest Service maps {_CELL} as non-burnable, such as a town or cropland. Land nearby may still burn.",
-    "7": f"The Forest Service maps {_CELL} as water, so it has no wildfire rating.",
-    **dict.fromkeys(
-        ("0", "NoData"),
-        f"The Forest Service has no wildfire rating for {_CELL}; the hazard is unknown.",
-    ),
-}
 _RATINGS = ("Very Low", "Relatively Low", "Relatively Moderate", "Relatively High", "Very High")
 
 
 class WildfireOptions(Options):
-    hazard_url: Base = (
+    hazard_url: BaseAddress = (
         "https://imagery.geoplatform.gov/iipp/rest/services/Fire_Aviation"
         "/USFS_EDW_RMRS_WildfireHazardPotentialClassified/ImageServer"
     )
-    risk_url: Base = (
+    risk_url: BaseAddress = (
         "https://services.arcgis.com/XG15cJAlne2vxtgt/arcgis/rest/services"
         "/National_Risk_Index_Census_Tracts/FeatureServer/0"
     )
@@ -46,29 +34,30 @@ class _Pixel(BaseModel):
     value: str
 
 
-class Wildfire(Connector[WildfireOptions]):
+class Wildfire(Source[WildfireOptions]):
     name = "wildfire"
     tier = 2
+    gives = "wildfire hazard"
     topics = ("wildfire",)
     credit = "USFS Wildfire Hazard Potential and FEMA National Risk Index (not endorsed by FEMA)"
-    shape = WildfireOptions
+    options_type = WildfireOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
-        point = locate(target)
-        if point is None:
+        if target.location is None:
             return unlocated("wildfire", "hazard", "its wildfire hazard")
-        return await gather(self._parts(client, point))
+        return await gather(self._parts(client, target.location))
 
     async def probe(self, client: Client) -> None:
-        await probe_all(self._parts(client, PROBE))
+        await probe_all(self._parts(client, Location(PROBE, "the probe")))
 
-    def _parts(self, client: Client, point: Point) -> list[Part]:
+    def _parts(self, client: Client, location: Location) -> list[Part]:
         return [
-            ("Wildfire Hazard Potential", partial(self._hazard, client, point)),
-            ("National Risk Index", partial(self._tract, client, point)),
+            ("Wildfire Hazard Potential", partial(self._hazard, client, location)),
+            ("National Risk Index", partial(self._tract, client, location.point)),
         ]
 
-    async def _hazard(self, client: Client, point: Point) -> Harvest:
+    async def _hazard(self, client: Client, location: Location) -> Harvest:
+        point = location.point
         # Given outside the geometry, the spatial reference is ignored and every answer is NoData.
         geometry = json.dumps({"x": point.lon, "y": point.lat, "spatialReference": {"wkid": 4326}})
         reply = await client.get(
@@ -82,11 +71,10 @@ class Wildfire(Connector[WildfireOptions]):
             },
         )
         value = arcgis.read(reply, _Pixel).value
-        if value not in _HAZARD:
+        text = _hazard_text(value, f"the 270-meter map cell that holds {location.name}")
+        if text is None:
             raise reply.unparsed(f"{reply.quote(value)} is not a hazard class")
-        return Harvest(
-            facts=(Fact("wildfire", "hazard", _HAZARD[value], url=self.options.hazard_url),)
-        )
+        return Harvest.of(Fact("wildfire", "hazard", text, url=self.options.hazard_url))
 
     async def _tract(self, client: Client, point: Point) -> Harvest:
         query = {**arcgis.at(point), "outFields": "WFIR_RISKR,NRI_VER"}
@@ -96,8 +84,26 @@ class Wildfire(Connector[WildfireOptions]):
         if rated:
             worst = max(rated, key=lambda tract: _RATINGS.index(tract["WFIR_RISKR"]))
             version = words(worst.get("NRI_VER"))
+            index = f"National Risk Index ({version})" if version else "National Risk Index"
             text = (
-                f"FEMA's National Risk Index{f' ({version})' if version else ''} rates wildfire risk as "
-                f"{worst['WFIR_RISKR'].lower()} for the whole census tract, not for this home alone."
+                f"FEMA's {index} rates wildfire risk as {worst['WFIR_RISKR'].lower()} "
+                "for the whole census tract, not for this home alone."
             )
-        return Harvest(facts=(Fact("wildfire", "tract", text, url=self.options.risk_url),))
+        return Harvest.of(Fact("wildfire", "tract", text, url=self.options.risk_url))
+
+
+def _hazard_text(value: str, cell: str) -> str | None:
+    """Put a hazard class into words, or give None for a value that is not one."""
+    if value in _LEVELS:
+        level = f"{_LEVELS[value]} ({value} of 5)"
+        return f"The Forest Service rates the wildfire hazard potential of {cell} as {level}."
+    if value == "6":
+        return (
+            f"The Forest Service maps {cell} as non-burnable, such as a town or cropland. "
+            "Land nearby may still burn."
+        )
+    if value == "7":
+        return f"The Forest Service maps {cell} as water, so it has no wildfire rating."
+    if value in ("0", "NoData"):
+        return f"The Forest Service has no wildfire rating for {cell}; the hazard is unknown."
+    return None

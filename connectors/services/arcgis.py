@@ -1,24 +1,54 @@
-"""The ArcGIS query protocol, which parcels, flood maps, the risk index and school locations all speak."""
+"""The ArcGIS query protocol, which parcel maps, flood maps and many county portals speak."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator
+from itertools import pairwise
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from connectors.errors import Blocked, SourceFailed
-from connectors.http import Client
+from connectors.http import Client, Params
+from connectors.point import Point
 from connectors.reply import Reply
-from connectors.sources.point import Point
 
 MAX_PAGES = 1000
+# Only an outline's center is kept, so it may be rough: about ten meters.
+WITH_OUTLINES: Params = {
+    "returnGeometry": "true",
+    "maxAllowableOffset": 0.0001,
+    "geometryPrecision": 6,
+}
 T = TypeVar("T")
-Params = Mapping[str, str | int | float]
 
 
 class Geometry(BaseModel):
     x: float | None = None
     y: float | None = None
     rings: list[list[tuple[float, float]]] = []
+
+    @property
+    def center(self) -> Point | None:
+        """The point itself, or the center of an outline's largest piece."""
+        if self.x is not None and self.y is not None:
+            return Point(self.y, self.x)
+        pieces = [_size_and_center(ring) for ring in self.rings if ring]
+        return max(pieces)[1] if pieces else None
+
+
+def _size_and_center(ring: list[tuple[float, float]]) -> tuple[float, Point]:
+    # Measured from its first corner, since a small lot is lost in whole degrees.
+    x0, y0 = ring[0]
+    area = 0.0
+    east = 0.0
+    north = 0.0
+    for (ax, ay), (bx, by) in pairwise((x - x0, y - y0) for x, y in ring):
+        cross = ax * by - bx * ay
+        area += cross
+        east += (ax + bx) * cross
+        north += (ay + by) * cross
+    if not area:
+        return 0, Point(y0, x0)
+    return abs(area), Point(y0 + north / (3 * area), x0 + east / (3 * area))
 
 
 class Feature(BaseModel):
@@ -45,15 +75,18 @@ class _Envelope(BaseModel):
 
 
 def read(reply: Reply, shape: type[T]) -> T:
-    """ArcGIS reports an error inside a 200."""
+    """Read a reply, raising the error that ArcGIS may report inside a 200."""
     if error := reply.read(_Envelope).error:
-        raise (Blocked if error.code == 403 else SourceFailed)(
-            f"{reply.host} reported error {error.code} ({reply.quote(error.message)}). Check the layer and its fields."
+        failure = Blocked if error.code == 403 else SourceFailed
+        raise failure(
+            f"{reply.host} reported error {error.code} ({reply.quote(error.message)}). "
+            "Check the layer and its fields."
         )
     return reply.read(shape)
 
 
 def at(point: Point) -> Params:
+    """Ask for what lies at a point."""
     return {
         "geometry": point.lon_lat,
         "geometryType": "esriGeometryPoint",
@@ -72,15 +105,14 @@ async def count(client: Client, layer: str, params: Params) -> int:
 async def features(
     client: Client, layer: str, params: Params, required: str
 ) -> AsyncIterator[Feature]:
-    """Every matching feature, page by page. One without the `required` field means that this is the wrong layer."""
+    """Yield every matching feature. One without the `required` field is from the wrong layer."""
     asked = {"f": "json", "where": "1=1", "returnGeometry": "false", "outSR": 4326, **params}
     offset = 0
     previous: list[Feature] = []
     for _ in range(MAX_PAGES):
         # A layer that cannot page refuses `resultOffset` even when everything fits in one reply.
-        reply = await client.get(
-            f"{layer}/query", params={**asked, "resultOffset": offset} if offset else asked
-        )
+        paging = {"resultOffset": offset} if offset else {}
+        reply = await client.get(f"{layer}/query", params={**asked, **paging})
         page = read(reply, _Page)
         if page.features == previous and (previous or page.exceededTransferLimit):
             raise reply.unparsed("it has more rows, but does not page through them")

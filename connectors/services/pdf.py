@@ -10,7 +10,7 @@ MAX_PAGES = 60
 
 
 def text_of_pdf(reply: Reply, *, max_chars: int, max_bytes: int) -> str:
-    """Empty for a scan. A small file can inflate hugely, so `max_bytes` also bounds its streams."""
+    """Read a PDF's text, which is empty for a scan. `max_bytes` bounds what each stream unpacks to."""
     limits = dict.fromkeys(
         (
             "zlib_maximum_output_length",
@@ -32,9 +32,9 @@ def text_of_pdf(reply: Reply, *, max_chars: int, max_bytes: int) -> str:
                     break
     except pypdf.errors.LimitReachedError:
         raise reply.unparsed("the PDF unpacks to more than the size limit") from None
-    except (
-        Exception
-    ) as error:  # on a damaged file pypdf raises nearly every built-in error, besides its own
+    except Exception as error:
+        # On a damaged file pypdf raises nearly every built-in error, besides its own.
         raise reply.unparsed(f"it is not a readable PDF: {type(error).__name__}") from None
     # A broken font map yields NULs and lone surrogates, which no database would take.
-    return "".join(char for char in text[:max_chars] if char.isprintable() or char == "\n").strip()
+    kept = [char for char in text[:max_chars] if char.isprintable() or char == "\n"]
+    return "".join(kept).strip()

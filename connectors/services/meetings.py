@@ -1,4 +1,4 @@
-"""Finds the agendas and minutes that a town has posted, on each platform that towns use."""
+"""Finding the agendas and minutes that a town has posted, on each platform that towns use."""
 
 import re
 from collections.abc import Iterator
@@ -10,21 +10,24 @@ from urllib.parse import unquote, urlencode, urlsplit
 from bs4 import BeautifulSoup, Tag
 from pydantic import BaseModel, Field
 
+from connectors.cells import iso_day, words
 from connectors.errors import SourceFailed
 from connectors.hosts import host_of, is_own
 from connectors.http import Client
+from connectors.options import Address, BaseAddress, Name, Options
 from connectors.readers.dates import parse_date
-from connectors.sources.base import Address, Base, Name, Options
-from connectors.sources.cells import iso_day, words
-from connectors.sources.pages import link, load, text_of
+from connectors.services.pages import link, load, text_of
 
 MAX_PAGES = 40
 MAX_SUBPAGES = 4
+_ROWS = "tr.catAgendaRow"
+_NO_RESULTS = "No results found"
 _PAPERS = re.compile(r"agenda|minutes", re.IGNORECASE)
 _VIEW_FILE = re.compile(r"/ViewFile/(Agenda|Minutes)/_(\d\d)(\d\d)(\d{4})-(\d+)")
 _DATE = re.compile(
     r"(?<!\d)(?:20\d\d[-_.]\d\d?[-_.]\d\d?|\d\d?[-_./]\d\d?[-_./](?:20)?\d\d"
-    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_. ]+\d\d?(?:st|nd|rd|th)?[-_, ]+20\d\d)(?!\d)",
+    r"|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+    r"[-_. ]+\d\d?(?:st|nd|rd|th)?[-_, ]+20\d\d)(?!\d)",
     re.IGNORECASE,
 )
 
@@ -33,9 +36,9 @@ class Town(Options):
     name: Name
     platform: Literal["civicclerk", "civicplus", "links"]
     url: Address
-    portal_url: Base | None = None  # CivicClerk's site for people, which stories link to
+    portal_url: BaseAddress | None = None  # CivicClerk's site for people, which stories link to
     file_hosts: tuple[Address, ...] = ()  # where else the town keeps its files or scripts
-    render: bool = False  # for a page that needs JavaScript
+    render: bool = False  # always use the browser
 
     @property
     def own(self) -> tuple[str, ...]:
@@ -54,11 +57,11 @@ class Paper:
 
 
 async def papers(client: Client, town: Town, start: date, end: date) -> list[Paper]:
-    finder = {"civicclerk": _civicclerk, "civicplus": _civicplus, "links": _links}[town.platform]
-    found = {paper.id: paper for paper in await finder(client, town, start, end)}
-    return [
-        paper for paper in found.values() if paper.held_on is None or start <= paper.held_on <= end
-    ]
+    """Find a town's papers for the meetings between two days, and those that have no date."""
+    finders = {"civicclerk": _civicclerk, "civicplus": _civicplus, "links": _links}
+    found = await finders[town.platform](client, town, start, end)
+    by_id = {paper.id: paper for paper in found}
+    return [paper for paper in by_id.values() if start <= (paper.held_on or start) <= end]
 
 
 class _File(BaseModel):
@@ -105,14 +108,14 @@ def _event_papers(base: str, town: Town, event: _Event) -> Iterator[Paper]:
         return
     # The time is the town's wall clock with a false Z, so the date is right as written.
     day = iso_day(event.startDateTime)
-    day = day if day and day.year > 1900 else None
+    if day and day.year <= 1900:  # a placeholder
+        day = None
     for file in event.publishedFiles or ():
         if file.type in ("Agenda", "Minutes"):
             url = f"{base}/Meetings/GetMeetingFileStream(fileId={file.fileId},plainText=false)"
             page = f"{town.portal_url}/event/{event.id}/files" if town.portal_url else url
-            yield Paper(
-                str(file.fileId), _title(words(event.eventName), file.type, day), day, url, page
-            )
+            title = _title(words(event.eventName), file.type, day)
+            yield Paper(str(file.fileId), title, day, url, page)
 
 
 async def _civicplus(client: Client, town: Town, start: date, end: date) -> list[Paper]:
@@ -123,15 +126,17 @@ async def _civicplus(client: Client, town: Town, start: date, end: date) -> list
         "endDate": f"{end:%m/%d/%Y}",
     }
     search = f"{town.url.rstrip('/')}/Search/?{urlencode(query)}&dateRange=&dateSelector="
-    base, page = await load(client, search, render=town.render, hosts=town.own)
-    found = [
-        paper for row in page.select("tr.catAgendaRow") for paper in _row_papers(base, town, row)
-    ]
-    if not found and "No results found" not in text_of(page):
+    base, page = await load(client, search, _has_results, render=town.render, hosts=town.own)
+    found = [paper for row in page.select(_ROWS) for paper in _row_papers(base, town, row)]
+    if not found and _NO_RESULTS not in text_of(page):
         raise SourceFailed(
             f"The page on {host_of(base)} did not parse as an AgendaCenter. Check the town's `url`."
         )
     return found
+
+
+def _has_results(base: str, page: BeautifulSoup) -> bool:
+    return bool(page.select(_ROWS)) or _NO_RESULTS in text_of(page)
 
 
 def _row_papers(base: str, town: Town, row: Tag) -> Iterator[Paper]:
@@ -143,34 +148,41 @@ def _row_papers(base: str, town: Town, row: Tag) -> Iterator[Paper]:
         if url and is_own(url, town.own) and (match := _VIEW_FILE.search(url)):
             kind, month, day, year, meeting = match.groups()
             held = iso_day(f"{year}-{month}-{day}")
-            yield Paper(
-                f"{meeting}-{kind.lower()}",
-                _title(body or text_of(row.find("p")), kind, held),
-                held,
-                url,
-                url,
-            )
+            title = _title(body or text_of(row.find("p")), kind, held)
+            yield Paper(f"{meeting}-{kind.lower()}", title, held, url, url)
 
 
 async def _links(client: Client, town: Town, start: date, end: date) -> list[Paper]:
-    base, page = await load(client, town.url, render=town.render, hosts=town.own)
+    def has_links(base: str, page: BeautifulSoup) -> bool:
+        return any(_linked_papers(base, town, page)) or bool(_subpages(base, town, page))
+
+    base, page = await load(client, town.url, has_links, render=town.render, hosts=town.own)
     found = list(_linked_papers(base, town, page))
     if not found:
         # A front page holds no papers itself, but leads to the pages that do.
-        subpages = [
-            url
-            for url, label in _own_links(base, town, page)
-            if _PAPERS.search(label) and url != base
-        ]
-        for url in list(dict.fromkeys(subpages))[:MAX_SUBPAGES]:
-            at, subpage = await load(client, url, render=town.render, hosts=town.own)
-            found += _linked_papers(at, town, subpage)
+        for url in _subpages(base, town, page):
+            found += await _papers_on(client, town, url)
     if not found:
         raise SourceFailed(
-            f"The page on {host_of(base)} did not parse: it links to no agenda or minutes PDF on the town's hosts. "
-            "Check the town's `url`, `file_hosts` and `render`."
+            f"The page on {host_of(base)} did not parse: it links to no agenda or minutes PDF on "
+            "the town's hosts. Check the town's `url` and `file_hosts`. If the page needs "
+            "JavaScript, set `chromium`."
         )
     return found
+
+
+async def _papers_on(client: Client, town: Town, url: str) -> list[Paper]:
+    def has_papers(base: str, page: BeautifulSoup) -> bool:
+        return any(_linked_papers(base, town, page))
+
+    base, page = await load(client, url, has_papers, render=town.render, hosts=town.own)
+    return list(_linked_papers(base, town, page))
+
+
+def _subpages(base: str, town: Town, page: BeautifulSoup) -> list[str]:
+    links = _own_links(base, town, page)
+    named = [url for url, label in links if _PAPERS.search(label) and url != base]
+    return list(dict.fromkeys(named))[:MAX_SUBPAGES]
 
 
 def _own_links(base: str, town: Town, page: BeautifulSoup) -> Iterator[tuple[str, str]]:
@@ -180,7 +192,7 @@ def _own_links(base: str, town: Town, page: BeautifulSoup) -> Iterator[tuple[str
 
 
 def _linked_papers(base: str, town: Town, page: BeautifulSoup) -> Iterator[Paper]:
-    # On a page that is all agendas, a link may be labelled with no more than its date.
+    # On a page that is all agendas, a link may be labeled with no more than its date.
     of_papers = _PAPERS.search(f"{text_of(page.title)} {text_of(page.h1)}")
     for url, label in _own_links(base, town, page):
         path = unquote(urlsplit(url).path)
@@ -188,20 +200,15 @@ def _linked_papers(base: str, town: Town, page: BeautifulSoup) -> Iterator[Paper
         said = f"{label} | {name}"
         day = _day_in(said)
         if name.lower().endswith(".pdf") and (_PAPERS.search(said) or (of_papers and day)):
-            kind = (
-                "Minutes"
-                if "minutes" in said.lower()
-                else "Agenda"
-                if "agenda" in said.lower()
-                else "Papers"
-            )
-            yield Paper(
-                path,
-                _title(town.name, kind, day) if day else f"{label} ({name})".strip(),
-                day,
-                url,
-                url,
-            )
+            title = _title(town.name, _kind(said), day) if day else f"{label} ({name})".strip()
+            yield Paper(path, title, day, url, url)
+
+
+def _kind(said: str) -> str:
+    for kind in ("minutes", "agenda"):
+        if kind in said.lower():
+            return kind
+    return "papers"
 
 
 def _day_in(text: str) -> date | None:
@@ -214,4 +221,5 @@ def _day_in(text: str) -> date | None:
 
 
 def _title(meeting: str | None, kind: str, day: date | None) -> str:
-    return f"{(meeting or 'Meeting')[:150]} {kind.lower()}{f', {day}' if day else ''}"
+    title = f"{(meeting or 'Meeting')[:150]} {kind.lower()}"
+    return f"{title}, {day}" if day else title

@@ -30,24 +30,18 @@ _SUFFIXES = [
     ("way",),
     ("loop",),
 ]
-_ORDINALS = list(
-    zip(
-        (
-            "first",
-            "second",
-            "third",
-            "fourth",
-            "fifth",
-            "sixth",
-            "seventh",
-            "eighth",
-            "ninth",
-            "tenth",
-        ),
-        ("1st", "2nd", "3rd", "4th", "5th", "6th", "7th", "8th", "9th", "10th"),
-        strict=True,
-    )
-)
+_ORDINALS = [
+    ("first", "1st"),
+    ("second", "2nd"),
+    ("third", "3rd"),
+    ("fourth", "4th"),
+    ("fifth", "5th"),
+    ("sixth", "6th"),
+    ("seventh", "7th"),
+    ("eighth", "8th"),
+    ("ninth", "9th"),
+    ("tenth", "10th"),
+]
 _SPELLINGS = {word: group for group in (*_DIRECTIONS, *_SUFFIXES, *_ORDINALS) for word in group}
 _DIRECTION_WORDS = {word for group in _DIRECTIONS for word in group}
 _SUFFIX_WORDS = {word for group in _SUFFIXES for word in group}
@@ -63,22 +57,20 @@ class Street:
 
     @classmethod
     def of(cls, address: str | None) -> "Street | None":
-        parts = _NOT_THE_STREET.sub(
-            "", " ".join((address or "").lower().replace(".", " ").split())
-        ).split()
+        """Read an address, or give None if it names no street."""
+        plain = " ".join((address or "").lower().replace(".", " ").split())
+        parts = _NOT_THE_STREET.sub("", plain).split()
+        number = None
         # Rural roads are numbered: "4100 Road" is a street, and "14500 4100 Road" is a house on it.
-        numbered = (
-            len(parts) > 1
-            and re.fullmatch(r"\d+[a-z]?", parts[0])
-            and not set(parts[1:]) <= _SUFFIX_WORDS
-        )
-        number = parts.pop(0) if numbered else None
-        named = parts and not set(parts) <= _SUFFIX_WORDS and not parts[0].startswith("(")
-        return cls(number, tuple(parts)) if named else None
+        if _has_name(parts[1:]) and re.fullmatch(r"\d+[a-z]?", parts[0]):
+            number = parts.pop(0)
+        if not _has_name(parts) or parts[0].startswith("("):
+            return None
+        return cls(number, tuple(parts))
 
     @property
     def bare_name(self) -> str:
-        """Without direction or suffix. In "N Road" the letter is the name."""
+        """The name without direction or suffix. In "N Road" the letter is the name."""
         parts = list(self.words)
         if len(parts) > 1 and parts[-1] in _SUFFIX_WORDS:
             parts.pop()
@@ -95,9 +87,12 @@ class Street:
         return _compile((self.number, *self.words)) if self.number else None
 
 
+def _has_name(parts: list[str]) -> bool:
+    return not set(parts) <= _SUFFIX_WORDS
+
+
 def _compile(parts: tuple[str, ...]) -> re.Pattern[str]:
-    choices = ("|".join(map(re.escape, _SPELLINGS.get(word, (word,)))) for word in parts)
-    return re.compile(
-        r"(?<![\w'’])" + r"\.?\s+".join(f"(?:{choice})" for choice in choices) + r"\b",
-        re.IGNORECASE,
-    )
+    """Match these words in a row, each in any of its spellings."""
+    choices = ["|".join(map(re.escape, _SPELLINGS.get(word, (word,)))) for word in parts]
+    in_a_row = r"\.?\s+".join(f"(?:{choice})" for choice in choices)
+    return re.compile(rf"(?<![\w'’]){in_a_row}\b", re.IGNORECASE)

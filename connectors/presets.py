@@ -1,4 +1,4 @@
-"""Ready-made source options for a place."""
+"""Ready-made sets of sources, with their options."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,18 +7,20 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Preset:
-    zips: tuple[str, ...]
+    summary: str
+    zips: tuple[str, ...]  # with none, it serves any place, and the market must give its own
     sources: Mapping[str, Mapping[str, Any]]
 
 
 _DELTA_COUNTY = {"state": "08", "county": "029", "places": ["57300", "37545", "17925"]}
 
 _NORTH_FORK = Preset(
+    summary="Delta County, Colorado, with its parcels, assessor, water rights, news and meetings",
     zips=("81428", "81419", "81415"),
     sources={
         "parcels": {
-            "url": "https://gis.colorado.gov/public/rest/services/Address_and_Parcel/Colorado_Public_Parcels"
-            "/FeatureServer/0",
+            "url": "https://gis.colorado.gov/public/rest/services/Address_and_Parcel"
+            "/Colorado_Public_Parcels/FeatureServer/0",
             "where": "countyFips='029'",
         },
         "zillow": {},
@@ -26,15 +28,18 @@ _NORTH_FORK = Preset(
             "feeds": [
                 {
                     "name": "Delta County Independent",
-                    "url": "https://www.deltacountyindependent.com/search/?f=rss&t=article&c=news/north-fork*&l=25",
+                    "url": "https://www.deltacountyindependent.com/search/"
+                    "?f=rss&t=article&c=news/north-fork*&l=25",
                 },
                 {
                     "name": "High Country Spotlight",
-                    "url": "https://www.highcountryspotlight.com/search/?f=rss&t=article&c=local_news*&l=25",
+                    "url": "https://www.highcountryspotlight.com/search/"
+                    "?f=rss&t=article&c=local_news*&l=25",
                 },
                 {
                     "name": "Montrose Daily Press",
-                    "url": "https://www.montrosepress.com/search/?f=rss&t=article&l=50&s=start_time&sd=desc",
+                    "url": "https://www.montrosepress.com/search/"
+                    "?f=rss&t=article&l=50&s=start_time&sd=desc",
                 },
                 {
                     "name": "North Fork Merchant Herald",
@@ -82,4 +87,14 @@ _NORTH_FORK = Preset(
     },
 )
 
-PRESETS: Mapping[str, Preset] = {"north-fork": _NORTH_FORK}
+_NATIONWIDE = (
+    *("folder", "rentcast", "zillow", "area", "rates", "index", "schools", "census", "permits"),
+    *("geocoder", "district", "maps", "flood", "wildfire", "soils"),
+)
+_US = Preset(
+    summary="the sources that work anywhere in the United States, for the ZIP codes that you give",
+    zips=(),
+    sources={name: {} for name in _NATIONWIDE},
+)
+
+PRESETS: Mapping[str, Preset] = {"us": _US, "north-fork": _NORTH_FORK}

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel
 
+from connectors.cells import words
 from connectors.errors import SourceFailed
 from connectors.http import Client
-from connectors.sources.atlas import Drive, Spot
-from connectors.sources.cells import words
-from connectors.sources.parts import probe_all
-from connectors.sources.point import PROBE, Point
+from connectors.parts import probe_all
+from connectors.point import PROBE, Point
+from connectors.services.map_provider import Drive, Spot
 
+# Overpass bans an address that overlaps its requests, or comes back sooner after a 429.
+OVERPASS_PAUSE_SECONDS = 30
 _TAGS = {
     "grocery store": ("shop", "supermarket"),
     "school": ("amenity", "school"),
@@ -49,7 +51,7 @@ class OpenStreetMap:
     credit = "© OpenStreetMap contributors"
 
     async def find(self, client: Client, address: str) -> Point | None:
-        """Neither service looks up addresses."""
+        """Find nothing, since neither service looks up addresses."""
         return None
 
     async def drives(
@@ -65,33 +67,37 @@ class OpenStreetMap:
             return [None] * len(ends)
         if table.code != "Ok":
             raise reply.failure()
-        if [len(row) for row in (*table.durations, *table.distances)] != [len(ends) + 1] * 2:
+        widths = [len(row) for row in (*table.durations, *table.distances)]
+        if widths != [len(ends) + 1, len(ends) + 1]:
             raise reply.unparsed("its table is not the one asked for")
         legs = zip(table.durations[0][1:], table.distances[0][1:], strict=True)
-        return [None if seconds is None else Drive(seconds, metres) for seconds, metres in legs]
+        return [None if seconds is None else Drive(seconds, meters) for seconds, meters in legs]
 
     async def spots(
-        self, client: Client, origin: Point, metres: int
+        self, client: Client, origin: Point, meters: int
     ) -> Mapping[str, Sequence[Spot]]:
-        around = f"(around:{metres},{origin.lat:.6f},{origin.lon:.6f})"
+        around = f"(around:{meters},{origin.lat:.6f},{origin.lon:.6f})"
         wanted = "".join(f'nwr["{tag}"="{value}"]{around};' for tag, value in _TAGS.values())
         reply = await client.post(
-            self.overpass_url, form={"data": f"[out:json][timeout:25];({wanted});out center;"}
+            self.overpass_url,
+            form={"data": f"[out:json][timeout:25];({wanted});out center;"},
+            one_at_a_time=True,
+            pause_when_throttled=OVERPASS_PAUSE_SECONDS,
         )
         found = reply.read(_Elements)
-        # Overpass reports a query that it gave up on inside a 200, beside whatever it had found by then.
+        # Overpass reports a query that it gave up on inside a 200, beside what it had found.
         if "error" in found.remark:
-            raise SourceFailed(
-                f"{reply.host} gave up on the query ({reply.quote(found.remark)}). Try again later."
-            )
+            why = reply.quote(found.remark)
+            raise SourceFailed(f"{reply.host} gave up on the query ({why}). Try again later.")
         spots: dict[str, list[Spot]] = {amenity: [] for amenity in _TAGS}
         for element in found.elements:
             at = element.center or element
+            if at.lat is None or at.lon is None:
+                continue
+            spot = Spot(words(element.tags.get("name")), Point(at.lat, at.lon))
             for amenity, (tag, value) in _TAGS.items():
-                if element.tags.get(tag) == value and at.lat is not None and at.lon is not None:
-                    spots[amenity].append(
-                        Spot(words(element.tags.get("name")), Point(at.lat, at.lon))
-                    )
+                if element.tags.get(tag) == value:
+                    spots[amenity].append(spot)
         return spots
 
     async def probe(self, client: Client) -> None:

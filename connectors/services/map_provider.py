@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from connectors.http import Client
-from connectors.sources.point import Point
+from connectors.point import Point
 
 AMENITIES = ("grocery store", "school", "hospital", "park", "trailhead")
 
@@ -13,7 +13,7 @@ AMENITIES = ("grocery store", "school", "hospital", "park", "trailhead")
 @dataclass(frozen=True, slots=True)
 class Drive:
     seconds: float
-    metres: float | None
+    meters: float | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class Spot:
     point: Point
 
 
-class Atlas(Protocol):
+class MapProvider(Protocol):
     credit: str
 
     async def find(self, client: Client, address: str) -> Point | None: ...
@@ -30,11 +30,11 @@ class Atlas(Protocol):
     async def drives(
         self, client: Client, origin: Point, ends: Sequence[Point]
     ) -> list[Drive | None]:
-        """One for each end, in order: None where there is no route."""
+        """Give a drive for each end, in order: None where there is no route."""
 
     async def spots(
-        self, client: Client, origin: Point, metres: int
+        self, client: Client, origin: Point, meters: int
     ) -> Mapping[str, Sequence[Spot]]:
-        """Candidates for the nearest of each of AMENITIES."""
+        """Give candidates for the nearest of each of AMENITIES."""
 
     async def probe(self, client: Client) -> None: ...

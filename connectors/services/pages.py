@@ -1,7 +1,7 @@
 """HTML pages: loading one, and reading its text and links."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
@@ -11,16 +11,24 @@ from connectors.http import Client
 
 
 async def load(
-    client: Client, url: str, *, render: bool = False, hosts: Sequence[str] = ()
+    client: Client,
+    url: str,
+    has_content: Callable[[str, BeautifulSoup], object],
+    *,
+    render: bool = False,
+    hosts: Sequence[str] = (),
 ) -> tuple[str, BeautifulSoup]:
-    """The page's final address, and the page."""
-    if render:
-        url, html = await client.render(url, hosts)
-    else:
-        reply = await client.get(url, hosts=hosts)
-        url = reply.url
-        html = reply.text
-    return url, await parse(html)
+    """Load a page, and give its final address with it.
+
+    The browser is used if `render` says so; or, where there is one, for a page that has scripts
+    and not the content that is wanted.
+    """
+    reply = await client.get(url, hosts=hosts)
+    page = await parse(reply.text)
+    may_help = client.has_browser and page.find("script") is not None
+    if render or (may_help and not has_content(reply.url, page)):
+        page = await parse(await client.render(reply, hosts))
+    return reply.url, page
 
 
 async def parse(html: str) -> BeautifulSoup:
@@ -29,7 +37,7 @@ async def parse(html: str) -> BeautifulSoup:
 
 def soup(html: str) -> BeautifulSoup:
     try:
-        # The added element keeps BeautifulSoup from warning that a short text looks like an address.
+        # Without the added element, BeautifulSoup warns that a short text looks like an address.
         return BeautifulSoup(f"<div>{html}", "html.parser")
     except ParserRejectedMarkup:
         raise SourceFailed("A page did not parse as HTML. Check the source's address.") from None
@@ -40,7 +48,7 @@ def text_of(tag: Tag | None) -> str:
 
 
 def link(base: str, href: str) -> str | None:
-    """The whole address of a web link, or None for any other kind."""
+    """Give the whole address of a web link, or None for any other kind."""
     try:
         url = urljoin(base, href.strip())
     except ValueError:

@@ -1,0 +1,1 @@
+"""How each outside service is spoken to. A source in `connectors.sources` decides what to ask."""
