@@ -28,7 +28,7 @@ from agents.fleet.actions import adding, boards, mind, notifications, runs, sett
 from agents.fleet.fleet import default_root
 from agents.kinds import open_fleet
 from agents.market import actions as market
-from agents.market import pricing
+from agents.market import pricing, source_actions
 from brain.db.protocol import DatabaseError
 from brain.serialize import to_json
 from connectors.errors import ConnectorError
@@ -163,6 +163,13 @@ class Home:
 
     async def undo_import(self, name: str, number: int, *, reason: str | None = None) -> Json:
         return await self._one(market.undo_import(self._caller, name, number, reason))
+
+    async def sources(self, name: str) -> list[Json]:
+        return await self._many(source_actions.sources(self._caller, name))
+
+    async def retry_sources(self, name: str, *sources: str) -> list[Json]:
+        """Do what `sources --retry` does."""
+        return await self._many(source_actions.retry_sources(self._caller, name, sources))
 
     async def status(self, agent: str | None = None) -> list[Json]:
         return await self._many(runs.status(self._caller, agent))

@@ -25,5 +25,9 @@ class Blocked(SourceFailed):
     """A service refused with a 403 or a CAPTCHA. It is reported and left alone."""
 
 
+class ReplyLost(SourceFailed):
+    """A request may have arrived, and been billed, but no whole reply came back."""
+
+
 class CapReached(SourceFailed):
     """The paid calls that are allowed have been used up, so this one was not made."""

@@ -12,7 +12,7 @@ from typing import Any, Self, TypedDict, Unpack
 import httpx
 
 from connectors import browser, receiving
-from connectors.errors import BadSetting, SourceFailed
+from connectors.errors import BadSetting, ReplyLost, SourceFailed
 from connectors.hosts import alone, hold, host_of, is_own, take_turn
 from connectors.paying import MonthlyCap, Pay
 from connectors.reply import Reply, is_challenge_page
@@ -172,10 +172,11 @@ class Client:
         """
         host = host_of(request.url)
         is_paid = call.get("paid", False)
+        must_pay = is_paid
         attempt = 0
         while True:
             await take_turn(host, self._per_host_seconds)
-            if is_paid and self._pay:
+            if must_pay and self._pay:
                 await self._pay(call.get("monthly_cap"))
             is_last = attempt >= self._retries
             backoff = min(BACKOFF_SECONDS * 2**attempt, LONGEST_BACKOFF_SECONDS)
@@ -185,8 +186,10 @@ class Client:
             except _NO_REPLY as error:
                 if is_last or (is_paid and not isinstance(error, _NEVER_SENT)):
                     raise _unreached(host, error) from None
+                must_pay = False  # what was counted has not been used
                 await asyncio.sleep(backoff)
                 continue
+            must_pay = is_paid
             if reply.is_challenge:
                 raise reply.block("a CAPTCHA")
             if reply.status not in _TRANSIENT:
@@ -210,11 +213,12 @@ class Client:
 
 def _unreached(host: str, error: Exception) -> SourceFailed:
     # The error's own text can quote a header, so only its kind is told.
+    failure = SourceFailed if isinstance(error, _NEVER_SENT) else ReplyLost
     if isinstance(error, httpx.TimeoutException | TimeoutError):
-        return SourceFailed(
+        return failure(
             f"{host} did not answer in time. Try again later, or raise `timeout_seconds`."
         )
-    return SourceFailed(
+    return failure(
         f"{host} gave no whole reply ({type(error).__name__}). Check the network and the address."
     )
 

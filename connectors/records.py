@@ -134,7 +134,7 @@ class Area:
 
     state: str  # a FIPS code, as `county` is
     county: str
-    county_name: str
+    name: str  # such as "Orange County, NC"
     lat: float  # of their center
     lon: float
     miles: float = 0  # from there to the middle of the furthest

@@ -1,7 +1,7 @@
 """What every source looks like to a market."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from datetime import date
 from typing import Any, ClassVar, Generic, Literal
 
@@ -35,6 +35,7 @@ class Source(ABC, Generic[OptionsT]):
     topics: ClassVar[tuple[str, ...]] = ()  # every `Fact.topic` that it can yield
     every_days: ClassVar[int] = 1  # how often a Tier-1 source is worth fetching
     stale_days: ClassVar[int | None] = None  # how old its `Harvest.newest` may be
+    is_daily_news: ClassVar[bool] = False  # whether two weeks with nothing new is a bad sign
     credit: str  # how a page names it
     options_type: type[OptionsT]
 
@@ -43,6 +44,10 @@ class Source(ABC, Generic[OptionsT]):
 
     def needs(self) -> str | None:
         """Say which key or license confirmation is missing, if one is."""
+        return None
+
+    def advice(self) -> str | None:
+        """Say what someone who has just switched it on should know, if anything."""
         return None
 
     def check_needs(self) -> None:
@@ -58,8 +63,10 @@ class Source(ABC, Generic[OptionsT]):
         """Say whether a sweep should pass it over today, to make its paid calls last."""
         return False
 
-    async def order(self, client: Client, target: Target) -> None:
-        """Start paid work that `fetch` collects. What it notes is stored before `fetch` begins."""
+    async def order(self, client: Client, target: Target) -> AsyncIterator[None]:
+        """Start paid work that `fetch` collects. Each time that it yields, its notes are stored."""
+        return
+        yield
 
     @abstractmethod
     async def fetch(self, client: Client, target: Target) -> Harvest:
@@ -102,5 +109,5 @@ class CountyOptions(Options):
 
 def probe_target() -> Target:
     """Make a target for a probe, which knows of no market. It is in Delta County, Colorado."""
-    area = Area("08", "029", "Delta County", lat=38.8683, lon=-107.5920)
+    area = Area("08", "029", "Delta County, CO", lat=38.8683, lon=-107.5920)
     return Target(date.today(), area=area)

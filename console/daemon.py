@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from agents.errors import HomeZeroError
-from agents.fleet import addresses, leases, schedule, upkeep
+from agents.fleet import addresses, leases, schedule, upkeep, watching
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.fleet.worker import Worker
@@ -21,6 +21,7 @@ from console import monitor
 
 log = logging.getLogger("homezero")
 LOOK_SECONDS = 20
+WATCH_SECONDS = 5
 DEMO_DAY_SECONDS = 24
 Address = tuple[str, int]
 
@@ -63,10 +64,11 @@ async def serve(
         worker = await stack.enter_async_context(Worker(fleet, is_daemon=True))
         if not is_child:  # a console's own daemon is meant to stop with it
             await leases.expect_daemon(fleet, True)
-        watching = asyncio.create_task(monitor.watch(fleet))
+        lookouts = [asyncio.create_task(each) for each in (monitor.watch(fleet), _watch(fleet))]
         stack.callback(fleet.config_watch.drop_last_good)
-        stack.push_async_callback(asyncio.wait, [watching])
-        stack.callback(watching.cancel)
+        stack.push_async_callback(asyncio.wait, lookouts)
+        for lookout in lookouts:
+            stack.callback(lookout.cancel)
         # These also notice new agents, and a laptop that has slept through a slot.
         for job in (enqueue_due, do_chores):
             alarms.add_job(job, "interval", seconds=LOOK_SECONDS, next_run_time=datetime.now(UTC))
@@ -83,6 +85,18 @@ async def serve(
         log.info("daemon started", extra={"about": about})
         await worker.serve(stop)
     log.info("daemon stopped")
+
+
+async def _watch(fleet: Fleet) -> None:
+    """Keep looking for what should not wait for the schedule, such as a new file in a folder."""
+    while True:
+        await asyncio.sleep(WATCH_SECONDS)
+        try:
+            await watching.look(fleet)
+        except DatabaseError:
+            pass  # the schedule's alarm reports a fleet that is down
+        except Exception:
+            log.exception("the watch failed")
 
 
 async def _listen(

@@ -20,7 +20,7 @@ from agents.fleet.fleet import Fleet
 from agents.fleet.problems import Level
 from agents.fleet.storage import databases
 from agents.kinds import open_fleet
-from agents.market import actions as market
+from agents.market import source_actions
 from agents.model import connection, reasons
 from agents.model.reasons import ModelFailed, NoModel, Reason
 from agents.runtime.agent import Agent
@@ -39,6 +39,8 @@ OTHER_KEYS = (
     "CONVEX_DEPLOY_KEY",
     "GOOGLE_MAPS_API_KEY",
     "LIBSQL_AUTH_TOKEN",
+    "RENTCAST_API_KEY",
+    "SOCRATA_APP_TOKEN",
     "SQLD_ADMIN_TOKEN",
     "TURSO_API_TOKEN",
 )
@@ -219,8 +221,8 @@ async def _brain(fleet: Fleet, agent: Agent) -> Check:
 
 async def _sources(caller: Caller, agent: Agent) -> Sequence[Check]:
     try:
-        states = {found.source: found for found in await market.sources(caller, agent.id)}
-        answers = await market.probe(caller, agent.id)
+        states = {found.source: found for found in await source_actions.sources(caller, agent.id)}
+        answers = await source_actions.probe(caller, agent.id)
     except (HomeZeroError, ConnectorError, DatabaseError) as error:
         return [Check(f"sources {agent.ref}", "problem", str(error))]
     checks = []
@@ -233,9 +235,9 @@ async def _sources(caller: Caller, agent: Agent) -> Sequence[Check]:
             off = f"If that lasts, fix [markets.{agent.name}.sources.{source}] in the config, or set enabled = false."
             checks.append(Check(name, "problem", error_text, off))
         elif state.state in ("failing", "blocked"):
-            checks.append(
-                Check(name, "note", f"It answers now, but its last use failed: {state.last_error}")
-            )
+            detail = f"It answers now, but its last use failed: {state.last_error}"
+            retry = f"Run `homezero sources {agent.name} --retry {source}`."
+            checks.append(Check(name, "note", detail, retry))
         else:
             checks.append(Check(name, "ok", "It answers."))
     return checks or [

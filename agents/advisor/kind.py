@@ -7,7 +7,7 @@ from agents.advisor.chat import answers
 from agents.advisor.display import board, morning_brief, overview, projections
 from agents.advisor.homes import card_rows, notices
 from agents.advisor.household import questions, signals, tables
-from agents.board import briefing, catalogue
+from agents.board import briefing, catalogue, rates
 from agents.runtime import ask, prompting
 from agents.runtime.agent import Param, Skill
 from agents.runtime.ask import Answer
@@ -70,7 +70,12 @@ KIND = Kind(
     },
     jobs=[birth.JOB, ask.job(_answer, asking.tools)],
     republish=react.give_all_attention,
-    follows={catalogue.TOPIC: "tend", catalogue.FRESHNESS_TOPIC: "tend", briefing.TOPIC: "tend"},
+    follows={
+        catalogue.TOPIC: "tend",
+        catalogue.FRESHNESS_TOPIC: "tend",
+        briefing.TOPIC: "tend",
+        rates.TOPIC: "tend",
+    },
     parent="market",
     options=birth.OPTIONS,
     plan_birth=birth.plan_birth,

@@ -13,6 +13,7 @@ from agents.board.phrases import SQFT_PER_ACRE, money, noun
 from agents.board.places import Place
 from agents.errors import BadInput
 from brain.wiki.text import clip, one_line
+from connectors.records import MortgageRate
 
 Unit = Literal["dollars", "number", "year", "yes_no", "names", "text"]
 Value = bool | int | float | str
@@ -27,7 +28,7 @@ class Viewpoint:
     today: date
     places: tuple[Place, ...] = ()
     financing: Financing = Financing()  # noqa: RUF009 - it is frozen
-    market_rate: float | None = None  # the current mortgage rate, where the market publishes one
+    market_rate: MortgageRate | None = None  # the current one, where the market publishes it
 
     def place(self, name: str) -> Place | None:
         wanted = name.casefold()

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from agents.board.entry import Entry
 from agents.board.phrases import money
+from connectors.records import MortgageRate
 
 ASSUMED_DOWN_PERCENT = 20
 ASSUMED_RATE = 6.5
@@ -34,7 +35,9 @@ class MonthlyCost:
     basis: str  # one sentence on where each figure comes from
 
 
-def monthly_total(home: Entry, financing: Financing, market_rate: float | None) -> int | None:
+def monthly_total(
+    home: Entry, financing: Financing, market_rate: MortgageRate | None
+) -> int | None:
     """Add up principal, interest, tax, insurance and HOA. A home with no ask has no total."""
     if not home.ask:
         return None
@@ -42,7 +45,7 @@ def monthly_total(home: Entry, financing: Financing, market_rate: float | None) 
 
 
 def monthly_cost(
-    home: Entry, financing: Financing, market_rate: float | None
+    home: Entry, financing: Financing, market_rate: MortgageRate | None
 ) -> MonthlyCost | None:
     """Itemize the monthly total, and say what it assumes."""
     if not home.ask:
@@ -54,7 +57,9 @@ def monthly_cost(
     return MonthlyCost(total, loan, tax, insurance, home.hoa, assumed, f"Based on {basis}.")
 
 
-def _assumed(home: Entry, financing: Financing, market_rate: float | None) -> tuple[str, ...]:
+def _assumed(
+    home: Entry, financing: Financing, market_rate: MortgageRate | None
+) -> tuple[str, ...]:
     given = {
         f"{ASSUMED_DOWN_PERCENT}% down": financing.down,
         f"{_rate(financing, market_rate):g}% interest": financing.rate,
@@ -65,7 +70,9 @@ def _assumed(home: Entry, financing: Financing, market_rate: float | None) -> tu
     return tuple(assumption for assumption, figure in given.items() if figure is None)
 
 
-def terms(financing: Financing, market_rate: float | None, home: Entry | None = None) -> list[str]:
+def terms(
+    financing: Financing, market_rate: MortgageRate | None, home: Entry | None = None
+) -> list[str]:
     """Put each term into words, marking those that the household did not give."""
     down = f"{ASSUMED_DOWN_PERCENT}% down (assumed)"
     if financing.down is not None:
@@ -73,7 +80,7 @@ def terms(financing: Financing, market_rate: float | None, home: Entry | None = 
 
     rate = f"{_rate(financing, market_rate):g}% interest"
     if financing.rate is None:
-        rate += " (assumed)" if market_rate is None else " (assumed: the national average)"
+        rate += f" (assumed: {_average(market_rate)})" if market_rate else " (assumed)"
 
     years = f"{financing.years} years" if financing.years else f"{ASSUMED_YEARS} years (assumed)"
 
@@ -95,14 +102,18 @@ def terms(financing: Financing, market_rate: float | None, home: Entry | None = 
     return found
 
 
-def _rate(financing: Financing, market_rate: float | None) -> float:
+def _rate(financing: Financing, market_rate: MortgageRate | None) -> float:
     if financing.rate is not None:
         return financing.rate
-    return market_rate or ASSUMED_RATE
+    return market_rate.percent if market_rate else ASSUMED_RATE
+
+
+def _average(rate: MortgageRate) -> str:
+    return f"{rate.credit}'s national average of {rate.as_of:%B} {rate.as_of.day}"
 
 
 def _parts(
-    home: Entry, price: int, financing: Financing, market_rate: float | None
+    home: Entry, price: int, financing: Financing, market_rate: MortgageRate | None
 ) -> tuple[int, int, int]:
     """Work out the monthly loan payment, tax and insurance."""
     down = price * ASSUMED_DOWN_PERCENT / 100 if financing.down is None else financing.down

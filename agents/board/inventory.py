@@ -8,11 +8,12 @@ from datetime import date
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
-from agents.board import catalogue, criteria
+from agents.board import catalogue, criteria, rates
 from agents.board.board import Board
 from agents.board.criteria import Criterion
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
+from connectors.records import MortgageRate
 
 ON_OFFER = ("for_sale", "unconfirmed")
 SEARCHES_KEPT = 200
@@ -23,7 +24,7 @@ class Inventory:
     homes: Mapping[str, Entry]  # by listing, whatever their status
     is_published: bool = True  # False before a first import, and while a lost board is not rebuilt
     latest_file: str | None = None  # the date of the latest download of homes for sale
-    mortgage_rate: float | None = None  # the current one, where the market publishes it
+    mortgage_rate: MortgageRate | None = None  # the current one, where the market publishes it
 
     _kept: dict[object, Sequence[Entry]] = field(default_factory=dict, repr=False)
 
@@ -76,20 +77,22 @@ async def load(
 
     If `only` are all listings' ids, the result holds just those homes, which is quick.
     """
+    rate = await rates.current(board, market, today)
     if only is not None:
         homes = await catalogue.entries(board, market, today, only)
         if homes.keys() == set(only):
-            return Inventory(homes)
+            return Inventory(homes, mortgage_rate=rate)
     cached = _cache.setdefault(board, defaultdict(_Cached))[market]
     async with cached.loading:
         edition = await board.edition(market, catalogue.TOPIC)
         latest_file = await catalogue.for_sale_on(board, market)
-        version = (edition, latest_file, today)
+        version = (edition, latest_file, today, rate)
         if cached.inventory is None or cached.version != version:
             cached.inventory = Inventory(
                 homes=await catalogue.entries(board, market, today),
                 is_published=any(edition),
                 latest_file=latest_file.isoformat() if latest_file else None,
+                mortgage_rate=rate,
             )
             cached.version = version
         return cached.inventory

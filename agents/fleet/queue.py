@@ -165,6 +165,15 @@ async def request(
     await fleet.db.batch(join(agent, beat, by, priority, at=at, delay=delay), repeatable=True)
 
 
+def join_here(fleet: Fleet, agent: Agent, beat: str, by: str) -> Statement:
+    """Queue a beat that needs this machine's files, unless it is queued already."""
+    sql = f"""INSERT OR IGNORE INTO runs(agent, beat, by, place, key, priority, not_before)
+        SELECT id, ?2, ?3, ?4, ?5, {SIGNALED}, 0 FROM agents WHERE id = ?1 AND NOT EXISTS (
+            SELECT 1 FROM runs WHERE agent = ?1 AND beat = ?2 AND outcome = 'queued'
+                AND coalesce(place, ?4) IS ?4)"""
+    return sql, (agent.id, beat, by, fleet.place, new_key())
+
+
 def join_children(parent: Agent, kind: str, beat: str) -> Statement:
     """Queue a beat for each of an agent's children of one kind that does not have it queued."""
     sql = f"""INSERT INTO runs(agent, beat, by, priority, not_before, key)

@@ -102,6 +102,13 @@ async def in_turn(fleet: Fleet) -> list[Agent]:
     return await _select(fleet, "NOT paused", order="served_at, name")
 
 
+async def idle(fleet: Fleet, kind: str) -> list[Agent]:
+    """Return the agents of one kind that could start a run here, and have none running."""
+    condition = """kind = ?1 AND born AND NOT paused AND NOT removing AND coalesce(place, ?2) IS ?2
+        AND id NOT IN (SELECT agent FROM runs WHERE outcome = 'running')"""
+    return await _select(fleet, condition, (kind, fleet.place))
+
+
 async def being_removed(fleet: Fleet) -> list[Agent]:
     return await _select(fleet, "removing")
 

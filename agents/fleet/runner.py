@@ -9,7 +9,7 @@ from datetime import datetime
 
 from agents.clock import check_time
 from agents.errors import BadInput, HomeZeroError
-from agents.fleet import publishing, queue, registry, reporting, schedule, spend, status
+from agents.fleet import paid_calls, publishing, queue, registry, reporting, schedule, spend, status
 from agents.fleet.fleet import Fleet
 from agents.fleet.queue import Run
 from agents.fleet.storage import locating, moving
@@ -24,6 +24,7 @@ from brain.draft import Draft
 from brain.serialize import to_stored
 from brain.wiki.page import BadPage
 from connectors.errors import BadSetting, ConnectorError, UnreadableFile
+from connectors.paying import MonthlyCap
 
 log = logging.getLogger("homezero")
 # What an operator asks for and waits on. That one failed says nothing of the agent's health.
@@ -57,8 +58,8 @@ class _Host:
             background=self.background,
         )
 
-    async def may_pay(self) -> bool:
-        return await spend.may_pay(self.fleet, self.run.agent_id)
+    async def pay(self, monthly_cap: MonthlyCap | None) -> None:
+        await paid_calls.count(self.fleet, self.run.agent_id, monthly_cap)
 
 
 async def execute(fleet: Fleet, run: Run) -> None:

@@ -125,4 +125,12 @@ MIGRATIONS = (
         ),
         format=2,
     ),
+    Migration(
+        "fleet-service-calls",
+        (
+            """CREATE TABLE service_calls(service TEXT NOT NULL, day TEXT NOT NULL,
+                calls INTEGER NOT NULL, PRIMARY KEY(service, day))""",
+        ),
+        format=2,
+    ),
 )

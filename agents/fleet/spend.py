@@ -97,15 +97,6 @@ async def settle(
         await receipts.write_once(fleet.db, [(sql, args)])
 
 
-async def may_pay(fleet: Fleet, agent: str) -> bool:
-    """Count one paid call to a source, if the day's cap allows it."""
-    sql = """INSERT INTO spend(day, agent, paid_calls) SELECT ?1, ?2, 1
-        WHERE (SELECT coalesce(sum(paid_calls), 0) FROM spend WHERE day = ?1) < ?3
-        ON CONFLICT(day, agent) DO UPDATE SET paid_calls = paid_calls + 1"""
-    args = (today(), agent, fleet.config.sources.paid_calls_per_day)
-    return bool(await receipts.change_once(fleet.db, (sql, args)))
-
-
 async def by_day(fleet: Fleet, agent: str | None = None, days: int = 90) -> list[Day]:
     """Total the spending of each day, oldest first."""
     sql = """SELECT day, sum(tokens) AS tokens, sum(dollars) AS dollars FROM spend

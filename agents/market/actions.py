@@ -1,8 +1,7 @@
 """What a caller may do to a market."""
 
 import asyncio
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -11,37 +10,16 @@ from agents.fleet import submit
 from agents.fleet.action import Caller, Role, action
 from agents.fleet.actions import adding, boards
 from agents.fleet.status import Status
-from agents.market import board, fetching, rehearsal, reports
-from agents.market.beats import drain, importing
+from agents.market import board, rehearsal, reports
+from agents.market.beats import importing
 from agents.market.beats.importing import ImportArgs
 from agents.market.intake import storing
 from agents.market.listings import ListingRow, of_every_status, sales
 from agents.market.observed.log import Log
 from agents.market.reports import ImportReport, LoggedImport, Undone
-from agents.market.tables import MIGRATIONS, SOURCES
+from agents.market.tables import MIGRATIONS
 from agents.runtime.agent import Agent
-from brain.brain import Brain
-from brain.db.protocol import Row
-from connectors import sources as every_source
-from connectors.errors import ConnectorError, UnreadableFile
-from connectors.source import Source
-
-
-@dataclass(frozen=True)
-class SourceState:
-    source: str
-    tier: int
-    state: str  # off, needs a key, not yet tried, working, failing or blocked
-    calls: int
-    last_error: str | None
-
-
-@dataclass(frozen=True)
-class QueuedHome:
-    listing: str
-    title: str
-    page: str
-    sources: list[str]  # those still to be asked
+from connectors.errors import UnreadableFile
 
 
 @action(Role.OPERATOR, kind="market", local=True)
@@ -116,72 +94,6 @@ async def listings(caller: Caller, agent: Agent, *, sold: bool = False) -> list[
         if sold:
             return await sales(brain)
         return await of_every_status(brain, caller.fleet.clock.now().date())
-
-
-async def _lacking(caller: Caller, brain: Brain, built: Iterable[Source]) -> dict[str, str]:
-    """A remote console's process is given no keys, so it goes by what the last sweep found."""
-    return (
-        dict(await brain.state(fetching.LACKING, {})) if caller.remote else fetching.lacking(built)
-    )
-
-
-@action(Role.VIEWER, kind="market")
-async def sources(caller: Caller, agent: Agent) -> list[SourceState]:
-    built = {
-        source.name: source
-        for source in await asyncio.to_thread(fetching.build, caller.fleet.config, agent)
-    }
-    async with caller.fleet.brain(agent, MIGRATIONS) as brain:
-        states = await SOURCES.load(brain.db, every_source.TIERS)
-        lacking = await _lacking(caller, brain, built.values())
-    found = []
-    for name, tier in every_source.TIERS.items():
-        row = states.get(name, {})
-        needs = lacking.get(name)
-        state = _state(row, needs) if name in built else "off"
-        found.append(SourceState(name, tier, state, row.get("calls", 0), needs or row.get("error")))
-    return found
-
-
-def _state(row: Row, needs: str | None) -> str:
-    if needs:
-        return "needs a key"
-    if not row:
-        return "not yet tried"
-    if row["worked_at"] == row["tried_at"]:
-        return "working"
-    return "blocked" if row["blocked"] else "failing"
-
-
-@action(Role.OPERATOR, kind="market", local=True)
-async def probe(caller: Caller, agent: Agent) -> dict[str, str | None]:
-    """Try each source that is switched on with one free request. None means that it answered."""
-    results: dict[str, str | None] = {}
-    if switched_on := fetching.build(caller.fleet.config, agent):
-        async with fetching.client(caller.fleet.config) as web:
-            for source in switched_on:
-                try:
-                    if not (needs := source.needs()):
-                        await source.probe(web)
-                    results[source.name] = needs
-                except ConnectorError as error:
-                    results[source.name] = str(error)
-    return results
-
-
-@action(Role.VIEWER, kind="market")
-async def tier_two_queue(caller: Caller, agent: Agent) -> list[QueuedHome]:
-    """List the homes that the next drains will take."""
-    fleet = caller.fleet
-    built = await asyncio.to_thread(fetching.build, fleet.config, agent, 2)
-    async with fleet.brain(agent, MIGRATIONS) as brain:
-        lacking = await _lacking(caller, brain, built)
-        names = [source.name for source in built if source.name not in lacking]
-        homes = await drain.waiting(brain, await fleet.board(), agent.id, names, fleet.clock.now())
-    return [
-        QueuedHome(home.row["listing"], home.row["title"], home.row["page"], home.sources)
-        for home in homes
-    ]
 
 
 async def add_market(

@@ -1,27 +1,32 @@
 """Adding a market: what `add` takes, and its first pages."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from types import NoneType
 
+from agents.config import Config
 from agents.errors import BadInput
-from agents.market import pages, read
+from agents.market import fetching, pages, read
 from agents.market.themes import THEMES
-from agents.runtime import jobs
+from agents.runtime import jobs, sources
+from agents.runtime.agent import Agent
 from agents.runtime.context import Context
 from agents.runtime.kind import BIRTH, BirthArgs, BirthPlan, Job, NewAgent, Option
 from agents.runtime.transfer import adoption
 from brain.draft import Draft
 from brain.wiki.text import escape
-from connectors.sources import PRESETS
+from connectors.presets import PRESETS
 
 OPTIONS = (
     Option(
         "preset",
         "--preset",
         "Preset",
-        f"a market's ready-made sources: {', '.join(PRESETS)}",
+        "a market's ready-made sources: us (anywhere in the United States, given ZIP codes) or "
+        "north-fork",
         "NAME",
+        "us",
         is_setting=True,
     ),
     Option(
@@ -30,7 +35,7 @@ OPTIONS = (
         "ZIP codes",
         "a ZIP code of the market",
         "ZIP",
-        "81428",
+        "27514",
         many=True,
         is_setting=True,
     ),
@@ -39,14 +44,37 @@ OPTIONS = (
 
 async def plan_birth(new: NewAgent) -> BirthPlan:
     preset = new.one("preset")
+    zips = list(dict.fromkeys(new.many("zips")))
     if preset and preset not in PRESETS:
         raise BadInput(f"There is no preset {preset[:40]!r}. The presets: {', '.join(PRESETS)}.")
-    for code in new.many("zips"):
+    for code in zips:
         if not re.fullmatch("[0-9]{5}", code):
             raise BadInput(f"{code[:20]!r} is not a ZIP code. Give five digits.")
-    command = f"beat {new.name} sweep" if preset else f"import {new.name} FILE"
-    settings = {"preset": preset, "zips": list(new.many("zips"))}
-    return BirthPlan(settings=settings, notes=[f"Next: homezero {command}"])
+    if preset and not (zips or PRESETS[preset].zips):
+        raise BadInput(f"The {preset} preset needs the market's ZIP codes, as in --zip 27514.")
+    settings = {"preset": preset, "zips": zips}
+    if not preset:
+        return BirthPlan(settings=settings, notes=[f"Next: homezero import {new.name} FILE"])
+    market = Agent("", "market", new.name, "", None, settings)
+    notes = await asyncio.to_thread(_about_sources, new.config, market)
+    next_step = f"Next: homezero daemon, which fetches by itself; or homezero beat {new.name} sweep"
+    return BirthPlan(settings=settings, notes=[*notes, next_step])
+
+
+def _about_sources(config: Config, market: Agent) -> list[str]:
+    """Say which sources are ready, where exports are looked for, and what each key would add."""
+    try:
+        switched_on = sources.switched_on(config, market)
+    except BadInput as error:
+        return [str(error)]
+    lacking = fetching.lacking(switched_on)
+    ready = [source for source in switched_on if source.name not in lacking]
+    notes = [f"Switched on: {', '.join(source.name for source in ready) or 'nothing'}."]
+    notes += filter(None, (source.advice() for source in ready))
+    for source in switched_on:
+        if source.name in lacking:
+            notes.append(f"To add {source.gives} ({source.name}): {lacking[source.name]}")
+    return notes
 
 
 async def birth(ctx: Context, args: BirthArgs) -> AsyncIterator[Draft]:

@@ -1,10 +1,11 @@
 """The market, as the runtime knows it."""
 
-from agents.board import catalogue, directory
+from agents.board import catalogue, directory, rates
 from agents.board.briefing import TOPIC as BRIEFING_TOPIC
 from agents.board.read import TOPIC as READ
 from agents.market import (
     answers,
+    backdrop,
     birth,
     board,
     briefing,
@@ -12,7 +13,7 @@ from agents.market import (
     read,
     tables,
 )
-from agents.market.beats import drain, dream, importing, metrics, sweep
+from agents.market.beats import drain, dream, importing, metrics, retrying, sweep
 from agents.market.standing import standing
 from agents.market.themes import THEMES
 from agents.runtime import ask, prompting
@@ -30,9 +31,16 @@ KIND = Kind(
         "dream": dream.dream,
         "metrics": metrics.metrics,
         "sweep": sweep.sweep,
+        sweep.PICKUP: sweep.pickup,
         "drain": drain.drain,
     },
-    jobs=[birth.JOB, importing.IMPORT, importing.UNDO_IMPORT, ask.job(answers.answer)],
+    jobs=[
+        birth.JOB,
+        importing.IMPORT,
+        importing.UNDO_IMPORT,
+        retrying.JOB,
+        ask.job(answers.answer),
+    ],
     options=birth.OPTIONS,
     plan_birth=birth.plan_birth,
     board=board.show,
@@ -51,6 +59,8 @@ KIND = Kind(
         catalogue.FRESHNESS_TOPIC: Topic(entries.freshness),
         BRIEFING_TOPIC: Topic(briefing.project, briefing.briefed),
         READ: Topic(read.project),
+        rates.TOPIC: Topic(backdrop.project_rate),
     },
     standing=standing,
+    watch=sweep.watch,
 )

@@ -98,4 +98,16 @@ MIGRATIONS = (
         format=2,
     ),
     Migration("market-observations", upgrade.STATEMENTS, format=2),
+    Migration(
+        "market-source-notes",
+        (
+            "ALTER TABLE sources ADD found TEXT",
+            "ALTER TABLE sources ADD newest TEXT",
+            "ALTER TABLE sources ADD run TEXT",
+            "ALTER TABLE sources ADD setup TEXT",
+            "ALTER TABLE sources ADD notes TEXT",
+            "ALTER TABLE fetches ADD found TEXT",
+        ),
+        format=2,
+    ),
 )

@@ -1,15 +1,20 @@
 """What a market reports as wrong with its sources, after each run."""
 
-from datetime import datetime, timedelta
+import asyncio
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+from typing import TYPE_CHECKING
 
 from agents.clock import stamp
 from agents.errors import BadInput
 from agents.market import fetching, tables
+from agents.market.fetching import Record
+from agents.runtime import sources
 from agents.runtime.context import Context
 from agents.runtime.kind import Concern, Standing
 
-FEEDS = ("zillow",)  # sources of listings, without which a market cannot do its job
-EXPECTED_DAILY = (*FEEDS, "news")
+if TYPE_CHECKING:
+    from connectors.source import AnySource
 
 
 async def standing(ctx: Context) -> Standing:
@@ -20,22 +25,35 @@ async def standing(ctx: Context) -> Standing:
             f"Its sources have gone quiet: no new listing or sale since {fed_at[:10]}. "
             "Import a newer file."
         )
-        concerns.append(Concern(text, _quiet_from(ctx, fed_at), key="quiet"))
+        since = _days_after(fed_at, ctx.config.sources.quiet_days)
+        concerns.append(Concern(text, since, key="quiet"))
     try:
-        switched_on = fetching.options(ctx.config, ctx.agent)
+        switched_on = await asyncio.to_thread(sources.switched_on, ctx.config, ctx.agent)
     except BadInput as error:
         return Standing([*concerns, Concern(str(error), key="sources", is_failing=True)])
-    states = await tables.SOURCES.load(ctx.brain.db, switched_on)
-    for name, state in states.items():
-        if state["error"] and state["worked_at"] != state["tried_at"]:
-            trouble = "blocked" if state["blocked"] else "failing"
-            text = f"The {name} source is {trouble}: {state['error']}"
-            concerns.append(Concern(text, key=f"source {name}", is_failing=name in FEEDS))
-        elif name in EXPECTED_DAILY and state["new_at"]:
-            text = f"The {name} source has gone quiet: nothing new since {state['new_at'][:10]}."
-            concerns.append(Concern(text, _quiet_from(ctx, state["new_at"]), key=f"quiet {name}"))
+    records = await fetching.records(ctx.brain, (source.name for source in switched_on))
+    for source in switched_on:
+        concerns += _concerns(source, records[source.name], ctx.config.sources.quiet_days)
     return Standing(concerns)
 
 
-def _quiet_from(ctx: Context, last_news: str) -> str:
-    return stamp(datetime.fromisoformat(last_news) + timedelta(ctx.config.sources.quiet_days))
+def _concerns(source: "AnySource", record: Record, quiet_days: int) -> Iterator[Concern]:
+    name = source.name
+    is_feed = source.yields == "listings"  # without which a market cannot do its job
+    if record.has_failed:
+        trouble = "blocked" if record.blocked else "failing"
+        text = f"The {name} source is {trouble}: {record.error}"
+        yield Concern(text, key=f"source {name}", is_failing=is_feed)
+    elif source.yields == "files" and record.error:
+        yield Concern(f"In its folder, {record.error}", key=f"source {name}")
+    elif source.stale_days and record.newest:
+        # A file that froze long ago can go on answering 200.
+        text = f"The {name} source is out of date: its data ends on {record.newest}."
+        yield Concern(text, _days_after(record.newest, source.stale_days + 1), key=f"stale {name}")
+    if source.is_daily_news and record.new_at and not record.has_failed:
+        text = f"The {name} source has gone quiet: nothing new since {record.new_at[:10]}."
+        yield Concern(text, _days_after(record.new_at, quiet_days), key=f"quiet {name}")
+
+
+def _days_after(moment: str, days: int) -> str:
+    return stamp(datetime.fromisoformat(moment).replace(tzinfo=UTC) + timedelta(days))

@@ -86,13 +86,17 @@ PENDING = Table("pending_resolution", ("listing", "number", "street", "zip"), st
 FACTS = Table(
     "parcel_facts", ("key", "listing", "source", "credit", "topic", "text", "as_of", "url")
 )
-FETCHES = Table("fetches", ("key", "listing", "source", "at", "error", "tries"))
+FETCHES = Table("fetches", ("key", "listing", "source", "at", "error", "tries", "found"))
 BRIEFED = Table("briefed", ("listing", "day"))
 STORIES = Table(
     "stories", ("key", "page", "title", "published_on", "publisher", "kind", "url", "text")
 )
 SOURCES = Table(
-    "sources", ("source", "calls", "worked_at", "tried_at", "new_at", "error", "blocked")
+    "sources",
+    (
+        *("source", "calls", "worked_at", "tried_at", "new_at", "error", "blocked"),
+        *("found", "newest", "run", "setup", "notes"),
+    ),
 )
 
 # Those that undoing a dream may have to restore.

@@ -12,6 +12,7 @@ from agents.runtime.agent import Agent, KindFacts
 from brain import history, sessions, skills
 from brain.brain import Brain
 from brain.draft import Draft
+from connectors.paying import MonthlyCap
 
 
 class Host(Protocol):
@@ -25,8 +26,8 @@ class Host(Protocol):
 
     async def settle(self, reserved: int, used: int, dollars: float | None) -> None: ...
 
-    async def may_pay(self) -> bool:
-        """Count one paid call to a source, if the day's cap allows it."""
+    async def pay(self, monthly_cap: MonthlyCap | None) -> None:
+        """Count one paid call to a source, or raise CapReached."""
 
 
 @dataclass

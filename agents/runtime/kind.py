@@ -203,6 +203,8 @@ class Kind(KindFacts):
     # Puts back on a rebuilt board whatever it had there that is under no topic.
     republish: Callable[[Context], Awaitable[None]] = _nothing_more
     standing: Callable[[Context], Awaitable[Standing]] = _nothing_to_report
+    # A daemon asks this every few seconds. It names the beats that should not wait for their slot.
+    watch: Callable[[BoardRequest], Awaitable[Sequence[str]]] | None = None
     glance: Callable[[BoardRequest], Awaitable[Glance]] = _blank_glance
     answering: frozenset[str] = frozenset()  # beats that a person waits on; they get all the budget
     # The kind of agent whose board it reads. `add` names one, in the option of that kind's name.

@@ -15,6 +15,11 @@ from connectors.services import arcgis, census_geocoder
 from connectors.source import Source
 from connectors.target import Target
 
+_CODES = """01AL 02AK 04AZ 05AR 06CA 08CO 09CT 10DE 11DC 12FL 13GA 15HI 16ID 17IL 18IN 19IA 20KS 21KY
+    22LA 23ME 24MD 25MA 26MI 27MN 28MS 29MO 30MT 31NE 32NV 33NH 34NJ 35NM 36NY 37NC 38ND 39OH 40OK
+    41OR 42PA 44RI 45SC 46SD 47TN 48TX 49UT 50VT 51VA 53WA 54WV 55WI 56WY 60AS 66GU 69MP 72PR 78VI"""
+_STATES = {code[:2]: code[2:] for code in _CODES.split()}  # by FIPS code
+
 
 class AreaOptions(Options):
     zips_url: BaseAddress = (
@@ -47,7 +52,7 @@ class MarketArea(Source[AreaOptions]):
         area = Area(
             state=county.GEOID[:2],
             county=county.GEOID[2:],
-            county_name=county.NAME,
+            name=", ".join(filter(None, (county.NAME, _STATES.get(county.GEOID[:2])))),
             lat=round(center.lat, 4),
             lon=round(center.lon, 4),
             miles=round(max(map(center.miles_to, points)), 1),

@@ -32,7 +32,7 @@ class FolderOptions(Options):
     path: WholePath | None = None  # left out, Redfin's files among the user's downloads
     pattern: str = Field("", pattern=r"^[^/\\]*$")  # left out, any name that an export has
     map: Mapping[str, str] = {}  # as `import --map` takes it
-    quiet_seconds: float = Field(10, ge=0, le=45)  # for how long a file must not have changed
+    quiet_seconds: float = Field(5, ge=0, le=45)  # for how long a file must not have changed
 
 
 class Folder(Source[FolderOptions]):
@@ -51,6 +51,11 @@ class Folder(Source[FolderOptions]):
     def is_shared(self) -> bool:
         """Whether it is the user's downloads, where other places' files are to be expected."""
         return self.options.path is None
+
+    def advice(self) -> str:
+        if self.is_shared and not self.options.pattern:
+            return f"Click Download on a Redfin search, and the file is imported from {self.path}."
+        return f"Each export that you save in {self.path} is imported."
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
         """List the files, oldest first. One that changes during a short wait is left for later."""
@@ -77,6 +82,10 @@ class Folder(Source[FolderOptions]):
         found = [_found(self.path / name) for name in names if self._is_wanted(name.lower())]
         return sorted(filter(None, found), key=lambda file: (file.modified, file.path))
 
+    def is_cut_short(self, file: FoundFile) -> bool:
+        """Say whether a CSV file stops in the middle of a row. Other formats fail to parse if cut."""
+        return file.path.name.lower().endswith(_DELIMITED) and _ends_within_a_row(file.path)
+
     def _is_wanted(self, name: str) -> bool:
         if name.startswith(_UNFINISHED_STARTS) or name.endswith(_UNFINISHED_ENDS):
             return False
@@ -95,10 +104,7 @@ def _found(path: Path) -> FoundFile | None:
     return FoundFile(path, status.st_size, status.st_mtime)
 
 
-def is_cut_short(path: Path) -> bool:
-    """Say whether a CSV file stops in the middle of a row. Other formats fail to parse if cut."""
-    if not path.name.lower().endswith(_DELIMITED):
-        return False
+def _ends_within_a_row(path: Path) -> bool:
     with path.open("rb") as file:
         mark = file.read(2)
         start = max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0) // 2 * 2

@@ -49,6 +49,7 @@ class News(Source[NewsOptions]):
     gives = "local headlines"
     yields = "stories"
     credit = "Local news"
+    is_daily_news = True
     options_type = NewsOptions
 
     async def fetch(self, client: Client, target: Target) -> Harvest:

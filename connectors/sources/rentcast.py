@@ -48,6 +48,7 @@ class RentCast(Source[RentCastOptions]):
     yields = "listings"
     credit = "RentCast"
     stale_days = 14
+    is_daily_news = True
     options_type = RentCastOptions
 
     def needs(self) -> str | None:

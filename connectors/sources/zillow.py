@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import count
@@ -12,7 +12,7 @@ from typing import TypeVar
 from pydantic import Field
 
 from connectors.cells import counted, iso_day, listed
-from connectors.errors import SourceFailed, UnreadableFile
+from connectors.errors import ReplyLost, SourceFailed, UnreadableFile
 from connectors.http import Client
 from connectors.options import Address, BaseAddress, Name, Options, secret
 from connectors.readers.zillow import read_zillow
@@ -72,6 +72,7 @@ class Zillow(Source[ZillowOptions]):
     yields = "listings"
     credit = "Zillow, through Bright Data"
     stale_days = 14
+    is_daily_news = True
     options_type = ZillowOptions
 
     def needs(self) -> str | None:
@@ -79,20 +80,37 @@ class Zillow(Source[ZillowOptions]):
             return None
         return f"Set {KEY} to a Bright Data API token. Bright Data bills for each record."
 
-    async def order(self, client: Client, target: Target) -> None:
+    async def order(self, client: Client, target: Target) -> AsyncIterator[None]:
         """Buy a snapshot, unless one that was bought earlier has yet to be taken in."""
         self.check_needs()
         notes = target.notes
         ordered_on = iso_day(str(notes.get("ordered_on")))
         if notes.get("snapshot") and ordered_on and (target.today - ordered_on).days <= KEPT_DAYS:
             return
+        if ordered_on == target.today:
+            raise SourceFailed(
+                "Today's order may have reached Bright Data, but its reply was lost. So as not to "
+                "pay twice, nothing more is ordered until tomorrow."
+            )
         by = "url" if self.options.search_urls else "input_filters"
         inputs = self._inputs(target.zips)
-        snapshot = await self._api.order(client, inputs, by, self.options.limit_per_input)
-        notes.update(snapshot=snapshot, ordered_on=str(target.today), search=repr(inputs))
+        notes.clear()
+        notes.update(ordered_on=str(target.today), search=repr(inputs))
+        yield  # so that a process which dies in the middle of ordering leaves a trace
+        try:
+            notes["snapshot"] = await self._api.order(
+                client, inputs, by, self.options.limit_per_input
+            )
+        except ReplyLost:
+            raise
+        except SourceFailed:
+            notes.clear()
+            raise
+        yield
 
     async def fetch(self, client: Client, target: Target) -> Harvest:
-        await self.order(client, target)
+        async for _ in self.order(client, target):
+            pass
         snapshot = str(target.notes["snapshot"])
         deadline = time.monotonic() + self.options.wait_minutes * 60
         try:

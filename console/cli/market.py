@@ -6,7 +6,8 @@ from agents.board.phrases import money
 from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
-from agents.market import actions
+from agents.market import actions, source_actions
+from agents.market.source_actions import SourceState
 from brain.wiki.text import clip, count, one_line
 from console.cli.command import (
     AGENT,
@@ -139,8 +140,30 @@ async def listings(caller: Caller, args: Namespace) -> Result:
     return Result(found, text)
 
 
-@COMMANDS.add("sources", "each source's tier and state", MARKET)
+@COMMANDS.add(
+    "sources",
+    "each source's tier and state",
+    MARKET,
+    arg(
+        "--retry",
+        "end these sources' rests and try them now; with no name, each that has failed",
+        metavar="SOURCE",
+        nargs="*",
+    ),
+)
 async def sources(caller: Caller, args: Namespace) -> Result:
-    found = await actions.sources(caller, args.agent)
-    rows = [(s.source, s.tier, s.state, s.calls, s.last_error) for s in found]
-    return Result(found, table(("source", "tier", "state", "calls", ""), rows, ""))
+    if args.retry is None:
+        found = await source_actions.sources(caller, args.agent)
+    else:
+        found = await source_actions.retry_sources(caller, args.agent, args.retry)
+    in_order = sorted(found, key=lambda each: each.state == "off")
+    rows = [(each.source, each.tier, each.state, each.calls, _remark(each)) for each in in_order]
+    header = ("source", "tier", "state", "calls", "")
+    return Result(found, table(header, rows, "No source has failed, so none was tried."))
+
+
+def _remark(state: SourceState) -> str:
+    if state.state == "off":
+        return state.gives
+    rest = f" It rests until {state.resting_until[:10]}." if state.resting_until else ""
+    return f"{state.last_error or state.found or state.gives}{rest}"

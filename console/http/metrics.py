@@ -18,7 +18,7 @@ from agents.fleet.actions import runs
 from agents.fleet.health import Health
 from agents.fleet.problems import Level
 from agents.fleet.status import Status
-from agents.market import actions as market
+from agents.market import source_actions
 from brain.db.protocol import DatabaseError
 from console.http import bodies
 from console.http.service import Service, TheCaller, TheService
@@ -101,7 +101,7 @@ async def _of_sources(caller: Caller, statuses: Sequence[Status]) -> list[Metric
     for status in statuses:
         if status.kind == "market":
             with suppress(HomeZeroError, DatabaseError):  # the agent's own health says so
-                for found in await market.sources(caller, status.id):
+                for found in await source_actions.sources(caller, status.id):
                     if found.state in ("working", "failing", "blocked"):
                         up.add_metric([status.agent, found.source], found.state == "working")
                         calls.add_metric([status.agent, found.source], found.calls)

@@ -12,8 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from connectors import hosts, http
-from connectors.errors import BadSetting, Blocked, SourceFailed
-from connectors.http import CapReached, Client
+from connectors.errors import BadSetting, Blocked, CapReached, SourceFailed
+from connectors.http import Client
 from tests.fakes.web import HANG_UP, Response, serve
 
 GZIP = {"Content-Encoding": "gzip"}
@@ -148,14 +148,15 @@ async def test_a_contact_form_s_captcha_is_no_refusal(web):
 async def test_each_paid_attempt_asks_first(web):
     budget = [True, True, False]
 
-    async def may_pay():
-        return budget.pop(0)
+    async def pay(cap):
+        if not budget.pop(0):
+            raise CapReached
 
     web.on("/", Response(status=429), b"fine")
-    await get(web.url, {"paid": True}, may_pay=may_pay)
-    await get(web.url, may_pay=may_pay)
+    await get(web.url, {"paid": True}, pay=pay)
+    await get(web.url, pay=pay)
     with pytest.raises(CapReached):
-        await get(web.url, {"paid": True}, may_pay=may_pay)
+        await get(web.url, {"paid": True}, pay=pay)
     assert (len(web.requests), budget) == (3, [])
 
 
@@ -256,15 +257,7 @@ async def test_rendering_needs_a_browser(web, chromium, message):
     web.on("/", "<p>Hello</p>")
     async with Client(chromium=chromium) as client:
         with pytest.raises(SourceFailed, match=message):
-            await client.render(web.url)
-
-
-async def test_a_refusal_is_not_tried_again_in_a_browser(web):
-    web.on("/", Response(status=403))
-    async with Client(chromium="chromium") as client:
-        with pytest.raises(Blocked):
-            await client.render(web.url)
-    assert len(web.requests) == 1
+            await client.render(await client.get(web.url))
 
 
 @needs_chromium
@@ -285,7 +278,7 @@ async def test_a_browser_runs_the_page_s_own_scripts_and_reaches_nothing_else(
     async with Client(
         chromium="chromium", proxy=web.url if proxied else "", timeout_seconds=60
     ) as client:
-        _, page = await client.render(f"{site}/page")
+        page = await client.render(await client.get(f"{site}/page"))
     assert "drawn 42" in page
     assert elsewhere.requests == web.asked("/other.js") == []
     assert web.asked("/own.js")[0].headers["User-Agent"].startswith("HomeZero/")
@@ -306,4 +299,4 @@ async def test_a_browser_that_misbehaves_is_stopped(web, tmp_path, script, secon
     web.on("/", "<p>Hello</p>")
     async with Client(chromium=str(program), max_reply_mb=1, timeout_seconds=seconds) as client:
         with pytest.raises(SourceFailed, match=message):
-            await client.render(web.url)
+            await client.render(await client.get(web.url))

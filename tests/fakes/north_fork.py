@@ -13,8 +13,9 @@ from datetime import date, datetime, timedelta
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
-from connectors.sources import PRESETS
+from connectors.presets import PRESETS
 from tests.fakes import north_fork_replies as replies
 from tests.fakes.web import Request, Response, Web, serve
 
@@ -33,6 +34,7 @@ class NorthFork:
         self.listings = 3
         self.parcels = 25  # the nth parcel is the nth listing's
         self.today = date.today()  # the date of the news
+        self.starts_with_an_empty_page = False  # where a service says if there is a next one
         self._failing: dict[str, int] = {}
         self._recorded: list[dict[str, Any]] = []
         self._agenda = replies.pdf(
@@ -58,6 +60,11 @@ class NorthFork:
         if source in self._failing:
             return Response(b"made to fail", self._failing[source], {"Retry-After": "0"})
         return getattr(self, f"_{source}")(request)
+
+    def _next_page(self, request: Request) -> str | None:
+        if not self.starts_with_an_empty_page or "page" in request.query:
+            return None
+        return f"{self.web.url}{request.path}?{urlencode(request.query | {'page': 2})}"
 
     def _home(self, n: int) -> dict[str, Any]:
         return self._recorded[n] if n < len(self._recorded) else replies.listing(n, PRESET.zips)
@@ -95,6 +102,8 @@ class NorthFork:
 
     def _civic(self, request: Request) -> Any:
         if request.path.endswith("/Events"):
+            if link := self._next_page(request):
+                return {"value": [], "@odata.nextLink": link}
             day = _within(
                 *map(date.fromisoformat, re.findall(r"\d{4}-\d\d-\d\d", request.query["$filter"]))
             )
@@ -124,6 +133,8 @@ class NorthFork:
             return replies.features(
                 {"NAME": "Mesa View K-8", "LEAID": "0899999", "NCESSCH": "089999900001"}
             )
+        if link := self._next_page(request):
+            return {"count": 1, "next": link, "results": []}
         school = {
             "ncessch": "089999900001",
             "school_level": 1,
@@ -159,6 +170,9 @@ class NorthFork:
         )
 
     def _water(self, request: Request) -> Any:
+        pages = 2 if self.starts_with_an_empty_page else 1
+        if int(request.query["pageIndex"]) < pages:
+            return replies.cdss(pages=pages)
         here = (float(request.query["latitude"]), float(request.query["longitude"]))
         row = (
             replies.well
@@ -167,7 +181,7 @@ class NorthFork:
             if "struct" in request.path
             else replies.right
         )
-        return replies.cdss(row(*here))
+        return replies.cdss(row(*here), pages=pages)
 
     def _maps(self, request: Request) -> Any:
         if "/table/" in request.path:

@@ -152,6 +152,7 @@ def acs(request: Request, **changed: str | None) -> list[list[str | None]]:
 def permit_file(path: str) -> bytes:
     year = re.findall(r"\d{4}", path)[-1]
     rows = [f"{year},08,029,4,8,Delta County  " + ",40,40,1,0,0,0,0,0,0,1,6,1" * 2]
+    rows.append(f"{year},37,135,3,5,Orange County" + ",310,310,1,0,0,0,0,0,0,4,220,1" * 2)
     if "Place" in path:
         towns = {"57300": "Paonia town", "37545": "Hotchkiss town", "17925": "Crawford town"}
         rows = [

@@ -9,6 +9,7 @@ from agents.board.criteria import Criterion
 from agents.board.fields import Viewpoint
 from agents.board.financing import Financing
 from agents.board.places import Place
+from connectors.records import MortgageRate
 
 PLACE = "place:"
 # How each term of financing is said, and its name once it is dropped.
@@ -58,7 +59,7 @@ class Search:
     def budget(self) -> Criterion | None:
         return next((must for must in self.musts if is_budget(must)), None)
 
-    def viewpoint(self, today: date, market_rate: float | None = None) -> Viewpoint:
+    def viewpoint(self, today: date, market_rate: MortgageRate | None = None) -> Viewpoint:
         return Viewpoint(today, self.places, self.financing, market_rate)
 
     def after(self, change: Change, event: int = 0) -> "Search":

@@ -1,40 +1,30 @@
 """The `drain` beat: Tier 2, and a briefing, only for homes that someone has paid attention to."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
-from contextlib import AsyncExitStack
 from dataclasses import dataclass, fields
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import TYPE_CHECKING
 
-from agents.board import attention, briefing
+from agents.board import attention, briefing, catalogue
 from agents.board.board import Board
-from agents.market import facts, fetching, ingest, pages
+from agents.market import facts, fetching, ingest, lookups, pages
 from agents.market.estimating import Estimator, appraise_all
+from agents.market.fetching import Attempt
 from agents.market.intake import storing
-from agents.market.tables import (
-    BRIEFED,
-    FETCHES,
-    LISTINGS,
-    PARCEL_LISTINGS,
-    PARCELS,
-    SOURCES,
-    STORIES,
-)
+from agents.market.tables import BRIEFED, FETCHES, LISTINGS, PARCEL_LISTINGS, PARCELS, STORIES
+from agents.runtime import sources
 from agents.runtime.context import Context
 from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.draft import Draft
 from brain.wiki.text import count, escape
-from connectors.records import Listing, Parcel
-from connectors.source import Source, Target
+from connectors.records import Listing, Parcel, Story
+from connectors.target import Target
 
 if TYPE_CHECKING:
-    from connectors.http import Client
-
-REFRESH_DAYS = 30
-RETRY_MINUTES = 15
-MAX_TRIES = 6
+    from connectors.source import AnySource
 
 
 @dataclass(frozen=True)
@@ -45,108 +35,133 @@ class Waiting:
 
 
 async def waiting(
-    brain: Brain, board: Board, market: str, sources: Sequence[str], now: datetime
+    brain: Brain, board: Board, market: str, names: Sequence[str], now: datetime
 ) -> list[Waiting]:
-    """Homes with attention and no briefing come first, then those with a source to try again."""
+    """List the homes with attention and no briefing, then those with a source to try again."""
     looked_at = await attention.of_market(board, market)
     rows = await LISTINGS.load(brain.db, looked_at)
     briefed = await BRIEFED.load(brain.db, looked_at)
-    fetches = await FETCHES.load(
-        brain.db, (f"{listing}/{source}" for listing in rows for source in sources)
-    )
-
-    def is_due(fetch: Row | None, day: str) -> bool:
-        if fetch is None:
-            return True
-        at = datetime.fromisoformat(fetch["at"])
-        retry = (
-            fetch["error"]
-            and fetch["tries"] < MAX_TRIES
-            and now >= at + timedelta(minutes=RETRY_MINUTES * 4 ** (fetch["tries"] - 1))
-        )
-        return bool(retry) or date.fromisoformat(day) >= at.date() + timedelta(REFRESH_DAYS)
-
+    keys = (lookups.key(listing, name) for listing in rows for name in names)
+    fetches = await FETCHES.load(brain.db, keys)
     found = []
     for listing, day in looked_at.items():
-        if listing in rows and rows[listing]["status"] != "sold":
-            due = [source for source in sources if is_due(fetches.get(f"{listing}/{source}"), day)]
-            if due or listing not in briefed:
-                found.append(Waiting(rows[listing], due, listing not in briefed))
+        if listing not in rows or rows[listing]["status"] == "sold":
+            continue
+        due = [
+            name
+            for name in names
+            if lookups.is_due(fetches.get(lookups.key(listing, name)), day, now)
+        ]
+        if due or listing not in briefed:
+            found.append(Waiting(rows[listing], due, listing not in briefed))
     return sorted(found, key=lambda home: not home.is_first)
 
 
 async def drain(ctx: Context) -> AsyncIterator[Draft]:
-    sources = {
-        source.name: source
-        for source in fetching.build(ctx.config, ctx.agent, tier=2)
-        if not source.needs()
-    }
-    states = await SOURCES.load(ctx.brain.db, sources)
-    awake = [name for name in sources if not fetching.is_resting(ctx, states.get(name))]
-    homes = await waiting(ctx.brain, ctx.board, ctx.agent.id, awake, ctx.now)
+    switched_on = await asyncio.to_thread(sources.switched_on, ctx.config, ctx.agent, 2)
+    records = await fetching.records(ctx.brain, (source.name for source in switched_on))
+    awake = [
+        source
+        for source in switched_on
+        if not (source.needs() or records[source.name].is_resting(ctx.now))
+    ]
+    names = [source.name for source in awake]
+    homes = await waiting(ctx.brain, ctx.board, ctx.agent.id, names, ctx.now)
     taken = homes[: ctx.config.sources.homes_per_drain]
-    failed = 0
-    async with AsyncExitStack() as stack:
-        web = (
-            await stack.enter_async_context(fetching.client(ctx.config, ctx))
-            if any(home.sources for home in taken)
-            else None
-        )
-        for number, home in enumerate(taken):
-            target = await _target(ctx, home.row) if home.sources else None
-            for name in home.sources:
-                state = (await SOURCES.load(ctx.brain.db, [name])).get(name)
-                if web and target and not fetching.is_resting(ctx, state):
-                    await ctx.host.progress(
-                        "enriching", f"{home.row['title']}: {name}", number / len(taken)
-                    )
-                    draft, worked = await _enrich(ctx, web, sources[name], target, home.row)
-                    failed += not worked
-                    yield draft
-            draft = ctx.draft()
-            path = home.row["page"]
-            draft.write(path, (await draft.pages([path]))[path].at_least("enriched"))
-            draft.put(BRIEFED, {"listing": home.row["listing"], "day": ctx.today.isoformat()})
-            draft.publish(briefing.TOPIC, home.row["listing"])
+    attempts: list[Attempt] = []
+    for number, home in enumerate(taken):
+        async for draft in _look_up(ctx, home, awake, number / len(taken), attempts):
             yield draft
+        draft = ctx.draft()
+        path = home.row["page"]
+        draft.write(path, (await draft.pages([path]))[path].at_least("enriched"))
+        draft.put(BRIEFED, {"listing": home.row["listing"], "day": ctx.today.isoformat()})
+        draft.publish(briefing.TOPIC, home.row["listing"])
+        yield draft
     async for draft in appraise_all(ctx, Estimator(ctx.brain, ctx.today)):
         yield draft
     ctx.summary = f"briefed {count(len(taken), 'home')}, {len(homes) - len(taken):,} waiting"
-    ctx.summary += f"; {count(failed, 'fetch', 'fetches')} failed" if failed else ""
+    if failed := sum(attempt.harvest is None for attempt in attempts):
+        ctx.summary += f"; {count(failed, 'fetch', 'fetches')} failed"
+
+
+async def _look_up(
+    ctx: Context,
+    home: Waiting,
+    awake: Sequence["AnySource"],
+    fraction: float,
+    attempts: list[Attempt],
+) -> AsyncIterator[Draft]:
+    """Ask the sources about a home. Each is a commit, so one that fails is tried again alone."""
+    listing = home.row["listing"]
+    due = set(home.sources)
+    target = None
+    for position, source in enumerate(awake, 1):
+        if source.name not in due:
+            continue
+        record = (await fetching.records(ctx.brain, [source.name]))[source.name]
+        if record.is_resting(ctx.now):  # it blocked us over an earlier home
+            continue
+        await ctx.host.progress("enriching", f"{home.row['title']}: {source.name}", fraction)
+        target = target or await _target(ctx, home.row)
+        async with sources.client(ctx.config, ctx.host.pay) as client:
+            attempt = await fetching.fetch(client, source, target)
+        attempts.append(attempt)
+        draft = ctx.draft()
+        await _file(ctx, draft, source, home.row, attempt)
+        fetching.put(draft, fetching.after(record, attempt, client.calls, ctx.at))
+        if await lookups.note(draft, listing, source.name, attempt):
+            # The later sources go by where the home is, so what they said without that is void.
+            later = [other.name for other in awake[position:]]
+            lookups.forget(draft, listing, later)
+            due.update(later)
+            target = None
+            draft.publish(catalogue.TOPIC, listing)
+        yield draft
 
 
 async def _target(ctx: Context, row: Row) -> Target:
+    listing = row["listing"]
     known = {
         field.name: row[field.name] for field in fields(Listing) if row.get(field.name) is not None
     }
     known |= {"features": json.loads(row["features"] or "{}"), "listed_on": None}
     known |= {"asks": (), "photos": (), "open_houses": ()}
     parcel = None
-    for link in (await PARCEL_LISTINGS.load(ctx.brain.db, [row["listing"]])).values():
+    for link in (await PARCEL_LISTINGS.load(ctx.brain.db, [listing])).values():
         found = (await PARCELS.load(ctx.brain.db, [link["parcel"]]))[link["parcel"]]
-        parcel = Parcel(
-            found["parcel"], **{field.name: found[field.name] for field in fields(Parcel)[1:]}
-        )
-    stories = tuple(fetching.story(story) for story in await STORIES.where(ctx.brain.db))
+        details = {field.name: found[field.name] for field in fields(Parcel)[1:]}
+        parcel = Parcel(found["parcel"], **details)
+    where = (await lookups.whereabouts(ctx.brain, [listing])).get(listing, lookups.Whereabouts())
     return Target(
-        ctx.today, fetching.zips(ctx.agent), Listing(row["listing"], **known), parcel, stories
+        ctx.today,
+        fetching.zips(ctx.agent),
+        home=Listing(listing, **known),
+        parcel=parcel,
+        stories=tuple(map(_story, await STORIES.where(ctx.brain.db))),
+        geocoded=where.point,
+        districts=where.districts,
     )
 
 
-async def _enrich(
-    ctx: Context, web: "Client", source: Source, target: Target, row: Row
-) -> tuple[Draft, bool]:
-    """Each source is a commit of its own, so one that fails is tried again without the rest."""
-    attempt = await fetching.fetch(web, source, target)
-    draft = ctx.draft()
+def _story(row: Row) -> Story:
+    day = date.fromisoformat(row["published_on"]) if row["published_on"] else None
+    return Story(
+        row["key"], row["title"], day, row["publisher"], row["kind"], row["url"], row["text"]
+    )
+
+
+async def _file(
+    ctx: Context, draft: Draft, source: "AnySource", row: Row, attempt: Attempt
+) -> None:
+    """Put what a source said on the home's page, or say there that it did not answer."""
     listing = row["listing"]
     path = row["page"]
     block = f"source-{source.name}"
     harvest = attempt.harvest
     if harvest and harvest.sales:
-        await storing.add_past_sales(
-            ingest.workspace(ctx), draft, listing, source.name, harvest.sales
-        )
+        work = ingest.workspace(ctx)
+        await storing.add_past_sales(work, draft, listing, source.name, harvest.sales)
     page = (await draft.pages([path]))[path]
     if harvest:
         rows = await facts.as_rows(
@@ -155,24 +170,7 @@ async def _enrich(
         await facts.replace(draft, source.name, listing, rows, path, row["title"])
         text = pages.sourced(rows)
     else:
-        text = (
-            page.facts.get(block)
-            or f"## {source.topics[0].capitalize()}\n\n- Not known: {escape(source.credit)} did not answer."
-        )
+        heading = source.topics[0].capitalize()
+        unknown = f"## {heading}\n\n- Not known: {escape(source.credit)} did not answer."
+        text = page.facts.get(block) or unknown
     draft.write(path, pages.with_facts(page, **{block: text}))
-    error = attempt.error or (harvest and " ".join(harvest.warnings)) or None
-    key = f"{listing}/{source.name}"
-    tries = ((await draft.row(FETCHES, key) or {}).get("tries", 0) + 1) if error else 0
-    draft.put(
-        FETCHES,
-        {
-            "key": key,
-            "listing": listing,
-            "source": source.name,
-            "at": ctx.at,
-            "error": error,
-            "tries": tries,
-        },
-    )
-    await fetching.record(draft, attempt)
-    return draft, harvest is not None

@@ -3,8 +3,8 @@
 from textual.app import ComposeResult
 
 from agents.fleet.status import Status
-from agents.market import actions
-from agents.market.actions import SourceState
+from agents.market import source_actions
+from agents.market.source_actions import SourceState
 from console.tui.admin.markets import of_each
 from console.tui.commands import Group
 from console.tui.state import ConsoleState
@@ -48,6 +48,6 @@ class Sources(View):
         yield self.table
 
     async def load(self) -> None:
-        rows = await of_each(self, actions.sources)
+        rows = await of_each(self, source_actions.sources)
         rows.sort(key=lambda row: row[1].state == "off")
         self.table.show(rows, "There is no market yet.")

@@ -8,6 +8,7 @@ from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
 from agents.board.financing import Financing, monthly_cost
 from agents.board.places import Place
+from connectors.records import MortgageRate
 from agents.errors import BadInput
 
 HOME = Entry(
@@ -107,7 +108,9 @@ def test_monthly_cost_is_the_standard_payment_and_says_what_it_assumes():
     assert "$100,000 down; 6% interest; 30 years (assumed)" in cost.basis
     assert monthly_cost(HOME, Financing(down=40_000, rate=0), None).loan == 1000
     assert monthly_cost(HOME, Financing(down=900_000), None).loan == 0
-    assert "7.1% interest (assumed" in monthly_cost(HOME, Financing(), 7.1).basis
+    rate = MortgageRate(7.1, date(2026, 5, 28), "Freddie Mac")
+    basis = monthly_cost(HOME, Financing(), rate).basis
+    assert "7.1% interest (assumed: Freddie Mac's national average of May 28)" in basis
     assert monthly_cost(BARE, Financing(), None) is None
 
 

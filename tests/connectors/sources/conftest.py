@@ -4,14 +4,14 @@ import pytest
 
 from connectors.http import Client
 from connectors.records import Listing
-from connectors.source import Target
+from connectors.target import Target
 from tests.fakes.web import serve
 
 
 @pytest.fixture(autouse=True)
 def no_keys(monkeypatch):
-    for name in ("BRIGHTDATA_API_KEY", "CENSUS_API_KEY", "CDSS_API_KEY", "GOOGLE_MAPS_API_KEY"):
-        monkeypatch.delenv(name, raising=False)
+    for name in ("BRIGHTDATA", "CENSUS", "CDSS", "GOOGLE_MAPS", "RENTCAST"):
+        monkeypatch.delenv(f"{name}_API_KEY", raising=False)
 
 
 @pytest.fixture

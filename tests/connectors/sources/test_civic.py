@@ -6,7 +6,7 @@ import pytest
 from connectors.errors import Blocked, SourceFailed
 from connectors.http import Client
 from connectors.records import Harvest
-from connectors.sources import build
+from connectors.sources.registry import build
 from tests.fakes.north_fork_replies import event, pdf
 from tests.fakes.web import Response
 

@@ -5,7 +5,7 @@ import pytest
 
 from connectors.errors import Blocked, SourceFailed
 from connectors.records import Sale
-from connectors.sources import build
+from connectors.sources.registry import build
 from tests.fakes.north_fork_replies import BUILDING, TAXES, TRANSFERS, account, search_results
 from tests.fakes.web import Response
 

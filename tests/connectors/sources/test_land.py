@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from connectors.errors import SourceFailed
-from connectors.sources import build
+from connectors.sources.registry import build
 from tests.fakes.north_fork_replies import PERSON, SOIL, cdss, ditch, features, right, well
 from tests.fakes.web import Response
 

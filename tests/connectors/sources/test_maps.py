@@ -3,9 +3,9 @@ from dataclasses import replace
 
 import pytest
 
-from connectors.errors import SourceFailed
-from connectors.http import CapReached, Client
-from connectors.sources import build
+from connectors.errors import CapReached, SourceFailed
+from connectors.http import Client
+from connectors.sources.registry import build
 
 TOWNS = [
     {"name": "Paonia", "lat": 38.86, "lon": -107.59},
@@ -89,10 +89,11 @@ async def test_a_failed_google_route_is_not_a_missing_road(web, maps, client, ta
 
 
 async def test_the_cap_cuts_a_google_fetch_short_as_a_failure(web, maps, target):
-    async def may_pay():
-        return len(web.requests) < 3
+    async def pay(cap):
+        if len(web.requests) == 3:
+            raise CapReached
 
-    async with Client(per_host_seconds=0, may_pay=may_pay) as client:
+    async with Client(per_host_seconds=0, pay=pay) as client:
         with pytest.raises(CapReached):
             await maps(**GOOGLE).fetch(client, target)
     assert len(web.requests) == 3
@@ -116,15 +117,15 @@ async def test_google_finds_a_home_that_has_only_an_address(web, maps, said, tar
 
 
 async def test_google_s_probe_is_free(web, maps, geocoded):
-    async def may_pay():
-        return False
+    async def pay(cap):
+        raise CapReached
 
     web.on(
         "/geocode",
         geocoded("invalid_request"),
         {"status": "REQUEST_DENIED", "error_message": "sesame is wrong"},
     )
-    async with Client(per_host_seconds=0, may_pay=may_pay) as client:
+    async with Client(per_host_seconds=0, pay=pay) as client:
         await maps(**GOOGLE).probe(client)
         with pytest.raises(SourceFailed, match="REQUEST_DENIED … is wrong"):
             await maps(**GOOGLE).probe(client)

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 from connectors.records import Story
-from connectors.sources import build
+from connectors.sources.registry import build
 
 ADDRESS = "mentions this address."
 STREET = "mentions a street with the same name as this home's."

@@ -4,7 +4,7 @@ import pytest
 
 from connectors.errors import SourceFailed
 from connectors.records import Harvest, Story
-from connectors.sources import build
+from connectors.sources.registry import build
 from tests.fakes.north_fork_replies import feed
 from tests.fakes.web import Response
 
@@ -82,7 +82,7 @@ async def test_headlines_from_a_front_page(web, news, client, target):
     web.on("/A", card.format("/taps") + card.format("https://advert.test/"), "<div id=app></div>")
     (story,) = (await news("A", format="page").fetch(client, target)).stories
     assert story == Story(story.key, "Taps", DAY, "A", "news", f"{web.url}/taps", "Back.")
-    with pytest.raises(SourceFailed, match="set `render`"):
+    with pytest.raises(SourceFailed, match="set `chromium`"):
         await news("A", format="page").fetch(client, target)
     with pytest.raises(SourceFailed, match="needs a browser"):
         await news("A", format="page", render=True).fetch(client, target)

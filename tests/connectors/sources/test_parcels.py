@@ -2,7 +2,7 @@ import pytest
 
 from connectors.errors import SourceFailed
 from connectors.records import Parcel
-from connectors.sources import build
+from connectors.sources.registry import build
 from tests.fakes.north_fork_replies import features
 
 

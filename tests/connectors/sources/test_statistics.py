@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from connectors.errors import SourceFailed
-from connectors.sources import build
+from connectors.sources.registry import build
 from tests.fakes.north_fork_replies import acs, features, permit_file
 from tests.fakes.web import Response
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from connectors.errors import SourceFailed
-from connectors.sources import build
+from connectors.sources.registry import build
 from tests.fakes.north_fork import north_fork
 from tests.fakes.north_fork_replies import listing
 from tests.fakes.web import Response
@@ -79,7 +79,7 @@ async def test_any_doubt_makes_a_sweep_partial(web, sweep, options, progress, sn
         ("trigger", Response(b"Customer is not active", 400), "Customer is not active"),
         ("trigger", {"snapshot_id": "../other"}, "did not parse"),
         ("progress/s_1", {"status": "failed", "error_message": "crawler broke"}, "crawler broke"),
-        ("progress/s_1", {"status": "running"}, "s_1 was not ready"),
+        ("progress/s_1", {"status": "running"}, "will not buy another"),
         ("snapshot/s_1", [{"error_code": "dead_page"}], "was a readable home"),
         ("snapshot/s_1", [{"surprise": 1}], "was a readable home|did not parse"),
     ],

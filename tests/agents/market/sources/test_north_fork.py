@@ -10,25 +10,16 @@ import pytest
 from agents.errors import BadInput
 from agents.fleet.actions import mind, runs
 from agents.market import actions as market
-from connectors.sources import TIERS
+from agents.market import source_actions
+from connectors.presets import PRESETS
+from connectors.sources.registry import SOURCES
+from tests.fakes.nationwide import toml
 from tests.fakes.north_fork import north_fork
 from tests.fakes.web import Response, serve
 
-TIER_TWO = {name for name, tier in TIERS.items() if tier == 2} - {"mentions"}
-
-
-def toml(value):
-    if isinstance(value, dict):
-        return (
-            "{"
-            + ", ".join(f"{json.dumps(key)} = {toml(item)}" for key, item in value.items())
-            + "}"
-        )
-    return (
-        "[" + ", ".join(map(toml, value)) + "]"
-        if isinstance(value, list | tuple)
-        else json.dumps(value)
-    )
+TIER_TWO = {name for name in PRESETS["north-fork"].sources if SOURCES[name].tier == 2} - {
+    "mentions"
+}
 
 
 @contextmanager
@@ -55,7 +46,9 @@ async def swept(world):
 
 
 async def states(world):
-    return {source.source: source.state for source in await market.sources(world.caller, "m")}
+    return {
+        source.source: source.state for source in await source_actions.sources(world.caller, "m")
+    }
 
 
 async def test_a_new_market_has_no_source_on(world):
@@ -78,7 +71,7 @@ async def test_the_recorded_listings_go_from_sweep_through_one_view_to_a_briefin
     assert briefing["listing"] == listings[0] and briefing["verdict"]
     assert any("FEMA" in fact["credit"] for fact in briefing["facts"])
     assert "FEMA" in briefing["deepDive"] and "2025-05-25)" in briefing["deepDive"]
-    assert set((await states(world)).values()) == {"working"}
+    assert set((await states(world)).values()) == {"working", "off"}
     assert await world.lint_errors("m") == []
 
 
@@ -107,7 +100,10 @@ async def test_a_pass_stops_at_its_cap(world, monkeypatch):
         for listing in await swept(world):
             await world.send("a", "zero", listing)
         assert (await world.beat("m", "drain")).summary == "briefed 2 homes, 1 waiting"
-        assert (fake.calls["soils"], len(await market.tier_two_queue(world.caller, "m"))) == (2, 1)
+        assert (
+            fake.calls["soils"],
+            len(await source_actions.tier_two_queue(world.caller, "m")),
+        ) == (2, 1)
         assert (await world.beat("m", "drain")).summary == "briefed 1 home, 0 waiting"
 
 
@@ -118,7 +114,9 @@ async def test_a_failed_source_costs_its_own_section_and_is_retried_alone(world,
         await world.beat("m", "drain")
         (briefing,) = (await world.board("m"))["briefings"]
         assert "did not answer" in briefing["deepDive"] and "Soil" in briefing["deepDive"]
-        assert any("flood is failing" in problem for problem in (await world.status("m")).problems)
+        assert any(
+            "flood source is failing" in problem for problem in (await world.status("m")).problems
+        )
         fake.mend("flood")
         before = fake.calls.copy()
         await world.beat("m", "drain")
@@ -148,7 +146,7 @@ async def test_paid_calls_stop_at_the_daily_cap_and_a_missing_key_is_named(world
         assert (fake.calls["zillow"], fake.calls["census"]) == (0, 0)
         found = await states(world)
         monkeypatch.delenv("BRIGHTDATA_API_KEY")
-        from_afar = await market.sources(replace(world.caller, remote=True), "m")
+        from_afar = await source_actions.sources(replace(world.caller, remote=True), "m")
         assert {source.source: source.state for source in from_afar} == found
     assert (found["zillow"], found["census"], found["news"]) == (
         "failing",
@@ -171,7 +169,7 @@ async def test_a_wrong_source_setting_is_named(world):
     await market.add_market(world.caller, "m")
     world.configure("[markets.m.sources.flood]\ncolour = 'blue'")
     with pytest.raises(BadInput, match="colour"):
-        await market.sources(world.caller, "m")
+        await source_actions.sources(world.caller, "m")
 
 
 async def test_with_no_source_a_briefing_comes_from_comps_alone(world):
