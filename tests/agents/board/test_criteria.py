@@ -8,8 +8,8 @@ from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
 from agents.board.financing import Financing, monthly_cost
 from agents.board.places import Place
-from connectors.records import MortgageRate
 from agents.errors import BadInput
+from connectors.records import MortgageRate
 
 HOME = Entry(
     "a",
