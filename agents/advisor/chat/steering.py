@@ -1,6 +1,6 @@
 """What a household hears when it asks to be steered. Code answers, with or without a model."""
 
-from agents.runtime.gate import fair_housing
+from agents.runtime.gate import fair_housing, phrases
 
 ANSWER = (
     "I can't describe or choose neighborhoods by who lives there, such as by race, religion, "
@@ -20,4 +20,4 @@ def rest(text: str) -> str:
     """Give what a household wrote, less the sentences that ask to be steered."""
     if not is_asked(text):
         return text
-    return " ".join(sentence for sentence in fair_housing.sentences(text) if not is_asked(sentence))
+    return " ".join(sentence for sentence in phrases.sentences(text) if not is_asked(sentence))

@@ -10,8 +10,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations, product
 
+from agents.runtime.gate import spans
 from agents.runtime.gate.figures import (
     DATE,
+    HOUR,
     HOUSE_NUMBER,
     MEASURES,
     MONEY,
@@ -28,7 +30,7 @@ _SIZES: Sequence[Mapping[str | None, float]] = (
     {"day": 1, "week": 7, "month": 30.4, "year": 365},
 )
 _NOT_EVIDENCE = re.compile(r'\[\^\d+\]:?|\b(?:id|page|path|listing)="[^"]*"|\[\[[^|\]]*')
-_HOME = re.compile(r'<home [^>]*address="(\S+ [^\s",]+)')
+_HOME = re.compile(r'<home [^>]*address="(\S+ (?:[NSEW]\.? )?([^\s",]+))')
 _ROUGH = re.compile(
     r"(?:about|around|roughly|nearly|almost|approximately|approx\.|some|near|close to|~"
     r"|just (?:over|under|shy of|above|below)|(?:over|under|more than|less than)) ?(?:an? )?$"
@@ -43,9 +45,11 @@ _DIFFERENCE_AFTER = re.compile(
 )
 _DIFFERENCE_BEFORE = re.compile(
     r"\b(?:by|extra|another|additional|down|up|saves?|saving|leaves|leaving|adds?|cut|dropped|fell"
-    r"|rose|reduced|within|(?:gap|difference|cuts?|drop|spread) (?:of|is))(?: you)?"
+    r"|rose|reduced|within|(?:gap|difference|cuts?|drop|spread)(?: \w+){0,4} (?:of|is))(?: you)?"
     r"(?: (?:about|around|roughly|nearly|almost|just|only|over|under|a total of))* $"
 )
+_NET = re.compile(r"\b(?:after|net|effectively|borrow|loan|financ\w+|minus|less the)\b")
+_PLURAL = re.compile(r" (?:\w+ )?(?!asks|seems|looks|costs)\w{3,}s\b")
 _RESTATING = re.compile(r"\$[^;]*(?:, or| \() ?(?:about |roughly )?$")  # "cut by $30,000, or 4%"
 _TOTAL = re.compile(r"\b(?:total|together|combined|all[ -]in|in all|altogether|plus|comes to)\b")
 _STEP_BEFORE = re.compile(r"\b(?:by|another|extra|additional|add|up|down|stretch) (?:\w+ )?$")
@@ -61,15 +65,15 @@ def unsupported(text: str, evidence: Sequence[str]) -> list[str]:
     shown = [figure for found in pieces.values() for figure in found]
     most_counted = max(OWN_COUNT, len(pieces))
     quoted = [figure for figure in claimed if any(_gives(other, figure) for other in shown)]
-    operands = quoted + [
-        figure for piece in _in_play(text, evidence) for figure in _leading(pieces[piece])
-    ]
+    in_play = list(_in_play(text, evidence))
+    operands = quoted + [figure for piece in in_play for figure in _leading(pieces[piece])]
     missing = [
         figure.with_unit
         for figure in claimed
         if figure not in quoted
         and not (figure.unit is None and figure.value in range(most_counted + 1))
         and not any(_is_close(figure, value) for value in _worked_out(figure, operands))
+        and not any(_is_close(figure, span) for span in spans.worked_out(figure, text, in_play))
     ]
     return list(dict.fromkeys(missing))
 
@@ -105,11 +109,17 @@ def _in_full(figure: Figure) -> float | None:
 
 def _in_play(text: str, evidence: Sequence[str]) -> Iterator[str]:
     """Leave out the homes of a long list that the text does not name."""
-    homes = {piece: match[1] for piece in evidence if (match := _HOME.match(piece))}
-    is_long_list = len(set(homes.values())) > 2
+    homes = {piece: match for piece in evidence if (match := _HOME.match(piece))}
+    is_long_list = len({match[1] for match in homes.values()}) > 2
     for piece in evidence:
-        if not (is_long_list and piece in homes) or homes[piece].lower() in text.lower():
+        if not (is_long_list and piece in homes) or _names(text, *homes[piece].groups()):
             yield piece
+
+
+def _names(text: str, address: str, street: str) -> bool:
+    """Say whether a text names a home by its address or, as people do, by its street alone."""
+    by_street = re.search(rf"(?<!\d )\b{re.escape(street)}\b", text, re.I)
+    return address.lower() in text.lower() or bool(by_street)
 
 
 def _leading(found: Sequence[Figure]) -> list[Figure]:
@@ -131,6 +141,8 @@ def _gives(shown: Figure, claimed: Figure) -> bool:
         return 0 <= value - claimed.value < (10 if claimed.is_year else 100)
     if claimed.is_year or claimed.unit == HOUSE_NUMBER:
         return shown.value == claimed.value
+    if shown.unit in (HOUSE_NUMBER, HOUR) and claimed.unit is None and claimed.value < 100:
+        return shown.value == claimed.value and not _PLURAL.match(claimed.after)
     if claimed.unit is None:
         is_shorthand = shown.unit == MONEY and _is_close(claimed, shown.value / 1000)
         return is_shorthand or _is_close(claimed, shown.value)
@@ -160,6 +172,8 @@ def _may_measure(bare: Figure, unit: str) -> bool:
 def _is_close(claimed: Figure, value: float) -> bool:
     """Say whether the claimed figure is this value, rounded no more than its words admit."""
     gap = abs(claimed.value - value)
+    if claimed.unit == DATE:
+        return gap == 0
     digits = f"{claimed.value:.0f}"
     roundness = max(claimed.step, 10.0 ** (len(digits) - len(digits.rstrip("0"))))
     if claimed.value != int(claimed.value):
@@ -169,11 +183,14 @@ def _is_close(claimed: Figure, value: float) -> bool:
             return True
         if _AT_LEAST.search(claimed.before) and value >= claimed.value:
             return True
-    if _ROUGH.search(claimed.before) and gap <= roundness / 2 and gap <= value * 0.1:
-        return True
+    if _ROUGH.search(claimed.before) or claimed.is_in_range:
+        is_to_the_half = claimed.value >= 100 and claimed.value / roundness % 5 == 0  # "about $450"
+        if gap <= roundness * (2.5 if is_to_the_half else 0.5) and gap <= value * 0.1:
+            return True
     # Nobody writes "about" before a price that is rounded to the thousand.
     step = max(claimed.step, 1000) if claimed.value >= 100_000 else claimed.step
-    is_rounded = gap <= step / 2 + 1e-9 and gap <= value * 0.15
+    is_halfway = claimed.value < 100 and step == 1 and gap == 0.5  # a rate of 6.5% is not 6%
+    is_rounded = gap <= step / 2 + 1e-9 and gap <= value * 0.15 and not is_halfway
     return is_rounded or math.isclose(claimed.value, value)
 
 
@@ -215,5 +232,11 @@ def _worked_out(claimed: Figure, operands: Sequence[Figure]) -> Iterator[float]:
             yield from (amount * 12 for amount in money)
         if re.search(r"(?:a|per|each|/) ?mo|monthly", nearby):
             yield from (amount / 12 for amount in money if amount < 100_000)
+        if _NET.search(nearby):
+            prices = [amount for amount in money if amount >= 100_000]
+            yield from (price - part for price, part in product(prices, money) if part < price / 4)
+            yield from (
+                price * (1 - part / 100) for price, part in product(prices, values(PERCENT))
+            )
         if re.search(r"%|percent", nearby):
             yield from (amount * part / 100 for amount, part in product(money, values(PERCENT)))

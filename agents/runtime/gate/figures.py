@@ -12,7 +12,7 @@ MEASURES = {
     "bedroom": r"bed(?:room)?s?|bdr?m?s?|brs?",
     "bathroom": r"(?:full |half )?bath(?:room)?s?|ba",
     "sq ft": r"sq\.? ?f(?:ee|oo)?t|square[ -]f(?:ee|oo)t|sf",
-    "acre": r"acres?|ac",
+    "acre": r"acres?|ac(?! (?:unit|zone|system|compressor|condenser))",
     "foot": r"feet|foot|ft",
     "mile": r"miles?|mi",
     "block": r"blocks?",
@@ -54,6 +54,7 @@ _MONTH = (
 _WORD = rf"(?:{'|'.join(_WORDS)})\b"
 _FRACTIONS = {"half": 0.5, "1/2": 0.5, "½": 0.5, "quarter": 0.25, "1/4": 0.25, "¼": 0.25}
 _FRACTIONS |= {"third": 1 / 3, "1/3": 1 / 3, "3/4": 0.75, "¾": 0.75, "a": 1, "an": 1}
+_FRACTIONS |= {"three quarters": 0.75, "three-quarters": 0.75}
 _FIGURE = re.compile(
     rf"""(?P<iso>\b\d{{4}}-\d\d-\d\d)T?
     | \b(?P<slashed>\d\d?/\d\d?/(?:\d{{4}}|\d\d))\b
@@ -61,7 +62,7 @@ _FIGURE = re.compile(
     | (?P<hour>\d\d?):\d\d(?::\d\d)?
     | (?<![\w'])['\u2019](?P<short_year>\d\d)(?![\d'\u2019])
     | (?P<dollar>\$\ ?)?
-      (?: (?<![\w/])(?P<fraction>{"|".join(_FRACTIONS)})(?:\ of)?(?:[ -]an?)?
+      (?: (?<![\w/])(?P<fraction>{"|".join(map(re.escape, _FRACTIONS))})(?:\ of)?(?:[ -]an?)?
               (?=[ -](?:acre|million|mile)\b)
         | (?<![a-z\d.])(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)
         | \b(?P<words>(?:a\ (?=hundred|thousand|dozen)|{_WORD})
@@ -79,6 +80,7 @@ _UNIT = re.compile(
 )
 _STREET = re.compile(r" (?:[NSEW]\.? )?(?:[A-Z][A-Za-z]|\d+(?:st|nd|rd|th)\b)")
 _RANGE = re.compile(r" ?[-\u2013\u2014] ?| to | or ")
+_NAMED_MONTH = re.compile(rf"\b(?=(?-i:[A-Z]))(?:{_MONTH})\b", re.I)
 _CONTEXT_CHARS = 40
 
 
@@ -90,6 +92,7 @@ class Figure:
     text: str
     before: str  # the words on each side, in lower case
     after: str
+    is_in_range: bool = False
 
     @property
     def with_unit(self) -> str:
@@ -120,6 +123,16 @@ def stated(text: str) -> list[Figure]:
     return [figure for figure in found if figure.text.lower() not in ("one", "a", "an", "zero")]
 
 
+def months(text: str) -> set[int]:
+    """Read the months that a text names or dates anything in, with January as 1."""
+    named = {_month(name) for name in _NAMED_MONTH.findall(text)}
+    return named | {int(one.value) // 100 for one in figures(text) if one.unit == DATE}
+
+
+def _month(name: str) -> int:
+    return _MONTHS.split().index(name[:3].casefold()) + 1
+
+
 def _read(match: re.Match[str]) -> list[Figure]:
     text = match.string
     before = text[max(0, match.start() - _CONTEXT_CHARS) : match.start()].lower()
@@ -135,8 +148,7 @@ def _read(match: re.Match[str]) -> list[Figure]:
         month, day, year = map(int, match["slashed"].split("/"))
         return [figure(month * 100 + day, DATE), figure(_full_year(year), None)]
     if match["month"]:
-        month = _MONTHS.split().index(match["month"][:3].casefold()) + 1
-        return [figure(month * 100 + int(match["day"]), DATE)]
+        return [figure(_month(match["month"]) * 100 + int(match["day"]), DATE)]
     if match["hour"]:
         return [figure(int(match["hour"]) % 12, HOUR)]
     if match["short_year"]:
@@ -206,4 +218,8 @@ def _as_range(low: Figure, high: Figure) -> list[Figure]:
         low = replace(low, value=low.value * scale, step=low.step * scale)
     if high.unit is None and low.unit == MONEY:
         high = replace(high, unit=MONEY)
-    return [replace(low, unit=low.unit or high.unit), high]
+    if low.before.endswith(("from ", "by ")):  # "cut from $725,000 to $695,000" is no range
+        return [replace(low, unit=low.unit or high.unit), high]
+    # The words around a range speak of both its ends: "about $350 to $400 more".
+    low = replace(low, unit=low.unit or high.unit, after=high.after, is_in_range=True)
+    return [low, replace(high, before=low.before, is_in_range=True)]
