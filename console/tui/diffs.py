@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from rich.text import Text
@@ -10,15 +11,29 @@ from brain.history import Diff
 from brain.wiki.page import Page
 from brain.wiki.text import plain
 from console.tui.layout import Block, Item
-from console.tui.text import BAD, DREAM, FAINT, GOOD, MUTED, link, say
+from console.tui.text import BAD, DREAM, FAINT, GOOD, MUTED, WARN, link, say
 
 MAX_LINES = 600
 ALIKE = 0.5  # two lines this alike are one line that was edited
 MOST_PAIRED = 12  # lines in a row that are compared word by word
+SHORT_EDIT = 30  # characters; edits this short are shown within their line
 _UNSEEN = re.compile(r"\s*$|\|[-:| ]+\|$")  # a blank line, or the rule under a table's head
 _CITATION = re.compile(r"\[\^(\d{1,15})\]")
 _TOKEN = re.compile(r"\[\^\d{1,15}\]|\s+|(?:(?!\[\^\d)\S)+|\S")
 _GAP = say(("  ⋯", FAINT))
+_SIGN_COLORS = {"+": GOOD, "-": BAD, "~": WARN, " ": MUTED}
+
+
+@dataclass
+class _Stretch:
+    """Some words of an edited line, before and after. They may be the same."""
+
+    old: list[str]
+    new: list[str]
+
+    @property
+    def is_same(self) -> bool:
+        return self.old == self.new
 
 
 def _readable(content: str | None) -> list[str]:
@@ -46,39 +61,71 @@ def _written(tokens: Sequence[str], style: str) -> Text:
     return say(*parts)
 
 
-def _line(sign: str, line: str, color: str) -> Item:
-    style = f"bold {color}" if line.startswith("#") else color
-    return Item(say((f"{sign} ", f"bold {color}")), _written(_tokens(line), style))
+def _signed(sign: str, text: Text) -> Item:
+    return Item(say((f"{sign} ", f"bold {_SIGN_COLORS[sign]}")), text)
 
 
-def _edited(old: str, new: str) -> list[Item] | None:
-    """Show one line that became another, or give None if they have little in common."""
+def _line(sign: str, line: str) -> Item:
+    """New text is what is read, so it has the plain color. Its sign says that it is new."""
+    style = "" if sign == "+" else MUTED
+    return _signed(sign, _written(_tokens(line), f"bold {style}" if line[0] == "#" else style))
+
+
+def _stretches(old: str, new: str) -> list[_Stretch] | None:
+    """Line up one line with what it became, or give None if they have little in common."""
+    if not set(old.split()) & set(new.split()):
+        return None
     before = _tokens(old)
     after = _tokens(new)
     matcher = SequenceMatcher(str.isspace, before, after)
-    if matcher.ratio() < ALIKE or not set(old.split()) & set(new.split()):
+    same = sum(
+        len("".join(before[start : start + size]))
+        for start, _, size in matcher.get_matching_blocks()
+    )
+    if 2 * same < ALIKE * len("".join(before + after)):
         return None
-    removed = []
-    added = []
-    for how, start, end, new_start, new_end in matcher.get_opcodes():
-        same = how == "equal"
-        removed.append(_written(before[start:end], MUTED if same else f"bold {BAD}"))
-        added.append(_written(after[new_start:new_end], "" if same else f"bold {GOOD}"))
-    return [
-        Item(say(("- ", f"bold {BAD}")), say(*removed)),
-        Item(say(("+ ", f"bold {GOOD}")), say(*added)),
-    ]
+    found: list[_Stretch] = []
+    for _, start, end, new_start, new_end in matcher.get_opcodes():
+        stretch = _Stretch(before[start:end], after[new_start:new_end])
+        if not stretch.is_same and found[1:] and "".join(found[-1].new).isspace():
+            space = found.pop()  # two edits with only a space between them are one
+            found[-1].old += space.old + stretch.old
+            found[-1].new += space.new + stretch.new
+        else:
+            found.append(stretch)
+    return found
+
+
+def _in_place(stretch: _Stretch) -> Text:
+    if stretch.is_same:
+        return _written(stretch.new, "")
+    was = say(_written(stretch.old, BAD), (" → ", MUTED)) if stretch.old else ""
+    return say(was, _written(stretch.new, f"bold {GOOD}"))
+
+
+def _edited(stretches: Sequence[_Stretch]) -> list[Item]:
+    edits = [one for one in stretches if not one.is_same]
+    if all(one.new and len("".join(one.old)) <= SHORT_EDIT for one in edits):
+        return [_signed("~", say(*map(_in_place, stretches)))] if edits else []
+    removed = [_written(one.old, MUTED if one.is_same else BAD) for one in stretches]
+    added = [_written(one.new, "" if one.is_same else f"bold {GOOD}") for one in stretches]
+    return [_signed("-", say(*removed)), _signed("+", say(*added))]
 
 
 def _replaced(old: Sequence[str], new: Sequence[str]) -> Iterator[Item]:
-    paired = 0
-    for was, now in zip(old[:MOST_PAIRED], new, strict=False):
-        if not (edited := _edited(was, now)):
-            break
-        paired += 1
-        yield from edited
-    yield from (_line("-", line, BAD) for line in old[paired:])
-    yield from (_line("+", line, GOOD) for line in new[paired:])
+    """Pair each old line with the next new one that is like it."""
+    at = 0
+    for number, was in enumerate(old):
+        near = new[at : at + MOST_PAIRED] if number < MOST_PAIRED else ()
+        for skipped, now in enumerate(near):
+            if stretches := _stretches(was, now):
+                yield from (_line("+", line) for line in near[:skipped])
+                yield from _edited(stretches)
+                at += skipped + 1
+                break
+        else:
+            yield _line("-", was)
+    yield from (_line("+", line) for line in new[at:])
 
 
 def _changes(before: Sequence[str], after: Sequence[str]) -> Iterator[Block]:
@@ -90,7 +137,7 @@ def _changes(before: Sequence[str], after: Sequence[str]) -> Iterator[Block]:
         heading = next((line for line in after[:new_start][::-1] if line.startswith("##")), None)
         opens_with_heading = "".join(after[new_start:new_end]).startswith("#")
         if heading and heading != last_heading and not opens_with_heading:
-            yield _line(" ", heading, MUTED)
+            yield _line(" ", heading)
         elif new_start:
             yield _GAP
         last_heading = heading
@@ -118,8 +165,13 @@ def blocks(change: Diff, most: int = MAX_LINES) -> list[Block]:
     return found or _other_changes(change) or [say(("No visible change.", MUTED))]
 
 
-def new_citations(change: Diff) -> list[int]:
-    """List the events that a page cites now and did not before."""
+def new_claims(change: Diff) -> list[tuple[Text, list[int]]]:
+    """List the lines that cite an event which the page did not cite before, with those events."""
     before = set(_CITATION.findall(change.before or ""))
-    after = dict.fromkeys(_CITATION.findall(change.after or ""))
-    return [int(event) for event in after if event not in before]
+    found = []
+    for line in _readable(change.after):
+        cited = [int(event) for event in _CITATION.findall(line) if event not in before]
+        if cited and not line.startswith("[^"):
+            words = "".join(_tokens(_CITATION.sub("", line))).removeprefix("• ")
+            found.append((say(words), cited))
+    return found

@@ -1,6 +1,7 @@
 """How events, diffs, phases and a model's turns are shown, wherever they appear."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -23,6 +24,7 @@ OUTCOMES = {
     "queued": ("·", MUTED),
     "stopped": ("■", WARN),
 }
+_OF_NOTHING = re.compile(r"(?:^|[,;] )(?:[a-z]+ ){0,2}\+?0 [a-z ]+(?=$|[,;])")
 
 
 def outcome(run: Run) -> tuple[str, str]:
@@ -35,6 +37,12 @@ def doing(run: Run) -> str:
     # The header says whether there is a model, and the run's own pane says why not.
     summary = (run.summary or run.outcome).partition(" (without its model")[0]
     return tally_words(summary) if run.beat == "dream" else summary
+
+
+def news(run: Run) -> str:
+    """Say what a run did, without its counts of nothing. One that did nothing gives ""."""
+    words = doing(run)
+    return _OF_NOTHING.sub("", words).lstrip(",; ") if run.outcome == "ok" else words
 
 
 def author(live: Live, revision: Revision) -> Text:

@@ -27,6 +27,9 @@ class Glances:
     def __getitem__(self, status: Status) -> Glance:
         return self._known.get(status.id, _NOTHING)
 
+    def has(self, status: Status) -> bool:
+        return status.id in self._known
+
     async def stale(self, agents: Iterable[Status]) -> list[Status]:
         """Pick out those that were never read, or have had a run since."""
         latest = await runs.runs(self._caller, None, RUNS_WATCHED)
@@ -39,7 +42,8 @@ class Glances:
         oldest = time.monotonic() - FRESH_SECONDS
         return [one for one in agents if self._read_at.get(one.id, oldest) <= oldest]
 
-    async def read(self, status: Status) -> None:
+    async def read(self, status: Status) -> bool:
+        """Read one. Returns whether its brain answered."""
         if status.kind not in self._kinds_loaded:  # a long import, which must not hold the keys
             await asyncio.to_thread(self._caller.fleet.kind, status.kind)
             self._kinds_loaded.add(status.kind)
@@ -49,3 +53,4 @@ class Glances:
         except EXPECTED:  # its status says what is wrong
             self._known.pop(status.id, None)
         self._read_at[status.id] = time.monotonic()
+        return self.has(status)

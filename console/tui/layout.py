@@ -20,6 +20,14 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Quote:
+    """Blocks with a bar down their side."""
+
+    bar: Text
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
 class Section:
     title: Text = field(default_factory=Text)
 
@@ -30,7 +38,7 @@ class Grid:
     right: Sequence[bool]
 
 
-Block = Text | Item | Section | Grid
+Block = Text | Item | Quote | Section | Grid
 BLANK = Text()
 
 
@@ -78,6 +86,9 @@ def lines(block: Block, width: int) -> Iterator[Text]:
         indent = block.lead.cell_len
         for number, line in enumerate(wrap(block.text, max(width - indent, 8))):
             yield say(" " * indent if number else block.lead, line)
+    elif isinstance(block, Quote):
+        for inner in block.blocks:
+            yield from (say(block.bar, line) for line in lines(inner, width - block.bar.cell_len))
     elif isinstance(block, Section):
         *first, last = wrap(block.title, width)
         yield from first

@@ -25,7 +25,6 @@ from console.tui.tabs import Tab
 from console.tui.widgets.bar import Bar
 from console.tui.widgets.pane import Pane
 
-SHORT_ROWS = 30
 REST_SECONDS = 0.06
 READY_SECONDS = 1.0
 _STEPS = (Command.DOWN, Command.UP, Command.NEXT_AGENT, Command.PREVIOUS_AGENT)
@@ -102,7 +101,7 @@ class MainScreen(Screen[None]):
     def _arrange(self) -> None:
         state = self.state
         self.set_class(state.narrow, "narrow")
-        self.set_class(self.app.size.height < SHORT_ROWS, "short")
+        self.set_class(state.short, "short")
         needed = self.roster in (self.focused, state.prompt.returns_to)
         self.roster.display = self.roster.in_use and (needed or state.shows_roster)
         self._tabs.display = not state.is_buyer and bool(state.live.agents)

@@ -21,6 +21,7 @@ from console.tui.text import clean
 from console.tui.widgets.prompt import Prompt
 
 NARROW_COLUMNS = 110
+SHORT_ROWS = 30
 FEW_AGENTS = 2
 
 
@@ -71,6 +72,10 @@ class ConsoleState:
     @property
     def narrow(self) -> bool:
         return self._screen.app.size.width < NARROW_COLUMNS
+
+    @property
+    def short(self) -> bool:
+        return self._screen.app.size.height < SHORT_ROWS
 
     @property
     def shows_roster(self) -> bool:

@@ -25,6 +25,9 @@ class Reader(Dialog):
     def body(self) -> Iterable[Widget]:
         yield self.sheet
 
+    def on_mount(self) -> None:
+        self.call_after_refresh(self.foot.update)  # its links are known once it is laid out
+
     def hint(self) -> Text:
         keys = self._keys
         pairs = [(f"{keys[Command.DOWN]}/{keys[Command.UP]}", "scroll")]

@@ -87,7 +87,7 @@ def _tiles(tiles: Tiles) -> list[Block]:
     if (recent := tiles.recent).count:
         by_area = f", {price(recent.median_per_sqft)} a sq ft" if recent.median_per_sqft else ""
         words = (
-            f" in the 90 days to {_day(recent.last or tiles.last_sale)}, "
+            f" sold in the 90 days to {_day(recent.last or tiles.last_sale)}, "
             f"at a median of {price(recent.median_price)}{by_area}"
         )
         lines.append(("Latest", say((f"{recent.count:,}", "bold"), words)))

@@ -48,6 +48,7 @@ class Shortlist(View):
     TITLE = "Shortlist"
     ABOUT = "saved homes, with stages, votes and notes"
     GROUP = Group.BOARD
+    TAKES = (Command.COMPARE,)
     HINTS: ClassVar[Mapping[Command, str]] = {
         Command.STAGE: "stage",
         Command.COMPARE: "compare",

@@ -20,7 +20,7 @@ SAVED = ("★", WARN)
 MARKED = ("✓", f"bold {WARN}")
 _THUMBS = {"up": ("▲", "liked", GOOD), "down": ("▼", "passed", BAD)}
 _MORE_IS_BETTER = ("beds", "baths", "sqft", "acres", "year_built", "garage")
-_COLUMNS_A_HOME = 20
+_COLUMNS_A_HOME = 18
 _LABEL_COLUMNS = 18
 
 
@@ -36,11 +36,12 @@ def votes(by_person: Mapping[str, str], *, brief: bool = False) -> Text:
     return Text(" ").join(parts)
 
 
-def marks(home: HomeDetails, briefed: bool) -> Text:
+def marks(home: HomeDetails, briefed: bool | None) -> Text:
+    """Write where a home stands. With `briefed` None, its briefing is not mentioned."""
     parts = [votes(home.votes)]
     if home.stage:
         parts.append(say((f"★ {STAGES[home.stage].lower()}", WARN)))
-    if briefed or home.zeroed:
+    if briefed or (home.zeroed and briefed is not None):
         parts.append(say(("◆ briefed" if briefed else "◇ digging", DREAM)))
     if home.status != "for_sale" or home.missing_from:
         parts.insert(0, say(status_words(home.status, bool(home.missing_from))))
@@ -141,7 +142,7 @@ def side_by_side(homes: Sequence[HomeDetails], width: int) -> list[Block]:
     """Compare homes, in as many grids as the width needs."""
     rows: list[tuple[str, list[Text]]] = [
         ("", [say((home.title, f"bold {DREAM}")) for home in homes]),
-        ("Where it stands", [marks(home, briefed=False) for home in homes]),
+        ("Where it stands", [marks(home, briefed=None) for home in homes]),
     ]
     for details in zip(*(home.details for home in homes), strict=True):
         if any(one.value is not None for one in details):

@@ -15,7 +15,7 @@ from console.tui.commands import Command, Group, Handler, Handlers
 from console.tui.dialogs.picker import Choice
 from console.tui.figures import price
 from console.tui.household.speaking import Speaking
-from console.tui.layout import BLANK, Block, Item, Section
+from console.tui.layout import BLANK, Block, Item, Quote, Section, prose
 from console.tui.live import Live
 from console.tui.state import FEW_AGENTS, ConsoleState
 from console.tui.text import ACCENT, DREAM, GOOD, MUTED, WARN, say
@@ -31,10 +31,9 @@ _SENDERS = {
 }
 
 
-def _said(live: Live, who: str, color: str, at: str, aside: str, text: str) -> list[Block]:
+def _said(live: Live, who: str, color: str, at: str, aside: str, text: list[Block]) -> list[Block]:
     head = say((who, f"bold {color}"), (f"  {live.when(at, '%H:%M')}", MUTED), (aside, WARN))
-    lines = [line for line in text.split("\n") if line.strip()]
-    return [head, *(Item(say(("▎ ", color)), say(line)) for line in lines), BLANK]
+    return [head, Quote(say(("▎ ", color)), text), BLANK]
 
 
 def _message(live: Live, message: Message, board: AdvisorBoard, is_buyer: bool) -> list[Block]:
@@ -46,7 +45,8 @@ def _message(live: Live, message: Message, board: AdvisorBoard, is_buyer: bool) 
         aside += "  taken back"
     if board.waiting and board.waiting.event == message.event:
         aside += "  waiting for a person"
-    return _said(live, who, color, message.at, aside, message.text)
+    lines: list[Block] = [say(line) for line in message.text.split("\n") if line.strip()]
+    return _said(live, who, color, message.at, aside, lines)
 
 
 def blocks(live: Live, board: AdvisorBoard, news: Sequence[News], is_buyer: bool) -> list[Block]:
@@ -56,7 +56,8 @@ def blocks(live: Live, board: AdvisorBoard, news: Sequence[News], is_buyer: bool
     for item in news:
         shown: list[Block] = [Item(say(("• ", WARN)), say(item.text))]
         if item.kind == "brief":
-            shown = _said(live, "Morning brief", DREAM, item.at, "", item.text)
+            text = [block for block in prose(item.text) if block is not BLANK]
+            shown = _said(live, "Morning brief", DREAM, item.at, "", text)
         entries.append((item.at, item.event, shown))
     for card in board.cards:
         if not card.found:

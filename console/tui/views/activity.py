@@ -28,7 +28,9 @@ MOST = 500
 
 
 def _says(run: Run) -> Part:
-    return evidence.doing(run), "" if run.outcome == "ok" else evidence.outcome(run)[1]
+    if not (words := evidence.news(run)):
+        return "nothing to do", MUTED
+    return words, "" if run.outcome == "ok" else evidence.outcome(run)[1]
 
 
 def _failed(run: Run) -> Part:

@@ -13,7 +13,7 @@ from console.tui import attention, demo
 from console.tui.attention import Need
 from console.tui.commands import Command, Group, Handler, Handlers
 from console.tui.dialogs.picker import Picker
-from console.tui.figures import age, ago, short, spark, spent, tally_words
+from console.tui.figures import age, ago, short, spark, spent
 from console.tui.glances import Glances
 from console.tui.layout import Block, Item, bullet
 from console.tui.live import worst
@@ -29,11 +29,17 @@ from console.tui.widgets.table import Table
 READ_AHEAD = 100  # agents below the top of the table whose brains are read unasked
 READS_A_FRAME = 10
 LOW_SHARE = 0.3
-LINES_FOR_LESSONS = 16
+LINES_A_LESSON = 4  # what an agent takes of a screen that has room to tell what each learned
+FRAME_LINES = 12
+LONGEST_NAME = 18
 
 
 def _tokens(status: Status) -> Part:
     return short(status.tokens_today) if status.tokens_today else ""
+
+
+def _width_of(names: Sequence[str]) -> int:
+    return min(max(map(len, names), default=0) + 1, LONGEST_NAME)
 
 
 def _timeline(status: Status) -> str:
@@ -61,6 +67,7 @@ class AllAgents(View):
             self._draw_need,
             lambda need: need.key,
             id="needs",
+            moved=self._show_lessons,
             opened=self._open_need,
             glance=True,
             color=BAD,
@@ -70,14 +77,13 @@ class AllAgents(View):
             self._columns(),
             lambda status: status.id,
             words=lambda status: f"{status.agent} {status.state} {self._learned(status)}",
-            moved=lambda: self._glancing.ask(),
+            moved=self._moved,
             opened=lambda status: f"agent:{status.id}",
         )
         self.table.filter_example = "cards=0 liked<50%"
         self.table.filtered = lambda: self._glancing.ask()
         self._glancing = self.feed(self._read_glances)
         self.lessons = Sheet("What they learned", color=DREAM)
-        self.lessons.display = False
         self.link = Sheet("In a browser", "demo-link")
         self.link.can_focus = False
         self.link.display = False
@@ -108,7 +114,7 @@ class AllAgents(View):
             Column(
                 "TOKENS", lambda one: one.tokens_today or None, _tokens, True, 6, descending=True
             ),
-            Column("LEARNED LAST NIGHT", self._learned, self._learned_cell, least=28),
+            Column("LEARNED LAST NIGHT", self._learned, self._learned_cell, least=34),
         ]
 
     def _dreamed(self, status: Status) -> Part:
@@ -136,35 +142,62 @@ class AllAgents(View):
         if self._is_news(status):
             return words
         if words:
-            return f"Nothing new. {age(glance.learned_at, self.live.now)} ago: {words}"
-        return tally_words(status.tally).capitalize() or "Has not dreamed yet"
+            return f"{ago(glance.learned_at, self.live.now)}: {words}"
+        return "Nothing yet" if self._glances.has(status) else ""
 
     def _learned_cell(self, status: Status) -> Part:
         if status.beat:
             return f"{status.beat} · {status.detail or status.phase or 'running'}", DREAM
-        state = "" if status.state == "ready" else f"{status.state} · "
+        state = "" if status.state in ("ready", "failing") else f"{status.state} · "
         words = (self._learned(status), "" if self._is_news(status) else MUTED)
         return say((state, sign(status)[1]), words)
 
-    def _show_lessons(self, listed: Sequence[Status]) -> None:
-        """Write out what a few agents learned, in the room that their table leaves."""
-        has_room = len(listed) + len(self.needs.items) + LINES_FOR_LESSONS <= self.app.size.height
+    def _moved(self) -> None:
+        self._glancing.ask()
+        self._show_lessons()
+
+    def _lesson(self, status: Status) -> Text:
+        glance = self._glances[status]
+        when = "" if self._is_news(status) else f" ({ago(glance.learned_at, self.live.now)})"
+        return say(" ".join(glance.learned), (when, MUTED))
+
+    def _show_lessons(self) -> None:
+        """Write out in full what a few agents learned or, of many, the line under the cursor."""
+        rows = len(self.live.agents)
+        spare = self.app.size.height - FRAME_LINES - len(self.needs.items)
+        are_few = rows * LINES_A_LESSON <= spare
+        self.table.styles.height = rows + 3 if are_few else "1fr"
+        self.lessons.styles.height = "1fr" if are_few else 4 if self.state.short else 5
         blocks: list[Block] = []
-        for status in listed if has_room else ():
-            glance = self._glances[status]
-            name = link(fit(status.name, self._name_width).plain, f"agent:{status.id}:tab:DREAMS")
-            when = "" if self._is_news(status) else f" ({ago(glance.learned_at, self.live.now)})"
-            if glance.learned:
-                blocks.append(Item(say(name, " "), say(" ".join(glance.learned), (when, MUTED))))
-        self.lessons.show(blocks)
-        self.lessons.display = bool(blocks)
-        self.table.styles.height = len(listed) + 3 if blocks else "1fr"
+        if are_few:
+            width = _width_of([status.name for status in self.table.shown])
+            for status in filter(lambda one: self._glances[one].learned, self.table.shown):
+                name = fit(link(status.name, f"agent:{status.id}:tab:DREAMS"), width)
+                blocks.append(Item(say(name, " "), self._lesson(status)))
+            self.lessons.label("What they learned", "")
+        elif self.screen.focused is self.needs and (need := self.needs.current):
+            blocks.append(say(need.text))
+            self.lessons.label(need.name, self._hint(need))
+        elif status := self.table.current:
+            blocks += [self._lesson(status)] if self._glances[status].learned else []
+            more = f"{self.keys[Command.DREAMS]} shows its dreams"
+            self.lessons.label(f"What {status.name} learned", more)
+        self.lessons.can_focus = are_few
+        self.lessons.show(blocks, empty="Nothing to show yet.")
+
+    def on_resize(self) -> None:
+        self._show_lessons()
+
+    def on_descendant_focus(self) -> None:
+        self._show_lessons()
+
+    def _hint(self, need: Need) -> str:
+        if need.level is Level.WAITING:
+            return f"{self.keys[Command.CHAT]}: reply"
+        return f"{self.keys[Command.OPEN]}: what to do"
 
     def _draw_need(self, need: Need, width: int) -> Text:
-        hint = f"{self.keys[Command.OPEN]}: what to do"
-        if need.level is Level.WAITING:
-            hint = f"{self.keys[Command.CHAT]}: reply"
-        return attention.draw(need, self._name_width, hint, width)
+        return attention.draw(need, self._name_width, self._hint(need), width)
 
     def enter(self) -> None:
         super().enter()
@@ -173,8 +206,7 @@ class AllAgents(View):
 
     def _show(self) -> None:
         needs = attention.needs(self._glances, self.live)
-        names = [attention.SERVICE, *(status.name for status in self.live.agents.values())]
-        self._name_width = min(max(map(len, names)) + 1, 16)
+        self._name_width = _width_of([need.name for need in needs])
         if self.needs.has_focus and not needs:
             self.table.take_focus()
         self.needs.show(needs)
@@ -184,7 +216,7 @@ class AllAgents(View):
         listed = sorted(self.state.listed, key=lambda status: attention.rank(worst(status)))
         everyone = f"{self.keys[Command.TROUBLE]} shows them all."
         self.table.show(listed, f"No agent needs attention. {everyone}")
-        self._show_lessons(listed)
+        self._show_lessons()
         marked = f" · {len(self.state.marked):,} marked" if self.state.marked else ""
         self.table.label(f"Agents{marked}" + ("" if needs else " · nothing needs attention"))
 
@@ -209,7 +241,8 @@ class AllAgents(View):
             wanted += self.state.listed
         stale = await self._glances.stale({status.id: status for status in wanted}.values())
         for number, status in enumerate(stale, 1):
-            await self._glances.read(status)
+            if not await self._glances.read(status) and status.healthy:
+                self.live.refresh()  # which has the fleet say why
             if number % READS_A_FRAME == 0 or number == len(stale):
                 self._show()
 

@@ -8,28 +8,33 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 
-from agents.fleet.actions import mind, runs
+from agents.fleet.action import Caller
+from agents.fleet.actions import mind, runs, wiki
 from agents.fleet.queue import Run
 from brain.history import Diff, Dream
-from brain.wiki.page import Page
 from brain.wiki.text import count
 from console.tui import diffs, dreaming, evidence
 from console.tui.commands import Command, Group, Handler, Handlers
 from console.tui.dialogs.undo import undo_form
 from console.tui.figures import short, spark
-from console.tui.layout import BLANK, Block, Item, Section, section
+from console.tui.layout import BLANK, Block, Item, section
 from console.tui.state import ConsoleState
-from console.tui.text import BAD, DREAM, GOOD, MUTED, TITLE, WARN, columns, fit, link, say
+from console.tui.text import BAD, DREAM, GOOD, MUTED, WARN, columns, fit, say
 from console.tui.views.view import View
 from console.tui.widgets.rows import Rows
 from console.tui.widgets.sheet import Sheet
 
 EVERYTHING = "All changes"
 MODEL = "What the model did"
+LIVE = "As it happens"
+OF_THE_WHOLE = (EVERYTHING, MODEL, LIVE)
+QUESTIONS = "wiki/question/"
+ROOMY_COLUMNS = 140
 PAGES_TOGETHER = 20
 LINES_A_PAGE = 40
-MOST_CITED = 30
+MOST_CITED = 100
 SPARKED_DREAMS = 14
+TURNS_SHOWN = 12
 
 
 @dataclass(frozen=True)
@@ -40,18 +45,15 @@ class Night:
 
 
 def _draw_part(part: str, width: int) -> Text:
-    if part in (EVERYTHING, MODEL):
+    if part in OF_THE_WHOLE:
         return fit((part, "bold"), width)
     shelf, _, name = part.removeprefix("wiki/").removesuffix(".md").rpartition("/")
     return fit(say((f"{shelf}/" if shelf and width > 24 else "", MUTED), name), width)
 
 
-def _page_heading(change: Diff) -> Section:
-    title = Page.parse(change.after or change.before or "").title(change.path)
-    if change.after is None:
-        return Section(say((title, TITLE), (" removed", BAD)))
-    new = (" new", GOOD) if change.before is None else ""
-    return Section(say(link(title, f"page:{change.path}", TITLE), new))
+def _in_reading_order(pages: Sequence[str]) -> list[str]:
+    """Put the yearnings' pages last, since what it learned has just said how they moved."""
+    return sorted(pages, key=lambda path: path.startswith(QUESTIONS))
 
 
 class Dreams(View):
@@ -80,15 +82,13 @@ class Dreams(View):
             str,
             words=str,
             moved=lambda: self._detail.ask(),
-            opened=lambda part: (
-                self._read_on(part) if part in (EVERYTHING, MODEL) else f"page:{part}"
-            ),
+            opened=lambda part: self._read_on(part) if part in OF_THE_WHOLE else f"page:{part}",
         )
         self.learned = Sheet("What it learned", "learned", color=DREAM)
         self.sheet = Sheet(EVERYTHING)
         self.reading = self.sheet
         self._detail = self.feed(self._load_detail)
-        self._seen: tuple[Night, mind.DreamView] | None = None
+        self._seen: tuple[Dream | None, mind.DreamView] | None = None
         self._changes: Sequence[Diff] = ()
 
     def compose(self) -> ComposeResult:
@@ -101,6 +101,10 @@ class Dreams(View):
             Command.UNDO: Handler(self._undo, self._cannot_undo),
             Command.WHY: Handler(self._why, self._not_ended),
         }
+
+    def on_resize(self) -> None:
+        if self.loaded:
+            self._detail.ask()
 
     def _read_on(self, row: object) -> str | None:
         self.sheet.take_focus()
@@ -136,6 +140,7 @@ class Dreams(View):
         dreams = {dream.run: dream for dream in await mind.dreams(self.caller, self.agent_id)}
         nights = [Night(key, dreams.get(key), under_way.get(key)) for key in under_way | dreams]
         self.nights.show(nights, "None yet.")
+        self.nights.styles.height = 2 * max(len(nights), 1) + 2
         tokens = [dream.tokens for dream in dreams.values() if dream.finished][::-1]
         if any(tokens) and not self.nights.filter:
             self.nights.label(note=f"tokens {spark(tokens, SPARKED_DREAMS, max(tokens))}")
@@ -143,57 +148,76 @@ class Dreams(View):
 
     async def _load_detail(self) -> None:
         night = self.nights.current
+        self.learned.display = not self.state.short
         if not night:
             self.parts.clear("")
-            self.learned.clear(f"It has not dreamed yet. {self.keys[Command.DREAM]} dreams now.")
-            self.sheet.clear("What a dream changes on each page shows here.")
+            self.learned.display = False
+            self.sheet.clear(f"It has not dreamed yet. {self.keys[Command.DREAM]} dreams now.")
             return
         turns = evidence.transcript(await mind.transcript(self.caller, self.agent_id, night.key))
-        if night.run:
-            self._show_running(night.run, turns)
-            return
+        view = await self._view_of(night)
+        pages = _in_reading_order(view.pages)
+        whole = [LIVE] if night.run else [EVERYTHING, *([MODEL] if turns else [])]
+        self.parts.show([*whole, *pages])
+        self.parts.label(f"Pages · {len(pages):,}")
+        part = self.parts.current or whole[0]
+        paths = [part] if part not in OF_THE_WHOLE else pages[:PAGES_TOGETHER]
+        self._changes = ()
+        if night.dream and paths and part != MODEL:
+            self._changes = await mind.diff(self.caller, self.agent_id, night.dream.commit, paths)
+
+        title, note, lead = self._lead(night, view)
+        self.learned.show(lead, night.key)
+        self.learned.label(title, note)
+        blocks = self._body(part, view, turns)
+        if self.state.short and part == whole[0]:  # there is room for one pane, so both scroll
+            blocks = [*lead, BLANK, *blocks]
+        else:
+            title = part
+            note = f"{self.keys[Command.NEXT_GROUP]} next page" if self._changes[1:] else ""
+        self.sheet.show(blocks, (night.key, part), self._why_empty(night))
+        self.sheet.label(title, note)
+
+    async def _view_of(self, night: Night) -> mind.DreamView:
+        if not self._seen or self._seen[0] != night.dream:
+            view = mind.DreamView([], [], [])
+            if night.dream and not night.dream.expired:
+                view = await mind.dream(self.caller, self.agent_id, night.dream.commit)
+            self._seen = (night.dream, view)
+        return self._seen[1]
+
+    def _lead(self, night: Night, view: mind.DreamView) -> tuple[str, str, list[Block]]:
+        """Give the title, note and text of what stands above the changes."""
+        if run := night.run:
+            title = "Dreaming" if run.outcome == "running" else "Waiting for its turn"
+            stop = f"{self.keys[Command.CANCEL]} stops it"
+            return title, stop, dreaming.progress(run.phase, run.detail, run.fraction)
         dream = night.dream
         assert dream
-        if not self._seen or self._seen[0] != night:
-            view = mind.DreamView([], [], [])
-            if not dream.expired:
-                view = await mind.dream(self.caller, self.agent_id, dream.commit)
-            self._seen = (night, view)
-        view = self._seen[1]
-        self.learned.show(dreaming.learned(dream, view.moves), night.key)
-        self.learned.label(f"What it learned · {self.live.when(dream.at)}", dreaming.cost(dream))
-        self.parts.show([EVERYTHING, *([MODEL] if turns else []), *view.pages])
-        self.parts.label(f"Pages · {len(view.pages):,}")
-        await self._show_part(dream, view, turns)
+        blocks = dreaming.learned(dream, view.moves, roomy=self.app.size.width >= ROOMY_COLUMNS)
+        return f"What it learned · {self.live.when(dream.at)}", dreaming.cost(dream), blocks
 
-    def _show_running(self, run: Run, turns: Sequence[Item]) -> None:
-        self._changes = ()
-        self.parts.clear("")
-        self.learned.show(dreaming.progress(run.phase, run.detail, run.fraction), run.key)
-        self.learned.label("Dreaming" if run.outcome == "running" else "Waiting for its turn", "")
-        # The newest turn is on top, where it shows without the pane having to scroll.
-        self.sheet.show(turns[::-1], run.key, "What it changed will show here.")
-        self.sheet.label("As it happens", "")
-
-    async def _show_part(self, dream: Dream, view: mind.DreamView, turns: Sequence[Item]) -> None:
-        part = self.parts.current or EVERYTHING
-        paths = {EVERYTHING: view.pages[:PAGES_TOGETHER], MODEL: []}.get(part, [part])
-        self._changes = ()
-        if paths:
-            self._changes = await mind.diff(self.caller, self.agent_id, dream.commit, paths)
-        blocks: list[Block] = list(turns) if part == MODEL else []
-        if view.refused and part == EVERYTHING:
+    def _body(self, part: str, view: mind.DreamView, turns: Sequence[Item]) -> list[Block]:
+        if part == MODEL:
+            return list(turns)
+        blocks: list[Block] = []
+        if part == LIVE and turns:  # the newest on top, where it shows without scrolling
+            blocks += [*turns[: -TURNS_SHOWN - 1 : -1], BLANK]
+        if part == EVERYTHING and view.refused:
             blocks += section(f"The guard refused {count(len(view.refused), 'write')}")[1:]
             blocks += [*(Item(say(("✕ ", BAD)), say(why)) for why in view.refused), BLANK]
-        most = LINES_A_PAGE if part == EVERYTHING else diffs.MAX_LINES
+        most = LINES_A_PAGE if part in OF_THE_WHOLE else diffs.MAX_LINES
         for change in self._changes:
-            blocks += [_page_heading(change), *diffs.blocks(change, most), BLANK]
-        if part == EVERYTHING and (more := view.pages[PAGES_TOGETHER:]):
+            blocks += [dreaming.page_heading(change), *diffs.blocks(change, most), BLANK]
+        if part in OF_THE_WHOLE and (more := view.pages[PAGES_TOGETHER:]):
             blocks.append(say((f"And {count(len(more), 'more page')}, listed at the left.", MUTED)))
-        empty = "Its changes are too old to be shown." if dream.expired else "It changed no page."
-        self.sheet.show(blocks, (dream.run, part), empty)
-        jumps = f"{self.keys[Command.NEXT_GROUP]} next page" if len(self._changes) > 1 else ""
-        self.sheet.label(part, jumps)
+        return blocks
+
+    def _why_empty(self, night: Night) -> str:
+        if night.run:
+            return "Each page shows here as it is changed."
+        is_old = night.dream and night.dream.expired
+        return "Its changes are too old to be shown." if is_old else "It changed no page."
 
     @property
     def ready(self) -> bool:
@@ -232,14 +256,20 @@ class Dreams(View):
         if kind == "event":
             self.explain([int(chosen)], self.page_citing(int(chosen)))
             return
-        moves = self._seen[1].moves if self._seen else []
-        cited = [event for move in moves for event in move.evidence]
-        cited += [event for change in self._changes for event in diffs.new_citations(change)]
-        if not cited:
+        is_whole = self.parts.current in OF_THE_WHOLE
+        moves = self._seen[1].moves if self._seen and is_whole else []
+        changes = self._changes
+        cited = dreaming.cited(moves, changes)[:MOST_CITED]
+        if not (moves or cited):
             self.state.tell("These changes cite no event. Code worked them out from its tables.")
             return
-        page = self._changes[0].path if self._changes and self._changes[0].after else None
-        self.explain(list(dict.fromkeys(cited))[:MOST_CITED], page)
+        agent = self.agent_id
+
+        async def fetch(caller: Caller) -> list[Block]:
+            events = {one.event.id: one.event for one in await wiki.why(caller, agent, cited)}
+            return dreaming.why(self.live, moves, changes, events)
+
+        self.state.read("Why it believes that", fetch)
 
     async def _undo(self) -> None:
         night = self.nights.current

@@ -86,7 +86,7 @@ class Overview(View):
         if isinstance(run, Item):
             return columns(width, ("", 7), (say(run.lead, run.text), 0))
         outcome = evidence.outcome(run)
-        words = (evidence.doing(run), "" if run.outcome == "ok" else outcome[1])
+        words = (evidence.news(run), "" if run.outcome == "ok" else outcome[1])
         at = (self.live.when(run.started_at, "%a %H:%M"), MUTED)
         return columns(width, (at, 9), (outcome, 1), ((run.beat, "bold"), 8), (words, 0))
 
@@ -141,7 +141,7 @@ class Overview(View):
                     turns[run.key] = evidence.transcript(found)[::-1]
         finally:  # the failures matter most when the brain cannot be read
             for run in recent:
-                if run.outcome != "ok" or run.key in committed:
+                if run.outcome != "ok" or (run.key in committed and evidence.news(run)):
                     lines.append((run.key, run))
                 own = enumerate(turns.get(run.key, ()))
                 lines += [(f"{run.key}/{number}", turn) for number, turn in own]

@@ -38,20 +38,20 @@ def yearning_row(
 ) -> Text:
     trend = every_trend.get(yearning.key, ())
     color = ACCENT
-    note = (spark(trend, 12), ACCENT)
+    note = (yearning.answer or "", MUTED)
     if yearning.status == "resolved":
         color = GOOD
         note = ("resolved", GOOD)
     elif yearning.lacks:
         note = (yearning.lacks, MUTED)
-    elif yearning.answer and not trend:  # such as a simulated one, which moves no confidence
-        note = (yearning.answer, MUTED)
     level = say(
         gauge(yearning.confidence, 10 if width >= 80 else 5, color),
         f" {yearning.confidence:.2f} ",
         arrow(trend[-1] - trend[-2] if trend else 0),
     )
     cells = [(say(yearning.key), 17), (level, level.cell_len), (say(note), 0)]
+    if width >= 80:
+        cells.insert(2, (say((spark(trend, 8), ACCENT)), 8))
     return columns(width, *(cells if width >= 36 else cells[:2]))
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from agents.fleet.actions import wiki
 from brain.history import Diff
 from console.tui import diffs, layout, markdown
@@ -48,17 +50,28 @@ def test_a_diff_reads_as_the_page_does_and_picks_out_what_changed():
     lines = [line for block in diffs.blocks(change) for line in layout.lines(block, 80)]
     assert [line.plain for line in lines] == [
         "  Prices",
-        "- • Up 4% in Old Town. [1]",
-        "+ • Up 6% in Old Town. [1]",
+        "~ • Up 4% → 6% in Old Town. [1]",
         "  ⋯",
         "+ • A new claim. [2]",
     ]
-    bold = [
-        lines[2].plain[span.start : span.end]
-        for span in lines[2].spans
-        if span.style == "bold green"
-    ]
-    assert bold == ["+ ", "6%"] and diffs.new_citations(change) == [2]
+    ((claim, cited),) = diffs.new_claims(change)
+    assert (claim.plain, cited) == ("A new claim.", [2])
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "shown"),
+    [
+        ("1 liked of 1 home judged here.", "1 liked of 2 homes judged here.",
+         ["~ 1 liked of 1 home → 2 homes judged here."]),
+        ("They do not want a pool.", "They do want a pool.",
+         ["- They do not want a pool.", "+ They do want a pool."]),
+        ("No evidence yet.", "They said: soon.", ["- No evidence yet.", "+ They said: soon."]),
+        ("The median is $5.", "First.\nThe median is $6.", ["+ First.", "~ The median is $5. → $6."]),
+    ],
+)  # fmt: skip
+def test_a_diff_can_be_read_without_color(before, after, shown):
+    blocks = diffs.blocks(Diff.between("wiki/t.md", before, after))
+    assert [line.plain for block in blocks for line in layout.lines(block, 80)] == shown
 
 
 async def test_links_are_followed_by_key_and_mouse_and_back_and_forward(town, console):
@@ -104,7 +117,7 @@ async def test_a_claim_leads_to_its_event_and_the_dream_that_wrote_it(town, cons
         await c.type("/0.40", "enter", "y")
         assert "answer · buyer" in c.dialog.sheet.plain
         await c.press("n", "n", "enter")
-        assert c.tab == "dreams" and "% sure" in c.view.learned.plain
+        assert c.tab == "dreams" and "0.20 → 0.40" in c.view.learned.plain
         await c.press("escape")
         assert c.tab == "yearnings"
 
