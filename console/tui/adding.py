@@ -18,6 +18,7 @@ from agents.runtime.kind import Kind, Option
 from console.tui.commands import Command, Handler, Handlers
 from console.tui.dialogs.form import Answers, Done, Field, FieldErrors, Form, one_of
 from console.tui.dialogs.picker import Choice, Picker
+from console.tui.layout import bullet
 from console.tui.state import ConsoleState
 from console.tui.text import MUTED, say
 
@@ -89,6 +90,13 @@ def settings_form(kind: Kind, agent: Status, present: Mapping[str, object]) -> F
     return Form(f"Settings of {agent.name}", (), fields, submit, verb="save")
 
 
+def ready(state: ConsoleState, message: str, status: Status, notes: Sequence[str]) -> Done:
+    """End on a new agent's board, with any notes on it left open to be read."""
+    own = [bullet(note) for note in notes if "homezero " not in note]  # others name a command
+    show = partial(state.show, f"{status.name} is ready", own) if own else None
+    return Done(message, f"agent:{status.id}:tab:BOARD", show)
+
+
 class Adding:
     def __init__(self, state: ConsoleState, screen: Screen[None]) -> None:
         self._state = state
@@ -137,10 +145,7 @@ class Adding:
             added = await adding.add(
                 caller, f"{kind.name}/{name}", options, tz=answers["tz"] or None
             )
-            # The other notes say which command to type next.
-            warnings = [note for note in added.notes if "homezero " not in note]
-            message = "\n".join([f"{name} is ready.", *warnings])
-            return Done(message, f"agent:{added.status.id}:tab:BOARD")
+            return ready(self._state, f"{name} is ready.", added.status, added.notes)
 
         fields = [Field("name", "Name", help="A short name. Spaces become dashes.")]
         if kind.parent:

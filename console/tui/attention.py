@@ -115,9 +115,15 @@ def draw(need: Need, name_width: int, hint: str, width: int) -> Text:
     return columns(width, *cells, *([((more, MUTED), -len(more))] if more else []))
 
 
+def _remedies_for(problem: Problem) -> Sequence[Choice]:
+    if problem.key == "fault" and problem.is_local:  # its brain's file is missing or corrupt
+        return (_RESTORE, _BACKUPS)
+    return _REMEDIES.get(problem.key.split()[0], ())
+
+
 def remedies(need: Need) -> list[Choice]:
     """List what can be done. Each choice's value is a link's target."""
-    own = [one for each in need.problems for one in _REMEDIES.get(each.key.split()[0], ())]
+    own = [one for problem in need.problems for one in _remedies_for(problem)]
     agent = f"agent:{need.status.id}:" if need.status else ""
     return [
         Choice(one.value.format(agent=agent), one.name, one.about)

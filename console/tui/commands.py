@@ -147,7 +147,8 @@ class Command(Enum):
     REVERT = Spec(Group.SKILLS, "R", "Revert the skill's last change", CHANGES, "revert")
     PROMOTE = Spec(Group.SKILLS, "", "Start new agents of this kind from this playbook", CHANGES)
 
-    RETRY = Spec(Group.ACTIVITY, "R", "Retry a failed or stopped run", CHANGES, "retry")
+    RETRY = Spec(Group.ACTIVITY, "R", "Retry a failed or stopped run, or every failed source",
+                 CHANGES, "retry", also=(Group.ADMIN,))
 
     NEW = Spec(Group.ADMIN, "a", "Add one: a backup, or a notification", CHANGES, yields=True)
     TRY = Spec(Group.ADMIN, "t", "Try it now: fetch a source, test a destination, run the doctor",

@@ -99,7 +99,8 @@ def _stretches(old: str, new: str) -> list[_Stretch] | None:
 def _in_place(stretch: _Stretch) -> Text:
     if stretch.is_same:
         return _written(stretch.new, "")
-    was = say(_written(stretch.old, BAD), (" → ", MUTED)) if stretch.old else ""
+    arrow = " → " if stretch.old[1:] or stretch.new[1:] else "→"
+    was = say(_written(stretch.old, BAD), (arrow, MUTED)) if stretch.old else ""
     return say(was, _written(stretch.new, f"bold {GOOD}"))
 
 

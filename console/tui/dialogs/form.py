@@ -43,6 +43,7 @@ class Done:
 
     message: str
     target: str | None = None
+    then: Callable[[], Awaitable[None]] | None = None  # once it is there
 
 
 class FieldErrors(BadInput):
@@ -168,7 +169,7 @@ class Form(Dialog):
         self._error = Label(id="error")
         self._error.display = False
         self._job: Job | None = None
-        self._target: str | None = None
+        self._done = Done("")
 
     def run_by(self, jobs: Jobs, feed: Callable[[Callable[[], Awaitable[None]]], Feed]) -> Self:
         self._jobs = jobs
@@ -239,7 +240,7 @@ class Form(Dialog):
             done = await self._submit(caller, answers)
             if not isinstance(done, Done):
                 return done
-            self._target = done.target
+            self._done = done
             return done.message
 
         self._show_errors({})
@@ -268,6 +269,8 @@ class Form(Dialog):
             self.foot.update()
         else:
             self.close()
-            if self._target:
-                self.app.post_message(Go(self._target))
+            if self._done.target:
+                self.app.post_message(Go(self._done.target))
+            if self._done.then:
+                self.app.call_later(self._done.then)
         return True

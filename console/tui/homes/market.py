@@ -82,7 +82,7 @@ def _tiles(tiles: Tiles) -> list[Block]:
     simulated = (" (simulated)" if tiles.simulated else "", WARN)
     lines = [("For sale", say((f"{tiles.for_sale:,}", "bold"), asking, besides, simulated))]
     if tiles.sales:
-        span = f" from {_day(tiles.first_sale)} to {_day(tiles.last_sale)}"
+        span = f" market sales from {_day(tiles.first_sale)} to {_day(tiles.last_sale)}"
         lines.append(("Sold", say((f"{tiles.sales:,}", "bold"), span)))
     if (recent := tiles.recent).count:
         by_area = f", {price(recent.median_per_sqft)} a sq ft" if recent.median_per_sqft else ""

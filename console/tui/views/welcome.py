@@ -13,10 +13,10 @@ from agents.errors import BadInput
 from agents.fleet.action import Caller, Role
 from agents.fleet.actions import adding, runs, views
 from console.tui import importing
-from console.tui.adding import given, name_note, option_field, slug, zone_field
+from console.tui.adding import given, name_note, option_field, ready, slug, zone_field
 from console.tui.commands import Command
 from console.tui.dialogs import paths
-from console.tui.dialogs.form import Answers, Done, Field, FieldErrors, Form
+from console.tui.dialogs.form import Answers, Done, Field, FieldErrors, Form, yes_or_no
 from console.tui.layout import BLANK
 from console.tui.state import ConsoleState
 from console.tui.text import DREAM, MUTED, say
@@ -26,18 +26,32 @@ from console.tui.widgets.sheet import Sheet
 
 _WAYS = {
     "demo": ("Watch the demo", "Real sales from Ames, Iowa, and simulated households."),
-    "setup": ("Set up my own", "Add a market, import a file and add an advisor, in one form."),
+    "setup": ("Set up my own", "Give a ZIP code or a file, and what you are looking for."),
 }
 _ABOUT = (
     "A market learns a place. An advisor learns one household's search. Each keeps a wiki, and "
-    "rewrites it every night in a dream. Neither way of starting needs a key or a network."
+    "rewrites it every night in a dream. Neither way of starting needs a key."
 )
 _FIRST_QUESTIONS = ("budget", "min_beds", "brief")
+_NATIONWIDE = "us"  # the preset
+_ZIPS = Field(
+    "zips",
+    "ZIP codes",
+    "27514, 27516",
+    help="Anywhere in the United States. With these, the market keeps itself current.",
+)
+_FETCH = Field(
+    "fetch",
+    "Fetch data",
+    value="yes",
+    help="With ZIP codes: ask public sources for flood, schools, rates and more, and import "
+    "each Redfin file that you download.",
+)
 
 
 def first_form(state: ConsoleState) -> Form:
     newcomer = state.caller
-    of_market = newcomer.fleet.kind("market").options
+    of_market = [one for one in newcomer.fleet.kind("market").options if one.name == _ZIPS.name]
     of_advisor = newcomer.fleet.kind("advisor").options
     of_advisor = [option for option in of_advisor if option.name in _FIRST_QUESTIONS]
 
@@ -46,8 +60,11 @@ def first_form(state: ConsoleState) -> Form:
 
     async def submit(caller: Caller, answers: Answers) -> Done:
         """Each step can be done twice, so after a refusal the form is simply sent again."""
-        market_options = given(of_market, answers)
+        market_options = dict(given(of_market, answers))
         errors = FieldErrors(await views.refused_options(caller, "market", market_options))
+        with errors.of("fetch"):
+            if yes_or_no(answers["fetch"]) and market_options:
+                market_options["preset"] = [_NATIONWIDE]
         with errors.of("market"):
             market = f"market/{slug(answers['market'])}"
         with errors.of("tz"):
@@ -64,20 +81,23 @@ def first_form(state: ConsoleState) -> Form:
 
         added = await adding.add(caller, market, market_options, tz=answers["tz"] or None)
         said = [f"{added.status.name} is ready."]
+        notes = list(added.notes)
         if path:
             said.append(await importing.import_file(caller, market, path))
             await runs.run_beat(caller, market, "dream")
         if advisor:
             added = await adding.add(caller, advisor, {**advisor_options, "market": market})
             said.append(f"{added.status.name} is ready.")
+            notes += added.notes
             state.visits[added.status.id].speak_as("")  # whoever sets up alone is the household
-        return Done("\n".join(said), f"agent:{added.status.id}:tab:BOARD")
+        return ready(state, "\n".join(said), added.status, notes)
 
     file = replace(importing.FILE, help=f"{importing.FILE.help} It can come later.")
     fields = [
-        Field("market", "Market", "North Fork", help="The place where you are looking."),
+        Field("market", "Market", "Chapel Hill", help="The place where you are looking."),
+        _ZIPS,
+        _FETCH,
         *([] if newcomer.remote else [file]),
-        *map(option_field, of_market),
         zone_field(),
         Field("advisor", "Advisor", "rivera", help="A name for your household's search."),
         *map(option_field, of_advisor),

@@ -43,12 +43,17 @@ async def held_dream(town, claude, c):
 
 
 async def test_watching_a_dream_and_undoing_it(town, claude, console):
+    await town.send("rivera", "up", (await town.board("rivera"))["cards"][0]["listing"])
     async with console(town.caller) as c:
         async with held_dream(town, claude, c):
             await c.shows("◐ consolidate")
             await c.shows("dreaming")
-            assert "→ call    write" in c.text
+            c.sees("dreaming", "→ call    write", "As it happens")
+            assert any(page.startswith("wiki/") for page in c.view.parts.shown)
         assert "The guard refused 1 write" in c.text and "tokens" in c.text
+        await c.press("y")
+        c.sees("dream-why", "Asking price", "↳ Thumbs up on 2 H2")
+        await c.press("escape")
         await c.type("uToo many goats", "enter")
         assert (await mind.dreams(town.caller, "rivera"))[0].undone and "was undone" in c.text
         assert await town.sql("rivera", "SELECT 1 FROM events WHERE text LIKE '%Too many goats%'")
@@ -136,12 +141,12 @@ async def test_a_newcomer_needs_no_command_line(world, console):
     async with console(world.caller, SMALL) as c:
         await c.press("j", "enter")
         await c.type(
-            "North Valley", "tab", *f"{path}x", *["tab"] * 4, *"kim", "tab", *"900j", "enter"
+            "North Valley", *["tab"] * 3, *f"{path}x", *["tab"] * 2, *"kim", "tab", *"900j", "enter"
         )
         assert c.dialog.errors.keys() == {"file", "budget"} and not await runs.status(world.caller)
         await c.type("", *["backspace"] * 6, "tab")
         assert c.dialog.answers["file"] == str(path)
-        await c.type("", *["down"] * 5, "backspace", "k", "enter")
+        await c.type("", *["down"] * 3, "backspace", "k", "enter")
         assert not c.dialog and "48 rows" in c.said
         assert [status.agent for status in await runs.status(world.caller)] == [
             "market/north-valley",

@@ -35,9 +35,12 @@ async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar
         assert "✕ chen" in lines[3] and "missing" in lines[3] and "“Can you call me?”" in lines[4]
         assert [status.name for status in c.view.table.shown] == ["chen", "rivera", "paonia"]
         learned = (await mind.dreams(town.caller, "rivera"))[0].learned[0]
-        assert c.text.count(learned[:20]) == 2 and "Nothing new. " in c.text
+        assert learned[:20] in c.text and "enter: what to do" in c.text
+        await c.type("", "tab", "g", "j")
+        assert learned in c.view.lessons.plain
+        await c.press("tab")
 
-        await c.type("", "enter", *"restore", "enter", *"chen", "enter")
+        await c.type("", "enter", "enter", *"chen", "enter")
         assert not (await town.status("chen")).problems
         await c.type("cAt noon.", "enter")
         last = (await town.board("rivera"))["messages"][-1]

@@ -12,7 +12,7 @@ TOUR = [
     ("wiki", "2", "NEIGHBORHOOD · 3", "index.md"),
     ("yearnings", "3", "Why it moved"),
     ("published", "5", "The read"),
-    ("prices", "7", "For sale  30", "in the 90 days to"),
+    ("prices", "7", "For sale  30", "sold in the 90 days to"),
     ("homes", "v", "30 for sale, 80 sold", "PRICE", "•for sale", "Hilltop"),
     ("sources", "v", "zillow"),
     ("imports", "v", "file0.csv"),

@@ -50,7 +50,7 @@ def test_a_diff_reads_as_the_page_does_and_picks_out_what_changed():
     lines = [line for block in diffs.blocks(change) for line in layout.lines(block, 80)]
     assert [line.plain for line in lines] == [
         "  Prices",
-        "~ • Up 4% → 6% in Old Town. [1]",
+        "~ • Up 4%→6% in Old Town. [1]",
         "  ⋯",
         "+ • A new claim. [2]",
     ]
@@ -66,7 +66,7 @@ def test_a_diff_reads_as_the_page_does_and_picks_out_what_changed():
         ("They do not want a pool.", "They do want a pool.",
          ["- They do not want a pool.", "+ They do want a pool."]),
         ("No evidence yet.", "They said: soon.", ["- No evidence yet.", "+ They said: soon."]),
-        ("The median is $5.", "First.\nThe median is $6.", ["+ First.", "~ The median is $5. → $6."]),
+        ("The median is $5.", "First.\nThe median is $6.", ["+ First.", "~ The median is $5.→$6."]),
     ],
 )  # fmt: skip
 def test_a_diff_can_be_read_without_color(before, after, shown):
@@ -153,7 +153,7 @@ async def test_an_edit_that_collides_with_another_write_loses_neither(town, cons
         await c.press("P")
         assert (await wiki.page(town.caller, "chen", NOTE)).pinned and "pinned" in c.text
         await c.press("H")
-        assert "+ my own first" in c.text
+        assert "my own first" in c.dialog.sheet.plain
 
 
 async def test_lint_is_marked_on_the_page_and_in_the_list(town, console):
