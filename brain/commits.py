@@ -81,11 +81,20 @@ class Committer:
         """Choose the changes that a page's history or a dream's undoing needs, each with its `op`."""
         if self.beat == DREAM:
             return [(change, _op(change)) for change in changes]
-        needed = [c for c in changes if c.table is FILES or (c.table.images and c.before)]
-        if not draft.is_routine:
-            return [(change, _op(change)) for change in needed]
-        covered = await history.last_routine(self.brain, [(c.table.name, c.key) for c in needed])
-        return [(c, ROUTINE) for c in needed if (c.table.name, c.key) not in covered]
+        edited = [(c.table.name, c.key) for c in changes if c.table.images and c.before]
+        last = await history.last_changes(self.brain, edited)
+        imaged = []
+        for change in changes:
+            previous = last.get((change.table.name, change.key), {})
+            if change.table is not FILES:
+                # Its only use is to show what a dream left, to whoever undoes that dream.
+                if previous.get("beat") == DREAM:
+                    imaged.append((change, _op(change)))
+            elif not draft.is_routine:
+                imaged.append((change, _op(change)))
+            elif previous.get("op") != ROUTINE:
+                imaged.append((change, ROUTINE))
+        return imaged
 
     def _statements(
         self, draft: Draft, changes: Sequence[Change], imaged: Sequence[tuple[Change, str]]

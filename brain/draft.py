@@ -38,7 +38,7 @@ class Draft:
         self.resume: Any = None  # where the run takes up again if it is cut short after this commit
         self.tally: str | None = None
         self.notes: Mapping[str, Any] | None = None
-        # It only works figures out again, so a run of such changes to a row needs one before-image.
+        # It only works figures out again, so a run of such changes to a page needs one before-image.
         self.is_routine = False
         self.undoes: list[str] = []  # runs
         self._stored: Staged = defaultdict(dict)

@@ -141,15 +141,18 @@ def unpack(stored: str | bytes | None) -> str | None:
     return zlib.decompress(stored).decode() if isinstance(stored, bytes) else stored
 
 
-async def last_routine(brain: Brain, rows: Sequence[tuple[str, str]]) -> set[tuple[str, str]]:
-    """Of these rows, each given by table and key, find those whose last change was routine."""
-    sql = f"""SELECT value AS key FROM json_each(?2) WHERE '{ROUTINE}' = (
-        SELECT op FROM changes INDEXED BY changes_by_key
-        WHERE tbl = ?1 AND changes.key = value ORDER BY commit_id DESC LIMIT 1)"""
-    found = set()
+async def last_changes(
+    brain: Brain, rows: Sequence[tuple[str, str]]
+) -> dict[tuple[str, str], Row]:
+    """Give the `op` and `beat` of the last kept change to each row, given by table and key."""
+    sql = """SELECT value AS key, op, beat FROM json_each(?2) CROSS JOIN changes ON changes.rowid = (
+            SELECT rowid FROM changes INDEXED BY changes_by_key
+            WHERE tbl = ?1 AND changes.key = value ORDER BY commit_id DESC LIMIT 1)
+        CROSS JOIN commits ON commits.id = commit_id"""
+    found = {}
     for table in {table for table, _ in rows}:
         keys = [key for of, key in rows if of == table]
-        found |= {(table, row["key"]) for row in await among(brain.db, sql, keys, (table,))}
+        found |= {(table, row["key"]): row for row in await among(brain.db, sql, keys, (table,))}
     return found
 
 

@@ -175,7 +175,7 @@ class Fleet:
             self.is_copy = not is_new and await self._is_copy()
             if self.is_copy and not self.is_inside(self.board_db.address):
                 await ownership.refuse_if_foreign(self.board_db, self.root)
-            await set_up(self.board_db, board.MIGRATIONS, is_new=is_new)
+            await set_up(self.board_db, board.MIGRATIONS, is_new=is_new, large=True)
             if is_new:
                 await self.db.write("UPDATE pulse SET has_board = 1", repeatable=True)
             if self.is_inside(self.db.address) and not self.is_copy:
@@ -196,7 +196,8 @@ class Fleet:
     def connect(self, agent: Agent, *, create: bool = False) -> Database:
         file = self.token_file(agent)
         token = file.read_text() if is_url(agent.brain) and file.exists() else None
-        db = connect(self.address(agent.brain), token=token, create=create)
+        large = create and self.kind(agent.kind).has_large_brain
+        db = connect(self.address(agent.brain), token=token, create=create, large=large)
         db.remedy = brain_remedy(agent)
         return db
 
@@ -234,12 +235,14 @@ class Fleet:
         await self._brains.release(self.address(agent.brain))
 
 
-async def set_up(db: Database, migrations: Sequence[Migration], *, is_new: bool) -> None:
+async def set_up(
+    db: Database, migrations: Sequence[Migration], *, is_new: bool, large: bool = False
+) -> None:
     """Bring the fleet or the board up to date. Only a new one is made, never a lost one."""
     if not is_new:
         await migrate(db, migrations, create=False)
         return
-    maker = db if is_url(db.address) else connect(db.address, create=True)
+    maker = db if is_url(db.address) else connect(db.address, create=True, large=large)
     maker.remedy = db.remedy
     try:
         await migrate(maker, migrations)

@@ -10,13 +10,22 @@ def is_url(address: str) -> bool:
 
 
 def connect(
-    address: str, *, token: str | None = None, create: bool = False, readonly: bool = False
+    address: str,
+    *,
+    token: str | None = None,
+    create: bool = False,
+    readonly: bool = False,
+    large: bool = False,
 ) -> Database:
-    """Nothing is opened until the first statement. Without `create`, a missing file is an error."""
+    """Nothing is opened until the first statement. Without `create`, a missing file is an error.
+
+    A new file that is `large` is laid out for many long rows.
+    """
     if not is_url(address):
         from brain.db.local import LocalDatabase
 
-        return LocalDatabase(address.removeprefix("file:"), create=create, readonly=readonly)
+        path = address.removeprefix("file:")
+        return LocalDatabase(path, create=create, readonly=readonly, large=large)
     token = token or os.environ.get("LIBSQL_AUTH_TOKEN")
     if address.startswith("ws"):
         from brain.db.ws import WebSocketDatabase

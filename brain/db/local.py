@@ -15,6 +15,10 @@ from brain.db.protocol import Args, Damaged, DatabaseError, Row, Statement, erro
 T = TypeVar("T")
 
 BUSY_SECONDS = 30
+# A listing takes 2 to 3 kB, so SQLite's usual page of 4 kB holds one and wastes the rest. Every
+# table and index takes a page, though, so a small database is better off with the usual size.
+LARGE_PAGE_BYTES = 16_384
+LOG_BYTES = 4_096_000  # the size at which the log is written back, whatever the size of a page
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 REMEDIES = {
     sqlite3.SQLITE_BUSY: "Another program is holding it: close that, then try again.",
@@ -26,11 +30,14 @@ REMEDIES = {
 
 
 class LocalDatabase:
-    def __init__(self, path: str, *, create: bool = False, readonly: bool = False) -> None:
+    def __init__(
+        self, path: str, *, create: bool = False, readonly: bool = False, large: bool = False
+    ) -> None:
         self.address = path
         self.remedy = ""
         self._create = create
         self._readonly = readonly
+        self._large = large
         self._connection: sqlite3.Connection | None = None
         self._inode: int | None = None
         self._thread = ThreadPoolExecutor(1, "sqlite")
@@ -131,8 +138,12 @@ class LocalDatabase:
             uri += "&immutable=1"
         connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS, isolation_level=None)
         try:
+            if self._create and self._large:
+                connection.execute(f"PRAGMA page_size={LARGE_PAGE_BYTES}")
             if self._create:
                 _use_wal(connection)
+            (page_bytes,) = connection.execute("PRAGMA page_size").fetchone()
+            connection.execute(f"PRAGMA wal_autocheckpoint={LOG_BYTES // page_bytes}")
             connection.execute("PRAGMA foreign_keys=ON")
             connection.execute("PRAGMA cache_size=-32000")
         except sqlite3.Error:

@@ -58,11 +58,16 @@ class Table:
 
     def upsert(self, rows: Sequence[Row], at: str) -> Iterator[Statement]:
         # A column that no row fills is left to its default, NULL, since sqlite3 is slow to bind None.
-        filled = [name for name in self.columns if _is_filled(name, rows)]
+        columns = zip(*map(itemgetter(*self.columns), rows), strict=True)
+        filled: dict[str, Sequence[Value]] = {
+            name: column
+            for name, column in zip(self.columns, columns, strict=True)
+            if column[0] is not None or column.count(None) < len(rows)
+        }
         stamped = [self.stamp] if self.stamp else []
-        stamp = [at] if self.stamp else []
-        values = [[*map(row.__getitem__, filled), *stamp] for row in rows]
-        given = ", ".join(f'"{name}"' for name in (*filled, *stamped))
+        filled |= {name: [at] * len(rows) for name in stamped}
+        values = list(zip(*filled.values(), strict=True))
+        given = ", ".join(f'"{name}"' for name in filled)
         keys = ", ".join(f'"{name}"' for name in self.columns[: self.keys])
         others = (*self.columns[self.keys :], *stamped)
         updates = ", ".join(f'"{name}" = excluded."{name}"' for name in others)
@@ -71,10 +76,6 @@ class Table:
 
     def delete(self, keys: Sequence[str]) -> Statement:
         return f"DELETE FROM {self.name} WHERE {self.key_sql} {AMONG}", (json.dumps(keys),)
-
-
-def _is_filled(column: str, rows: Sequence[Row]) -> bool:
-    return rows[0][column] is not None or set(map(itemgetter(column), rows)) != {None}
 
 
 def bulk(sql: str, rows: Sequence[Sequence[Value]]) -> Iterator[Statement]:

@@ -30,6 +30,20 @@ def _fields(front: str) -> list[tuple[str, str]]:
     return _FIELD.findall(front.removesuffix("\n"))
 
 
+def _split_head(content: str) -> tuple[str, dict[str, str], str]:
+    """Give a page's heading, its front matter, and the rest of it."""
+    meta = {}
+    heading = ""
+    front = _FRONT.match(content)
+    if front and (not front["lines"] or _FIELD.match(front["lines"])):
+        meta = dict(_fields(front["lines"]))
+        content = content[front.end() :]
+    content = content.lstrip("\n")
+    if content.startswith("# "):
+        heading, _, content = content[2:].partition("\n")
+    return heading.strip(), meta, content
+
+
 def _quoted(value: str) -> str:
     """As JSON, which is also YAML, with nothing left that could open a link, a citation or code."""
     return json.dumps(value, ensure_ascii=False).replace("[", r"\u005b").replace("`", r"\u0060")
@@ -55,17 +69,9 @@ class Page:
 
     @classmethod
     def parse(cls, content: str) -> "Page":
-        meta = {}
-        heading = ""
+        heading, meta, content = _split_head(content)
         facts = {}
         footnotes = {}
-        front = _FRONT.match(content)
-        if front and (not front["lines"] or _FIELD.match(front["lines"])):
-            meta = dict(_fields(front["lines"]))
-            content = content[front.end() :]
-        content = content.lstrip("\n")
-        if content.startswith("# "):
-            heading, _, content = content[2:].partition("\n")
         if "<!-- facts:" in content:
             parts = _FACTS.split(content)
             facts = dict(zip(parts[1::3], parts[2::3], strict=True))
@@ -73,7 +79,13 @@ class Page:
         if "]: " in content:
             footnotes = {int(event): text for event, text in _FOOTNOTE.findall(content)}
             content = _FOOTNOTE.sub("", content)
-        return cls(heading.strip(), meta, facts, content.strip("\n").rstrip(), footnotes)
+        return cls(heading, meta, facts, content.strip("\n").rstrip(), footnotes)
+
+    @classmethod
+    def head(cls, content: str) -> "Page":
+        """Parse only the front matter and the heading, which is much quicker."""
+        heading, meta, _ = _split_head(content)
+        return cls(heading, meta)
 
     def render(self) -> str:
         parts = [f"# {self.heading}"] if self.heading else []
