@@ -141,9 +141,7 @@ def unpack(stored: str | bytes | None) -> str | None:
     return zlib.decompress(stored).decode() if isinstance(stored, bytes) else stored
 
 
-async def last_changes(
-    brain: Brain, rows: Sequence[tuple[str, str]]
-) -> dict[tuple[str, str], Row]:
+async def last_changes(brain: Brain, rows: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Row]:
     """Give the `op` and `beat` of the last kept change to each row, given by table and key."""
     sql = """SELECT value AS key, op, beat FROM json_each(?2) CROSS JOIN changes ON changes.rowid = (
             SELECT rowid FROM changes INDEXED BY changes_by_key

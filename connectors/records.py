@@ -40,9 +40,12 @@ class OpenHouse:
     ends: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Listing:
-    """One home as it was seen once. `key` is the source's id, or else made from the address."""
+    """One home as it was seen once. `key` is the source's id, or else made from the address.
+
+    It is never changed once made. It is not frozen, since that makes a large file slow to read.
+    """
 
     key: str
     status: Status

@@ -1,8 +1,9 @@
 """A home's two prices, as the market stores them."""
 
-import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+import orjson
 
 from agents.board.briefing import ComparableSale, ValueFactor
 from agents.market.comps.estimate import Comp, Estimate, LikelyPrice
@@ -10,7 +11,7 @@ from agents.market.tables import APPRAISALS
 from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among
-from brain.serialize import from_json, to_stored
+from brain.serialize import from_json
 
 _LISTS = ("comps", "factors")
 
@@ -52,8 +53,8 @@ def of(listing: str, estimate: Estimate, likely: LikelyPrice | None) -> Appraisa
 
 def to_row(appraisal: Appraisal, basis: str) -> Row:
     """Give its row of `appraisals`. The basis is a digest of what was known of the home."""
-    row: Row = to_stored(appraisal)
-    lists = {name: json.dumps(row[name]) for name in _LISTS}
+    row = {field.name: getattr(appraisal, field.name) for field in fields(Appraisal)}
+    lists = {name: orjson.dumps(row[name]).decode() for name in _LISTS}
     return row | lists | {"basis": basis}
 
 
@@ -68,7 +69,7 @@ async def bases(brain: Brain, listings: Iterable[str]) -> dict[str, str]:
 
 
 def _from_row(row: Row) -> Appraisal:
-    lists = {name: json.loads(row[name]) for name in _LISTS}
+    lists = {name: orjson.loads(row[name]) for name in _LISTS}
     return from_json(Appraisal, row | lists | {"likely_sales": row["likely_sales"] or 0})
 
 

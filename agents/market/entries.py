@@ -1,16 +1,16 @@
 """The catalogue, as the market publishes it: an entry for each home but bare records of sales."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import fields
 from itertools import groupby
 from operator import itemgetter
+
+import orjson
 
 from agents.board.catalogue import Freshness
 from agents.board.directory import Record
 from agents.board.entry import ListedHome
 from agents.market import queries
-from agents.market.merging import area_of, is_in_directory
+from agents.market.merging import area_of, directory_record, is_in_directory
 from agents.market.tables import APPRAISALS, LISTINGS
 from agents.runtime.context import Context
 from brain.db.protocol import Row
@@ -43,18 +43,18 @@ async def project(ctx: Context, keys: Sequence[str]) -> dict[str, ListedHome]:
 
 
 def _entry(row: Row, appraisal: Row, facts: dict[str, str], simulated: bool) -> ListedHome:
-    asks = groupby(json.loads(row["asks"] or "[]"), key=itemgetter(1))
+    asks = groupby(orjson.loads(row["asks"] or "[]"), key=itemgetter(1))
     return ListedHome(
         **{name: row[name] for name in _AS_STORED},
         **{name: appraisal[name] for name in _APPRAISED if name in appraisal},
         likely_sales=appraisal.get("likely_sales") or 0,
-        comps=len(json.loads(appraisal.get("comps", "[]"))),
+        comps=len(orjson.loads(appraisal.get("comps", "[]"))),
         area=area_of(row),
-        features=json.loads(row["features"] or "{}"),
-        photos=tuple(json.loads(row["photos"] or "[]")),
-        open_houses=tuple(OpenHouse(*times) for times in json.loads(row["open_houses"] or "[]")),
+        features=orjson.loads(row["features"] or "{}"),
+        photos=tuple(orjson.loads(row["photos"] or "[]")),
+        open_houses=tuple(OpenHouse(*times) for times in orjson.loads(row["open_houses"] or "[]")),
         asks=tuple((next(days)[0], ask) for ask, days in asks),
-        replaced_asks=tuple(json.loads(row["replaced_asks"] or "[]")),
+        replaced_asks=tuple(orjson.loads(row["replaced_asks"] or "[]")),
         seen_on=row["status_on"],
         simulated=simulated,
         body=as_text(facts.get("home", "")),
@@ -75,12 +75,8 @@ async def keys(ctx: Context) -> list[str]:
 
 async def records(ctx: Context, keys: Sequence[str]) -> dict[str, Record]:
     """Render these homes' records in the directory."""
-    names = [field.name for field in fields(Record) if field.name != "area"]
-    return {
-        key: Record(**{name: row[name] for name in names}, area=area_of(row))
-        for key, row in (await LISTINGS.load(ctx.brain.db, keys)).items()
-        if is_in_directory(row)
-    }
+    rows = await LISTINGS.load(ctx.brain.db, keys)
+    return {key: Record(**said) for key, row in rows.items() if (said := directory_record(row))}
 
 
 async def record_keys(ctx: Context) -> list[str]:

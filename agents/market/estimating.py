@@ -7,9 +7,9 @@ a page is not written again each night.
 import asyncio
 import hashlib
 from collections.abc import AsyncIterator, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields
 from datetime import date, timedelta
-from operator import itemgetter
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 # Digests of the sales, and of the other homes' asks if those mattered, when homes were last priced.
 _APPRAISED = "appraised"
 _OPTED_OUT = Estimate(None, None, None, "Its seller has opted out of automated estimates.")
+# These change when a home is merely seen again, or is not.
+_DATED = ("status", "seen_on", "listed_on", "source_estimate")
+_undated = attrgetter(*(field.name for field in fields(Home) if field.name not in _DATED))
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,11 +77,15 @@ class Estimator:
 
         def work() -> list[Priced]:
             appraiser = Appraiser(sales, index)
-            estimates = appraiser.estimate(homes, day, for_sale)
+            # In a fixed order, so that no last digit depends on how the homes came to be stored.
+            ordered = sorted(homes, key=attrgetter("key"))
+            found = appraiser.estimate(ordered, day, for_sale)
+            estimates = {home.key: each for home, each in zip(ordered, found, strict=True)}
             self.needed_asks = self.needed_asks or appraiser.needed_asks
             asks = AskRecord(sales, day)
             priced = []
-            for row, home, estimate in zip(rows, homes, estimates, strict=True):
+            for row, home in zip(rows, homes, strict=True):
+                estimate = estimates[home.key]
                 likely = asks.likely(home) if home.is_on_market else None
                 if row.get("may_estimate") == 0:
                     estimate = _OPTED_OUT
@@ -91,18 +98,22 @@ class Estimator:
 
     async def link_sales(self, draft: Draft, listings: Iterable[str]) -> None:
         """Give each of these homes that is not on the market the comps of its last sale."""
-        sold = await queries.last_sales(self.brain, listings)
+        sold = await queries.last_sales(self.brain, list(listings))
         if not sold:
             return
-        earlier = await self._sales_before(min(home.sold_on or date.min for home in sold))
-        written = await draft.pages(home.page for home in sold)
+        earlier = await self._sales_before(date.fromisoformat(min(row["sold_on"] for row in sold)))
+        await asyncio.to_thread(earlier.expect, len(sold))
+        missing = (row["key"] for row in sold if row["key"] not in earlier.comps)
+        await asyncio.to_thread(earlier.search, await queries.sales_by_key(self.brain, missing))
+        written = await draft.pages(row["page"] for row in sold)
 
         def weave() -> None:
-            for home, comps in zip(sold, earlier.comps(sold), strict=True):
-                page = pages.with_facts(written[home.page], comps=price_blocks.earlier_comps(comps))
+            for row in sold:
+                block = price_blocks.earlier_comps(earlier.comps[row["key"]])
+                page = pages.with_facts(written[row["page"]], comps=block)
                 if page.stage == "enriched":
                     page = page.set(stage="maintained")
-                draft.write(home.page, page)
+                draft.write(row["page"], page)
 
         await asyncio.to_thread(weave)
 
@@ -128,7 +139,7 @@ async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draf
 
     Where nothing that they rest on has changed, it loads no sale and writes nothing.
     """
-    on_market = sorted(await queries.on_market(ctx.brain), key=itemgetter("listing"))
+    on_market = await queries.on_market(ctx.brain)
     rows = [*on_market, *await queries.briefed_off_market(ctx.brain)]
     homes = await queries.homes(rows, ctx.today)
     undated = {home.key: _digest(_undated(home)) for home in homes}
@@ -142,7 +153,7 @@ async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draf
         await estimator.day(),
         await price_index.load(ctx.brain),
     )
-    asks = _digest(undated)
+    asks = _digest(sorted(undated.items()))
     last = await ctx.brain.state(_APPRAISED)
     due = rows
     if last in ([market, None], [market, asks]):
@@ -173,11 +184,6 @@ async def _write(draft: Draft, priced: Sequence[Priced], bases: dict[str, str]) 
         if page != old:
             draft.write(home.page, page)
             draft.publish(catalogue.TOPIC, home.key)
-
-
-def _undated(home: Home) -> Home:
-    """The home without what changes when it is merely seen again, or not seen."""
-    return replace(home, status="", seen_on=None, listed_on=None, source_estimate=None)
 
 
 def _digest(*parts: object) -> str:

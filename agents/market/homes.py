@@ -33,7 +33,6 @@ class Home:
     assessed: int | None = None
     assessed_year: int | None = None  # its tax year, or else the year in which it was seen
     source_estimate: int | None = None  # such as a Zestimate; on a sale, it may be from after it
-    last_sold_on: date | None = None  # a listing's latest sale
     seen_on: date | None = None  # when a source last showed it
 
     @property
@@ -65,3 +64,7 @@ class Sighting:
     status: str  # for_sale or pending
     ask: int | None = None
     area: str | None = None
+
+
+def sale_key(listing: str, sold_on: str) -> str:
+    return f"{listing}@{sold_on}"

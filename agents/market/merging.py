@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from agents.board import phrases
+from agents.board.directory import Record
 from agents.market.days import apart, shift
+from agents.market.homes import sale_key
 from agents.market.tables import LISTINGS, TRAITS, VALUES
 from brain.db.protocol import Row
 
@@ -26,6 +28,7 @@ _COMPARED = {
     "year_built": "year built",
     "beds": "bedrooms",
 }
+_IN_DIRECTORY = [field.name for field in fields(Record)]
 _BLANK = dict.fromkeys(LISTINGS.columns)
 _encode = json.JSONEncoder(sort_keys=True, check_circular=False).encode
 
@@ -161,7 +164,7 @@ class Known:
         for key, sale in self.sales.items():
             if sale["price"] == price and apart(sale["sold_on"], sold_on) <= SAME_SALE_DAYS:
                 return key
-        return f"{self.row['listing']}@{sold_on}"
+        return sale_key(self.row["listing"], sold_on)
 
     def _note_sale(
         self, sale: Sequence[Any], said: Mapping[str, Any], seen_on: str, *, previous: bool
@@ -250,6 +253,13 @@ class Known:
 def is_in_directory(row: Row) -> bool:
     """Say whether a household might name this home, though it was never seen for sale."""
     return not row["live_from"] and bool(row["address"] or row["url"] or row["status"] != "sold")
+
+
+def directory_record(row: Row) -> Row | None:
+    """Give what the directory says of a home, or None if it is not there."""
+    if not row or not is_in_directory(row):
+        return None
+    return {name: row[name] for name in _IN_DIRECTORY} | {"area": area_of(row)}
 
 
 def area_of(row: Row) -> str | None:

@@ -1,11 +1,13 @@
 """The facts on a market's pages, rendered from its rows. Pure."""
 
-import json
 from collections.abc import Sequence
 from functools import lru_cache
 
+import orjson
+
 from agents.board import phrases
 from agents.board.phrases import money
+from agents.market.homes import sale_key
 from agents.market.merging import ON_MARKET, Known, area_of
 from brain.db.protocol import Row
 from brain.wiki.links import link
@@ -98,7 +100,7 @@ def listing_blocks(known: Known, *, simulated: bool) -> Blocks:
         "home": "\n".join([head, "", *(f"- {line}" for line in lines if line)]),
         "history": _history(known, simulated),
         "description": description and f"## The listing says\n\n> {description}",
-        "conflicts": row["conflicts"] and _conflicts(json.loads(row["conflicts"])),
+        "conflicts": row["conflicts"] and _conflicts(orjson.loads(row["conflicts"])),
     }
 
 
@@ -109,7 +111,7 @@ def _assessed(row: Row) -> str:
 
 @lru_cache(maxsize=4096)
 def _features(stored: str) -> str:
-    features = json.loads(stored)
+    features = orjson.loads(stored)
     said = (text.format(features[name]) for name, text in _FEATURES.items() if features.get(name))
     return ", ".join(said).capitalize()
 
@@ -139,7 +141,7 @@ def _sold(known: Known) -> str:
         return "**Sold**, at a date or price that the source does not give."
     text = f"**Sold** for {money(row['sold_price'])} on {row['sold_on']}"
     text += f", {money(row['sold_price'] / row['sqft'])} a sq ft." if row["sqft"] else "."
-    if caveat := known.sales[f"{row['listing']}@{row['sold_on']}"]["caveat"]:
+    if caveat := known.sales[sale_key(row["listing"], row["sold_on"])]["caveat"]:
         text += f" Not an open-market sale ({escape(caveat)}), so never a comp."
     return text
 

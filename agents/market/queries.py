@@ -1,11 +1,11 @@
 """The market's rows as the homes that comps and findings reason about."""
 
 import asyncio
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
-from functools import lru_cache
+
+import orjson
 
 from agents.board import catalogue, phrases
 from agents.market.homes import Home, Sighting
@@ -13,7 +13,7 @@ from agents.market.merging import area_of
 from agents.market.observed import history, inherited, observations
 from agents.market.observed.log import Log
 from agents.market.observed.observations import Observation
-from agents.market.tables import BRIEFED, EDITION, HOMES, LISTINGS, ON_MARKET, SALES, SALES_EDITION
+from agents.market.tables import BRIEFED, EDITION, LISTINGS, ON_MARKET, SALES, SALES_EDITION
 from brain.brain import Brain
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among, scan
@@ -21,10 +21,10 @@ from brain.db.tables import AMONG, among, scan
 # Estimates and findings use the latest, so that a dream's cost does not grow with the archive.
 RECENT_SALES = 25_000
 _PER_QUERY = 5000
-_COLUMNS = """key, listing, page, title, area, zip, city, type, beds, baths, sqft, lot_sqft,
-    year_built, lat, lon, features, ask, original_ask, listed_on, price, sold_on, previous,
-    assessed, assessed_year, estimate, seen_on"""
-_features = lru_cache(maxsize=50_000)(json.loads)
+_OF_BOTH = """listing, page, title, area, zip, city, type, beds, baths, sqft, lot_sqft, year_built,
+    lat, lon, features, ask, original_ask, listed_on, assessed, assessed_year, estimate"""
+_OF_SALES = f"{_OF_BOTH}, key, price, sold_on, previous, seen_on"
+_OF_LISTINGS = f"{_OF_BOTH}, status, status_on, missing_from, may_estimate"
 
 
 def home(row: Row, today: date | None = None) -> Home:
@@ -46,7 +46,7 @@ def home(row: Row, today: date | None = None) -> Home:
         row["year_built"],
         row["lat"],
         row["lon"],
-        _features(row["features"] or "{}"),
+        orjson.loads(row["features"] or "{}"),
         row["ask"],
         row["original_ask"],
         row["listed_on"] and date.fromisoformat(row["listed_on"]),
@@ -57,7 +57,6 @@ def home(row: Row, today: date | None = None) -> Home:
         row["assessed"],
         row["assessed_year"] or (seen_on.year if seen_on else None),
         row["estimate"],
-        date.fromisoformat(row["sold_on"]) if today and row["sold_on"] else None,
         seen_on,
     )
 
@@ -74,7 +73,7 @@ async def homes(rows: Sequence[Row], today: date | None = None) -> list[Home]:
 
 async def sales(brain: Brain, until: date, limit: int | None = RECENT_SALES) -> list[Home]:
     """Load the latest open-market sales up to a day, newest first."""
-    sql = f"""SELECT {_COLUMNS} FROM sales WHERE (sold_on, key) < (?, ?) AND caveat IS NULL
+    sql = f"""SELECT {_OF_SALES} FROM sales WHERE (sold_on, key) < (?, ?) AND caveat IS NULL
         ORDER BY sold_on DESC, key DESC LIMIT {_PER_QUERY}"""
     found: list[Home] = []
     last = (f"{until}~", "")
@@ -84,13 +83,19 @@ async def sales(brain: Brain, until: date, limit: int | None = RECENT_SALES) -> 
     return found
 
 
-async def last_sales(brain: Brain, listings: Iterable[str]) -> list[Home]:
-    """Give the latest sale of each of these homes that is not on the market."""
-    sql = f"""SELECT {_COLUMNS} FROM sales WHERE NOT EXISTS (
+async def last_sales(brain: Brain, listings: Sequence[str]) -> list[Row]:
+    """Give the `key`, `page` and `sold_on` of the latest sale of each home not on the market."""
+    # SQLite takes the bare columns from the row that gave the maximum.
+    sql = f"""SELECT listing, key, page, max(sold_on) AS sold_on FROM sales WHERE NOT EXISTS (
         SELECT 1 FROM listings WHERE listing = sales.listing AND {ON_MARKET})
-        AND listing {AMONG} ORDER BY sold_on"""
+        AND listing {AMONG} GROUP BY listing"""
     latest = {row["listing"]: row for row in await among(brain.db, sql, listings)}
-    return await homes(list(latest.values()))
+    return [latest[listing] for listing in dict.fromkeys(listings) if listing in latest]
+
+
+async def sales_by_key(brain: Brain, keys: Iterable[str]) -> list[Home]:
+    sql = f"SELECT {_OF_SALES} FROM sales WHERE key {AMONG}"
+    return await homes(await among(brain.db, sql, keys))
 
 
 async def last_sale_on(brain: Brain, until: date) -> date | None:
@@ -101,10 +106,10 @@ async def last_sale_on(brain: Brain, until: date) -> date | None:
 
 
 async def on_market(brain: Brain) -> list[Row]:
+    """Load what prices and findings need of the homes on the market, in the order stored."""
     # Through a subquery, so that the few homes for sale are found by their index.
-    return await LISTINGS.where(
-        brain.db, f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})"
-    )
+    listed = f"rowid IN (SELECT rowid FROM listings WHERE {ON_MARKET})"
+    return [row async for rows in scan(brain.db, "listings", _OF_LISTINGS, listed) for row in rows]
 
 
 async def briefed_off_market(brain: Brain) -> list[Row]:
@@ -140,10 +145,12 @@ async def sightings(brain: Brain, since: date) -> list[Sighting]:
         for one in history.in_date_order(sorted(found, key=observations.in_order), log):
             if one.said["status"] in ("for_sale", "pending"):
                 seen[listing, one.day] = one.said["status"], one.said.get("ask")
-    areas = await HOMES.load(brain.db, (listing for listing, _ in seen))
+    sql = f"SELECT listing, area FROM homes WHERE listing {AMONG}"
+    rows = await among(brain.db, sql, (listing for listing, _ in seen))
+    areas = {row["listing"]: row["area"] for row in rows}
     first = since.isoformat()
     return [
-        Sighting(listing, date.fromisoformat(day), status, ask, areas[listing]["area"])
+        Sighting(listing, date.fromisoformat(day), status, ask, areas[listing])
         for (listing, day), (status, ask) in sorted(seen.items())
         if day >= first and listing in areas
     ]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from math import ceil, exp
+from math import ceil, exp, isnan
 from operator import attrgetter
 
 import numpy as np
@@ -155,7 +155,7 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
 def _comps(sales: Columns, adjusted: Floats, miles: Floats, weights: Floats) -> tuple[Comp, ...]:
     each = zip(sales.homes, adjusted.tolist(), miles.tolist(), weights.tolist(), strict=True)
     return tuple(
-        Comp(sale, rounded(price), None if np.isnan(far) else round(far, 2), round(weight, 6))
+        Comp(sale, rounded(price), None if isnan(far) else round(far, 2), round(weight, 6))
         for sale, price, far, weight in each
     )
 

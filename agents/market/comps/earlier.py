@@ -1,20 +1,17 @@
 """The comps of past sales, which become links between their pages."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date
 from itertools import compress
-from operator import attrgetter
 
 import numpy as np
 
 from agents.market.comps.columns import Columns, columns, credible, in_order
 from agents.market.comps.nearby import Nearby
-from agents.market.homes import Home
+from agents.market.homes import Home, sale_key
 
 LINKS = 5
 _MAX_MILES = 10
 _MANY = 1500
-_sale = attrgetter("key", "sold_on")
 
 
 class Earlier:
@@ -27,29 +24,31 @@ class Earlier:
             usable[rows] = credible(pool.price[rows], pool.size[rows])
         self._pool = pool[usable]
         self._nearby = Nearby(self._pool) if len(self._pool) else None
-        self._found: dict[tuple[str, date], tuple[Home, ...]] = {}
+        self.comps: dict[str, tuple[Home, ...]] = {}  # those found so far, by the sale's key
 
-    def comps(self, sold: Sequence[Home]) -> list[tuple[Home, ...]]:
-        """For each, up to five similar homes nearby that sold before it. The best is first."""
+    def expect(self, count: int) -> None:
+        """Get ready for this many sales to be looked up."""
         # Homes that lie together share one search. So once many are wanted, as after a large
         # import, finding every sale's comps at once costs less than finding them a part at a time.
-        if len(sold) >= _MANY and not self._found:
+        if count >= _MANY and not self.comps:
             self._search(self._pool)
-        if missing := [home for home in sold if _sale(home) not in self._found]:
-            self._search(columns(missing))
-        return [self._found[_sale(home)] for home in sold]
+
+    def search(self, sold: Sequence[Home]) -> None:
+        """Find for each up to five similar homes nearby that sold before it. The best is first."""
+        if sold:
+            self._search(columns(sold))
 
     def _search(self, homes: Columns) -> None:
-        sales = list(map(_sale, homes.homes))
+        sales = [sale_key(home.key, str(home.sold_on)) for home in homes.homes]
         if not self._nearby:
-            self._found |= dict.fromkeys(sales, ())
+            self.comps |= dict.fromkeys(sales, ())
             return
         # A few spare, since one home may have sold twice.
         found = self._nearby.search(homes, homes.day - 1, LINKS + 2)
         kept = np.isfinite(found.cost) & ~(found.miles > _MAX_MILES)
         candidates = self._pool.homes[found.sale].tolist()
         for sale, comps, keep in zip(sales, candidates, kept.tolist(), strict=True):
-            self._found[sale] = _distinct(compress(comps, keep))
+            self.comps[sale] = _distinct(compress(comps, keep))
 
 
 def _distinct(comps: Iterable[Home]) -> tuple[Home, ...]:

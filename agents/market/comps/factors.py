@@ -85,7 +85,8 @@ def _label(
     has = np.isfinite(comps.traits[group])
     if not has.any():
         return None
-    gap = float(home.traits[group][0] - np.average(comps.traits[group][has], weights=weights[has]))
+    theirs = (comps.traits[group][has] * weights[has]).sum() / weights[has].sum()
+    gap = float(home.traits[group][0] - theirs)
     if group == "year_built" and abs(gap) >= 1.5:
         age = f"{abs(gap):.0f} years {'newer' if gap > 0 else 'older'} than its comps"
         return age if gap * dollars > 0 else f"{age}, where older homes sell for more"

@@ -44,9 +44,16 @@ class Matches:
 
 
 def miles_between(lat: Floats, lon: Floats, other_lat: Floats, other_lon: Floats) -> Floats:
+    # In place, here and in `_costs`: making each large array anew takes longer than the sums.
     north = lat - other_lat
-    east = (lon - other_lon) * np.cos(np.radians(lat))
-    return np.asarray(MILES_PER_DEGREE * np.sqrt(north * north + east * east))
+    east = lon - other_lon
+    east *= np.cos(np.radians(lat))
+    north *= north
+    east *= east
+    north += east
+    miles = np.sqrt(north, out=north)
+    miles *= MILES_PER_DEGREE
+    return miles
 
 
 def on_map(homes: Columns, latitude: float) -> Floats:
@@ -180,8 +187,11 @@ class Nearby:
         miles = miles_between(
             homes.lat[:, None], homes.lon[:, None], sales.lat[rows], sales.lon[rows]
         )
-        age = until[:, None] - sales.day[rows]
-        same_area = (area[:, None] == self._area[rows]) & (area[:, None] >= 0)
+        day = sales.day[rows]
+        size = sales.size[rows]
+        kind = homes.type[0]
+        same_area = np.where(area >= 0, area, -2)[:, None] == self._area[rows]
+        is_unplaced = np.isnan(miles)
 
         # Squared differences over the traits that both homes have, as one matrix product.
         has = np.isfinite(profile)
@@ -189,22 +199,21 @@ class Nearby:
         mine = np.where(has, profile, 0)
         others = np.where(they_have, theirs, 0)
         cost = np.hstack([mine**2, -2 * mine, has]) @ np.hstack([they_have, others, others**2]).T
-        cost += (
-            np.where(np.isnan(miles), _UNKNOWN_MILES, miles / _MILES)
-            + (np.minimum(until, self._last_day)[:, None] - sales.day[rows]) / _DAYS
-            + _OTHER_AREA * ~same_area
-        )
-        if kind := homes.type[0]:
-            cost += _OTHER_TYPE * (sales.type[rows] != kind)
+        distance = miles / _MILES
+        distance[is_unplaced] = _UNKNOWN_MILES
+        cost += distance
+        cost += np.minimum(until - self._last_day, 0)[:, None] / _DAYS
+        is_other_type = (sales.type[rows] != kind) & bool(kind)
+        cost += (self._last_day - day) / _DAYS + _OTHER_TYPE * is_other_type
+        np.add(cost, _OTHER_AREA, out=cost, where=~same_area)
 
         ratio = 4.0 if kind == "land" else 2.0
-        allowed = (miles <= MAX_MILES) | (np.isnan(miles) & same_area)
-        allowed &= (age >= 0) & (age <= MAX_DAYS) & (homes.key[:, None] != sales.key[rows])
-        allowed &= (sales.size[rows] <= homes.size[:, None] * ratio) & (
-            sales.size[rows] >= homes.size[:, None] / ratio
-        )
+        allowed = (miles <= MAX_MILES) | (is_unplaced & same_area)
+        allowed &= (day <= until[:, None]) & (day >= until[:, None] - MAX_DAYS)
+        allowed &= (size <= homes.size[:, None] * ratio) & (size >= homes.size[:, None] / ratio)
+        allowed &= homes.key[:, None] != sales.key[rows]
         # Rounded, so that the last bits of a matrix product cannot reorder equal sales.
-        return np.where(allowed, cost.round(6), np.inf), miles
+        return np.where(allowed, cost.round(6, out=cost), np.inf), miles
 
 
 def _lowest(cost: Floats, count: int) -> Ints:

@@ -11,7 +11,7 @@ from agents.market import facts, hygiene, pages, price_blocks, queries
 from agents.market.intake import news, parcels, retiring
 from agents.market.intake.planning import Plan
 from agents.market.intake.workspace import Workspace
-from agents.market.merging import ON_MARKET, Known, area_of, is_in_directory
+from agents.market.merging import ON_MARKET, Known, area_of, directory_record
 from agents.market.observed import history, inherited, observations
 from agents.market.observed.log import Import
 from agents.market.observed.observations import Observation
@@ -84,7 +84,8 @@ class _Part:
         self._put_sales(listing, known.sales)
         if is_pruned:
             self.draft.drop(LISTINGS, listing)
-        elif row != self.rows.get(listing):
+            self._publish(listing, {})
+        elif row != self.rows.get(listing) or listing in self.rewritten:
             self.draft.put(LISTINGS, row)
             self._publish(listing, row)
         if self.entry:
@@ -124,10 +125,11 @@ class _Part:
             self.draft.put(SALES, sale)
 
     def _publish(self, listing: str, row: Row) -> None:
-        versions = [each for each in (row, self.rows.get(listing)) if each]
-        if any(each["live_from"] for each in versions):
+        """Queue what the board shows of a home, given its new row, which is empty if it has none."""
+        old = self.rows.get(listing, {})
+        if old.get("live_from") or row.get("live_from"):
             self.draft.publish(catalogue.TOPIC, listing)
-        if any(map(is_in_directory, versions)):
+        if directory_record(old) != directory_record(row):
             self.draft.publish(directory.TOPIC, listing)
 
     def _count(self, known: Known, observed: Sequence[Observation], entry: Import) -> None:
@@ -170,7 +172,6 @@ class _Part:
             )
             if row["status"] not in ON_MARKET and listing in appraised:
                 self.draft.drop(APPRAISALS, listing)
-            self._publish(listing, row)
 
 
 async def stage(

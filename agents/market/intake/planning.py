@@ -37,7 +37,7 @@ async def add(
     work: Workspace, log: Log, entry: Import, incoming: Mapping[str, Observation]
 ) -> Plan:
     """Plan an import that comes after all that stand, and changes none of them."""
-    merged = _merged(await observations.load(work.brain, incoming), incoming)
+    merged = observations.merged(await observations.load(work.brain, incoming), incoming)
     fresh = [observation for observation in merged.values() if observation.since is None]
     for observation in fresh:
         observation.since = entry.number
@@ -65,24 +65,13 @@ async def add(
 
 async def whole(work: Workspace, log: Log, incoming: Mapping[str, Observation]) -> Plan:
     """Plan to derive every home again, by going through the standing imports from the first."""
-    merged = _merged(await observations.load_all(work.brain), incoming)
+    merged = observations.merged(await observations.load_all(work.brain), incoming)
     stored = await homes.listings(work.brain)
     map = await asyncio.to_thread(_replay, merged, log, set(stored), await work.followed())
     sighted = dict.fromkeys(str(merged[id].listing) for id in incoming)
     standing = [each.listing for each in merged.values() if each.listing and each.since is not None]
     others = [listing for listing in dict.fromkeys(standing + stored) if listing not in sighted]
     return Plan(log, merged, sighted, others, map.areas, map.neighborhoods, is_whole=True)
-
-
-def _merged(
-    stored: dict[str, Observation], incoming: Mapping[str, Observation]
-) -> dict[str, Observation]:
-    for id, fresh in incoming.items():
-        if id in stored:
-            observations.merge(stored[id], fresh)
-        else:
-            stored[id] = fresh
-    return stored
 
 
 def _replay(

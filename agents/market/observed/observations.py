@@ -7,9 +7,11 @@ imports stands, it belongs to no home.
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+
+import orjson
 
 from agents.market.observed.log import NO_IMPORT, Log
 from agents.market.observed.trails import Said, Trail, encode
@@ -79,8 +81,7 @@ def from_harvest(harvest: Harvest, source: str, number: int) -> dict[str, Observ
         clues = {name: v for name, v in zip(CLUES, _clues(home), strict=True) if v is not None}
         id = _id(source, home.key, clues)
         if id not in found:
-            street = address_key(home.address, home.zip) if home.address else None
-            found[id] = Observation(id, source, home.key, street, clues, Trail([], []))
+            found[id] = Observation(id, source, home.key, None, clues, Trail([], []))
         day = home.observed_on.isoformat() if home.observed_on else None
         found[id].trail.add(_said(home, sales), number, day, home.days_on_market)
     return found
@@ -93,10 +94,21 @@ def from_lookup(listing: str, source: str, sales: Sequence[Sale]) -> Observation
     return Observation(_id(source, listing, {}), source, listing, None, {}, trail, listing)
 
 
-def merge(stored: Observation, fresh: Observation) -> None:
-    for seen in fresh.trail.seen:
-        said = fresh.trail.versions[seen.version]
-        stored.trail.add(said, seen.number, seen.day, seen.days_listed)
+def merged(
+    stored: dict[str, Observation], incoming: Mapping[str, Observation]
+) -> dict[str, Observation]:
+    """Add a harvest's observations to those that are stored, and return them all."""
+    for id, fresh in incoming.items():
+        if id in stored:
+            for seen in fresh.trail.seen:
+                said = fresh.trail.versions[seen.version]
+                stored[id].trail.add(said, seen.number, seen.day, seen.days_listed)
+            continue
+        # Spelling an address is slow, and most of a weekly download has been seen before.
+        if address := fresh.clues.get("address"):
+            fresh.street = address_key(address, fresh.clues.get("zip"))
+        stored[id] = fresh
+    return stored
 
 
 def _id(source: str, key: str, clues: Said) -> str:
@@ -157,7 +169,7 @@ def _by_id(rows: Iterable[Row]) -> dict[str, Observation]:
             row["source"],
             row["key"],
             row["street"],
-            json.loads(row["clues"]),
+            orjson.loads(row["clues"]),
             Trail.read(row["said"], row["seen"]),
             row["listing"],
             row["since"],
@@ -201,7 +213,7 @@ async def standing_clues(brain: Brain) -> list[tuple[str, Said]]:
     )
     rows = [row async for part in parts for row in part]
     rows.sort(key=lambda row: (row["since"], row["id"]))
-    return [(row["listing"], json.loads(row["clues"])) for row in rows]
+    return [(row["listing"], orjson.loads(row["clues"])) for row in rows]
 
 
 async def on_market(brain: Brain) -> AsyncIterator[Observation]:

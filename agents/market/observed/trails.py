@@ -4,13 +4,16 @@ A version is stored as its differences from the one before, so saying the same a
 import's number.
 """
 
-import json
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import orjson
+
 Said = dict[str, Any]  # plain JSON values, with what is unknown left out
 
-encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+def encode(value: object) -> str:
+    return orjson.dumps(value).decode()
 
 
 class Seen(NamedTuple):
@@ -29,10 +32,10 @@ class Trail:
     def read(cls, said: str, seen: str) -> "Trail":
         versions = []
         version: Said = {}
-        for changes in json.loads(said):
+        for changes in orjson.loads(said):
             version = {k: value for k, value in (version | changes).items() if value is not None}
             versions.append(version)
-        return cls(versions, [Seen(*entry) for entry in json.loads(seen)])
+        return cls(versions, [Seen(*entry) for entry in orjson.loads(seen)])
 
     def columns(self) -> dict[str, str]:
         steps = self.versions[:1]
@@ -53,4 +56,4 @@ class Trail:
 
 
 def _trimmed(seen: Seen) -> tuple[int | str | None, ...]:
-    return seen[:2] if seen.day is None and seen.days_listed is None else seen
+    return seen[:2] if seen.day is None and seen.days_listed is None else seen[:]
