@@ -13,7 +13,7 @@ from agents.market.comps.accuracy import backtest
 from agents.market.comps.appraiser import Appraiser
 from agents.market.comps.earlier import Earlier
 from agents.market.comps.regression import Regression
-from agents.market.homes import Home
+from agents.market.homes import Home, sale_key
 from connectors.records import FEATURES
 from tests.fakes.sales import TODAY, appraise, listing, market, worth
 
@@ -212,11 +212,17 @@ def test_identical_sales_give_their_price():
     )
 
 
+def earlier_comps(pool, sold):
+    earlier = Earlier(pool)
+    earlier.search(sold)
+    return [earlier.comps[sale_key(home.key, home.sold_on)] for home in sold]
+
+
 def test_earlier_comps_are_earlier_near_and_other_homes():
     sales = market(1500)
     sales += [replace(home, sold_on=home.sold_on - timedelta(90)) for home in sales[:200]]
     sales += [replace(home, key=f"lot-{home.key}", type="land") for home in sales[:50]]
-    found = Earlier(sales).comps(sales)
+    found = earlier_comps(sales, sales)
     assert np.mean([len(comps) == 5 for comps in found]) > 0.9
     for home, comps in zip(sales, found, strict=True):
         assert len({home.key, *(comp.key for comp in comps)}) == len(comps) + 1
@@ -224,8 +230,8 @@ def test_earlier_comps_are_earlier_near_and_other_homes():
     pairs = [(home, comp) for home, comps in zip(sales, found, strict=True) for comp in comps]
     assert np.mean([home.area == comp.area for home, comp in pairs]) > 0.95
     assert np.median([abs(comp.sqft / home.sqft - 1) for home, comp in pairs]) < 0.12
-    assert Earlier(sales[::-1]).comps(sales[:50]) == found[:50]
-    assert Earlier([]).comps([listing(), sales[0]]) == [(), ()]
+    assert earlier_comps(sales[::-1], sales[:50]) == found[:50]
+    assert earlier_comps([], sales[:2]) == [(), ()]
 
 
 def test_a_backtest_cannot_see_the_day_it_is_tested_on():

@@ -19,7 +19,8 @@ def count_homes(*files):
     known = []
     for number, (source, *homes) in enumerate(files, 1):
         listings = tuple(Listing(key, **{"status": "sold"} | home) for key, home in homes)
-        fresh = list(observations.from_harvest(Harvest(listings), source, number).values())
+        incoming = observations.from_harvest(Harvest(listings), source, number)
+        fresh = list(observations.merged({}, incoming).values())
         for observation in fresh:
             observation.since = number
         identity.identify(known, fresh)
