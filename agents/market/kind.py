@@ -25,6 +25,7 @@ KIND = Kind(
     name="market",
     migrations=tables.MIGRATIONS,
     tables=tables.TABLES,
+    has_large_brain=True,
     yearnings=[Yearning(theme.key, theme.question, page=theme.path) for theme in THEMES],
     skills=[Skill(name, prompting.shared(name)) for name in ("memory", "brain")],
     beats={

@@ -200,6 +200,7 @@ class Kind(KindFacts):
     local_schedule: Mapping[str, str] = field(default_factory=dict)
     notices: Callable[[Brain, int], Awaitable[Sequence[Notice]]] = no_notices  # those after an id
     topics: Mapping[str, Topic] = field(default_factory=dict)
+    has_large_brain: bool = False  # it will hold thousands of pages, and its file is laid out so
     # Puts back on a rebuilt board whatever it had there that is under no topic.
     republish: Callable[[Context], Awaitable[None]] = _nothing_more
     standing: Callable[[Context], Awaitable[Standing]] = _nothing_to_report

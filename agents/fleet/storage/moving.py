@@ -77,7 +77,8 @@ async def _move(fleet: Fleet, ctx: Context, to: str) -> str:
         copy for copy in before.copies if fleet.address(copy.address) != fleet.address(to)
     )
     provider = next((copy.provider for copy in before.copies if copy not in others), None)
-    async with databases.closing(connect(fleet.address(to), create=True)) as db:
+    large = fleet.kind(ctx.agent.kind).has_large_brain
+    async with databases.closing(connect(fleet.address(to), create=True, large=large)) as db:
         target = await _prepare(fleet, ctx, db)
         # Listed first, so that `remove` finds even a copy that is cut short.
         await _relocate(

@@ -83,7 +83,7 @@ async def _board_database(fleet: Fleet, by: str, take_over: bool) -> list[str]:
     else:  # it holds nothing that the brains do not, so no copy of the households' words is kept
         await fleet.board_db.close()
         databases.unlink(fleet.board_db.address)
-    await set_up(fleet.board_db, board.MIGRATIONS, is_new=True)
+    await set_up(fleet.board_db, board.MIGRATIONS, is_new=True, large=True)
     return ["The board was made anew."] if fleet.has_been_used() else []
 
 
