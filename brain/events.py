@@ -184,6 +184,17 @@ async def by_id(brain: Brain, ids: Iterable[int]) -> dict[int, Event]:
     }
 
 
+async def subjects(brain: Brain, ids: Iterable[int]) -> dict[int, str]:
+    """Give the subject of each of these events that has one."""
+    sql = f"SELECT id, subject FROM events WHERE subject NOT NULL AND id {AMONG}"
+    return {row["id"]: row["subject"] for row in await among(brain.db, sql, ids)}
+
+
+async def last_id(brain: Brain) -> int:
+    (row,) = await brain.db.query("SELECT coalesce(max(id), 0) AS id FROM events")
+    return int(row["id"])
+
+
 async def by_key(brain: Brain, keys: Iterable[str]) -> dict[str, Event]:
     return {
         row["key"]: from_row(row)

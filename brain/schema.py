@@ -13,6 +13,17 @@ _UNINDEX = """INSERT INTO files_fts(files_fts, rowid, title, content) SELECT 'de
     WHERE old.shelf IS NOT NULL;"""
 _REFUSE = "SELECT RAISE(ABORT, 'events are append-only');"
 _WORDS = "tokenize='porter unicode61 remove_diacritics 2'"
+# The letters of Chinese, Japanese and Korean, in which a word has no space around it.
+# It is a character class to both Python and SQLite's GLOB.
+UNSPACED = (
+    "[\u1100-\u11ff\u3005-\u3007\u3041-\u3096\u309d-\u309f\u30a1-\u30fa\u30fc-\u30ff\u3131-\u318e"
+    "\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff\uff66-\uffdc\U00020000-\U000323af]"
+)
+# A query uses a partial index only if it repeats the index's condition.
+HAS_UNSPACED = f"length(text) < length(CAST(text AS BLOB)) AND text GLOB '*{UNSPACED}*'"
+IS_MESSAGE = """(type IN ('reply', 'operator_reply')
+    OR origin NOT IN ('source', 'simulation', 'agent')
+        AND (subject NOT NULL OR instr(data, '"words":')))"""
 
 MIGRATIONS = (
     Migration(
@@ -106,4 +117,18 @@ MIGRATIONS = (
     ),
     receipts.MIGRATION,
     labels.MIGRATION,
+    Migration(
+        "brain-recall",
+        (
+            # Python fills this column, since GLOB over every page would slow an import.
+            "ALTER TABLE files ADD COLUMN unspaced INTEGER NOT NULL DEFAULT 0",
+            f"""UPDATE files SET unspaced = 1
+                WHERE shelf NOT NULL AND title || content GLOB '*{UNSPACED}*'""",
+            "CREATE INDEX files_unspaced ON files(id) WHERE unspaced",
+            f"CREATE INDEX events_unspaced ON events(id) WHERE {HAS_UNSPACED}",
+            f"CREATE INDEX retired_unspaced ON retired(id) WHERE {HAS_UNSPACED}",
+            f"CREATE INDEX events_messages ON events(id) WHERE {IS_MESSAGE}",
+        ),
+        format=2,
+    ),
 )

@@ -24,6 +24,7 @@ from agents.market import source_actions
 from agents.model import connection, reasons
 from agents.model.reasons import ModelFailed, NoModel, Reason
 from agents.runtime.agent import Agent
+from agents.runtime.recall import meaning
 from brain.db import is_url
 from brain.db.migrate import FORMAT, migrate
 from brain.db.protocol import Database, DatabaseError
@@ -79,7 +80,7 @@ async def examine(
             f"{path} is valid." if path.exists() else "No file, so the defaults hold.",
         )
     )
-    checks += [await _model(fleet.config), *_keys(fleet.config)]
+    checks += [await _model(fleet.config), *_keys(fleet.config), *await _search(fleet.config)]
     if _is_missing(fleet.db) and not fleet.has_been_used():
         return [
             *checks,
@@ -102,7 +103,7 @@ async def examine_open(caller: Caller) -> list[Check]:
     fleet = caller.fleet
     checks = [*_home(fleet.root), await _database("fleet", fleet.db)]
     if not caller.remote:
-        checks += [await _model(fleet.config), *_keys(fleet.config)]
+        checks += [await _model(fleet.config), *_keys(fleet.config), *await _search(fleet.config)]
     return [*checks, *await _within(caller)]
 
 
@@ -299,6 +300,17 @@ async def _model(config: Config) -> Check:
     except TimeoutError:
         return _model_problem(NoModel(Reason.UNREACHABLE))
     return Check("model", "ok", f"The API key is accepted for {', '.join(names)}.")
+
+
+async def _search(config: Config) -> list[Check]:
+    if not (meaning.INSTALLED and config.search.semantic):
+        return []
+    try:
+        await asyncio.to_thread(meaning.load, config.search.model)
+    except meaning.NoEmbedder as error:
+        remedy = "Search goes by words alone until you fix that, or set search.semantic = false."
+        return [Check("search", "problem", str(error), remedy)]
+    return [Check("search", "ok", f"It finds things by meaning too, with {config.search.model}.")]
 
 
 def _model_problem(why: NoModel) -> Check:

@@ -13,6 +13,7 @@ from agents.runtime.agent import Param, Skill
 from agents.runtime.ask import Answer
 from agents.runtime.context import Context
 from agents.runtime.kind import Concern, Kind, Standing, Topic
+from agents.runtime.recall import Memory
 from brain.yearnings import Yearning
 
 EMPTY_BOARD = (
@@ -33,7 +34,7 @@ async def standing(ctx: Context) -> Standing:
 
 
 async def _answer(ctx: Context, question: str) -> Answer | None:
-    return await answers.answer(await situation.of_run(ctx), question)
+    return await answers.answer(await situation.of_run(ctx), Memory.of(ctx), question)
 
 
 def _skill(name: str, metric: str, goal: float, **params: Param) -> Skill:
@@ -68,7 +69,7 @@ KIND = Kind(
         "scout": scout.scout,
         "brief": brief.brief,
     },
-    jobs=[birth.JOB, ask.job(_answer, asking.tools)],
+    jobs=[birth.JOB, ask.job(_answer, asking.tools, asking.earlier)],
     republish=react.give_all_attention,
     follows={
         catalogue.TOPIC: "tend",

@@ -37,17 +37,23 @@ class Answer:
 ByCode = Callable[[Context, str], Awaitable[Answer | None]]
 # The tools that it adds to those of the wiki, for a model that answers.
 ExtraTools = Callable[[Context, Draft], Sequence[Tool]]
+# The earlier messages that it shows that model, given the question.
+Earlier = Callable[[Context, str], Awaitable[Sequence[Event]]]
 
 
 async def ask(
-    ctx: Context, args: Question, by_code: ByCode | None, tools: ExtraTools | None
+    ctx: Context,
+    args: Question,
+    by_code: ByCode | None,
+    tools: ExtraTools | None,
+    earlier: Earlier | None,
 ) -> AsyncIterator[Draft]:
     question = args.question
-    found = await recall.search(ctx.brain, ctx.config, question, 8)
-    hits = [hit for hit in found if not hit.retired and hit.path.startswith("wiki/")][:PAGES_SHOWN]
+    found = await recall.find_pages(ctx.brain, ctx.config.search, question, 8, history=False)
+    hits = [hit for hit in found if hit.path.startswith("wiki/")][:PAGES_SHOWN]
     paths = [hit.path for hit in hits]
     ctx.no_model = reasons.absent(ctx.config)
-    answer = None if ctx.no_model else await _by_model(ctx, question, paths, tools)
+    answer = None if ctx.no_model else await _by_model(ctx, question, paths, tools, earlier)
     if not answer and by_code:
         answer = await by_code(ctx, question)
     if not answer:
@@ -64,7 +70,7 @@ async def ask(
 
 
 async def _by_model(
-    ctx: Context, question: str, paths: list[str], tools: ExtraTools | None
+    ctx: Context, question: str, paths: list[str], tools: ExtraTools | None, earlier: Earlier | None
 ) -> Answer | None:
     from agents.runtime.tools.lookup import LookupTools
 
@@ -81,11 +87,16 @@ async def _by_model(
         relied_on[:] = dict.fromkeys(page.path for page in found.values() if page)
         return Done("Received.", delivered=text)
 
-    prompt = [await prompting.pages(ctx, [INDEX, *paths]), prompting.data("question", question)]
-    reading = [*LookupTools(draft).all, *(tools(ctx, draft) if tools else ())]
+    prompt = [
+        prompting.today(ctx),
+        await prompting.pages(ctx, [INDEX, *paths]),
+        prompting.earlier(await earlier(ctx, question)) if earlier else "",
+        prompting.data("question", question),
+    ]
+    reading = [*LookupTools(ctx, draft).all, *(tools(ctx, draft) if tools else ())]
     task = gated.Task(
         await prompting.system(ctx, prompting.shared("ask")),
-        "\n\n".join([prompting.today(ctx), *prompt]),
+        "\n\n".join(filter(None, prompt)),
         Toolbox(ctx, draft, "answering", reading, finisher=answer),
         gated.Message("An answer to the question", MAX_CHARS),
     )
@@ -93,8 +104,10 @@ async def _by_model(
     return Answer(text, relied_on, model=True) if text else None
 
 
-def job(by_code: ByCode | None = None, tools: ExtraTools | None = None) -> Job[Question, Answer]:
-    return Job("ask", Question, Answer, partial(ask, by_code=by_code, tools=tools))
+def job(
+    by_code: ByCode | None = None, tools: ExtraTools | None = None, earlier: Earlier | None = None
+) -> Job[Question, Answer]:
+    return Job("ask", Question, Answer, partial(ask, by_code=by_code, tools=tools, earlier=earlier))
 
 
 ASK = job()

@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache
 from importlib.resources import files as package_files
@@ -58,6 +58,12 @@ def event(event: Event) -> str:
         "page": event.page,
     }
     return data("event", clip(event.text, MAX_EVENT_CHARS), **about)
+
+
+def earlier(found: Sequence[Event]) -> str:
+    """Show the messages that a search found for a question, if it found any."""
+    lead = "Earlier messages that may bear on the question. Later words overrule earlier ones:"
+    return "\n".join([lead, *map(event, found)]) if found else ""
 
 
 def today(ctx: Context) -> str:

@@ -171,7 +171,7 @@ async def _read(ctx: Context, draft: Draft, batch: Sequence[Event], reader: Read
     )
     system = await prompting.system(ctx, instructions, "memory", "brain")
     tools = [
-        *LookupTools(draft).all,
+        *LookupTools(ctx, draft).all,
         *MemoryTools(ctx, draft).all,
         YearningTools(draft).brain_write,
         *reader.tools(ctx, draft),

@@ -10,6 +10,7 @@ from brain.db.protocol import Statement
 from brain.db.tables import AMONG, Table, among, bulk, scan
 from brain.wiki import claims, links
 from brain.wiki.page import Page, can_cite, is_derived
+from brain.wiki.text import has_unspaced
 
 FILES = Table("files", ("path", "content"))
 
@@ -43,17 +44,11 @@ def statements(
     for path, (before, content) in changed.items():
         page = Page.parse(content)
         cited = len(claims.claims_in(page.prose)) if can_cite(path) else 0
+        title = page.title(path)
+        shelf = shelf_of(path, page)
+        unspaced = int(shelf is not None and (has_unspaced(content) or has_unspaced(title)))
         rows.append(
-            (
-                path,
-                at,
-                links.name_of(path),
-                page.title(path),
-                page.stage,
-                shelf_of(path, page),
-                cited,
-                content,
-            )
+            (path, at, links.name_of(path), title, page.stage, shelf, cited, unspaced, content)
         )
         old = links.targets(before) if before else []
         new = links.targets(content)
@@ -63,9 +58,10 @@ def statements(
 
     def build() -> Iterator[Statement]:
         yield from bulk(
-            """INSERT INTO files(path, updated_at, name, title, stage, shelf, claims, content) VALUES {}
-            ON CONFLICT(path) DO UPDATE SET updated_at = excluded.updated_at, title = excluded.title,
-            stage = excluded.stage, shelf = excluded.shelf, claims = excluded.claims, content = excluded.content""",
+            """INSERT INTO files(path, updated_at, name, title, stage, shelf, claims, unspaced, content)
+            VALUES {} ON CONFLICT(path) DO UPDATE SET updated_at = excluded.updated_at,
+            title = excluded.title, stage = excluded.stage, shelf = excluded.shelf,
+            claims = excluded.claims, unspaced = excluded.unspaced, content = excluded.content""",
             rows,
         )
         if unlinked := [path for path, _, had_links in relinked if had_links]:

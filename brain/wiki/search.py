@@ -1,19 +1,20 @@
-"""Ranked search over pages, retired claims and events. Any text is a query: none of it is read as syntax."""
+"""Ranked search over pages and retired claims, in one pass: a page need not have every word."""
 
-import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-from brain import events
 from brain.brain import Brain
-from brain.db.protocol import Row
-from brain.events import Event
-from brain.wiki.claims import STOPWORDS
+from brain.db.tables import AMONG, among
+from brain.wiki import files, matching
+from brain.wiki.matching import Searchable
 from brain.wiki.page import Page
+from brain.wiki.terms import Term
 from brain.wiki.text import as_text, clip, plain
 
-MAX_TERMS = 32
-_WORD = re.compile(r"[^\W_]+")
+EXACT_HEAD_START = 0.5  # for a row with every word, as a share of the best score
+TITLE_WEIGHT = 10
+SNIPPET_CHARS = 240
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,82 +26,150 @@ class Hit:
     exact: bool = False  # it has every word of the query
 
 
-def terms(text: str) -> list[str]:
-    """Each run of the text as a phrase of plain words: `pve-01` is "pve 01"."""
-    phrases = dict.fromkeys(" ".join(_WORD.findall(run)) for run in text[:2000].lower().split())
-    found = [phrase for phrase in phrases if phrase]
-    return ([phrase for phrase in found if phrase.removesuffix(" s") not in STOPWORDS] or found)[
-        :MAX_TERMS
-    ]
-
-
-async def _ranked(
-    brain: Brain, sql: str, text: str, limit: int, *, prefix: bool = False, loose: bool = True
-) -> list[Row]:
-    """Rows with every term or, if there are none, with any."""
-    quoted = [f'"{term}"' for term in terms(text)]
-    if not quoted:
-        return []
-    if prefix:
-        quoted[-1] = f"({quoted[-1]} OR {quoted[-1]}*)"
-    rows = await brain.db.query(sql, (" AND ".join(quoted), limit))
-    if not rows and loose and len(quoted) > 1:
-        return [
-            row | {"exact": False}
-            for row in await brain.db.query(sql, (" OR ".join(quoted), limit))
-        ]
-    return [row | {"exact": True} for row in rows]
+@dataclass(frozen=True, slots=True)
+class _Match:
+    score: float
+    exact: bool
 
 
 async def pages(
-    brain: Brain, text: str, limit: int = 10, *, prefix: bool = False, history: bool = True
+    brain: Brain, terms: Sequence[Term], limit: int = 10, *, history: bool = True
 ) -> list[Hit]:
-    """With `prefix`, the last word may be unfinished. With `history`, retired claims follow the pages."""
-    sql = """SELECT path, title, content FROM (SELECT rowid AS id, bm25(files_fts, 10, 1) AS score FROM files_fts
-        WHERE files_fts MATCH ? ORDER BY score LIMIT ?) JOIN files USING (id) ORDER BY path LIKE 'skills/%', score"""
-    rows = await _ranked(brain, sql, text, limit, prefix=prefix)
+    """Find the best pages. With `history`, retired claims follow them."""
+    if not terms:
+        return []
+    best = await _best(brain, matching.PAGES, terms, limit)
+    sql = f"SELECT id, path, title, content FROM files WHERE id {AMONG}"
+    rows = await among(brain.db, sql, best)
+    rows.sort(key=lambda row: (row["path"].startswith("skills/"), -best[row["id"]].score))
     hits = [
-        Hit(row["path"], row["title"], passage(row["content"], text), exact=row["exact"])
+        Hit(row["path"], row["title"], passage(row["content"], terms), exact=best[row["id"]].exact)
         for row in rows
     ]
     if not history:
         return hits
-    sql = """SELECT retired.path, retired.text, coalesce(title, retired.path) AS title FROM retired_fts
-        JOIN retired ON retired.id = retired_fts.rowid LEFT JOIN files USING (path)
-        WHERE retired_fts MATCH ? AND how = 'retired' ORDER BY rank LIMIT ?"""
-    old = await _ranked(brain, sql, text, max(limit // 3, limit - len(hits)), loose=not hits)
-    gone = [
-        Hit(row["path"], row["title"], f"Retired: {plain(row['text']).lstrip('- ')}", True)
-        for row in old
-    ]
+    gone = await _retired(brain, terms, limit, free_places=limit - len(hits))
     return hits[: limit - len(gone)] + gone
 
 
-async def in_events(brain: Brain, text: str, limit: int = 10) -> list[Event]:
-    sql = """SELECT events.* FROM (SELECT rowid AS id, rank FROM events_fts WHERE events_fts MATCH ?
-        ORDER BY rank LIMIT ?) AS hit JOIN events USING (id) ORDER BY hit.rank"""
-    return [events.from_row(row) for row in await _ranked(brain, sql, text, limit)]
+async def at_paths(brain: Brain, paths: Iterable[str], terms: Sequence[Term]) -> list[Hit]:
+    """Show pages that were found some other way as hits."""
+    sql = f"SELECT path, title, content FROM files WHERE path {AMONG}"
+    rows = await among(brain.db, sql, paths)
+    return [Hit(row["path"], row["title"], passage(row["content"], terms)) for row in rows]
 
 
-@lru_cache(maxsize=8)
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(word[: max(4, len(word) - 3)] for term in terms(text) for word in term.split())
+async def _retired(brain: Brain, terms: Sequence[Term], limit: int, free_places: int) -> list[Hit]:
+    """Find retired claims. Only one with every word takes a page's place, a third at most."""
+    # Claims that were only folded into another are in the same index, and are dropped here.
+    best = await _best(brain, matching.RETIRED, terms, 10 * limit)
+    sql = f"""SELECT retired.id, path, text, coalesce(title, path) AS title
+        FROM retired LEFT JOIN files USING (path) WHERE how = 'retired' AND retired.id {AMONG}"""
+    rows = await among(brain.db, sql, best)
+    rows.sort(key=lambda row: -best[row["id"]].score)
+    exact = [row for row in rows if best[row["id"]].exact][: limit // 3]
+    shown = exact if len(exact) > free_places else rows[:free_places]
+    return [
+        Hit(row["path"], row["title"], f"Retired: {plain(row['text']).lstrip('- ')}", retired=True)
+        for row in shown
+    ]
 
 
-def passage(content: str, text: str, size: int = 240) -> str:
-    """The line of a page that has most of the query's words, as plain text."""
-    stems = _stems(text)
+async def _best(
+    brain: Brain, where: Searchable, terms: Sequence[Term], limit: int
+) -> dict[int, _Match]:
+    """Score the rows that hold any of the terms, and keep the best."""
+    every = " AND ".join(map(matching.quoted, terms))
+    # BM25 cannot weigh one term against another, so a slight one counts only toward being exact.
+    heaviest = max(term.weight for term in terms)
+    some = " OR ".join(matching.quoted(term) for term in terms if term.weight >= heaviest / 2)
+    related = matching.any_of(phrase for term in terms for phrase in term.related)
+    depth = 10 * limit if related else limit
+    ranked = await _by_index(brain, where, [some, every, related], depth)
+    inside, exact_inside = await _in_unspaced(brain, where, terms)
+
+    scores = ranked[some] | ranked[every]
+    for id, score in inside.items():
+        scores[id] = max(score, scores.get(id, 0))
+    # However many related words a row has, they count for less than the best of the real ones.
+    top_related = max(ranked[related].values(), default=1)
+    scale = min(1, max(scores.values(), default=top_related) / top_related)
+    for id, score in ranked[related].items():
+        scores[id] = scores.get(id, 0) + matching.RELATED_WEIGHT * scale * score
+    # BM25 marks a long page far down, but one with every word must not be lost from sight.
+    exact = ranked[every].keys() | exact_inside
+    head_start = EXACT_HEAD_START * max(scores.values(), default=0)
+    for id in exact:
+        scores[id] += head_start
+    best = sorted(scores, key=lambda id: -scores[id])[:limit]
+    return {id: _Match(scores[id], id in exact) for id in best}
+
+
+async def _by_index(
+    brain: Brain, where: Searchable, queries: Sequence[str], limit: int
+) -> dict[str, dict[int, float]]:
+    """Give for each full-text query the best rows, with their BM25 scores."""
+    index = f"{where.table}_fts"
+    weights = f", {TITLE_WEIGHT}, 1" if where is matching.PAGES else ""
+    found: dict[str, dict[int, float]] = {query: {} for query in queries}
+    wanted = [query for query in found if query]
+    parts = [
+        f"""SELECT {number} AS query, * FROM (SELECT rowid AS id, -bm25({index}{weights}) AS score
+        FROM {index} WHERE {index} MATCH ? ORDER BY score DESC LIMIT {limit})"""
+        for number in range(len(wanted))
+    ]
+    for row in await brain.db.query(" UNION ALL ".join(parts), wanted):
+        found[wanted[row["query"]]][row["id"]] = row["score"]
+    return found
+
+
+async def _in_unspaced(
+    brain: Brain, where: Searchable, terms: Sequence[Term]
+) -> tuple[dict[int, float], set[int]]:
+    """Score the rows of Chinese, Japanese or Korean, and say which of them hold every term."""
+    holders = await matching.in_unspaced(brain, where, terms)
+    if not any(holders):
+        return {}, set()
+    in_title: list[set[int]] = [set() for _ in terms]
+    if where is matching.PAGES:
+        in_title = await matching.in_unspaced(brain, matching.TITLES, terms)
+    total = await files.page_count(brain)
+    scores: dict[int, float] = defaultdict(float)
+    for term, ids, titled in zip(terms, holders, in_title, strict=True):
+        weight = term.weight * matching.rarity(len(ids), total)
+        for id in ids:
+            scores[id] += 2 * weight if id in titled else weight
+    return scores, set.intersection(*holders)
+
+
+def passage(content: str, terms: Sequence[Term]) -> str:
+    """Give the line of a page that has most of the terms, as plain text."""
+    weights: dict[str, float] = {}
+    for term in terms:
+        weights |= dict.fromkeys(term.related, term.weight * matching.RELATED_WEIGHT)
+    for term in terms:
+        weights |= dict.fromkeys(term.stems, term.weight / len(term.stems))
     page = Page.parse(content)
     best = page.heading
-    most = -1
+    most = -1.0
     for line in "\n".join([page.prose, *page.facts.values()]).split("\n"):
         if line.strip("-|: ") and not line.startswith("#"):
             lowered = line.lower()
-            if (found := len([stem for stem in stems if stem in lowered])) > most:
+            found = sum([weight for stem, weight in weights.items() if stem in lowered])
+            if found > most:
                 best = line
                 most = found
-    best = as_text(best).strip("- ")
-    start = min((at for stem in stems if (at := best.lower().find(stem)) >= 0), default=0)
-    if len(best) > size and start > size // 2:
-        best = "…" + best[best.rfind(" ", 0, start - size // 4) + 1 :]
-    return clip(best, size)
+    return excerpt(as_text(best).strip("- "), weights)
+
+
+def excerpt(text: str, stems: Iterable[str], size: int = SNIPPET_CHARS) -> str:
+    """Cut a long text down to the part where the first of these stems is."""
+    if len(text) <= size:
+        return text
+    lowered = text.lower()
+    first = min((lowered.find(stem) for stem in stems if stem in lowered), default=0)
+    if first > size // 2:
+        lead = first - size // 4
+        space = text.rfind(" ", lead - size // 4, lead)
+        text = "…" + text[space + 1 if space >= 0 else lead :]
+    return clip(text, size)

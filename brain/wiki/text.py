@@ -3,11 +3,14 @@
 import re
 from collections.abc import Sequence
 
+from brain.schema import UNSPACED
+
 _SPECIAL = re.compile(r"[\\`*\[\]<>|#~]|(?<!\w)_|_(?!\w)|%(?=%)")
 _ORDINARY = re.compile(
     r"[A-Za-z0-9(),.$-]+(?: [A-Za-z0-9(),.$-]+)*"
 )  # most titles, which need no work
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNSPACED = re.compile(UNSPACED)
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
 _MARKUP = re.compile(r"(?<!\\)(?:<!--.*?-->| ?\[\^\d+\]|\*\*|\[\[(?:[^\[\]|\n]*\|)?|\]\])")
 _DECORATION = re.compile(
@@ -18,6 +21,10 @@ _DECORATION = re.compile(
 def printable(text: str) -> str:
     """Without control characters, bidi overrides or lone surrogates. Tabs and newlines stay."""
     return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def has_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(_UNSPACED.search(text))
 
 
 def one_line(text: str) -> str:

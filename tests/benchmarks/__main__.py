@@ -11,6 +11,7 @@ MINUTES_ALLOWED = {
     "estimates": 15,
     "findings": 15,
     "notes": 10,
+    "recall": 10,
     "advisor": 30,
     "browsing": 5,
     "pages": 5,

@@ -5,7 +5,7 @@ from brain.brain import Brain
 from brain.commits import Committer
 from brain.db.local import LocalDatabase
 from brain.draft import Draft
-from brain.wiki import search
+from brain.wiki import search, terms
 
 
 async def test_a_brain_that_has_grown_gives_back_what_shrunken_pages_left(tmp_path, monkeypatch):
@@ -29,5 +29,5 @@ async def test_a_brain_that_has_grown_gives_back_what_shrunken_pages_left(tmp_pa
     await commit("long " * 600)
     sparse = await commit("short " * 250)
     assert await commit() < 0.8 * sparse
-    assert len(await search.pages(brain, "short", 5)) == 5
+    assert len(await search.pages(brain, terms.parse("short"), 5)) == 5
     await db.close()

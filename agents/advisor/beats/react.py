@@ -14,6 +14,7 @@ from agents.advisor.upkeep import refreshing
 from agents.advisor.wiki import quotes
 from agents.board import attention
 from agents.runtime.context import Context
+from agents.runtime.recall import Memory
 from brain import events, sessions
 from brain.draft import Draft
 from brain.events import Event
@@ -103,7 +104,8 @@ async def _reply(ctx: Context, heard: Sequence[Heard]) -> tuple[Draft, str]:
     else:
         draft = ctx.draft()
         now = await situation.of_run(ctx, draft)
-        answers = [await conversation.answer_by_code(now, message) for message in open_messages]
+        memory = Memory.of(ctx)
+        answers = [await conversation.answer_by_code(now, memory, one) for one in open_messages]
         text = conversation.joined([fallback.why(ctx), *answers])
     details = ReplyDetails(model=bool(written), undo=written.undo if written else None)
     messages.reply(draft, open_messages[-1].event.key, text, details)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agents.advisor import situation as scene
-from agents.advisor.chat import steering
+from agents.advisor.chat import recollection, steering
 from agents.advisor.homes import card_rows
 from agents.advisor.household import signals
 from agents.advisor.household import understood as heard
@@ -18,6 +18,7 @@ from agents.model import reasons
 from agents.runtime import gated, prompting
 from agents.runtime.context import Context
 from agents.runtime.gate.deeds import Deed
+from agents.runtime.recall import Memory
 from agents.runtime.toolbox import Toolbox
 from brain import sessions
 from brain.draft import Draft
@@ -82,7 +83,7 @@ def _toolbox(ctx: Context, draft: Draft) -> Toolbox:
     from agents.runtime.tools.lookup import LookupTools
     from agents.runtime.tools.yearnings import YearningTools
 
-    wiki = LookupTools(draft)
+    wiki = LookupTools(ctx, draft)
     board = BoardTools(ctx, draft)
     tools = [
         *LookingTools(ctx, draft).all,
@@ -113,6 +114,7 @@ async def _prompt(ctx: Context, now: Scene, spoken: Sequence[Event], understood:
         searching.as_evidence(now),
         await _board(now),
         *[await home_text.in_full(now, home) for home in homes.values()],
+        await _recalled(ctx, now, spoken),
         await _exchanges(ctx),
         prompting.data("awaiting-confirmation", waiting.question) if waiting else "",
         "They have just written:",
@@ -131,6 +133,14 @@ async def _board(now: Scene) -> str:
         ask = f", {money(card.home.ask)}" if card.home.ask else ""
         lines.append(f"{card.home.title}{ask}. {home_text.standing(now, card.listing)}".strip())
     return prompting.data("board", "\n".join(lines) or "No cards.")
+
+
+async def _recalled(ctx: Context, now: Scene, spoken: Sequence[Event]) -> str:
+    asked = [event.words or "" for event in spoken if event.read(SignalDetails).asks]
+    if not asked:
+        return ""
+    ids = [event.id for event in spoken]
+    return prompting.earlier(await recollection.for_model(now, Memory.of(ctx), asked[-1], ids))
 
 
 async def _exchanges(ctx: Context) -> str:

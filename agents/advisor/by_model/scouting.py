@@ -26,7 +26,7 @@ async def choose(ctx: Context) -> Draft | None:
     draft = ctx.draft("model")
     board = BoardTools(ctx, draft)
     looking = LookingTools(ctx, draft)
-    wiki = LookupTools(draft)
+    wiki = LookupTools(ctx, draft)
     tools: list[Tool] = [
         looking.home,
         looking.find_homes,

@@ -1,8 +1,9 @@
 """Answering a household's question from structure, with no model."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
+from agents.advisor.chat import recollection
 from agents.advisor.display import views
 from agents.advisor.homes import card_rows, card_text
 from agents.advisor.household import matching, search, signals
@@ -12,6 +13,7 @@ from agents.board import asking, lookup
 from agents.board.entry import Entry
 from agents.board.phrases import money
 from agents.runtime.ask import Answer
+from agents.runtime.recall import Memory
 
 HOMES_PER_ANSWER = 3
 _OFFER = re.compile(r"\b(?:offer|bid|pay)\b", re.I)
@@ -24,7 +26,25 @@ _SEARCH = re.compile(
 )
 
 
-async def answer(now: Situation, question: str, about: str | None = None) -> Answer | None:
+async def answer(
+    now: Situation,
+    memory: Memory,
+    question: str,
+    about: str | None = None,
+    asked_in: Collection[int] = (),
+) -> Answer | None:
+    """Answer from how things stand, or from what they said before. `asked_in` holds the question."""
+    standing = await _from_structure(now, question, about)
+    if standing and not recollection.is_about_the_past(question):
+        return standing
+    earlier = await recollection.quoted(now, memory, question, asked_in)
+    if not (standing and earlier):
+        return standing or earlier
+    paths = list(dict.fromkeys([*earlier.pages, *standing.pages]))
+    return Answer(f"{earlier.answer}\n\n{standing.answer}", paths, False)
+
+
+async def _from_structure(now: Situation, question: str, about: str | None) -> Answer | None:
     """Answer from a home's card, the market read, the shortlist or the search, if any bears."""
     homes = list((await now.homes([about])).values()) if about else []
     if not homes and lookup.may_name_a_home(question):

@@ -14,6 +14,7 @@ from agents.advisor.situation import Situation
 from agents.board import asking
 from agents.board.inventory import Inventory
 from agents.errors import BadInput
+from agents.runtime.recall import Memory
 from brain import events
 from brain.events import Event
 from brain.wiki.text import clip
@@ -128,14 +129,14 @@ async def _outlook(now: Situation) -> str:
     return matching.outlook(wanted, now.market, viewpoint)
 
 
-async def answer_by_code(now: Situation, message: Heard) -> str:
+async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
     """Answer the part of a message that code did not act on, with no model."""
     event = message.event
     if _COURTESY.fullmatch(message.rest):
         return "Glad to help." if "thank" in message.rest.lower() else HELLO
     listing = event.subject and now.household.joined.get(event.subject, event.subject)
     if asking.is_question(message.rest):
-        found = await answers.answer(now, message.rest, listing)
+        found = await answers.answer(now, memory, message.rest, listing, [event.id])
         if found:
             return found.answer
         if all(map(asking.is_question, asking.sentences(message.rest))):

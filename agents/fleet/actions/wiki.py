@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -14,11 +15,11 @@ from agents.runtime.ask import ASK, Answer, Question
 from agents.runtime.transfer import vault
 from brain import events, history
 from brain.brain import Brain
+from brain.db.protocol import DatabaseError
 from brain.events import Event
 from brain.history import Revision
 from brain.serialize import INTERNAL
 from brain.wiki import claims, files, links, lint, retired
-from brain.wiki import search as keyword_search
 from brain.wiki.files import PageInfo
 from brain.wiki.lint import Problem
 from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, can_cite, check_path
@@ -148,15 +149,21 @@ async def search(
     caller: Caller, agent: Agent, text: str, limit: int = 10, *, as_you_type: bool = False
 ) -> list[Hit]:
     async with caller.fleet.brain(agent) as brain:
-        if as_you_type:
-            return await keyword_search.pages(brain, text, limit, prefix=True)
-        return await recall.search(brain, caller.fleet.config, text, limit)
+        settings = caller.fleet.config.search
+        return await recall.find_pages(brain, settings, text, limit, as_you_type=as_you_type)
 
 
 @action(Role.VIEWER)
-async def search_events(caller: Caller, agent: Agent, text: str, limit: int = 10) -> list[Event]:
+async def search_events(
+    caller: Caller, agent: Agent, text: str, limit: int = 10, *, as_you_type: bool = False
+) -> list[Event]:
+    board = None
+    with suppress(DatabaseError):  # a brain can be searched while the board is lost
+        board = await caller.fleet.board() if agent.parent else None
     async with caller.fleet.brain(agent) as brain:
-        return await keyword_search.in_events(brain, text, limit)
+        memory = recall.Memory(brain, caller.fleet.config.search, board, agent.parent)
+        found = await recall.find_events(memory, text, limit, as_you_type=as_you_type)
+    return [one.event for one in found]
 
 
 @action(Role.VIEWER)

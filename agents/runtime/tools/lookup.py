@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from agents.runtime import prompting
+from agents.runtime import prompting, recall
+from agents.runtime.context import Context
 from agents.runtime.toolbox import Tool
 from agents.runtime.tools.arguments import EventId, Offset, Short, existing_path
 from agents.runtime.tools.grep import matching_lines
 from brain import events, yearnings
 from brain.draft import Draft
-from brain.wiki import files, search
+from brain.wiki import files
 from brain.wiki.files import FILES
 
 PAGE_CHARS = 8000
@@ -19,6 +20,7 @@ PAGE_ROWS = 50
 
 @dataclass(frozen=True)
 class LookupTools:
+    ctx: Context
     draft: Draft
 
     @property
@@ -46,7 +48,8 @@ class LookupTools:
 
     async def search(self, text: Short) -> str:
         """Find pages by words or a question, best first. It does not see what you just wrote."""
-        hits = await search.pages(self.draft.brain, text, 12, history=False)
+        settings = self.ctx.config.search
+        hits = await recall.find_pages(self.draft.brain, settings, text, 12, history=False)
         return _paged([f"{hit.path}  {hit.title}: {hit.snippet}" for hit in hits], 0)
 
     async def read_events(
@@ -57,7 +60,9 @@ class LookupTools:
         if ids:
             found = list((await events.by_id(brain, ids[:200])).values())
         elif text:
-            found = await search.in_events(brain, text, 20)
+            recalled = await recall.find_events(recall.Memory.of(self.ctx), text, 12)
+            pairs = ((one.question, one.event) for one in recalled)
+            found = list({event.id: event for pair in pairs for event in pair if event}.values())
         else:
             found = await events.after(brain, after, PAGE_ROWS + 1)
         shown: list[str] = []

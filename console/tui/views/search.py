@@ -94,7 +94,9 @@ class Search(View):
 
     async def _search(self, status: Status) -> list[Found]:
         caller = self.caller
-        events = await wiki.search_events(caller, status.id, self.words, HITS_AN_AGENT)
+        events = await wiki.search_events(
+            caller, status.id, self.words, HITS_AN_AGENT, as_you_type=True
+        )
         pages = await wiki.search(caller, status.id, self.words, HITS_AN_AGENT, as_you_type=True)
         found = [
             Found(status.id, f"{event.type}, {self.live.when(event.at)}", event.text, event=event)

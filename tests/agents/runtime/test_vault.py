@@ -62,7 +62,7 @@ async def test_notes_go_in_as_people_save_them_and_nothing_outside_the_folder_do
     )
     (folder / "link.md").symlink_to(write(tmp_path, {"secret.md": "secret"}) / "secret.md")
     report = await wiki.import_notes(world.caller, "m", folder)
-    assert (report.pages, sorted(s["path"] for s in report.skipped)) == (
+    assert (report.pages, sorted(s.path for s in report.skipped)) == (
         3,
         ["binary.md", "huge.md", "link.md"],
     )
