@@ -110,6 +110,14 @@ SEARCH_OPTIONS = (
         "1.1",
     ),
     Option("insurance", "--insurance", "Insurance", "home insurance a year", "USD", "1800"),
+    Option(
+        "mortgage_insurance",
+        "--mortgage-insurance",
+        "Mortgage insurance",
+        "mortgage insurance a year, as a share of the loan, with less than a fifth down",
+        "PERCENT",
+        "0.5",
+    ),
 )
 OPTIONS = (
     *SEARCH_OPTIONS,

@@ -78,6 +78,11 @@ class Criterion:
         return f"{self.field}{self.op}{value}"
 
     @property
+    def is_strict(self) -> bool:
+        """Whether a home that does not state the field fails. "No condos" needs a known condo."""
+        return fields.field(self.field).strict and self.op != "!="
+
+    @property
     def names(self) -> tuple[str, ...]:
         return self.value if isinstance(self.value, tuple) else ()
 
@@ -221,11 +226,11 @@ def check(criterion: Criterion, home: Entry, viewpoint: Viewpoint) -> bool | Non
 def keep(
     homes: Iterable[Entry], criteria: Iterable[Criterion], viewpoint: Viewpoint
 ) -> list[Entry]:
-    """Keep the homes that fail none of these. An unstated figure fails only on a strict field."""
+    """Keep the homes that fail none of these. Few criteria fail a home that does not say."""
     kept = list(homes)
     for criterion in criteria:
         meets = checker(criterion, viewpoint)
-        if fields.field(criterion.field).strict:
+        if criterion.is_strict:
             kept = [home for home in kept if meets(home)]
         else:
             kept = [home for home in kept if meets(home) is not False]

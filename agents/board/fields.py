@@ -45,7 +45,7 @@ class Field:
     sentence: str = "{}"  # says an amount, or a bound on it, of a home: "HOA fee of {}"
     zero: str | None = None  # what to say instead of an amount of nothing: "No HOA fee"
     most: float = 10**10  # a larger figure in a criterion is a slip
-    strict: bool = False  # whether a home that does not state it fails a criterion on it
+    strict: bool = False  # whether a home that does not state it fails a must, other than !=
 
     def show(self, value: Value | None) -> str:
         """Write a value for a cell whose column or row has the label."""

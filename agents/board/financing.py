@@ -11,6 +11,8 @@ ASSUMED_RATE = 6.5
 ASSUMED_YEARS = 30
 ASSUMED_TAX_RATE = 1.1
 ASSUMED_INSURANCE_PERCENT = 0.35
+ASSUMED_MORTGAGE_INSURANCE = 0.5
+UNINSURED_DOWN_PERCENT = 20  # lenders ask for mortgage insurance with less down than this
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +24,7 @@ class Financing:
     years: int | None = None
     tax_rate: float | None = None  # percent of the price a year; it overrides a listing's own tax
     insurance: int | None = None  # dollars a year
+    mortgage_insurance: float | None = None  # percent of the loan a year
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,7 @@ class MonthlyCost:
     loan: int  # principal and interest
     tax: int
     insurance: int
+    mortgage_insurance: int
     hoa: int | None  # None where it is not stated, and so not in the total
     assumed: tuple[str, ...]  # in few words, such as "20% down"
     basis: str  # one sentence on where each figure comes from
@@ -50,11 +54,11 @@ def monthly_cost(
     """Itemize the monthly total, and say what it assumes."""
     if not home.ask:
         return None
-    loan, tax, insurance = _parts(home, home.ask, financing, market_rate)
-    total = loan + tax + insurance + (home.hoa or 0)
+    parts = _parts(home, home.ask, financing, market_rate)
+    total = sum(parts) + (home.hoa or 0)
     basis = "; ".join(terms(financing, market_rate, home))
     assumed = _assumed(home, financing, market_rate)
-    return MonthlyCost(total, loan, tax, insurance, home.hoa, assumed, f"Based on {basis}.")
+    return MonthlyCost(total, *parts, home.hoa, assumed, f"Based on {basis}.")
 
 
 def _assumed(
@@ -67,6 +71,8 @@ def _assumed(
         f"{ASSUMED_TAX_RATE:g}% tax": home.tax or financing.tax_rate,
         f"{ASSUMED_INSURANCE_PERCENT:g}% insurance": financing.insurance,
     }
+    if _is_insured(home.ask, financing):
+        given[f"{ASSUMED_MORTGAGE_INSURANCE:g}% mortgage insurance"] = financing.mortgage_insurance
     return tuple(assumption for assumption, figure in given.items() if figure is None)
 
 
@@ -97,9 +103,31 @@ def terms(
     found = [down, rate, years, tax, insurance]
     if home and home.hoa is None:
         found.append("no HOA fee, since none is stated")
-    if home and home.ask and financing.down is not None and financing.down * 5 < home.ask:
-        found.append("no mortgage insurance, which lenders usually add under 20% down")
+    if _is_insured(home.ask, financing) if home else financing.down is not None:
+        found.append(_mortgage_insurance_term(financing))
     return found
+
+
+def _mortgage_insurance_term(financing: Financing) -> str:
+    if financing.mortgage_insurance == 0:
+        return "no mortgage insurance"
+    assumed = " (assumed)" if financing.mortgage_insurance is None else ""
+    return (
+        f"under {UNINSURED_DOWN_PERCENT}% down, mortgage insurance at "
+        f"{_mortgage_insurance_rate(financing):g}% of the loan{assumed}"
+    )
+
+
+def _is_insured(price: int | None, financing: Financing) -> bool:
+    if not price or financing.down is None:
+        return False
+    return 100 * financing.down < UNINSURED_DOWN_PERCENT * price
+
+
+def _mortgage_insurance_rate(financing: Financing) -> float:
+    if financing.mortgage_insurance is None:
+        return ASSUMED_MORTGAGE_INSURANCE
+    return financing.mortgage_insurance
 
 
 def _rate(financing: Financing, market_rate: MortgageRate | None) -> float:
@@ -113,9 +141,9 @@ def _average(rate: MortgageRate) -> str:
 
 
 def _parts(
-    home: Entry, price: int, financing: Financing, market_rate: MortgageRate | None
-) -> tuple[int, int, int]:
-    """Work out the monthly loan payment, tax and insurance."""
+    home: Entry, price: int, financing: Financing, market_rate: float | None
+) -> tuple[int, int, int, int]:
+    """Work out the monthly loan payment, tax, home insurance and mortgage insurance."""
     down = price * ASSUMED_DOWN_PERCENT / 100 if financing.down is None else financing.down
     borrowed = max(price - down, 0)
     months = 12 * (financing.years or ASSUMED_YEARS)
@@ -130,4 +158,8 @@ def _parts(
     insurance: float | None = financing.insurance
     if insurance is None:
         insurance = price * ASSUMED_INSURANCE_PERCENT / 100
-    return round(loan), round(tax / 12), round(insurance / 12)
+
+    premium = 0.0
+    if _is_insured(price, financing):
+        premium = borrowed * _mortgage_insurance_rate(financing) / 100
+    return round(loan), round(tax / 12), round(insurance / 12), round(premium / 12)

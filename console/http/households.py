@@ -47,6 +47,7 @@ class SearchChange(_Body):
     years: Figure = None
     tax_rate: Figure = None
     insurance: Figure = None
+    mortgage_insurance: Figure = None
     by: str | None = None
 
 

@@ -2,10 +2,11 @@
 
 By default they go through the real beats: send, dream, scout. BEATS=0 drives the learner alone,
 which is far cheaper. TOWNS narrows the run, and BUYERS sets the households in each row, as in
-BUYERS=reasons=16,couples=4. A row that it does not name is left out.
+BUYERS=reasons=16,couples=4. A row that it does not name is left out. To tune, set FIRST_SEED=0.
 """
 
 import asyncio
+import math
 import os
 import random
 import statistics
@@ -34,7 +35,10 @@ from tests.harness import START, World
 
 BUYERS = os.environ.get("BUYERS", "reasons=16,thumbs=4,commuters=2,couples=4")
 DAYS = 14
-FIRST_SEED = 50_000  # the learner was tuned on seeds below 100
+FIRST_SEED = int(os.environ.get("FIRST_SEED", 50_000))  # the learner was tuned on seeds below 100
+# Thumbs alone, on days 11–14, as the first release measured it with 100 buyers.
+FIRST_RELEASE = {"ames": 0.85, "king-county": 0.876}
+LEARNED_AS = {"commute": "miles:work", "fee": "hoa"}
 
 
 @dataclass
@@ -48,6 +52,7 @@ class Search:
     length: int = DAYS
     days: list = field(default_factory=list)
     remaining: list = field(default_factory=list)  # each morning, unseen homes that suit everyone
+    beliefs: set = field(default_factory=set)  # the fields believed to matter, at the end
 
     @property
     def wishes(self):
@@ -83,6 +88,7 @@ class Beats:
             places = [f"work={work.lat},{work.lon}"] if work else []
             await self.world.advisor(search.name, budget=search.wishes.budget, places=places)
         board = await advisor.advisor_board(self.world.caller, search.name)
+        search.beliefs = {belief.key for belief in board.beliefs}
         return [self.homes[card.listing] for card in board.cards if not card.reaction]
 
     async def send(self, search, thumbs):
@@ -152,6 +158,8 @@ def rate(searches, first, last, *, while_homes_remain=False):
         for search in searches
     ]
     counted = [thumbs for thumbs in by_search if thumbs]
+    if not counted:
+        return math.nan, "no household had five such homes left"
     share = statistics.mean(liked for thumbs in counted for liked in thumbs)
     error = np.std([statistics.mean(thumbs) for thumbs in counted]) / len(counted) ** 0.5
     basis = f"{len(counted)} households, {sum(map(len, counted))} cards"
@@ -170,7 +178,8 @@ def searches_of(row, town, seed):
     return [Search(name, {None: town.random_buyer(seed, particular=row == "particular")})]
 
 
-def show(row, title, searches):
+def show(town, row, searches):
+    title = f"{town}: {row}"
     if row == "reasons":
         share, text = rate(searches, 3, 3, while_homes_remain=True)
         report(f"{title}, day 3", text, "70%", share >= 0.7)
@@ -181,7 +190,17 @@ def show(row, title, searches):
         what = f"{title}, days 5–14, liked by both {text}; as one person {as_one}"
         report(what, f"{gain:.0f} points", "15", gain >= 15)
     else:
-        print(f"{title}, days 11–14: {rate(searches, 11, DAYS)[1]}", flush=True)
+        share, text = rate(searches, 11, DAYS)
+        if row == "thumbs" and (before := FIRST_RELEASE.get(town)):
+            report(f"{title}, days 11–14", text, f"{before:.1%}", share >= before)
+        else:
+            print(f"{title}, days 11–14: {text}")
+        text = rate(searches, 5, DAYS, while_homes_remain=True)[1]
+        print(f"{title}, days 5–14, while homes that suit them remain: {text}", flush=True)
+    if row == "commuters" and any(search.beliefs for search in searches):
+        for trait in searches[0].wishes.weights:
+            learned = sum(LEARNED_AS[trait] in search.beliefs for search in searches)
+            print(f"{title}: {LEARNED_AS[trait]} is a belief of {learned} of {len(searches)}")
 
 
 async def measure(name, folder):
@@ -202,7 +221,7 @@ async def measure(name, folder):
             rows[row] = [search for seed in seeds for search in searches_of(row, town, seed)]
         await play(advisors, town, [search for searches in rows.values() for search in searches])
     for row, searches in rows.items():
-        show(row, f"{name}: {row}", searches)
+        show(name, row, searches)
 
 
 def main():

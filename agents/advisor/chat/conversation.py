@@ -66,7 +66,7 @@ class Heard:
 
 
 async def hear(now: Situation, event: Event) -> Heard:
-    """Act on what is plain in a message. The changes go in the scene's draft."""
+    """Act on what is plain in a message. The changes go in the situation's draft."""
     words = event.words or ""
     said = []
     if steering.is_asked(words):
@@ -82,10 +82,11 @@ async def hear(now: Situation, event: Event) -> Heard:
     is_on_a_home = event.subject and not event.read(SignalDetails).in_passing
     is_where = event.read(SignalDetails).yearning == questions.WHERE
     if is_where or (event.type == "say" and not is_on_a_home):
+        wanted = await history.search(now.draft, without=event.id)
         if _UNDO.fullmatch(words):
             said.append(await _undo(now, event))
             words = ""
-        elif found := stated(words, await history.search(now.draft), now.market, is_where=is_where):
+        elif found := stated(words, wanted, now.market, is_where=is_where):
             change, words = found
             await understood.change(now.draft, event.id, change)
             parts = [f"Understood: {search.describe(change)}", await _outlook(now), HOW_TO_UNDO]

@@ -41,6 +41,8 @@ def cost(home: Entry, viewpoint: Viewpoint) -> str | None:
     if not found:
         return f"HOA fee of {money(home.hoa)} a month." if home.hoa else None
     parts = f"{money(found.loan)} loan, {money(found.tax)} tax, {money(found.insurance)} insurance"
+    if found.mortgage_insurance:
+        parts += f", {money(found.mortgage_insurance)} mortgage insurance"
     if found.hoa:
         parts += f", {money(found.hoa)} HOA fee"
     else:

@@ -101,10 +101,13 @@ async def current(draft: Draft) -> Household:
     )
 
 
-async def search(draft: Draft) -> Search:
-    """Add up their search alone, which is much less work than the whole household."""
+async def search(draft: Draft, without: int | None = None) -> Search:
+    """Add up their search alone, which is much less work than the whole household.
+
+    What was made of the event `without` is left out, so that "stretch by 50k" can be read twice.
+    """
     statements, _ = await _statements(draft)
-    return _search(statements)
+    return _search([act for act in statements if act.event != without])
 
 
 async def retracted(draft: Draft) -> frozenset[int]:

@@ -47,6 +47,7 @@ class Wishes(TypedDict, total=False):
     years: Figure | None
     tax_rate: Figure | None
     insurance: Figure | None
+    mortgage_insurance: Figure | None
 
 
 def listed(texts: Texts | None) -> list[str]:
@@ -122,6 +123,7 @@ def _financing(wishes: Wishes) -> Financing:
         years=whole(term("years", 50, 1)),
         tax_rate=term("tax_rate", 10),
         insurance=whole(term("insurance", 10**6)),
+        mortgage_insurance=term("mortgage_insurance", 5),
     )
 
 

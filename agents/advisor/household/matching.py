@@ -79,10 +79,10 @@ def warnings(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[st
 def cautions(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[str]:
     """Add to the warnings what is worth saying once: criteria that no listing states."""
     found = warnings(search, market, viewpoint)
-    for name in dict.fromkeys(criterion.field for criterion in search.criteria):
+    for name in dict.fromkeys(one.field for one in search.criteria if not one.is_strict):
         field = fields.field(name)
         values = (field.read(home, viewpoint) for home in market.on_offer)
-        if market.on_offer and not field.strict and all(value is None for value in values):
+        if market.on_offer and all(value is None for value in values):
             found.append(
                 f"No listing here states “{field.label}”, so that rules no home in or out."
             )

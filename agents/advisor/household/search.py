@@ -19,6 +19,7 @@ TERMS = {
     "years": ("Loan over {} years", "length of the loan"),
     "tax_rate": ("Property tax of {:g}% a year", "property tax"),
     "insurance": ("Insurance of ${:,} a year", "insurance"),
+    "mortgage_insurance": ("Mortgage insurance of {:g}% of the loan a year", "mortgage insurance"),
 }
 
 

@@ -4,52 +4,12 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from agents.advisor.statements import easing, features
+from agents.advisor.statements import budget, context, easing, features
 from agents.advisor.statements.grammar import Grammar, without_courtesies
-from agents.advisor.statements.phrase import either
 from agents.advisor.statements.spelling import respell, sentences
 from agents.board.criteria import Criterion, added
 
 MAX_SENTENCE_CHARS = 400
-_SOMEONE_ELSE = (
-    "(?:he|she|they|(?:friend|sister|brother|mom|mother|dad|father|parent|neighbor|coworker|cousin"
-    "|agent|realtor|lender|seller)s?)"
-)
-# After a sentence like these, "No HOA." may be someone else's wish, or a fact about one home.
-_SETS_A_SCENE = re.compile(
-    r"\b"
-    + either(
-        "said|says?|told|tells?|wrote|writes|asked|heard|thinks|suggest(?:s|ed)?|recommend"
-        "(?:s|ed)?",
-        "advi[cs]e[ds]?|according to|insists|wanted|needed|should we|(?:how|what) about",
-        "e ?mailed|texted|mentioned|forwarded|the ad|offered|last (?:year|month|week)",
-        "(?:loved?|liked?) (?:it|this|that)|looks|looked",
-        "used to|last time|back then|(?:old|previous|earlier) (?:search|list|criteria|budget)",
-        "what if|if we|suppose|imagine|hypothetical(?:ly)?|for example|maybe|perhaps|not sure",
-        "thinking|wondering|considering|debating|undecided|might",
-        "saw|seen|visited|toured|viewed|looked at|found|listing|(?:this|that) (?:1|house"
-        "|home|place)",
-        "it (?:has|had|was)|(?:his|her|their) (?:list|wishes|criteria|budget|search)",
-        f"{_SOMEONE_ELSE} (?:is|are|wants?|needs?|prefers?|likes?)",
-    )
-    + r"\b|:$"
-)
-# A sentence like these takes back, or puts a condition on, what came before it.
-_TAKES_BACK = re.compile(
-    r"^(?:unless|except|but (?:only|not|if|then)|only if|if|or|well|(?:al)?though|assuming)\b"
-    r"|^(?:when|once|after|until|wait|no wait|no$|do not$|do not do)\b"
-    r"|^(?:provided|as long as|not$|right\?)"
-    + r"|\b"
-    + either(
-        "kidding|jk|joking|joke|never ?mind|nvm|not really|(?:scratch|ignore|forget"
-        "|disregard) that",
-        "take (?:that|it) back|hold off|second thought|maybe|perhaps|not sure|i guess"
-        "|i think$|not yet|undecided|we will see",
-        "(?:that|this|those) (?:is|was|are|were) (?:what|how|our old|my old|his|her|their)",
-        "(?:do not|not) (?:change|apply|set)|said|says|used to",
-    )
-)
-_OUR_OWN = re.compile(r"(?:we|i|our|my budget|let us)\b")
 _HEADING = re.compile(
     r"(?:our |my )?(?:must haves?|musts|requirements|nice to haves?|deal ?breakers?) :"
 )
@@ -81,27 +41,33 @@ def understand(
     grammar = Grammar(known_areas, places)
     written = sentences(message)
     spelled = [respell(sentence) for sentence in written]
+    plains = [without_courtesies(sentence) for sentence in spelled]
     found = Understood()
     unread: list[int] = []
     heading = ""
-    for number, sentence in enumerate(spelled):
+    for number, (sentence, plain) in enumerate(zip(spelled, plains, strict=True)):
         if _HEADING.fullmatch(sentence):
             heading = sentence
             continue
-        plain = without_courtesies(sentence)
         if not plain:
             continue
+        before = [spelled[earlier] for earlier in unread]
+        following = [
+            spelled[later]
+            for later in range(number + 1, min(number + 3, len(spelled)))
+            if plains[later] and not grammar.read(plains[later])
+        ]
         after = None
         if len(sentence) <= MAX_SENTENCE_CHARS:
-            after = _with_criteria(found, grammar, heading, plain)
-            after = after or _with_easing(found, plain, known_areas, places, standing)
-        has_a_scene = any(_SETS_A_SCENE.search(spelled[earlier]) for earlier in unread)
-        is_in_doubt = has_a_scene and not _OUR_OWN.match(plain)
-        is_taken_back = any(
-            _TAKES_BACK.search(later) and not grammar.read(without_courtesies(later))
-            for later in spelled[number + 1 : number + 3]
-        )
-        if after and not is_in_doubt and not is_taken_back:
+            listed = grammar.read(f"{heading} {plain}") if heading else ()
+            stated = listed or grammar.read(plain)
+            others = [later for later in following if not _HEADING.fullmatch(later)]
+            if not stated:
+                after = _with_change(found, plain, known_areas, places, standing)
+            elif listed or not context.describes_a_home(sentence, stated, before, others):
+                after = _with_criteria(found, stated)
+        is_taken_back = any(map(context.takes_back, following))
+        if after and not is_taken_back and not context.is_in_doubt(plain, before):
             found = after
         else:
             unread.append(number)
@@ -111,27 +77,26 @@ def understand(
     return replace(found, rest=" ".join(written[number] for number in unread))
 
 
-def _with_criteria(
-    found: Understood, grammar: Grammar, heading: str, sentence: str
-) -> Understood | None:
-    stated = grammar.read(f"{heading} {sentence}") if heading else ()
-    stated = stated or grammar.read(sentence)
+def _with_criteria(found: Understood, stated: Sequence[Criterion]) -> Understood:
     criteria = list(found.criteria)
     for criterion in stated:
         criteria = added(criteria, criterion)
-    return replace(found, criteria=tuple(criteria)) if stated else None
+    return replace(found, criteria=tuple(criteria))
 
 
-def _with_easing(
+def _with_change(
     found: Understood,
     sentence: str,
     areas: dict[str, str],
     places: Sequence[str],
     standing: Sequence[Criterion],
 ) -> Understood | None:
+    """Read a sentence that changes a standing criterion."""
     so_far = [each for each in standing if each.field not in found.dropped]
     for criterion in found.criteria:
         so_far = added(so_far, criterion)
+    if moved := budget.moved(sentence, so_far):
+        return _with_criteria(found, [moved])
     lifted = easing.lifted(sentence, places)
     eased = (lifted, []) if lifted else easing.widened(sentence, areas, so_far)
     if not eased:

@@ -94,7 +94,13 @@ def _theirs(live: Live, home: HomeDetails) -> list[Block]:
 def _cost(home: HomeDetails) -> list[Block]:
     if not (cost := home.cost):
         return []
-    parts = {"loan": cost.loan, "tax": cost.tax, "insurance": cost.insurance, "HOA": cost.hoa}
+    parts = {
+        "loan": cost.loan,
+        "tax": cost.tax,
+        "insurance": cost.insurance,
+        "mortgage insurance": cost.mortgage_insurance,
+        "HOA": cost.hoa,
+    }
     itemized = " + ".join(f"${amount:,} {name}" for name, amount in parts.items() if amount)
     total = say((price(cost.total), "bold"), f" = {itemized}")
     return [*section("Each month"), total, say((cost.basis, MUTED))]

@@ -179,6 +179,12 @@ NOT_WISHES = {
         Love it! No HOA and under 500k! | We offered. Under 500k. | From the ad. 3 beds, no HOA.
         we need to buy before 2027 | after 2020 | Here is what Bob emailed. No condos.
     """,
+    "a home that the words around it tell of": """
+        We sold our condo. 2 beds, no HOA. | Went to the open house today. No basement, no pool.
+        Our current place is tiny. Under 900 sqft. | That was a great showing! At least 3 baths.
+        The Hendersons bought in Uptown. Under 500k, no HOA! | No HOA. Nice! | Under 500k. Yeah right.
+        No pool. That's the only thing wrong with it. | Stopped by Elm St. No basement.
+    """,
     "negated wishes": """
         we don't need 3 beds | We don't need a garage | don't raise our budget to 900k
         I never said no condos | it doesn't have to be a house | we don't mind an HOA
@@ -284,6 +290,42 @@ def test_a_type_or_an_area_can_be_let_in():
         criteria("area=Uptown,Lake View"), ("area",)
     )
     assert read("Condos are fine") == Understood(rest="Condos are fine")
+
+
+@pytest.mark.parametrize(
+    ("said", "budget"),
+    [
+        ("stretch by 50k", 650_000),
+        ("We can stretch our budget by $25,000", 625_000),
+        ("raise the budget by 10%", 660_000),
+        ("we can go 50k higher", 650_000),
+        ("Please add 30k to our budget.", 630_000),
+        ("lower our budget by 40k", 560_000),
+        ("We could stretch by 50k", None),
+        ("we can't stretch by 50k", None),
+        ("stretch by 50k?", None),
+        ("stretch by 50", None),
+        ("they cut the price by 40k", None),
+        ("cut our budget by 900k", None),
+    ],
+)
+def test_a_budget_moves_by_an_amount(said, budget):
+    found = read(said, standing=criteria("ask<=600000")).criteria
+    assert found == (criteria(f"ask<={budget}") if budget else ())
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "We have two kids. At least 3 beds.",
+        "Retired couple, and we are tired of stairs. At least 3 beds.",
+        "It is for the two of us. At least 3 beds. Thanks!",
+        "Our current place is tiny. We need at least 3 beds.",
+        "At least 3 beds. We both work from home.",
+    ],
+)
+def test_a_wish_stands_beside_words_about_themselves(said):
+    assert read(said).criteria == criteria("beds>=3")
 
 
 def test_the_last_word_in_a_message_stands():

@@ -6,7 +6,7 @@ import pytest
 from agents.board import criteria, fields, places
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
-from agents.board.financing import Financing, monthly_cost
+from agents.board.financing import Financing, monthly_cost, monthly_total
 from agents.board.places import Place
 from agents.errors import BadInput
 from connectors.records import MortgageRate
@@ -79,7 +79,15 @@ def test_what_cannot_be_read_is_refused_with_the_fields_and_an_example(text):
 def test_an_unstated_figure_fails_only_the_five_limits():
     for text in ("ask<=1m", "beds>=1", "acres>=0.1", "type=house", "area=Uptown"):
         assert criteria.keep([BARE], [criteria.parse(text)], VIEW) == []
-    for text in ("hoa<=1", "baths>=2", "pool=yes", "text~yard", "miles:work<=1"):
+    for text in (
+        "hoa<=1",
+        "baths>=2",
+        "pool=yes",
+        "text~yard",
+        "miles:work<=1",
+        "type!=condo",
+        "area!=Loop",
+    ):
         assert criteria.keep([BARE], [criteria.parse(text)], VIEW) == [BARE]
 
 
@@ -112,6 +120,19 @@ def test_monthly_cost_is_the_standard_payment_and_says_what_it_assumes():
     basis = monthly_cost(HOME, Financing(), rate).basis
     assert "7.1% interest (assumed: Freddie Mac's national average of May 28)" in basis
     assert monthly_cost(BARE, Financing(), None) is None
+
+
+def test_under_a_fifth_down_the_monthly_cost_has_mortgage_insurance():
+    def cost(**terms):
+        return monthly_cost(HOME, Financing(**terms), None)
+
+    assert cost().mortgage_insurance == cost(down=80_000).mortgage_insurance == 0
+    assert "mortgage insurance" not in cost(down=80_000).basis
+    insured = cost(down=40_000)
+    assert insured.mortgage_insurance == 150 and "0.5% mortgage insurance" in insured.assumed
+    assert insured.total == cost(down=40_000, mortgage_insurance=0).total + 150
+    assert insured.total == monthly_total(HOME, Financing(down=40_000), None)
+    assert cost(down=40_000, mortgage_insurance=1).mortgage_insurance == 300
 
 
 def test_miles_are_a_straight_line_to_a_known_place():
