@@ -14,7 +14,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from agents.advisor.display import page_data
-from agents.advisor.homes import card_text
+from agents.advisor.homes import card_text, news
 from agents.advisor.household import signals
 from agents.board import fields, phrases
 from brain.wiki.text import count, printable
@@ -45,6 +45,7 @@ _templates.globals.update(
     count=count,
     likely_price=phrases.likely_price,
     plots=plots,
+    BRIEFING_READY=fields.capitalized(news.BRIEFING_READY),
     STAGES=signals.STAGES,
 )
 _templates.filters.update(
@@ -52,6 +53,7 @@ _templates.filters.update(
     capitalized=fields.capitalized,
     day_name=wording.day_name,
     figure=wording.figure,
+    folded=wording.folded,
     full_date=wording.full_date,
     home_path=wording.home_path,
     money=phrases.money,
@@ -65,6 +67,7 @@ _templates.filters.update(
     signed_money=wording.signed_money,
     time_of_day=wording.time_of_day,
     tone=wording.tone,
+    unbroken=wording.unbroken,
     web_address=wording.web_address,
     who=card_text.who,
     without=wording.without,

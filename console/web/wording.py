@@ -11,6 +11,7 @@ from agents.advisor.results import Undoable
 from agents.board import phrases
 
 TONES = 6
+OPENING_CHARS = 450
 _URL = re.compile(r"https?://[^\s/]\S*", re.I)
 
 
@@ -32,12 +33,29 @@ def paragraphs(text: str | None) -> list[Paragraph]:
     return found
 
 
+def folded(text: str) -> tuple[str, str]:
+    """Split a long text, between paragraphs, into its opening and the rest."""
+    if len(text) > 2 * OPENING_CHARS:
+        breaks = [found.start() for found in re.finditer(r"\n\n(?!- )", text)]
+        # A heading or a line that leads to a list stays with what follows it.
+        ends = [at for at in breaks if text[:at].endswith(".")]
+        early = [at for at in ends if at <= OPENING_CHARS] or ends[:1]
+        if early:
+            return text[: early[-1]], text[early[-1] :].strip()
+    return text, ""
+
+
 def without(text: str | None, sentences: Iterable[str]) -> str:
     """Leave out of a text what the page already says elsewhere."""
     text = text or ""
     for sentence in sentences:
         text = text.replace(f"{sentence} ", "").replace(sentence, "")
     return text.strip()
+
+
+def unbroken(text: str) -> str:
+    """Keep a figure on one line with its unit."""
+    return text.replace(" sq ft", "\N{NO-BREAK SPACE}sq\N{NO-BREAK SPACE}ft")
 
 
 def sent_by(signals: Iterable[Undoable], person: str) -> list[Undoable]:

@@ -82,9 +82,7 @@ async def _about_homes(now: Situation, homes: Sequence[Entry], question: str) ->
                 "Its briefing, with what to offer, will be on your board once it is ready."
             )
         else:
-            parts.append(
-                "Save it or zero in on it, and you will get a briefing with what to offer."
-            )
+            parts.append("Save it, and you will get a briefing with what to offer.")
     return Answer("\n\n".join(parts), [row.page for row in rows.values()], False)
 
 

@@ -15,6 +15,7 @@ from brain.draft import Draft
 from brain.events import Event
 from brain.wiki.text import count
 
+BRIEFING_READY = "its briefing is ready"
 EVENT = "news"
 MATCHES_SEEN = "matches"
 MATCHES_NAMED = 50

@@ -179,7 +179,7 @@ async def _announce_briefings(
     told = await events.by_key(draft.brain, (f"news:{key}" for key in awaited))
     untold = {listing: key for key, listing in awaited.items() if f"news:{key}" not in told}
     for listing in await ctx.board.get(ctx.agent.parent, briefing.TOPIC, untold):
-        what = "its briefing is ready"
+        what = news.BRIEFING_READY
         news.log_about(draft, untold[listing], "briefing", what, homes[listing], followed=True)
 
 

@@ -3,11 +3,14 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
 import pytest
 import pytest_asyncio
 
 from agents.advisor import browsing
+from agents.advisor.display import page_data
+from agents.board.read import Trend
 from agents.fleet.actions import lifecycle
 from console.web import plots, wording
 from tests.console.web.site import Plain, homes, serving
@@ -240,3 +243,32 @@ async def test_a_scale_holds_its_values(values):
     scale = plots.scale(values)
     assert all(0 <= scale.at(value) <= 100 for value in values)
     assert len({wording.short_money(tick) for tick in scale.ticks}) == len(scale.ticks)
+
+
+async def test_a_long_automatic_reply_opens_with_its_answer(site, us, ana):
+    await site.world.send(us, "save", "h3")
+    await site.world.beat(us, "react")
+    await site.world.beat("m", "drain")
+    await site.world.send(us, "say", "h3", text="What should we offer?")
+    await site.world.beat(us, "react")
+    reply = (await ana.open("/chat")).select("li.code .bubble")[-1]
+    assert "Comps" in reply.details.extract().get_text()
+    assert "open at" in reply.get_text() and len(reply.get_text()) < 700
+
+
+async def test_the_markets_price_figure_is_like_for_like_and_never_the_raw_change(
+    site, us, ana, monkeypatch
+):
+    async def tile(trend):
+        async def market_read(*_):
+            return replace(real, tiles=replace(real.tiles, trend=trend))
+
+        monkeypatch.setattr(page_data, "market_read", market_read)
+        return (await ana.open("/market")).select_one(".tiles").get_text(" ")
+
+    real = await page_data.market_read(site.world.caller, us)
+    assert real.tiles.change
+    window = real.tiles.recent
+    assert "+7.7%" in await tile(Trend(0.077, 0.01, True, window, window, ""))
+    for trend in (Trend(0.077, 0.2, False, window, window, ""), None):
+        assert "%" not in await tile(trend)
