@@ -3,6 +3,7 @@
 import asyncio
 
 from agents.advisor import actions, browsing
+from agents.advisor.household.signals import REACT_CURSOR
 from agents.fleet.actions import lifecycle, runs, wiki
 from tests.fakes import town
 from tests.fakes.town import cards, chat, tell
@@ -95,3 +96,20 @@ async def test_a_posted_message_never_vanishes_from_the_board(world, monkeypatch
     monkeypatch.setattr(type(await world.fleet.board()), "put", look_before_publishing)
     await tell(world, "say", text="Hello there")
     assert seen and all("Hello there" in texts for texts in seen)
+
+
+async def test_with_no_model_a_stretch_moves_the_budget_once_and_can_be_undone(world):
+    async def budget():
+        return (await browsing.search(world.caller, "a")).criteria[0].criterion
+
+    await world.market(sold=0, for_sale=5)
+    await world.advisor(budget="600k")
+    await world.send("a", "say", text="We can stretch by 50k")
+    await world.beat("a", "react")
+    # As if the run had been cut short before it noted how far it had read.
+    await world.sql("a", "DELETE FROM state WHERE key = ?", (REACT_CURSOR,))
+    await world.beat("a", "react")
+    assert await budget() == "ask<=650000"
+    await world.send("a", "say", text="undo")
+    await world.beat("a", "react")
+    assert await budget() == "ask<=600000"

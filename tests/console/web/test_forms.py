@@ -10,7 +10,7 @@ import pytest_asyncio
 
 from agents.advisor import browsing
 from agents.advisor.display import page_data
-from agents.board.read import Trend
+from agents.board.read import Change, Trend
 from agents.fleet.actions import lifecycle
 from console.web import plots, wording
 from tests.console.web.site import Plain, homes, serving
@@ -261,13 +261,12 @@ async def test_the_markets_price_figure_is_like_for_like_and_never_the_raw_chang
 ):
     async def tile(trend):
         async def market_read(*_):
-            return replace(real, tiles=replace(real.tiles, trend=trend))
+            return replace(real, tiles=replace(real.tiles, trend=trend, change=Change(0.4, 0.3)))
 
         monkeypatch.setattr(page_data, "market_read", market_read)
         return (await ana.open("/market")).select_one(".tiles").get_text(" ")
 
     real = await page_data.market_read(site.world.caller, us)
-    assert real.tiles.change
     window = real.tiles.recent
     assert "+7.7%" in await tile(Trend(0.077, 0.01, True, window, window, ""))
     for trend in (Trend(0.077, 0.2, False, window, window, ""), None):
