@@ -101,16 +101,20 @@ def _turn(turn: Turn, size: int) -> Iterator[tuple[str, str, Text]]:
         for part in _parts(turn.content):
             if part.get("type") == "tool_use":
                 given = part["input"] if isinstance(part.get("input"), dict) else {}
-                arguments = " ".join(f"{name}={value}" for name, value in given.items())
-                yield (
-                    "→ call",
-                    ACCENT,
-                    say((str(part.get("name")), "bold"), " ", clip(arguments, size)),
-                )
+                arguments = [
+                    say((f"  {name} ", MUTED), clip(str(value), size))
+                    for name, value in given.items()
+                ]
+                yield "→ call", ACCENT, say((str(part.get("name")), "bold"), *arguments)
             elif "content" in part and not part.get("is_error"):  # a refusal has a turn of its own
                 yield "← result", MUTED, say((clip(str(part["content"]), size // 2), MUTED))
             elif part.get("text"):
                 yield "model", DREAM, say(clip(str(part["text"]), size))
+
+
+def deeds(turns: Sequence[Turn]) -> list[Item]:
+    """Show what a model said and did, without the prompts that it was given."""
+    return transcript([turn for turn in turns if turn.role not in ("system", "user")])
 
 
 def transcript(turns: Sequence[Turn], size: int = 300) -> list[Item]:

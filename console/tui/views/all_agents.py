@@ -178,10 +178,10 @@ class AllAgents(View):
         elif self.screen.focused is self.needs and (need := self.needs.current):
             blocks.append(say(need.text))
             self.lessons.label(need.name, self._hint(need))
-        elif status := self.table.current:
-            blocks += [self._lesson(status)] if self._glances[status].learned else []
+        elif one := self.table.current:
+            blocks += [self._lesson(one)] if self._glances[one].learned else []
             more = f"{self.keys[Command.DREAMS]} shows its dreams"
-            self.lessons.label(f"What {status.name} learned", more)
+            self.lessons.label(f"What {one.name} learned", more)
         self.lessons.can_focus = are_few
         self.lessons.show(blocks, empty="Nothing to show yet.")
 

@@ -154,7 +154,7 @@ class Dreams(View):
             self.learned.display = False
             self.sheet.clear(f"It has not dreamed yet. {self.keys[Command.DREAM]} dreams now.")
             return
-        turns = evidence.transcript(await mind.transcript(self.caller, self.agent_id, night.key))
+        turns = evidence.deeds(await mind.transcript(self.caller, self.agent_id, night.key))
         view = await self._view_of(night)
         pages = _in_reading_order(view.pages)
         whole = [LIVE] if night.run else [EVERYTHING, *([MODEL] if turns else [])]

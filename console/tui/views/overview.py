@@ -138,7 +138,7 @@ class Overview(View):
             for run in recent:
                 if run.outcome == "running":
                     found = await mind.transcript(self.caller, self.agent_id, run.key, TURNS_SHOWN)
-                    turns[run.key] = evidence.transcript(found)[::-1]
+                    turns[run.key] = evidence.deeds(found)[::-1]
         finally:  # the failures matter most when the brain cannot be read
             for run in recent:
                 if run.outcome != "ok" or (run.key in committed and evidence.news(run)):
