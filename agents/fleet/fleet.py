@@ -22,7 +22,7 @@ from agents.runtime.kind import Kind
 from brain.brain import Brain
 from brain.db import connect, is_url
 from brain.db.migrate import Migration, migrate
-from brain.db.protocol import Database
+from brain.db.protocol import Damaged, Database
 
 REPAIR = "Run `homezero repair`, which rebuilds it from the brains and changes none of them."
 
@@ -40,6 +40,14 @@ def brain_remedy(agent: Agent) -> str:
         f"If it was moved, put it back. Otherwise run `homezero restore BACKUP --agent {agent.ref} "
         "--yes`, which keeps whatever is there."
     )
+
+
+def _file_version(address: str) -> tuple[int, int] | None:
+    try:
+        found = os.stat(address)
+    except OSError:
+        return None
+    return found.st_ino, found.st_mtime_ns
 
 
 class Fleet:
@@ -67,6 +75,7 @@ class Fleet:
         self.is_copy = False  # of a home folder that is still there; known once the board is open
         self._board: Board | None = None
         self._brains = Pool()
+        self._damage: dict[str, tuple[object, str]] = {}  # by address: its file then, and the error
 
     def _rebuildable(self, stored: str) -> Database:
         db = connect(self.address(stored))
@@ -222,13 +231,25 @@ class Fleet:
         self, agent: Agent, migrations: Sequence[Migration] = ()
     ) -> AsyncIterator[Brain]:
         """Open an agent's brain. Pass the kind's migrations to use its own tables."""
-        async with self._brains.use(self.address(agent.brain), lambda: self.connect(agent)) as held:
-            if len(migrations) not in held.checked:
-                await self.check_owner(held.db)
-                await Brain.open(held.db, migrations)
-                await self.claim(held.db)
-                held.checked.add(len(migrations))
-            yield Brain(held.db)
+        address = self.address(agent.brain)
+        try:
+            async with self._brains.use(address, lambda: self.connect(agent)) as held:
+                if len(migrations) not in held.checked:
+                    await self.check_owner(held.db)
+                    await Brain.open(held.db, migrations)
+                    await self.claim(held.db)
+                    held.checked.add(len(migrations))
+                yield Brain(held.db)
+        except Damaged as error:
+            # The error may be another database's, which was used while this one was open.
+            if str(error).startswith(address) and (version := _file_version(address)):
+                self._damage[address] = (version, str(error))
+            raise
+
+    def damage(self, address: str) -> str | None:
+        """Say how this process found a brain's file corrupt, unless the file has changed since."""
+        version, error = self._damage.get(address, (None, None))
+        return error if error and version == _file_version(address) else None
 
     async def release(self, agent: Agent) -> None:
         """Close this process's connection to a brain, so that the next use opens it afresh."""

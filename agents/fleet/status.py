@@ -122,6 +122,8 @@ def _faults(fleet: Fleet, row: Row) -> Iterator[Problem]:
         yield Problem(
             "fault", Level.FAILING, f"Its brain, {address}, is missing. {remedy}", is_local=True
         )
+    elif damage := fleet.damage(address):
+        yield Problem("fault", Level.FAILING, f"Its brain cannot be read: {damage}", is_local=True)
     elif row["failure"]:
         yield Problem(
             "fault", Level.FAILING, f"Its last {row['failed_beat']} failed: {row['failure']}"

@@ -2,9 +2,11 @@
 
 The fleet is King County's market and 999 more rows in the registry that share its brain. Each time
 runs until the bytes that show the change reach the terminal. The console starts its own daemon, as
-it does for a user; the idle figures are the console's alone.
+it does for a user; the idle figures are the console's alone. A tap is on the household of the
+`pages` benchmark, which has 5,000 homes for sale.
 """
 
+import asyncio
 import fcntl
 import os
 import pty
@@ -21,13 +23,18 @@ from pathlib import Path
 
 import psutil
 
+from agents.advisor import inviting
+from agents.fleet import addresses
+from tests.benchmarks import pages
 from tests.benchmarks.measure import KING_COUNTY, command, report, rows
+from tests.console.web.site import Plain
 from tests.harness import PROGRAM
 
 KEYS = 300
 KEY_SECONDS = 1 / 30
 SORT_SECONDS = 0.4
 COMMITS = 9
+TAPS = 9
 IDLE_SECONDS = 20
 CURSOR = "▌"
 
@@ -208,6 +215,41 @@ def many_agents(root):
         scroll(terminal, "1,000 agents with the Overview on")
 
 
+async def tap(world, terminal, daemon, name):
+    """Time one person's like, from its request until its bytes reach the console's terminal."""
+
+    def cpu():
+        return terminal.cpu() + sum(daemon.cpu_times()[:2])
+
+    async with Plain(await addresses.listening(world.fleet)) as client:
+        today = await client.join(await inviting.invite(world.caller, "a", name))
+        await pages.settle(world)
+        terminal.idle(1)
+        before = cpu()
+        began = time.perf_counter()
+        posting = asyncio.create_task(client.press(today, ".card [value=up]"))
+        shown = await asyncio.to_thread(terminal.until, name)
+        used = cpu() - before
+        await posting
+    return 1000 * (shown - began), 1000 * used
+
+
+async def taps():
+    async with pages.served() as (world, daemon):
+        with console(world.fleet.root) as terminal:
+            terminal.until("daemon up")
+            terminal.press(":a\r", "Overview")
+            terminal.press("5", "a month")
+            found = [await tap(world, terminal, daemon, f"Guest{n}x") for n in range(TAPS)]
+    times, cpu = zip(*found, strict=True)
+    median = statistics.median(times)
+    figure = (
+        f"median {median:.0f} ms, slowest {max(times):.0f} ms; "
+        f"CPU of the daemon and the console {statistics.median(cpu):.0f} ms"
+    )
+    report("A tap on a household's page, on screen", figure, "300 ms", median <= 300)
+
+
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root = Path(folder)
@@ -216,6 +258,7 @@ def main() -> None:
         king_county(root)
         multiply(root)
         many_agents(root)
+    asyncio.run(taps())
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 import psutil
@@ -20,7 +21,6 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from agents.kinds import open_fleet
 from agents.market import actions as market
-from tests.benchmarks.console import console
 from tests.benchmarks.measure import report
 from tests.console.web.site import Plain
 from tests.fakes import exports
@@ -28,7 +28,6 @@ from tests.harness import PROGRAM, World, until
 
 HOMES = 5000
 REQUESTS = 15
-TAPS = 9
 PAGES = {
     "Today": "/",
     "A home": "/homes/h7",
@@ -98,52 +97,32 @@ async def measure_pages(world, client, daemon):
         report(name, figure, "100 ms, 150 kB", median <= 100 and weight < 150)
 
 
-async def measure_taps(world):
-    """Time a like, from its request until its bytes reach the console's terminal."""
-    times = []
-    with console(world.fleet.root) as terminal:
-        terminal.idle(3)
-        terminal.press(":a\r", "Overview")
-        terminal.press(":board\r", "Shortlist")
-        for number in range(TAPS):
-            name = f"Guest{number}x"
-            async with Plain(await addresses.listening(world.fleet)) as client:
-                today = await client.join(await inviting.invite(world.caller, "a", name))
-                await settle(world)
-                terminal.idle(1 + number / 50)
-                began = time.perf_counter()
-                shown, _ = await asyncio.gather(
-                    asyncio.to_thread(terminal.until, name), client.press(today, ".card [value=up]")
-                )
-                times.append(1000 * (shown - began))
-    median = statistics.median(times)
-    figure = f"median {median:.0f} ms, slowest {max(times):.0f} ms"
-    report("A tap until the console shows it", figure, "300 ms", median <= 300)
+@asynccontextmanager
+async def served():
+    """Yield the household's world, and the daemon that serves it."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "scratch").mkdir()
+        async with open_fleet(folder / "home") as fleet:
+            world = World(Caller(fleet, "benchmark"), folder / "scratch")
+            await build(world)
+            words = [*PROGRAM, "daemon", "--http", "0", "--home", fleet.root]
+            with subprocess.Popen(words, stderr=subprocess.DEVNULL) as daemon:
+                try:
+                    await until(lambda: addresses.listening(fleet), 120)
+                    yield world, psutil.Process(daemon.pid)
+                finally:
+                    daemon.terminate()
 
 
-async def measure(world):
-    words = [*PROGRAM, "daemon", "--http", "0", "--home", world.fleet.root]
-    with subprocess.Popen(words, stderr=subprocess.DEVNULL) as daemon:
-        try:
-            async with Plain(await until(lambda: addresses.listening(world.fleet))) as client:
-                welcome = await client.open((await inviting.invite(world.caller, "a", "Ana")).url)
-                began = time.perf_counter()
-                await client.press(welcome, "button")
-                print(f"The daemon's first page: {time.perf_counter() - began:.1f} s", flush=True)
-                await measure_pages(world, client, psutil.Process(daemon.pid))
-            await measure_taps(world)
-        finally:
-            daemon.terminate()
-
-
-async def main(folder):
-    (folder / "scratch").mkdir()
-    async with open_fleet(folder / "home") as fleet:
-        world = World(Caller(fleet, "benchmark"), folder / "scratch")
-        await build(world)
-        await measure(world)
+async def main():
+    async with served() as (world, daemon), Plain(await addresses.listening(world.fleet)) as client:
+        welcome = await client.open((await inviting.invite(world.caller, "a", "Ana")).url)
+        began = time.perf_counter()
+        await client.press(welcome, "button")
+        print(f"The daemon's first page: {time.perf_counter() - began:.1f} s", flush=True)
+        await measure_pages(world, client, daemon)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        asyncio.run(main(Path(name)))
+    asyncio.run(main())

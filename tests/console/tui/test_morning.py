@@ -18,6 +18,16 @@ def web():
         yield web
 
 
+async def test_a_corrupt_brain_is_noticed_before_any_run_fails(town, console):
+    path = town.fleet.root / "brains" / f"{(await town.status('chen')).id}.db"
+    sound = path.read_bytes()
+    path.write_bytes(bytes(len(sound)))
+    async with console(town.caller, SMALL) as c:
+        c.sees("corrupt", "1 needs attention", "✕ chen", "Its brain cannot be read")
+        path.write_bytes(sound)
+        assert (await town.status("chen")).healthy
+
+
 async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar(town, console):
     town.configure('[backup]\nfolder = "saved"')
     await town.send("rivera", "say", text="Can you call me?")
