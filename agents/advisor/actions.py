@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from agents.advisor import intake, messages, own_homes
+from agents.advisor import browsing, intake, messages, own_homes
 from agents.advisor.display import board, views
 from agents.advisor.display.board import AdvisorBoard
 from agents.advisor.household import limits, matching, signals
@@ -47,7 +47,9 @@ async def _accept_change(
     caller: Caller, agent: Agent, key: str, by: str | None, wishes: Wishes
 ) -> Event:
     async with board.opened(await boards.request(caller, agent)) as now:
-        change = limits.read(wishes, now.household.search, now.market)
+        search = now.household.search
+        market = now.market
+    change = limits.read(wishes, search, await browsing.with_places(caller, agent, market, wishes))
     if not change:
         raise BadInput(
             "Give something to change: a limit such as --budget, a --must, a --prefer, "

@@ -8,10 +8,10 @@ from typing import Any, cast
 from agents.advisor.beats import react, scout
 from agents.advisor.chat import conversation, steering
 from agents.advisor.homes import card_rows
-from agents.advisor.household import limits, matching, signals
+from agents.advisor.household import addresses, limits, matching, signals
 from agents.advisor.household.limits import Wishes
-from agents.advisor.household.search import Change, Search, describe
-from agents.advisor.learning import answering
+from agents.advisor.household.search import Change, Search, describe, describe_place
+from agents.advisor.learning import answering, whereabouts
 from agents.advisor.upkeep import refreshing
 from agents.advisor.wiki import journal
 from agents.board import inventory
@@ -145,14 +145,18 @@ async def plan_birth(new: NewAgent) -> BirthPlan:
         one.name: new.many(one.name) if one.many else new.one(one.name) for one in SEARCH_OPTIONS
     }
     market = await inventory.load(new.board, new.parent.id, new.today)
-    # A new search has nothing to drop or lift.
-    change = replace(limits.read(cast(Wishes, given), Search(), market), drop=())
-    wanted = Search().after(change)
+    wishes = cast(Wishes, given)
     brief = signals.checked_text(new.one("brief"))
+    wheres = [*limits.addresses_in(wishes), *whereabouts.addresses_in(brief)]
+    market = await addresses.looked_up(market, wheres, new.config, new.parent)
+    # A new search has nothing to drop or lift.
+    change = replace(limits.read(wishes, Search(), market), drop=())
+    wanted = Search().after(change)
     heard, unread = conversation.stated(steering.rest(brief), wanted, market) or (Change(), brief)
     wanted = wanted.after(heard)
 
     notes = [f"Understood from the brief: {describe(heard)}"] if heard else []
+    notes += [f"{describe_place(place)}." for place in change.places if place.found_by]
     if unread and reasons.absent(new.config):
         notes.append(f"This is filed as written, and waits for a model: “{clip(unread, 200)}”")
     notes += matching.cautions(wanted, market, wanted.viewpoint(new.today, market.mortgage_rate))

@@ -9,7 +9,7 @@ from agents.advisor.display import board, views
 from agents.advisor.homes import news as news_items
 from agents.advisor.homes import spreadsheet
 from agents.advisor.homes.news import News
-from agents.advisor.household import limits, matching, signals
+from agents.advisor.household import addresses, limits, matching, signals
 from agents.advisor.household.limits import Texts, Wishes
 from agents.advisor.household.votes import Mark
 from agents.advisor.results import (
@@ -27,6 +27,7 @@ from agents.board.entry import Entry
 from agents.board.fields import Field, Viewpoint
 from agents.board.inventory import Inventory
 from agents.errors import BadInput
+from agents.fleet import registry
 from agents.fleet.action import Caller, Role, action
 from agents.fleet.actions import boards
 from agents.runtime.agent import Agent
@@ -188,13 +189,22 @@ async def home(caller: Caller, agent: Agent, listing: str) -> HomeInFull:
         return await views.in_full(now, await now.find(listing))
 
 
+async def with_places(caller: Caller, agent: Agent, market: Inventory, wishes: Wishes) -> Inventory:
+    """Have the geocoder, if it is on, look up the addresses among these wishes."""
+    if not (wheres := limits.addresses_in(wishes)):
+        return market
+    parent = await registry.get(caller.fleet, agent.parent or "")
+    return await addresses.looked_up(market, wheres, caller.fleet.config, parent)
+
+
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def search(caller: Caller, agent: Agent, **preview: Unpack[Wishes]) -> SearchSummary:
     """Give the search and how many homes it keeps, as it is or as a change would leave it."""
     async with board.opened(await boards.request(caller, agent)) as now:
         market = now.market
         wanted = now.household.search
-        wanted = wanted.after(limits.read(preview, wanted, market))
+    located = await with_places(caller, agent, market, preview)
+    wanted = wanted.after(limits.read(preview, wanted, located))
     viewpoint = wanted.viewpoint(now.viewpoint.today, market.mortgage_rate)
 
     def counted(criterion: Criterion) -> CriterionCount:

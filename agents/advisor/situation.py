@@ -1,12 +1,12 @@
 """One household and its market, at one moment: what every beat and action starts from."""
 
-from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from agents.advisor.homes import card_rows, news
 from agents.advisor.homes.news import News
-from agents.advisor.household import history
+from agents.advisor.household import addresses, history
 from agents.advisor.household.history import Household
 from agents.board import briefing, directory, inventory, lookup
 from agents.board.board import Board
@@ -79,3 +79,11 @@ async def load(
 
 async def of_run(ctx: Context, draft: Draft | None = None) -> Situation:
     return await load(draft or ctx.draft(), ctx.board, ctx.agent.parent, ctx.now)
+
+
+async def with_places(ctx: Context, now: Situation, wheres: Sequence[str]) -> Situation:
+    """Have the geocoder, if it is on, look up those of these that are addresses."""
+    if not wheres:
+        return now
+    market = await addresses.looked_up(now.market, wheres, ctx.config, await ctx.host.parent())
+    return replace(now, market=market)

@@ -13,6 +13,7 @@ from agents.board.board import Board
 from agents.board.criteria import Criterion
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
+from agents.board.places import Place
 from connectors.records import MortgageRate
 
 ON_OFFER = ("for_sale", "unconfirmed")
@@ -25,6 +26,8 @@ class Inventory:
     is_published: bool = True  # False before a first import, and while a lost board is not rebuilt
     latest_file: str | None = None  # the date of the latest download of homes for sale
     mortgage_rate: MortgageRate | None = None  # the current one, where the market publishes it
+    # In one household's own copy: what a geocoder made of its addresses, or why it made nothing.
+    geocoded: Mapping[str, Place | str] = field(default_factory=dict)
 
     _kept: dict[object, Sequence[Entry]] = field(default_factory=dict, repr=False)
 

@@ -20,6 +20,7 @@ class Place:
     lat: float
     lon: float
     address: str | None = None  # where it was given as one
+    found_by: str | None = None  # the geocoder that its address was sent to, if it was
 
 
 def is_name(text: str) -> bool:

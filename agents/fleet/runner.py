@@ -14,6 +14,7 @@ from agents.fleet.fleet import Fleet
 from agents.fleet.queue import Run
 from agents.fleet.storage import locating, moving
 from agents.runtime import dream, guard
+from agents.runtime.agent import Agent
 from agents.runtime.context import Context
 from agents.runtime.jobs import JOBS
 from agents.runtime.kind import MOVE, REPUBLISH, WAKE, Kind
@@ -57,6 +58,10 @@ class _Host:
             dollars,
             background=self.background,
         )
+
+    async def parent(self) -> Agent | None:
+        agent = await registry.find(self.fleet, self.run.agent_id)
+        return await registry.get(self.fleet, agent.parent) if agent.parent else None
 
     async def pay(self, monthly_cap: MonthlyCap | None) -> None:
         await paid_calls.count(self.fleet, self.run.agent_id, monthly_cap)

@@ -9,7 +9,7 @@ import orjson
 from agents.board.catalogue import Freshness
 from agents.board.directory import Record
 from agents.board.entry import ListedHome
-from agents.market import queries
+from agents.market import lookups, queries
 from agents.market.merging import area_of, directory_record, is_in_directory
 from agents.market.tables import APPRAISALS, LISTINGS
 from agents.runtime.context import Context
@@ -33,7 +33,8 @@ async def project(ctx: Context, keys: Sequence[str]) -> dict[str, ListedHome]:
     stored = await LISTINGS.load(ctx.brain.db, keys)
     appraisals = await APPRAISALS.load(ctx.brain.db, stored)
     # A home that was never for sale is appraised only once it has attention.
-    rows = {key: row for key, row in stored.items() if row["live_from"] or key in appraisals}
+    shown = [row for key, row in stored.items() if row["live_from"] or key in appraisals]
+    rows = {row["listing"]: row for row in await lookups.located(ctx.brain, shown)}
     written = await files.pages(ctx.brain, (row["page"] for row in rows.values()))
     simulated = bool(ctx.agent.settings.get("simulated"))
     return {

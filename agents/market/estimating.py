@@ -13,7 +13,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from agents.board import catalogue
-from agents.market import appraisals, briefing, pages, price_blocks, price_index, queries
+from agents.market import appraisals, briefing, lookups, pages, price_blocks, price_index, queries
 from agents.market.appraisals import Appraisal
 from agents.market.comps.estimate import Estimate, days_step
 from agents.market.homes import Home
@@ -72,7 +72,7 @@ class Estimator:
         sales = await self.sales()
         day = await self.day()
         index = await price_index.load(self.brain)
-        homes = await queries.homes(rows, self.today)
+        homes = await queries.homes(await lookups.located(self.brain, rows), self.today)
         for_sale = await queries.homes(on_market, self.today)
 
         def work() -> list[Priced]:
@@ -141,7 +141,7 @@ async def appraise_all(ctx: Context, estimator: Estimator) -> AsyncIterator[Draf
     """
     on_market = await queries.on_market(ctx.brain)
     rows = [*on_market, *await queries.briefed_off_market(ctx.brain)]
-    homes = await queries.homes(rows, ctx.today)
+    homes = await queries.homes(await lookups.located(ctx.brain, rows), ctx.today)
     undated = {home.key: _digest(_undated(home)) for home in homes}
     # Each digests all of a home that its own prices rest on.
     bases = {

@@ -4,7 +4,7 @@ It owns the `fetches` table.
 """
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
@@ -111,6 +111,13 @@ async def whereabouts(brain: Brain, listings: Iterable[str]) -> dict[str, Wherea
             tuple(District(*district) for district in districts) or so_far.districts,
         )
     return known
+
+
+async def located(brain: Brain, rows: Sequence[Row]) -> list[Row]:
+    """Give these listings' rows, with the geocoder's point in each that has none of its own."""
+    known = await whereabouts(brain, (row["listing"] for row in rows if row["lat"] is None))
+    points = {listing: where.point._asdict() for listing, where in known.items() if where.point}
+    return [row | points[row["listing"]] if row["listing"] in points else row for row in rows]
 
 
 def _found(harvest: Harvest) -> str | None:

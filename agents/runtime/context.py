@@ -26,6 +26,9 @@ class Host(Protocol):
 
     async def settle(self, reserved: int, used: int, dollars: float | None) -> None: ...
 
+    async def parent(self) -> Agent | None:
+        """Return the name and settings of the agent that this one belongs to."""
+
     async def pay(self, monthly_cap: MonthlyCap | None) -> None:
         """Count one paid call to a source, or raise CapReached."""
 

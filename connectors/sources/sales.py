@@ -1,6 +1,7 @@
 """Recorded sales, from a county's open-data portal."""
 
 import asyncio
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
@@ -22,6 +23,12 @@ from connectors.target import Target
 
 KEYS_PER_QUERY = 50  # they go in the address, whose length servers limit
 _YES = ("true", "t", "yes", "y", "1")
+# Deeds whose price was not agreed on the open market. A trustee's deed is often an ordinary sale.
+_NO_SALE = {
+    "a quitclaim deed": r"quit.?claim|\bqcd?\b",
+    "a distress sale": r"foreclos|sheriff|in lieu|\btax\b|treasurer",
+    "a gift or an inheritance": r"\bgift|beneficiary|on death",
+}
 
 # As `import --map` names them.
 SaleField = Literal[
@@ -44,11 +51,16 @@ class SalesOptions(Table):
     fields: FieldMap
     joins: tuple[Join, ...] = ()
     caveats: Mapping[Column, Name] = {}  # a yes-or-no column, and why a yes is no comp
+    deed_type: Column | None = None
     types: Mapping[str, Name] = {}  # the county's codes, and what each means, such as "condo"
     dates_are_text: bool = False  # if so, the portal cannot filter by them
     days_back: int = Field(1095, ge=1, le=7300)
     recheck_days: int = Field(180, ge=1)  # deeds are recorded late, and corrected
     whole_county: bool = False
+
+    @property
+    def caveat_columns(self) -> list[str]:
+        return [*self.caveats, *filter(None, [self.deed_type])]
 
     @model_validator(mode="after")
     def _has_what_it_needs(self) -> Self:
@@ -92,7 +104,7 @@ class CountySales(Source[SalesOptions]):
 
     async def probe(self, client: Client) -> None:
         options = self.options
-        await options.probe(client, [*_columns(options.fields), *options.caveats])
+        await options.probe(client, [*_columns(options.fields), *options.caveat_columns])
         for join in options.joins:
             await join.probe(client, [join.parcel, *_columns(join.fields)])
 
@@ -100,7 +112,7 @@ class CountySales(Source[SalesOptions]):
         options = self.options
         date_column = _names(options.fields["sale_date"])[0]
         condition = "" if options.dates_are_text else options.on_or_after(date_column, since)
-        columns = [date_column, *_columns(options.fields), *options.caveats]
+        columns = [date_column, *_columns(options.fields), *options.caveat_columns]
         rows = await options.rows(client, columns, condition, with_centers=True)
         days = [any_day(row.get(date_column)) for row in rows]
         if rows and not any(days):
@@ -118,7 +130,8 @@ class CountySales(Source[SalesOptions]):
         for column, reason in self.options.caveats.items():
             if (code(row.get(column)) or "").lower() in _YES:
                 return reason
-        return None
+        deed = code(row.get(self.options.deed_type or "")) or ""
+        return next((why for why, words in _NO_SALE.items() if re.search(words, deed, re.I)), None)
 
     def _in_market(self, records: list[Record], target: Target) -> list[Record]:
         """Leave out the sales that are known to be in another ZIP."""

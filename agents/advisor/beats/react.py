@@ -9,6 +9,7 @@ from agents.advisor.chat.conversation import Heard
 from agents.advisor.homes import card_rows
 from agents.advisor.household import signals
 from agents.advisor.household.signals import REACT_CURSOR, SignalDetails
+from agents.advisor.learning import whereabouts
 from agents.advisor.messages import ReplyDetails
 from agents.advisor.upkeep import refreshing
 from agents.advisor.wiki import quotes
@@ -83,7 +84,8 @@ async def _hear(ctx: Context, draft: Draft, batch: Sequence[Event]) -> list[Hear
     for event in spoken:
         if event.id in now.household.retracted:
             continue
-        found.append(message := await conversation.hear(now, event))
+        located = await situation.with_places(ctx, now, whereabouts.addresses_told(event))
+        found.append(message := await conversation.hear(located, event))
         if message.done:
             needs_person = event.id if message.needs_person else None
             details = ReplyDetails(model=False, undo=message.undo, needs_person=needs_person)

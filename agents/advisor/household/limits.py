@@ -5,8 +5,9 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, TypedDict
 
+from agents.advisor.household import addresses
 from agents.advisor.household.search import PLACE, TERMS, Change, Search, drop_names
-from agents.board import criteria, fields, lookup, places
+from agents.board import criteria, fields, places
 from agents.board.criteria import Criterion
 from agents.board.financing import Financing
 from agents.board.inventory import Inventory
@@ -128,17 +129,24 @@ def _financing(wishes: Wishes) -> Financing:
 
 
 def locate(text: str, market: Inventory) -> Place:
-    """Read `NAME=LAT,LON`, or `NAME=ADDRESS` for an address that the market knows."""
+    """Read `NAME=LAT,LON`, or `NAME=ADDRESS` for one that the market or a geocoder has found."""
     name, where = places.split(text)
-    if place := places.at_point(name, where):
-        return place
-    for home in lookup.candidates(where, list(market.homes.values())):
-        if home.lat is not None and home.lon is not None:
-            return Place(name, home.lat, home.lon, clip(where, 200))
-    raise BadInput(
-        f"The market does not know where {clip(where, 80)!r} is. Give its latitude and "
-        f"longitude, which a map shows if you right-click it: {places.EXAMPLE}."
+    found = (
+        places.at_point(name, where)
+        or market.geocoded.get(where)
+        or addresses.of_a_home(where, market)
+        or f"The market does not know where {clip(where, 80)!r} is."
     )
+    if isinstance(found, Place):
+        return replace(found, name=name)
+    raise BadInput(
+        f"{found} Give its latitude and longitude, which a map shows if you right-click it: "
+        f"{places.EXAMPLE}."
+    )
+
+
+def addresses_in(wishes: Wishes) -> list[str]:
+    return [places.split(text)[1] for text in listed(wishes.get("places"))]
 
 
 def _drop(text: str, search: Search) -> str:

@@ -110,7 +110,9 @@ def describe_criterion(criterion: Criterion) -> str:
 
 
 def describe_place(place: Place) -> str:
-    return f"{fields.capitalized(place.name)} is at {place.address or f'{place.lat}, {place.lon}'}"
+    where = place.address or f"{place.lat}, {place.lon}"
+    how = f" (I sent the address, and nothing else, to the {place.found_by})"
+    return f"{fields.capitalized(place.name)} is at {where}{how if place.found_by else ''}"
 
 
 def describe_term(name: str, value: float) -> str:

@@ -4,6 +4,7 @@ import statistics
 
 from agents.advisor import messages, statements
 from agents.advisor.household import limits, questions
+from agents.advisor.household.signals import SignalDetails
 from agents.advisor.knowledge import Knowledge, stated_hints
 from agents.advisor.learning import answering
 from agents.advisor.messages import ReplyDetails
@@ -13,6 +14,8 @@ from agents.board.places import Place
 from agents.errors import BadInput
 from brain import yearnings
 from brain.draft import Draft
+from brain.events import Event
+from brain.wiki.text import one_line
 from brain.yearnings import Yearning
 
 WEIGHT = 4.0  # so that it is the next question on a card
@@ -48,14 +51,33 @@ def places_in(words: str, market: Inventory, *, is_answer: bool) -> tuple[tuple[
     found = []
     rest = []
     for sentence in statements.sentences(words):
-        stated = statements.destination(sentence)
-        if not stated and is_answer:
-            stated = (UNNAMED, sentence.strip(" .!"))
+        stated = _stated(sentence, is_answer)
         if place := stated and _locate(*stated, market):
             found.append(place)
         else:
             rest.append(sentence)
     return tuple(found), " ".join(rest) if found else words
+
+
+def addresses_told(event: Event) -> list[str]:
+    """List where a message says that they go. What is written on a home describes that home."""
+    details = event.read(SignalDetails)
+    is_answer = details.yearning == questions.WHERE
+    is_on_a_home = event.subject and not details.in_passing
+    if is_answer or (event.type == "say" and not is_on_a_home):
+        return addresses_in(event.words or "", is_answer=is_answer)
+    return []
+
+
+def addresses_in(words: str, *, is_answer: bool = False) -> list[str]:
+    """List the words that say where each of those places is."""
+    stated = (_stated(sentence, is_answer) for sentence in statements.sentences(words))
+    return [one_line(where) for _, where in filter(None, stated)]
+
+
+def _stated(sentence: str, is_answer: bool) -> tuple[str, str] | None:
+    bare = (UNNAMED, sentence.strip(" .!")) if is_answer else None
+    return statements.destination(sentence) or bare
 
 
 def _locate(name: str, where: str, market: Inventory) -> Place | None:

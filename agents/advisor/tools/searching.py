@@ -64,7 +64,8 @@ class SearchTools:
         wishes = limits.Wishes(
             must=must, prefer=prefer, drop=drop, places=places, down=down, rate=rate
         )
-        change = limits.read(wishes, standing, now.market)
+        located = await scene.with_places(self.ctx, now, limits.addresses_in(wishes))
+        change = limits.read(wishes, standing, located.market)
         change = replace(
             change, add=(*change.add, *(_moved(text, standing, event) for text in move))
         )

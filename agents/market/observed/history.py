@@ -89,11 +89,14 @@ def _note_absence(
         return
     held_by = {seen.number for observation in observations for seen in observation.trail.seen}
     keys = {observation.key for observation in observations}
+    listed_by = {observation.source for observation in observations}
     for day, number in later:
         entry = log.imports[number]
         # Format 1 applied its own imports, and kept no record of which homes each one held.
         is_applied = is_inherited and entry.origin == "earlier"
-        if number in held_by or keys & entry.skipped or is_applied:
+        # No feed has every home, so one that never listed this home says nothing by lacking it.
+        is_stranger = entry.origin == "sweep" and entry.source not in listed_by and not is_inherited
+        if number in held_by or keys & entry.skipped or is_applied or is_stranger:
             continue
         if entry.complete and (not entry.zips or row["zip"] in entry.zips):
             known.withdraw(day)

@@ -11,12 +11,13 @@ import pytest
 
 from agents.errors import BadInput
 from agents.fleet import fleet as fleets
-from agents.fleet import spend
-from agents.fleet.actions import lifecycle, mind, runs, storage, wiki
+from agents.fleet import registry, spend
+from agents.fleet.actions import adding, lifecycle, mind, runs, storage, wiki
 from agents.market import actions as market
 from brain import events, sessions
 from brain.db import connect
 from brain.db.protocol import DatabaseError
+from brain.db.remote import RemoteDatabase
 from brain.events import Event
 from tests.connectors.test_turso import TOKEN, Platform
 from tests.fakes import exports
@@ -87,6 +88,22 @@ async def test_a_namespace_is_made_at_birth_and_deleted_on_removal(home, sqld):
     with pytest.raises(DatabaseError, match="exist"):
         await db.query("SELECT 1")
     await db.close()
+
+
+async def test_a_server_without_fts5_is_refused_in_words_and_left_empty(home, sqld, monkeypatch):
+    toys = await home()
+    address = sqld.new()
+    batch = RemoteDatabase.batch
+
+    async def without_fts5(self, statements, **options):
+        lacking = [(sql.replace("USING fts5", "USING fts5_"), args) for sql, args in statements]
+        return await batch(self, lacking, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(BadInput, match="has no FTS5"):
+        patch.setattr(RemoteDatabase, "batch", without_fts5)
+        await adding.add(toys.caller, "toy/t", {}, brain=address)
+    assert await registry.everyone(toys.caller.fleet) == []
+    await adding.add(toys.caller, "toy/t", {}, brain=address)
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from agents.market import actions as market
 from agents.market.intake import storing
 from brain.commits import Committer
 from tests.agents.market.comparing import assert_alike, derived
-from tests.agents.market.test_sources import valley
+from tests.agents.market.sources.test_north_fork import valley
 from tests.fakes import exports
 from tests.harness import homezero
 

@@ -1,11 +1,15 @@
+import asyncio
 import re
+import threading
 from dataclasses import replace
 
 import pytest
 
-from connectors.errors import CapReached, SourceFailed
+from connectors import hosts
+from connectors.errors import Blocked, CapReached, SourceFailed
 from connectors.http import Client
 from connectors.sources.registry import build
+from tests.fakes.web import Response
 
 TOWNS = [
     {"name": "Paonia", "lat": 38.86, "lon": -107.59},
@@ -129,3 +133,37 @@ async def test_google_s_probe_is_free(web, maps, geocoded):
         await maps(**GOOGLE).probe(client)
         with pytest.raises(SourceFailed, match="REQUEST_DENIED … is wrong"):
             await maps(**GOOGLE).probe(client)
+
+
+async def test_google_s_403_passes_on_its_remedy_and_is_no_block(web, maps, client, target):
+    remedy = "Places API (New) has not been used in project 1. Enable it, then retry."
+    web.on("/geocode", {"status": "INVALID_REQUEST"})
+    web.on("/places", Response({"error": {"message": remedy}}, 403))
+    source = maps(**GOOGLE, towns=[])
+    for call in (source.probe(client), source.fetch(client, target)):
+        with pytest.raises(SourceFailed, match="Enable it, then retry") as raised:
+            await call
+        assert not isinstance(raised.value, Blocked)
+
+
+async def test_overpass_gets_one_request_at_a_time(web, maps, client, target):
+    at_once = threading.Barrier(2, timeout=0.3)
+
+    def answer(request):
+        with pytest.raises(threading.BrokenBarrierError):
+            at_once.wait()
+        return {"elements": []}
+
+    web.on("/overpass", answer)
+    await asyncio.gather(*(maps(towns=[]).fetch(client, target) for _ in range(2)))
+    assert at_once.broken
+
+
+async def test_overpass_is_left_for_30_seconds_after_a_429(web, maps, client, target, monkeypatch):
+    monkeypatch.setattr(hosts, "_held_until", {})
+    monkeypatch.setattr(hosts, "LONGEST_WAIT_SECONDS", 20)
+    web.on("/overpass", Response(status=429, headers={"Retry-After": "1"}), {"elements": []})
+    for message in ("answered 429", "asked to be left alone"):
+        with pytest.raises(SourceFailed, match=message):
+            await maps(towns=[]).fetch(client, target)
+    assert len(web.requests) == 1

@@ -58,6 +58,7 @@ async def test_it_triggers_once_and_waits_through_every_kind_of_not_yet(web, swe
         ({}, {**READY, "errors": 2}, HOMES, "failed on 2 pages"),
         ({}, {**READY, "records": 3}, HOMES, "collected 3 records but sent 2"),
         ({"limit_per_input": 2}, READY, HOMES, "reached `limit_per_input` in 81428"),
+        ({"search_stops_at": 2}, READY, HOMES, "reached `search_stops_at` in 81428"),
         ({}, READY, [], "nothing for sale in 81428"),
         ({}, READY, Response(b"Snapshot is empty", 400), "nothing for sale in 81428"),
         ({}, READY, [*HOMES, {"surprise": 1}], ""),
@@ -95,3 +96,8 @@ async def test_without_a_key_nothing_is_sent(web, sweep, monkeypatch):
     with pytest.raises(SourceFailed, match="Set BRIGHTDATA_API_KEY"):
         await sweep()
     assert web.requests == []
+
+
+async def test_a_part_may_pass_the_usual_limit_on_a_reply(web, sweep, client):
+    client.max_bytes = 100
+    assert len((await sweep()).listings) == 2

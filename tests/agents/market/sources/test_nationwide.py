@@ -10,7 +10,8 @@ from agents.fleet.actions import adding, runs, settings
 from agents.market import source_actions
 from connectors.sources.registry import SOURCES
 from console import daemon
-from tests.fakes.nationwide import DISTRICT, GEOCODED, RATE, ZIP
+from tests.fakes import exports
+from tests.fakes.nationwide import DISTRICT, GEOCODED, RATE, ZIP, in_town
 from tests.fakes.north_fork_replies import PERSON
 from tests.harness import dump, homezero, until
 
@@ -147,6 +148,8 @@ async def test_a_home_without_coordinates_is_looked_up_again_once_it_is_found(
     assert f"A point on the street near this home {point} is in flood" in briefing["deepDive"]
     assert "Mesa View K-8 is rated 7 out of 10" in briefing["deepDive"]
     assert "could not be looked up" not in briefing["deepDive"]
+    (entry,) = (await world.board("m"))["cards"]
+    assert (entry["lat"], entry["lon"]) == GEOCODED and entry["estimate"]
     assert await source_actions.tier_two_queue(world.caller, "m") == []
 
 
@@ -174,6 +177,17 @@ async def test_an_operator_ends_a_rest_and_retries_now(world, services, only, st
     for name, message in (("tides", "no source 'tides'"), ("soils", "is off")):
         with pytest.raises(BadInput, match=message):
             await source_actions.retry_sources(world.caller, "m", [name])
+
+
+async def test_a_feed_takes_off_the_market_only_homes_that_it_once_listed(world, services, only):
+    await only("rentcast")
+    await world.beat("m", "sweep")
+    await world.load(in_town(exports.for_sale(1, seed=7)), as_of=world.fleet.clock.now().date())
+    gone = services.for_sale.pop()
+    world.later(days=1)
+    await world.beat("m", "sweep")
+    statuses = {row["address"]: row["status"] for row in await world.listings()}
+    assert (statuses[gone["address"]], statuses["1 H7 Orchard Rd"]) == ("off_market", "for_sale")
 
 
 async def test_a_county_s_sales_become_comps(world, services, only):

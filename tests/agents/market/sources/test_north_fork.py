@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 import pytest
 
 from agents.errors import BadInput
+from agents.fleet import registry
 from agents.fleet.actions import mind, runs
 from agents.market import actions as market
 from agents.market import source_actions
@@ -205,3 +206,20 @@ async def test_convex_mirrors_the_board_and_catches_up_after_a_failure(world):
         ("homes:put", "h2"),
     ]
     assert (await world.status("m")).problems == []
+
+
+async def test_a_record_of_the_last_release_is_obeyed(world, monkeypatch):
+    """Its rows have none of the columns that were added since."""
+    with valley(world, monkeypatch) as fake:
+        await market.add_market(world.caller, "m", preset="north-fork")
+        at = world.fleet.now()
+        async with world.fleet.brain(await registry.find(world.fleet, "m")) as brain:
+            sql = """INSERT INTO sources(source, calls, worked_at, tried_at, new_at, error, blocked)
+                VALUES ('zillow', 3, ?1, ?1, ?1, NULL, 0), ('parcels', 9, ?1, ?1, ?1, NULL, 0),
+                ('news', 1, NULL, ?1, NULL, 'It refused.', 1)"""
+            await brain.db.write(sql, (at,))
+        await world.beat("m", "pickup")
+        assert not fake.calls.keys() & {"zillow", "parcels", "news"}
+        await world.beat("m", "sweep")
+        assert fake.calls.keys() & {"zillow", "parcels", "news"} == {"zillow"}
+    assert (await states(world))["news"] == "blocked"
