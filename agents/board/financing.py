@@ -64,9 +64,10 @@ def monthly_cost(
 def _assumed(
     home: Entry, financing: Financing, market_rate: MortgageRate | None
 ) -> tuple[str, ...]:
+    whose = f" ({_average(market_rate)})" if market_rate else ""
     given = {
         f"{ASSUMED_DOWN_PERCENT}% down": financing.down,
-        f"{_rate(financing, market_rate):g}% interest": financing.rate,
+        f"{_rate(financing, market_rate):g}% interest{whose}": financing.rate,
         f"{ASSUMED_YEARS} years": financing.years,
         f"{ASSUMED_TAX_RATE:g}% tax": home.tax or financing.tax_rate,
         f"{ASSUMED_INSURANCE_PERCENT:g}% insurance": financing.insurance,

@@ -2,8 +2,10 @@
 
 import asyncio
 import csv
+import io
 import os
 import time
+from collections import deque
 from collections.abc import Mapping
 from fnmatch import fnmatch
 from pathlib import Path
@@ -25,7 +27,8 @@ _DELIMITED = (".csv", ".tsv", ".txt")
 # How browsers, editors and copying tools name a file while they write it.
 _UNFINISHED_STARTS = (".", "~$")
 _UNFINISHED_ENDS = (".crdownload", ".part", ".partial", ".download", ".tmp", "~")
-_TAIL_BYTES = 200_000
+_SAMPLE_CHARS = 10_000
+_ROWS_COMPARED = 20
 
 
 class FolderOptions(Options):
@@ -105,15 +108,17 @@ def _found(path: Path) -> FoundFile | None:
 
 
 def _ends_within_a_row(path: Path) -> bool:
-    with path.open("rb") as file:
-        mark = file.read(2)
-        start = max(file.seek(0, os.SEEK_END) - _TAIL_BYTES, 0) // 2 * 2
-        file.seek(start)
-        # UTF-16 is told by the mark at the start of the file.
-        tail = decode(mark + file.read() if start else file.read())
-    lines = tail.splitlines()
-    if tail.endswith(("\n", "\r")) or len(lines) < 2 or tail.lstrip().startswith(("[", "{")):
+    text = decode(path.read_bytes())
+    if text.endswith(("\n", "\r")) or text.lstrip().startswith(("[", "{")):
         return False
-    separator = max(",;\t|", key=lines[-2].count)
-    before_last, last = (next(csv.reader([line], delimiter=separator), []) for line in lines[-2:])
-    return len(last) < len(before_last)
+    separator = max(",;\t|", key=text[:_SAMPLE_CHARS].count)
+    lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, strict=True)
+    try:
+        *earlier, last = deque(filter(None, lines), _ROWS_COMPARED)
+    except csv.Error as error:
+        return "unexpected end" in str(error)  # inside quotes
+    except ValueError:
+        return False
+    if len(last) == 1:  # a footer, unless other rows start that way
+        return any(len(row) > 1 and row[0].startswith(last[0]) for row in earlier)
+    return len(last) < min((len(row) for row in earlier if len(row) > 1), default=0)

@@ -88,7 +88,7 @@ async def _delivery(
     except (UnreadableFile, OSError):
         return None
     if is_cut_short:
-        raise BadInput("It stops in the middle of a row, so it waits until it is whole.")
+        raise BadInput("It stops in the middle of a row. If it is whole, import it yourself.")
     codes = {home.zip for home in parsed.export.harvest.listings}
     if folder.is_shared and target.zips and codes.isdisjoint(target.zips):
         return None

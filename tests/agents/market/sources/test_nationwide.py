@@ -102,7 +102,8 @@ async def test_a_rate_is_current_by_its_own_date(world, services, only):
     await only("rentcast", "rates")
     await world.beat("m", "sweep")
     await world.advisor()
-    assert f"{RATE}%" in str((await world.board())["cards"][0])
+    said = f"{RATE}% interest (Freddie Mac's national average of May 28)"
+    assert said in (await world.board())["cards"][0]["body"]
     services.rate_on -= timedelta(40)  # the file has frozen, and still answers
     await world.beat("m", "sweep")
     await runs.tick(world.caller)
