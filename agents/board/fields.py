@@ -68,6 +68,11 @@ def capitalized(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def lowered(phrase: str) -> str:
+    """Fit a label or a phrase into a sentence. "HOA" keeps its capitals."""
+    return phrase if phrase[:2].isupper() else phrase[:1].lower() + phrase[1:]
+
+
 def _counted(unit: str) -> Callable[[float], str]:
     def amount(value: float) -> str:
         figure = f"{value:,.2f}".rstrip("0").rstrip(".")

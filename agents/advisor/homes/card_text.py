@@ -136,10 +136,6 @@ def facts(home: Entry, viewpoint: Viewpoint) -> list[str]:
     return [line for line in lines if line]
 
 
-def _lowered(phrase: str) -> str:
-    return phrase if phrase[:2].isupper() else phrase[0].lower() + phrase[1:]
-
-
 def _against_budget(ask: int, budget: float) -> str:
     if ask == budget:
         return "Right at your budget"
@@ -166,17 +162,17 @@ def against_search(
     for criterion in search.criteria:
         met = criteria.check(criterion, home, viewpoint)
         has = _own_value(criterion, home, viewpoint)
-        wanted = _lowered(criteria.describe(criterion))
+        wanted = fields.lowered(criteria.describe(criterion))
         if is_budget(criterion) and home.ask and isinstance(criterion.value, int | float):
             (fits if met else misfits).append(_against_budget(home.ask, criterion.value))
         elif met is None:
-            unstated.append(_lowered(fields.field(criterion.field).label))
+            unstated.append(fields.lowered(fields.field(criterion.field).label))
         elif not met:
             misfits.append(f"{has} (your {'must' if criterion.must else 'preference'}: {wanted})")
         elif not criterion.must:
             fits.append(f"{has}, as you prefer")
         elif criterion.op != "!=":
-            musts_met.append(_lowered(has))
+            musts_met.append(fields.lowered(has))
     if musts_met:
         fits.append(f"Within your musts: {', '.join(dict.fromkeys(musts_met))}")
     if unstated:
@@ -201,7 +197,7 @@ def votes(mark: Mark) -> list[tuple[str, int]]:
     """Say each person's vote and the home's stage, each with its event."""
     lines = []
     for vote in mark.votes.values():
-        reasons = ", ".join(_lowered(fields.field(name).label) for name in vote.reasons)
+        reasons = ", ".join(fields.lowered(fields.field(name).label) for name in vote.reasons)
         because = f" ({reasons})" if reasons else ""
         lines.append(
             (f"{who(vote.person)}: thumbs {'up' if vote.liked else 'down'}{because}", vote.event)

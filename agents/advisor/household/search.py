@@ -129,8 +129,7 @@ def _describe_drop(name: str) -> str:
     bare = name.removesuffix("<=").removesuffix(">=")
     if any(sign in bare for sign in "<>=~"):
         return f"Dropped: {criteria.describe(criteria.parse(name))}"
-    label = fields.field(bare).label
-    return f"No limit on {label if label[:2].isupper() else label[0].lower() + label[1:]}"
+    return f"No limit on {fields.lowered(fields.field(bare).label)}"
 
 
 def describe(change: Change) -> str:

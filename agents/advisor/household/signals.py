@@ -7,7 +7,7 @@ from typing import Any
 
 from agents.advisor.household import questions
 from agents.advisor.household.search import Change, describe
-from agents.board import asking, phrases
+from agents.board import asking, fields, phrases
 from agents.board.entry import Entry
 from agents.errors import BadInput
 from brain import events
@@ -128,7 +128,8 @@ def to_event(
         details = replace(details, words=None, stage=text)
         text = f"Moved {home.title} to “{STAGES[text]}”."
     elif signal.type in ABOUT_A_HOME and home:
-        because = f" (because of {', '.join(signal.reasons)})" if signal.reasons else ""
+        reasons = ", ".join(fields.lowered(fields.field(name).label) for name in signal.reasons)
+        because = f" (because of the {reasons})" if reasons else ""
         ending = f": {text}" if text else "."
         text = f"{ABOUT_A_HOME[signal.type]} {home.title}{because}{ending}"
     elif signal.type == "answer" and yearning:
