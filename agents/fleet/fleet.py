@@ -14,7 +14,7 @@ from agents.board.board import Board
 from agents.clock import Clock, stamp
 from agents.config import Config
 from agents.errors import BadInput
-from agents.fleet import ownership, schema
+from agents.fleet import damage, ownership, schema
 from agents.fleet.config_watch import Check, ConfigWatch
 from agents.fleet.pool import Pool
 from agents.runtime.agent import Agent
@@ -42,14 +42,6 @@ def brain_remedy(agent: Agent) -> str:
     )
 
 
-def _file_version(address: str) -> tuple[int, int] | None:
-    try:
-        found = os.stat(address)
-    except OSError:
-        return None
-    return found.st_ino, found.st_mtime_ns
-
-
 class Fleet:
     def __init__(
         self,
@@ -75,7 +67,6 @@ class Fleet:
         self.is_copy = False  # of a home folder that is still there; known once the board is open
         self._board: Board | None = None
         self._brains = Pool()
-        self._damage: dict[str, tuple[object, str]] = {}  # by address: its file then, and the error
 
     def _rebuildable(self, stored: str) -> Database:
         db = connect(self.address(stored))
@@ -241,15 +232,9 @@ class Fleet:
                     held.checked.add(len(migrations))
                 yield Brain(held.db)
         except Damaged as error:
-            # The error may be another database's, which was used while this one was open.
-            if str(error).startswith(address) and (version := _file_version(address)):
-                self._damage[address] = (version, str(error))
+            if error.address == address:  # another database may be used while this one is open
+                await damage.record(self.db, agent, error)
             raise
-
-    def damage(self, address: str) -> str | None:
-        """Say how this process found a brain's file corrupt, unless the file has changed since."""
-        version, error = self._damage.get(address, (None, None))
-        return error if error and version == _file_version(address) else None
 
     async def release(self, agent: Agent) -> None:
         """Close this process's connection to a brain, so that the next use opens it afresh."""

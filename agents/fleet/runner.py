@@ -20,7 +20,7 @@ from agents.runtime.jobs import JOBS
 from agents.runtime.kind import MOVE, REPUBLISH, WAKE, Kind
 from brain import history, requests
 from brain.commits import Committer
-from brain.db.protocol import DatabaseError, Statement, Superseded
+from brain.db.protocol import DatabaseError, Statement, Superseded, Unreachable
 from brain.draft import Draft
 from brain.serialize import to_stored
 from brain.wiki.page import BadPage
@@ -77,6 +77,8 @@ async def execute(fleet: Fleet, run: Run) -> None:
         outcome = "stopped"
         statements = [queue.end(run, outcome, "a later run holds its brain")]
     except Exception as error:
+        if isinstance(error, Unreachable) and error.address == fleet.db.address:
+            raise  # it is no fault of the agent's, and the worker goes on once the fleet is back
         outcome = "failed"
         cause = _public(error)
         log.error(

@@ -110,6 +110,8 @@ MIGRATIONS = (
         (
             "ALTER TABLE pulse ADD COLUMN expects_daemon INTEGER NOT NULL DEFAULT 0",
             "ALTER TABLE agents ADD COLUMN latest_notice INTEGER NOT NULL DEFAULT 0",
+            "ALTER TABLE agents ADD COLUMN damage TEXT",
+            "ALTER TABLE agents ADD COLUMN damaged_version TEXT",
             "ALTER TABLE runs ADD COLUMN errors TEXT NOT NULL DEFAULT '[]'",
             "ALTER TABLE audit ADD COLUMN key TEXT",
             "ALTER TABLE audit ADD COLUMN detail TEXT",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from agents.clock import stamp
-from agents.fleet import spend
+from agents.fleet import damage, spend
 from agents.fleet.fleet import Fleet, brain_remedy
 from agents.fleet.problems import Level, Problem
 from agents.fleet.queue import Run
@@ -122,8 +122,8 @@ def _faults(fleet: Fleet, row: Row) -> Iterator[Problem]:
         yield Problem(
             "fault", Level.FAILING, f"Its brain, {address}, is missing. {remedy}", is_local=True
         )
-    elif damage := fleet.damage(address):
-        yield Problem("fault", Level.FAILING, f"Its brain cannot be read: {damage}", is_local=True)
+    elif error := damage.known(row, address):
+        yield Problem("fault", Level.FAILING, f"Its brain cannot be read: {error}", is_local=True)
     elif row["failure"]:
         yield Problem(
             "fault", Level.FAILING, f"Its last {row['failed_beat']} failed: {row['failure']}"

@@ -10,7 +10,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from brain.db.protocol import Args, Damaged, DatabaseError, Row, Statement, error_type
+from brain.db.protocol import Args, Damaged, DatabaseError, Row, Statement, error_type, errors_of
 
 T = TypeVar("T")
 
@@ -89,13 +89,14 @@ class LocalDatabase:
 
     async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         loop = asyncio.get_running_loop()
-        try:
-            return await loop.run_in_executor(self._thread, lambda: work(self._current()))
-        except sqlite3.Error as error:
-            raise self._explained(error) from error
-        except OSError as error:
-            remedy = "Choose a writable folder with space."
-            raise DatabaseError(f"{self.address}: {error.strerror}. {remedy}") from error
+        with errors_of(self.address):
+            try:
+                return await loop.run_in_executor(self._thread, lambda: work(self._current()))
+            except sqlite3.Error as error:
+                raise self._explained(error) from error
+            except OSError as error:
+                remedy = "Choose a writable folder with space."
+                raise DatabaseError(f"{self.address}: {error.strerror}. {remedy}") from error
 
     def _explained(self, error: sqlite3.Error) -> Exception:
         found = error_type(str(error))

@@ -1,7 +1,8 @@
 """What every driver offers, so that a file and a URL are interchangeable."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, Protocol
 
 Value = str | int | float | bytes | None
@@ -33,6 +34,8 @@ class Database(Protocol):
 
 class DatabaseError(Exception):
     """A call failed. The message names the database, never its token, in the engine's words."""
+
+    address = ""  # of the database whose driver raised it
 
 
 class Unreachable(DatabaseError):
@@ -76,6 +79,16 @@ _BY_ENGINE_WORDS: Sequence[tuple[str, type[Exception]]] = (
     ("stale_token", Superseded),
     ("brain_moved", Sealed),
 )
+
+
+@contextmanager
+def errors_of(address: str) -> Iterator[None]:
+    """Mark each error with its database, for a caller that uses several."""
+    try:
+        yield
+    except DatabaseError as error:
+        error.address = address
+        raise
 
 
 def error_type(engine_words: str) -> type[Exception]:

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from brain.db.protocol import Args, NotSent, Row, Statement, Unreachable
+from brain.db.protocol import Args, NotSent, Row, Statement, Unreachable, errors_of
 
 T = TypeVar("T")
 
@@ -25,14 +25,18 @@ class RemoteDatabase(ABC):
     async def _send_all(self, statements: Sequence[Statement]) -> None: ...
 
     async def query(self, sql: str, args: Args = ()) -> list[Row]:
-        return await _retrying(lambda: self._send_one(sql, args), repeatable=True)
+        return await self._call(lambda: self._send_one(sql, args), repeatable=True)
 
     async def write(self, sql: str, args: Args = (), *, repeatable: bool = False) -> list[Row]:
-        return await _retrying(lambda: self._send_one(sql, args), repeatable)
+        return await self._call(lambda: self._send_one(sql, args), repeatable)
 
     async def batch(self, statements: Sequence[Statement], *, repeatable: bool = False) -> None:
         if statements:
-            await _retrying(lambda: self._send_all(statements), repeatable)
+            await self._call(lambda: self._send_all(statements), repeatable)
+
+    async def _call(self, attempt: Callable[[], Awaitable[T]], repeatable: bool) -> T:
+        with errors_of(self.address):
+            return await _retrying(attempt, repeatable)
 
 
 async def _retrying(attempt: Callable[[], Awaitable[T]], repeatable: bool) -> T:

@@ -87,9 +87,13 @@ def _query(
 TheQuery = Annotated[browsing.Query, Depends(_query)]
 
 
+class Csv(Response):
+    media_type = "text/csv"
+
+
 def _csv(text: str, name: str) -> Response:
     headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
-    return Response(text.encode("utf-8-sig"), media_type="text/csv", headers=headers)
+    return Csv(text.encode("utf-8-sig"), headers=headers)
 
 
 @router.get("/{kind}/{name}/homes", tags=["buyer"], response_model=list[HomeSummary])
@@ -101,7 +105,7 @@ async def homes(caller: TheCaller, kind: str, name: str, query: TheQuery) -> Res
     return response
 
 
-@router.get("/{kind}/{name}/homes.csv", tags=["buyer"], response_class=Response)
+@router.get("/{kind}/{name}/homes.csv", tags=["buyer"], response_class=Csv)
 async def homes_csv(caller: TheCaller, kind: str, name: str, query: TheQuery) -> Response:
     return _csv(await browsing.homes_csv(caller, f"{kind}/{name}", query), "homes")
 
@@ -117,7 +121,7 @@ async def shortlist(caller: TheCaller, name: str) -> Response:
     return reply(await browsing.shortlist(caller, f"advisor/{name}"))
 
 
-@router.get("/advisor/{name}/shortlist.csv", tags=["buyer"], response_class=Response)
+@router.get("/advisor/{name}/shortlist.csv", tags=["buyer"], response_class=Csv)
 async def shortlist_csv(caller: TheCaller, name: str) -> Response:
     return _csv(await browsing.shortlist_csv(caller, f"advisor/{name}"), "shortlist")
 

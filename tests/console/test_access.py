@@ -4,7 +4,7 @@ import asyncssh
 import pytest
 
 from agents.errors import BadInput, Forbidden, NotFound
-from agents.fleet.action import Role
+from agents.fleet.action import Caller, Role
 from agents.fleet.actions import access, runs, storage
 from console.ssh import keys
 from tests.harness import dump, homezero
@@ -15,7 +15,7 @@ async def test_a_token_is_stored_only_as_a_hash_and_works_until_revoked(world):
     token = made.token
     stored = dump(world.fleet.root / "fleet.db")
     assert "grafana" in stored and token.removeprefix("hz_") not in stored
-    caller = (await access.authenticate(world.fleet, "token", token)).caller(world.fleet)
+    caller = Caller.holding(await access.authenticate(world.fleet, "token", token), world.fleet)
     assert (caller.name, caller.role, caller.remote) == ("http:grafana", Role.VIEWER, True)
     proof = (await world.fleet.db.query("SELECT proof FROM credentials"))[0]["proof"]
     for kind, presented in [
@@ -32,10 +32,10 @@ async def test_a_token_is_stored_only_as_a_hash_and_works_until_revoked(world):
     assert token not in str(error.value)
 
 
-@pytest.mark.parametrize("change", [{"role": Role.VIEWER}, {"role": Role.BUYER}, {"remote": True}])
-async def test_only_a_local_operator_grants_lists_or_revokes(world, change):
+@pytest.mark.parametrize("role", [Role.VIEWER, Role.BUYER])
+async def test_only_an_operator_grants_lists_or_revokes(world, role):
     made = await access.new_token(world.caller, Role.VIEWER)
-    other = replace(world.caller, name="other", **change)
+    other = replace(world.caller, name="other", role=role)
     for attempt in (
         access.new_token(other, Role.OPERATOR),
         access.allow_key(other, "SHA256:x", Role.OPERATOR),
@@ -44,10 +44,20 @@ async def test_only_a_local_operator_grants_lists_or_revokes(world, change):
     ):
         with pytest.raises(Forbidden):
             await attempt
-    assert [row.allowed for row in await runs.audit(world.caller) if row.who == "other"] == [
-        False
-    ] * 4
-    assert await access.credentials(world.caller, "token") == [made]
+    allowed = [row.allowed for row in await runs.audit(world.caller) if row.who == "other"]
+    assert allowed == [False] * 4
+    assert [each.id for each in await access.credentials(world.caller, "token")] == [made.id]
+
+
+async def test_an_operator_from_afar_may_revoke_but_not_grant(world):
+    made = await access.new_token(world.caller, Role.VIEWER)
+    afar = replace(world.caller, remote=True)
+    with pytest.raises(Forbidden):
+        await access.new_token(afar, Role.OPERATOR)
+    with pytest.raises(Forbidden):
+        await access.allow_key(afar, "SHA256:x", Role.OPERATOR)
+    await access.revoke(afar, "token", made.id)
+    assert await access.credentials(afar, "token") == []
 
 
 async def test_a_buyer_needs_an_advisor_and_goes_with_it(world):
@@ -63,7 +73,8 @@ async def test_a_buyer_needs_an_advisor_and_goes_with_it(world):
             await access.new_token(world.caller, role, agent)
     made = await access.new_token(world.caller, Role.BUYER, "a")
     token = made.token
-    assert (made.agent, made.household) == ("advisor/a", (await world.status("a")).id)
+    credential = await access.authenticate(world.fleet, "token", token)
+    assert (made.agent, credential.household) == ("advisor/a", (await world.status("a")).id)
     await storage.remove(world.caller, "a")
     assert (await access.authenticate(world.fleet, "token", token)) is None
 

@@ -83,7 +83,7 @@ async def test_a_lost_board_or_fleet_is_reported_and_not_made_anew(world):
         assert "is missing" in (await problems(world))[name]
         assert not (world.fleet.root / f"{name}.db").exists()
     (world.fleet.root / "fleet.db").write_bytes(b"junk" * 2000)
-    assert "restore it from a backup" in (await problems(world))["fleet"]
+    assert "homezero repair" in (await problems(world))["fleet"]
 
 
 async def test_remote_databases_are_checked_too(world, sqld):

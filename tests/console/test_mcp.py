@@ -41,9 +41,8 @@ async def test_a_client_reads_wikis_yearnings_and_dreams_and_changes_nothing(wor
             "market/m",
             "advisor/a",
         ]
-        path = (await call(client, "search", agent="a", text="what about goats?"))["items"][0][
-            "path"
-        ]
+        hits = (await call(client, "search", agent="a", text="what about goats?"))["items"]
+        (path,) = [hit["path"] for hit in hits if hit["path"].startswith("wiki/words/")]
         (event,) = (await call(client, "search", agent="a", text="goats", within="events"))["items"]
         assert (
             f"[^{event['id']}]"

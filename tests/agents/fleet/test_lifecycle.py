@@ -145,8 +145,10 @@ async def test_every_action_refuses_and_records_whoever_may_not_use_it(toys):
         if act.__module__ in (lifecycle.__name__, storage.__name__, runs.__name__)
     ]
     for caller, act in tried:
+        parameters = inspect.signature(act).parameters.values()
+        positional = [each for each in parameters if each.kind is not each.KEYWORD_ONLY]
         with pytest.raises(Forbidden):
-            await act(caller, *["t"] * (len(inspect.signature(act).parameters) - 1))
+            await act(caller, *["t"] * (len(positional) - 1))
     logged = [(row.who, row.action, row.allowed) for row in reversed(await runs.audit(viewer))]
     assert logged[1:] == [(caller.name, act.__name__, False) for caller, act in tried]
     assert await toys.runs() == []

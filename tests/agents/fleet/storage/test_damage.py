@@ -14,8 +14,9 @@ from pathlib import Path
 import pytest
 
 from agents.clock import stamp
-from agents.fleet.actions import lifecycle, runs, storage
+from agents.fleet.actions import lifecycle, runs, storage, wiki
 from brain.db.migrate import NewerFormat
+from brain.db.protocol import Damaged
 from tests.harness import START, homezero
 
 NOBODY = 65534
@@ -94,6 +95,18 @@ async def test_a_damaged_brain_fails_alone_is_left_as_it_is_and_can_be_removed(
     assert (broken.exists() and broken.read_bytes()) == before
     for name in ("child", "broken"):
         await storage.remove(toys.caller, name)
+
+
+async def test_a_brain_that_a_reader_found_corrupt_is_failing_until_it_is_put_back(toys, broken):
+    whole = broken.read_bytes()
+    broken.write_bytes(b"junk" * 5000)
+    with pytest.raises(Damaged):
+        await wiki.pages(toys.caller, "broken")
+    (problem,) = (await toys.status("broken")).problems
+    assert "is corrupt" in problem and "homezero restore" in problem
+    await toys.fleet.release(await toys.agent("broken"))
+    broken.write_bytes(whole)
+    assert (await toys.status("broken")).healthy
 
 
 async def test_a_full_disk_fails_one_agent_whose_run_goes_on_once_there_is_room(toys, broken):
