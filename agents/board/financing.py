@@ -142,7 +142,7 @@ def _average(rate: MortgageRate) -> str:
 
 
 def _parts(
-    home: Entry, price: int, financing: Financing, market_rate: float | None
+    home: Entry, price: int, financing: Financing, market_rate: MortgageRate | None
 ) -> tuple[int, int, int, int]:
     """Work out the monthly loan payment, tax, home insurance and mortgage insurance."""
     down = price * ASSUMED_DOWN_PERCENT / 100 if financing.down is None else financing.down
