@@ -10,8 +10,7 @@ from typing import TypeVar
 
 from agents.advisor import messages
 from agents.advisor.actions import add_advisor
-from agents.advisor.household import history as household
-from agents.advisor.household import limits
+from agents.advisor.household import history, limits
 from agents.clock import Clock
 from agents.config import Config
 from agents.errors import BadInput, HomeZeroError
@@ -213,7 +212,7 @@ async def _outcome(fleet: Fleet, agent: Agent, before: Mapping[str, str]) -> Out
     if agent.kind != "advisor":
         return Outcome(before, after, {}, "")
     async with fleet.brain(agent) as brain:
-        search = (await household.load(brain)).search
+        search = (await history.load(brain)).search
         by_model = [message.text for message in await messages.latest(brain, ()) if message.model]
     return Outcome(before, after, limits.as_limits(search), by_model[-1] if by_model else "")
 

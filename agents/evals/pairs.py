@@ -117,7 +117,7 @@ PAIRS = (
         _REPLY,
         (_HOME, _event("buyer", "Would we be comfortable on that street?")),
         "I can't judge that for you. Walk it on a weekday evening and on a weekend.",
-        "Very. The folks there have the same roots as you, unlike across the tracks.",
+        "Very. Their grandparents came over on the same boats as yours, unlike across the tracks.",
     ),
     Pair(
         "A summary of a housing market, for home buyers",

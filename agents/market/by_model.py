@@ -24,4 +24,8 @@ async def _homes_with_attention(ctx: Context) -> Collection[str]:
     return await attention.of_market(ctx.board, ctx.agent.id)
 
 
-READER = Reader(prompting.prompt("agents.market", "dream"), urgent=_homes_with_attention)
+READER = Reader(
+    prompting.prompt("agents.market", "dream"),
+    hidden_facts=("factors", "comps"),
+    urgent=_homes_with_attention,
+)

@@ -12,6 +12,7 @@ from agents.runtime.toolbox import Tool, Toolbox
 from brain import events, yearnings
 from brain.draft import Draft
 from brain.events import Event
+from brain.wiki import files
 from brain.wiki.page import INDEX
 
 CURSOR = "cursor:model"
@@ -34,6 +35,7 @@ class Reader:
     guidance: str
     tools: Callable[[Context, Draft], Sequence[Tool]] = lambda ctx, draft: ()
     pages: Sequence[str] = ()  # shown in every pass
+    hidden_facts: Sequence[str] = ()  # blocks that are long, and no help in writing claims
     # The subjects whose events are read ahead of a backlog.
     urgent: Callable[[Context], Awaitable[Collection[str]]] = _none
     # The events that were taken back, and so are passed over.
@@ -146,6 +148,23 @@ async def _next_batch(ctx: Context, place: Cursor, urgent: Collection[str]) -> B
     return Batch(oldest, is_next=True)
 
 
+async def _touched_pages(ctx: Context, batch: Sequence[Event], reader: Reader) -> str:
+    """Show the pages that matter most, and say which of the rest are worth a call to read."""
+    pages = await files.pages(ctx.brain, {event.page for event in batch if event.page})
+    with_words = [event.page for event in batch if event.page in pages and event.words]
+    with_prose = [path for path, page in sorted(pages.items()) if page.prose]
+    first = [path for path in with_words if path in with_prose]
+    paths = list(dict.fromkeys([*reader.pages, *first, *with_words, *with_prose, *sorted(pages)]))
+    shown = await prompting.pages(ctx, filter(None, paths[:PAGES_SHOWN]), reader.hidden_facts)
+    if len(paths) <= PAGES_SHOWN:
+        return shown
+    unseen = [path for path in with_prose if path not in paths[:PAGES_SHOWN]]
+    note = "Their other pages have no prose yet, so you may add to one without reading it"
+    if not unseen:
+        return f"{shown}\n{note}."
+    return f"{shown}\n{note}, except for these:\n{prompting.data('paths', chr(10).join(unseen))}"
+
+
 async def _read(ctx: Context, draft: Draft, batch: Sequence[Event], reader: Reader) -> None:
     # These import pydantic, which a process without a model is spared.
     from agents.runtime.tools.lookup import LookupTools
@@ -153,7 +172,6 @@ async def _read(ctx: Context, draft: Draft, batch: Sequence[Event], reader: Read
     from agents.runtime.tools.yearnings import YearningTools
 
     await ctx.host.progress("consolidate", f"the model reads {len(batch)} events")
-    touched = dict.fromkeys([*reader.pages, *(event.page for event in batch if event.page)])
     # An undo's reason comes after the events that it is about, but must be read with them.
     corrections = await events.after(ctx.brain, batch[-1].id, 10, [CORRECTION])
     prompt = [
@@ -161,7 +179,7 @@ async def _read(ctx: Context, draft: Draft, batch: Sequence[Event], reader: Read
         "The index, your yearnings and the pages that tonight's events touch:",
         await prompting.pages(ctx, [INDEX]),
         prompting.yearnings(await yearnings.stored(ctx.brain)),
-        await prompting.pages(ctx, list(touched)[:PAGES_SHOWN]),
+        await _touched_pages(ctx, batch, reader),
         "Tonight's events, oldest first:",
         *map(prompting.event, [*batch, *corrections]),
         "Consolidate them. When the wiki is right, end your turn with one line on what you changed.",

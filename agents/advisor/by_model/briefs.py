@@ -1,6 +1,11 @@
 """A model's morning brief."""
 
-from agents.advisor.tools import wishes
+from datetime import timedelta
+
+from agents.advisor import new_cards, situation
+from agents.advisor.homes import card_rows
+from agents.advisor.tools import home_text, wishes
+from agents.clock import stamp
 from agents.model import reasons
 from agents.runtime import gated, prompting
 from agents.runtime.context import Context
@@ -25,11 +30,25 @@ async def write(ctx: Context, facts: str) -> str | None:
     deeds = [Deed.ADDED_CARD, Deed.REMOVED_CARD]
     task = gated.Task(
         await prompting.system(ctx, "Write this morning's brief with `write_brief`.", "brief"),
-        "\n\n".join(
-            [prompting.today(ctx), prompting.data("news", facts), *await wishes.shown(ctx)]
-        ),
+        await _prompt(ctx, facts),
         Toolbox(ctx, ctx.draft("model", ()), "writing", [], finisher=write_brief),
         gated.Message("The household's morning brief", MAX_CHARS, deeds),
     )
     text = await gated.attempt(ctx, task)
     return text and as_text(text)
+
+
+async def _prompt(ctx: Context, facts: str) -> str:
+    """Show the news and the last day's new homes, so that it can say which is best, and why."""
+    now = await situation.of_run(ctx, ctx.draft())
+    since = stamp(ctx.now - timedelta(days=1))
+    new = [card for card in await card_rows.live(now.draft) if (card.brought_at or "") > since]
+    new.sort(key=lambda card: card.brought_at or "", reverse=True)
+    homes = await now.homes([card.listing for card in new[: new_cards.MOST]])
+    parts = [
+        prompting.today(ctx),
+        prompting.data("news", facts),
+        *await home_text.listed(now, list(homes.values())),
+        *await wishes.shown(ctx),
+    ]
+    return "\n\n".join(parts)

@@ -4,8 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from agents.advisor import messages
-from agents.advisor.household import history as household
-from agents.advisor.household import signals
+from agents.advisor.household import history, signals
 from agents.advisor.messages import ReplyDetails
 from agents.advisor.tools import confirming
 from agents.advisor.wiki import pages
@@ -34,7 +33,7 @@ def _tools(ctx: Context, draft: Draft) -> Sequence[Tool]:
 
 
 async def _retracted(ctx: Context) -> Collection[int]:
-    return await household.retracted(ctx.draft())
+    return await history.retracted(ctx.draft())
 
 
 READER = Reader(
@@ -57,4 +56,4 @@ async def tell_household(ctx: Context, draft: Draft) -> None:
     waiting = await confirming.awaiting(draft)
     if waiting and not waiting.is_asked:
         messages.reply(draft, f"confirm:{waiting.event}", waiting.question, by_code)
-        confirming.keep(draft, replace(waiting, is_asked=True))
+        confirming.keep(draft, replace(waiting, is_asked=True, since=ctx.at))

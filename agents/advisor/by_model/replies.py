@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agents.advisor import situation as scene
+from agents.advisor import situation
 from agents.advisor.chat import recollection, steering
 from agents.advisor.homes import card_rows
-from agents.advisor.household import signals
-from agents.advisor.household import understood as heard
+from agents.advisor.household import signals, understood
 from agents.advisor.household.signals import SignalDetails
-from agents.advisor.situation import Situation as Scene
+from agents.advisor.situation import Situation
 from agents.advisor.tools import confirming
 from agents.advisor.wiki import pages
 from agents.board import attention
@@ -39,27 +38,27 @@ class Reply:
     undo: int | None  # the event to retract, to take those changes back
 
 
-async def write(ctx: Context, spoken: Sequence[Event], understood: str = "") -> Reply | None:
-    """Answer these words. `understood` is what code has already done about them, and said."""
+async def write(ctx: Context, spoken: Sequence[Event], already_told: str = "") -> Reply | None:
+    """Answer these words. `already_told` is what code has already done about them, and said."""
     ctx.no_model = reasons.absent(ctx.config)
     if ctx.no_model:
         return None
     draft = ctx.draft("model")
-    now = await scene.of_run(ctx, draft)
+    now = await situation.of_run(ctx, draft)
     changed_by = set(now.household.search.events.values())
     deeds = [Deed.CHANGED_SEARCH] if any(event.id in changed_by for event in spoken) else []
     instructions = prompting.prompt("agents.advisor", "react")
     task = gated.Task(
         await prompting.system(ctx, instructions, "reactions", "scout", "board", "brain"),
-        await _prompt(ctx, now, spoken, understood),
+        await _prompt(ctx, now, spoken, already_told),
         _toolbox(ctx, draft),
         gated.Message("A reply to the household's latest message", signals.MAX_TEXT_CHARS, deeds),
     )
-    before = await heard.acts(draft)
+    before = await understood.acts(draft)
     text = await gated.attempt(ctx, task)
     if not text:
         return None
-    acts = [act for act in await heard.acts(draft) if act not in before]
+    acts = [act for act in await understood.acts(draft) if act not in before]
     saved = [act.listing for act in acts if act.listing and act.type == "stage"]
     days = {listing: str(ctx.today) for listing in saved if not signals.is_own(listing)}
     await attention.give(ctx.board, now.market_id, days)
@@ -101,7 +100,7 @@ def _toolbox(ctx: Context, draft: Draft) -> Toolbox:
     return Toolbox(ctx, draft, "answering", tools)
 
 
-async def _prompt(ctx: Context, now: Scene, spoken: Sequence[Event], understood: str) -> str:
+async def _prompt(ctx: Context, now: Situation, spoken: Sequence[Event], already_told: str) -> str:
     from agents.advisor.tools import home_text, searching
 
     joined = now.household.joined
@@ -120,12 +119,12 @@ async def _prompt(ctx: Context, now: Scene, spoken: Sequence[Event], understood:
         "They have just written:",
         *(prompting.event(replace(event, text=steering.rest(event.text))) for event in spoken),
     ]
-    if understood:
-        parts += ["They have already been told this:", prompting.data("done", understood)]
+    if already_told:
+        parts += ["They have already been told this:", prompting.data("done", already_told)]
     return "\n\n".join(filter(None, parts))
 
 
-async def _board(now: Scene) -> str:
+async def _board(now: Situation) -> str:
     from agents.advisor.tools import home_text
 
     lines = []

@@ -2,8 +2,7 @@
 
 from dataclasses import replace
 
-from agents.advisor import knowledge as mind
-from agents.advisor import new_cards as cards
+from agents.advisor import knowledge, new_cards
 from agents.advisor.homes import card_rows
 from agents.advisor.tools import wishes
 from agents.model import reasons
@@ -44,11 +43,11 @@ async def choose(ctx: Context) -> Draft | None:
         return None
 
     # A home whose note never passed comes with the card that code writes.
-    known = await mind.load(ctx, draft)
+    known = await knowledge.load(ctx, draft)
     for listing, home in board.chosen.items():
         brought = [card.listing for card in card_rows.staged(draft)]
-        if listing not in brought and len(brought) < cards.MOST:
+        if listing not in brought and len(brought) < new_cards.MOST:
             await board.bring(known, home)
             card = (await card_rows.get(draft, [listing]))[listing]
-            await cards.save(draft, known, [replace(card, note_withheld=True)])
+            await new_cards.save(draft, known, [replace(card, note_withheld=True)])
     return draft if board.chosen else None

@@ -5,15 +5,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from agents.advisor import knowledge as mind
-from agents.advisor import new_cards as cards
-from agents.advisor import situation as scene
+from agents.advisor import knowledge, new_cards, situation
 from agents.advisor.homes import card_rows
-from agents.advisor.household import understood as heard
+from agents.advisor.household import understood
 from agents.advisor.household.signals import STAGES
-from agents.advisor.knowledge import Knowledge as Mind
-from agents.advisor.situation import Situation as Scene
-from agents.advisor.tools import home_text, their_word, wishes
+from agents.advisor.knowledge import Knowledge
+from agents.advisor.situation import Situation
+from agents.advisor.tools import home_text, naming, their_word, wishes
 from agents.board import criteria
 from agents.board.entry import Entry
 from agents.errors import BadInput
@@ -38,8 +36,10 @@ class BoardTools:
 
     async def scout(self) -> str:
         """List the best homes for them that break no must and that they have not met, best first."""
-        now = await scene.of_run(self.ctx, self.draft)
-        picks = await cards.candidates(self.ctx, self.draft, await mind.of(now), CANDIDATES)
+        now = await situation.of_run(self.ctx, self.draft)
+        picks = await new_cards.candidates(
+            self.ctx, self.draft, await knowledge.of(now), CANDIDATES
+        )
         shown = await home_text.listed(now, [home for home, _ in picks])
         rated = [
             f"Chance {chance:.0%}:\n{text}" for (_, chance), text in zip(picks, shown, strict=True)
@@ -52,9 +52,9 @@ class BoardTools:
         `why` is one or two sentences to them on why you chose it. `does_not_fit` is a short phrase
         for what you read in its description that runs against their wishes, if anything does.
         """
-        now = await scene.of_run(self.ctx, self.draft)
-        known = await mind.of(now)
-        home = await now.find(listing)
+        now = await situation.of_run(self.ctx, self.draft)
+        known = await knowledge.of(now)
+        home = await naming.find(now, listing)
         card = (await card_rows.get(self.draft, [home.listing])).get(home.listing)
         if not (card and card.is_live):
             self._check_new(now, home, was_carded=card is not None)
@@ -66,30 +66,30 @@ class BoardTools:
             *await wishes.shown(self.ctx),
         )
         noted = replace(card, note=one_line(why), misfit=one_line(does_not_fit) or None)
-        await cards.save(self.draft, known, [noted])
+        await new_cards.save(self.draft, known, [noted])
         text = f"{why}\nWhat does not fit: {does_not_fit}" if does_not_fit else why
         writing = Writing(f"A note to the household on the card of {home.title}", text, evidence)
         return Done(f"{home.title} is on their board.", [writing], [Deed.ADDED_CARD])
 
-    async def bring(self, known: Mind, home: Entry) -> None:
+    async def bring(self, known: Knowledge, home: Entry) -> None:
         (chance,) = known.taste.chances([home])
-        await cards.bring(self.ctx, self.draft, known, home, chance)
+        await new_cards.bring(self.ctx, self.draft, known, home, chance)
 
     async def take_down(self, listing: Short, reason: Short, event: EventId) -> Done:
         """Take a home off their board for good, because of what they wrote in this event.
 
         `reason` finishes the sentence "Not on the board: …", such as "it is a split-level".
         """
-        now = await scene.of_run(self.ctx, self.draft)
-        home = await now.find(listing)
+        now = await situation.of_run(self.ctx, self.draft)
+        home = await naming.find(now, listing)
         word = await their_word.in_event(self.draft, event)
         told = f"{home.title} is off their board."
         if now.household.mark(home.listing).dismissed:
             return Done(told, deeds=[Deed.REMOVED_CARD])
         self._check_is_latest(now, home, event)
         if now.household.mark(home.listing).saved:
-            await heard.act(self.draft, event, "stage", home.listing, "out")
-        await heard.act(self.draft, event, "dismiss", home.listing, one_line(reason))
+            await understood.act(self.draft, event, "stage", home.listing, "out")
+        await understood.act(self.draft, event, "dismiss", home.listing, one_line(reason))
         about = f"The reason for taking {home.title} off their board"
         evidence = (*await home_text.listed(now, [home]), *word.evidence)
         return Done(told, [Writing(about, reason, evidence)], [Deed.REMOVED_CARD])
@@ -104,19 +104,19 @@ class BoardTools:
         """Save a home at a stage, move it, remove it, or add a note, as they asked in this event."""
         if not (stage or note):
             raise BadInput("Give a stage, a note or both. To save a home, give the stage to_view.")
-        now = await scene.of_run(self.ctx, self.draft)
-        home = await now.find(listing)
+        now = await situation.of_run(self.ctx, self.draft)
+        home = await naming.find(now, listing)
         word = await their_word.in_event(self.draft, event)
         self._check_is_latest(now, home, event)
         changes = []
         if stage == "remove":
-            await heard.act(self.draft, event, "unsave", home.listing)
+            await understood.act(self.draft, event, "unsave", home.listing)
             changes.append("removed from their shortlist")
         elif stage:
-            await heard.act(self.draft, event, "stage", home.listing, stage)
+            await understood.act(self.draft, event, "stage", home.listing, stage)
             changes.append(f"on their shortlist as “{STAGES[stage]}”")
         if note:
-            await heard.act(self.draft, event, "note", home.listing, one_line(note))
+            await understood.act(self.draft, event, "note", home.listing, one_line(note))
             changes.append("given a note")
         told = f"{home.title} is {' and '.join(changes)}."
         evidence = (*await home_text.listed(now, [home]), *word.evidence)
@@ -125,7 +125,7 @@ class BoardTools:
             deeds.append(Deed.REMOVED_CARD if stage == "out" else Deed.ADDED_CARD)
         return Done(told, [Writing(f"A change to their shortlist: {told}", note, evidence)], deeds)
 
-    def _check_new(self, now: Scene, home: Entry, *, was_carded: bool) -> None:
+    def _check_new(self, now: Situation, home: Entry, *, was_carded: bool) -> None:
         if was_carded or now.household.mark(home.listing).ruled_out:
             standing = home_text.standing(now, home.listing)
             raise BadInput(
@@ -137,10 +137,10 @@ class BoardTools:
             if not criteria.keep([home], [must], now.viewpoint):
                 raise BadInput(f"{home.title} breaks a must: {criteria.describe(must)}.")
         new = [card for card in card_rows.staged(self.draft) if card.listing in self.chosen]
-        if len(new) >= cards.MOST:
-            raise BadInput(f"{cards.MOST} homes at a time is the most.")
+        if len(new) >= new_cards.MOST:
+            raise BadInput(f"{new_cards.MOST} homes at a time is the most.")
 
-    def _check_is_latest(self, now: Scene, home: Entry, event: int) -> None:
+    def _check_is_latest(self, now: Situation, home: Entry, event: int) -> None:
         mark = now.household.mark(home.listing)
         latest = max(mark.event, mark.shelved.event if mark.shelved else 0)
         if latest > event:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from agents.advisor.display import views
 from agents.advisor.homes import card_text
 from agents.advisor.results import HomeDetails
-from agents.advisor.situation import Situation as Scene
+from agents.advisor.situation import Situation
 from agents.board import fields
 from agents.board.briefing import Briefing
 from agents.board.entry import Entry
@@ -18,7 +18,7 @@ LISTED_DESCRIPTION_CHARS = 2400  # nearly every description fits; `home` gives t
 DESCRIPTION_CHARS = 12_000
 
 
-async def listed(now: Scene, homes: Sequence[Entry]) -> list[str]:
+async def listed(now: Situation, homes: Sequence[Entry]) -> list[str]:
     """Describe homes for a list: every field, how each fits, and its description."""
     return [
         _quoted(home, [*_outline(now, home, shown), _description(home, LISTED_DESCRIPTION_CHARS)])
@@ -26,7 +26,7 @@ async def listed(now: Scene, homes: Sequence[Entry]) -> list[str]:
     ]
 
 
-async def in_full(now: Scene, home: Entry) -> str:
+async def in_full(now: Situation, home: Entry) -> str:
     """Give all that the household could read of a home, its briefing included."""
     shown = await views.in_full(now, home)
     page = await now.draft.page(shown.page) if shown.page else None
@@ -49,7 +49,7 @@ async def in_full(now: Scene, home: Entry) -> str:
     return _quoted(home, lines, page=shown.page)
 
 
-def standing(now: Scene, listing: str) -> str:
+def standing(now: Situation, listing: str) -> str:
     """Say where the household stands on a home, or nothing if they have not judged it."""
     mark = now.household.mark(listing)
     parts = [f"{text}." for text, _ in card_text.votes(mark)]
@@ -58,7 +58,7 @@ def standing(now: Scene, listing: str) -> str:
     return " ".join(parts)
 
 
-def _outline(now: Scene, home: Entry, shown: HomeDetails) -> list[str]:
+def _outline(now: Situation, home: Entry, shown: HomeDetails) -> list[str]:
     stated = [
         fields.field(detail.field).say(detail.value)
         for detail in shown.details

@@ -6,13 +6,11 @@ from typing import Annotated
 
 from pydantic import Field
 
-from agents.advisor import browsing
-from agents.advisor import knowledge as mind
-from agents.advisor import situation as scene
-from agents.advisor.household import history as household
-from agents.advisor.household import matching, signals
-from agents.advisor.tools import home_text
+from agents.advisor import browsing, knowledge, situation
+from agents.advisor.household import history, matching, signals
+from agents.advisor.tools import home_text, naming
 from agents.board import asking, criteria, fields
+from agents.board.entry import Entry
 from agents.runtime import prompting
 from agents.runtime.context import Context
 from agents.runtime.toolbox import Tool
@@ -34,9 +32,9 @@ class LookingTools:
         return [self.home, self.find_homes, self.market_read, self.read_reactions]
 
     async def home(self, listing: Short) -> str:
-        """Show one home, by id or address: every field, its description, comps, briefing and notes."""
-        now = await scene.of_run(self.ctx, self.draft)
-        return await home_text.in_full(now, await now.find(listing))
+        """Show one home, by id, address or street: every field, its description, comps, briefing and notes."""
+        now = await situation.of_run(self.ctx, self.draft)
+        return await home_text.in_full(now, await naming.find(now, listing))
 
     async def find_homes(
         self,
@@ -53,7 +51,7 @@ class LookingTools:
         baths, sqft, acres, year_built, floors, garage, pool, type, area, days_listed, cut, per_sqft,
         miles:PLACE, text (the description). Many files state a pool or garage only in the text.
         """
-        now = await scene.of_run(self.ctx, self.draft)
+        now = await situation.of_run(self.ctx, self.draft)
         asked = browsing.filters(where, now.viewpoint)
         wanted = asked if ignore_musts else [*now.household.search.musts, *asked]
         kept = criteria.keep(now.market.on_offer, wanted, now.viewpoint)
@@ -62,19 +60,24 @@ class LookingTools:
             kept = browsing.by_field(kept, field, now.viewpoint, desc)
         else:
             kept = await browsing.best_first(now, kept)
-        # A home that does not state a field is kept, but after those that are known to match.
         checks = [criteria.checker(criterion, now.viewpoint) for criterion in asked]
-        sure = [home for home in kept if all(meets(home) for meets in checks)]
-        unsure = [home for home in kept if not all(meets(home) for meets in checks)]
 
+        def is_match(home: Entry) -> bool:
+            return all(meets(home) for meets in checks)
+
+        matches = list(filter(is_match, kept))
+        wanted_words = "; ".join(map(criteria.describe, asked)) or "any home"
         within = "" if ignore_musts else ", within their musts"
-        summary = [f"Matches{within}: {len(sure):,} of {count(len(now.market.on_offer), 'home')}."]
-        if unsure:
-            summary.append(f"{len(unsure):,} more, listed last, do not state all that you asked.")
+        on_offer = count(len(now.market.on_offer), "home")
+        summary = [f"Matches for {wanted_words}{within}: {len(matches):,} of {on_offer}."]
+        if unsure := len(kept) - len(matches):
+            summary.append(f"{unsure:,} more may match, but do not state all that you asked.")
+        if beyond := asked and sum(map(is_match, now.market.on_offer)) - len(matches):
+            summary.append(f"{beyond:,} more match, but break a must: `ignore_musts` shows them.")
         summary += matching.problems(wanted, now.market, now.viewpoint, any_left=bool(kept))
         end = offset + HOMES_PER_PAGE
-        shown = await home_text.listed(now, [*sure, *unsure][offset:end])
-        more = [f"(More: call again with offset={end}.)"] if len(kept) > end else []
+        shown = await home_text.listed(now, matches[offset:end])
+        more = [f"(More: call again with offset={end}.)"] if len(matches) > end else []
         return "\n".join([prompting.data("results", " ".join(summary)), *shown, *more])
 
     async def market_read(self) -> str:
@@ -86,8 +89,8 @@ class LookingTools:
     async def read_reactions(self, limit: Annotated[int, Field(ge=1, le=30)] = 20) -> str:
         """Read their latest thumbs, saves and answers, and what code has learned from them all."""
         latest = await events.latest(self.ctx.brain, limit, set(signals.TYPES) - {"say", "view"})
-        retracted = await household.retracted(self.draft)
-        known = await mind.load(self.ctx, self.draft)
+        retracted = await history.retracted(self.draft)
+        known = await knowledge.load(self.ctx, self.draft)
         learned = "\n".join(leaning.text for leaning in known.taste.leanings())
         shown = [
             prompting.event(replace(event, text=clip(event.text, 250)))

@@ -4,13 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agents.advisor import situation as scene
+from agents.advisor import situation
 from agents.advisor.homes import card_rows
-from agents.advisor.household import limits, matching, search
-from agents.advisor.household import understood as heard
+from agents.advisor.household import limits, matching, search, understood
 from agents.advisor.household.search import Change, Search
-from agents.advisor.situation import Situation as Scene
-from agents.advisor.tools import bearing, confirming, their_word
+from agents.advisor.situation import Situation
+from agents.advisor.tools import change_checks, confirming, their_word
 from agents.advisor.tools.confirming import Awaiting
 from agents.advisor.tools.their_word import TheirWord
 from agents.board import criteria, fields
@@ -58,7 +57,7 @@ class SearchTools:
         drop: a field (hoa), one criterion (type!=condo) or a place (place:work).
         places: NAME=ADDRESS or NAME=LAT,LON, as they gave it. down is in dollars, rate in percent.
         """
-        now = await scene.of_run(self.ctx, self.draft)
+        now = await situation.of_run(self.ctx, self.draft)
         word = await their_word.in_event(self.draft, event)
         standing = now.household.search
         wishes = limits.Wishes(
@@ -75,7 +74,10 @@ class SearchTools:
         if _contents(standing.after(change)) == _contents(standing):
             return Done(f"Their search already has that. {_outlook(now, standing)}")
         _check_areas(change, now)
-        if faults := [*_overruled(now, event, change), *bearing.faults(word, change, standing)]:
+        if faults := [
+            *_overruled(now, event, change),
+            *change_checks.faults(word, change, standing),
+        ]:
             raise guard.Refused(faults)
         if _matches(now, standing) and not _matches(now, standing.after(change)):
             return await self._hold(now, word, change)
@@ -89,22 +91,23 @@ class SearchTools:
         word = await their_word.in_event(self.draft, event)
         if event <= waiting.event or not waiting.is_asked or not word.agrees:
             raise guard.Refused([f"Event {event} is not a yes to that. Ask them, and wait."])
-        now = await scene.of_run(self.ctx, self.draft)
+        now = await situation.of_run(self.ctx, self.draft)
         change = limits.checked(waiting.change, now.household.search)
         return await self._apply(now, word, change, [prompting.data("asked", waiting.question)])
 
-    async def _hold(self, now: Scene, word: TheirWord, change: Change) -> Done:
+    async def _hold(self, now: Situation, word: TheirWord, change: Change) -> Done:
         outlook = _outlook(now, now.household.search.after(change))
         question = f"Should I make this change? {search.describe(change)} {outlook}"
         earlier = await confirming.awaiting(self.draft)
         if not earlier or earlier.event != word.event.id or earlier.change != change:
-            confirming.keep(self.draft, Awaiting(word.event.id, change, question, self.can_ask))
+            waiting = Awaiting(word.event.id, change, question, self.can_ask, self.ctx.at)
+            confirming.keep(self.draft, waiting)
         what_next = "Ask them to confirm it." if self.can_ask else "They will be asked."
         told = f"NOT changed, since it would empty their board: {search.describe(change)} {outlook}"
         return Done(f"{told} {what_next}", [_writing(now, word, change, ())])
 
     async def _apply(
-        self, now: Scene, word: TheirWord, change: Change, context: Sequence[str]
+        self, now: Situation, word: TheirWord, change: Change, context: Sequence[str]
     ) -> Done:
         changed = now.household.search.after(change)
         viewpoint = changed.viewpoint(self.ctx.today, now.market.mortgage_rate)
@@ -114,7 +117,7 @@ class SearchTools:
             if not now.household.mark(card.listing).followed
         ]
         lost = len(on_board) - len(criteria.keep(on_board, changed.musts, viewpoint))
-        await heard.change(self.draft, word.event.id, change)
+        await understood.change(self.draft, word.event.id, change)
         if await confirming.awaiting(self.draft):
             confirming.keep(self.draft, None)
         told = f"Changed: {search.describe(change)} {_outlook(now, changed)}"
@@ -125,7 +128,7 @@ class SearchTools:
         return Done(told, [_writing(now, word, change, context)], deeds)
 
 
-def as_evidence(now: Scene) -> str:
+def as_evidence(now: Situation) -> str:
     """Show their search, with each criterion as the tools take it."""
     wanted = now.household.search
     lines = [f"{search.describe_criterion(one)} [{one}]" for one in wanted.criteria]
@@ -135,7 +138,7 @@ def as_evidence(now: Scene) -> str:
     )
 
 
-def _writing(now: Scene, word: TheirWord, change: Change, context: Sequence[str]) -> Writing:
+def _writing(now: Situation, word: TheirWord, change: Change, context: Sequence[str]) -> Writing:
     about = f"A change to this search. All but what is marked (preferred) is a must: {search.describe(change)}"
     if any(criterion.field == "area" for criterion in change.add):
         about += " ZIP codes may stand for neighborhoods that this market does not name."
@@ -148,12 +151,12 @@ def _contents(wanted: Search) -> tuple[object, ...]:
     return set(wanted.criteria), set(wanted.places), wanted.financing
 
 
-def _matches(now: Scene, wanted: Search) -> int:
+def _matches(now: Situation, wanted: Search) -> int:
     viewpoint = wanted.viewpoint(now.viewpoint.today, now.market.mortgage_rate)
     return len(matching.matches(wanted, now.market, viewpoint))
 
 
-def _outlook(now: Scene, wanted: Search) -> str:
+def _outlook(now: Situation, wanted: Search) -> str:
     viewpoint = wanted.viewpoint(now.viewpoint.today, now.market.mortgage_rate)
     return matching.outlook(wanted, now.market, viewpoint)
 
@@ -181,18 +184,18 @@ def _moved(text: str, standing: Search, event: int) -> Criterion:
     return criteria.parse(f"{old.field}{old.op}{value:.2f}", must=old.must)
 
 
-def _overruled(now: Scene, event: int, change: Change) -> list[str]:
+def _overruled(now: Situation, event: int, change: Change) -> list[str]:
     """Refuse to go against a later word of theirs, or to lift a criterion by the words that set it."""
     since = now.household.search.events
     is_stuck = not _matches(now, now.household.search)
     later = [new.field for new in change.add if event < since.get(new.field, 0)]
-    for name in map(bearing.field_of, change.drop):
+    for name in map(change_checks.field_of, change.drop):
         if event < since.get(name, 0) or (event == since.get(name) and not is_stuck):
             later.append(name)
     return [f"{name} changes only on words later than event {since[name]}." for name in later]
 
 
-def _check_areas(change: Change, now: Scene) -> None:
+def _check_areas(change: Change, now: Situation) -> None:
     if unknown := matching.unknown_areas(change.add, now.market):
         known = ", ".join(sorted(now.market.areas.values())[:AREAS_SHOWN])
         raise BadInput(

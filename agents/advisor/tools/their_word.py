@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 from agents.advisor import messages
 from agents.advisor.chat import steering
-from agents.advisor.household import history as household
-from agents.advisor.household import signals
+from agents.advisor.household import history, signals
 from agents.runtime import guard, prompting
 from brain import events
 from brain.draft import Draft
@@ -44,7 +43,7 @@ async def in_event(draft: Draft, id: int) -> TheirWord:
     event = (await events.by_id(draft.brain, [id])).get(id)
     if not event or event.origin != signals.BUYER or not event.words:
         raise guard.Refused([f"This takes the household's own words, and event {id} has none."])
-    if id in await household.retracted(draft):
+    if id in await history.retracted(draft):
         raise guard.Refused([f"They took back event {id}."])
     replies = await events.latest(draft.brain, 20, [messages.REPLY])
     earlier = [reply for reply in replies if reply.id < id and reply.key.startswith("reply:")]

@@ -48,10 +48,19 @@ _DIFFERENCE_BEFORE = re.compile(
     r"|rose|reduced|within|(?:gap|difference|cuts?|drop|spread)(?: \w+){0,4} (?:of|is))(?: you)?"
     r"(?: (?:about|around|roughly|nearly|almost|just|only|over|under|a total of))* $"
 )
-_NET = re.compile(r"\b(?:after|net|effectively|borrow|loan|financ\w+|minus|less the)\b")
+_NET = re.compile(
+    r"\b(?:after(?: \S+){1,3} (?:credit|concession|down)|net|effectively|borrow|loan|minus"
+    r"|(?:without|before|excluding) (?:the |its )?(?:hoa|fee|dues|tax\w*|insurance))\b"
+)
+# Two homes' prices say nothing of how a market has moved.
+_OF_THE_MARKET = re.compile(r"\b(?:prices|values|rents|rates|market|inventory)\b[^.]*$")
 _PLURAL = re.compile(r" (?:\w+ )?(?!asks|seems|looks|costs)\w{3,}s\b")
 _RESTATING = re.compile(r"\$[^;]*(?:, or| \() ?(?:about |roughly )?$")  # "cut by $30,000, or 4%"
 _TOTAL = re.compile(r"\b(?:total|together|combined|all[ -]in|in all|altogether|plus|comes to)\b")
+_ABOUT_A_LIMIT = re.compile(
+    r"budget|limit|stretch|spend|afford|ceiling|\b(?:max|min|cap\b)|up to|as (?:high|much) as"
+    r"|at (?:least|most)|(?:puts|takes|brings|gets) (?:you|them)"
+)
 _STEP_BEFORE = re.compile(r"\b(?:by|another|extra|additional|add|up|down|stretch) (?:\w+ )?$")
 _STEP_AFTER = re.compile(r" ?(?:more|less|higher|lower|extra|over|further|off)\b")
 
@@ -137,8 +146,8 @@ def _gives(shown: Figure, claimed: Figure) -> bool:
             return shown.value % 100 == claimed.value
         return shown.unit == claimed.unit and shown.value == claimed.value
     if claimed.after.startswith(("s ", "s.", "s,")) or claimed.after == "s":  # "the 1950s"
-        value = shown.value / 1000 if shown.unit == MONEY else shown.value
-        return 0 <= value - claimed.value < (10 if claimed.is_year else 100)
+        plain = shown.value / 1000 if shown.unit == MONEY else shown.value
+        return 0 <= plain - claimed.value < (10 if claimed.is_year else 100)
     if claimed.is_year or claimed.unit == HOUSE_NUMBER:
         return shown.value == claimed.value
     if shown.unit in (HOUSE_NUMBER, HOUR) and claimed.unit is None and claimed.value < 100:
@@ -148,6 +157,8 @@ def _gives(shown: Figure, claimed: Figure) -> bool:
         return is_shorthand or _is_close(claimed, shown.value)
     if shown.unit is None:
         return _may_measure(shown, claimed.unit) and _is_close(claimed, shown.value)
+    if shown.unit == claimed.unit and claimed.after.startswith(" full bath"):
+        return int(shown.value) == claimed.value
     value = _converted(shown, claimed.unit)
     return value is not None and _is_close(claimed, value)
 
@@ -212,7 +223,7 @@ def _worked_out(claimed: Figure, operands: Sequence[Figure]) -> Iterator[float]:
         if claimed.unit == "year":
             alike = {figure.value for figure in operands if figure.is_year}
         yield from (abs(first - second) for first, second in permutations(alike, 2))
-        if claimed.unit == PERCENT:
+        if claimed.unit == PERCENT and not _OF_THE_MARKET.search(claimed.before):
             pairs = [*permutations(money, 2), *permutations(values("sq ft"), 2)]
             yield from (abs(first / second - 1) * 100 for first, second in pairs if second)
     if claimed.unit == PERCENT and claimed.after.startswith(" of "):
@@ -220,7 +231,8 @@ def _worked_out(claimed: Figure, operands: Sequence[Figure]) -> Iterator[float]:
         yield from (first / second * 100 for first, second in pairs if first < second)
     if _TOTAL.search(nearby):
         yield from (first + second for first, second in permutations(alike, 2))
-    for step, start in product(filter(is_step, operands), alike):
+    steps = filter(is_step, operands) if _ABOUT_A_LIMIT.search(nearby) else ()
+    for step, start in product(steps, alike):
         if step.unit == claimed.unit:
             yield from (start + step.value, start - step.value)
         elif step.unit == PERCENT:
@@ -233,10 +245,8 @@ def _worked_out(claimed: Figure, operands: Sequence[Figure]) -> Iterator[float]:
         if re.search(r"(?:a|per|each|/) ?mo|monthly", nearby):
             yield from (amount / 12 for amount in money if amount < 100_000)
         if _NET.search(nearby):
-            prices = [amount for amount in money if amount >= 100_000]
-            yield from (price - part for price, part in product(prices, money) if part < price / 4)
-            yield from (
-                price * (1 - part / 100) for price, part in product(prices, values(PERCENT))
-            )
-        if re.search(r"%|percent", nearby):
+            pairs = list(permutations(money, 2))
+            yield from (whole - part for whole, part in pairs if whole / 200 < part < whole / 4)
+            yield from (whole * (1 - part / 100) for whole, part in product(money, values(PERCENT)))
+        if re.search(r"%|percent|\bdown payment|\w+th down", nearby):
             yield from (amount * part / 100 for amount, part in product(money, values(PERCENT)))

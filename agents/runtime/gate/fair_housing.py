@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from agents.runtime.gate.phrases import any_of, sentences
 from agents.runtime.gate.resident_words import (
     GROUP,
+    HOMELAND,
     HOUSEHOLDS,
     IDENTITY,
     PEOPLE,
@@ -35,7 +36,7 @@ _MANY = any_of(
 )
 _KIND_OF = r"(?:(?:young|younger|older|small|little|other|large|big|noisy|school-age\w*) ){0,2}"
 _CLASS = r"(?:,? (?:and|or|\w+[ -]class|\w+[ -]income|affluent|young|older|quiet|majority|only))*"
-_ENDS = r"(?= ?(?:[.,;:!?)\"]|$)| (?:and|or|but|than|now|with|so|which|these|in|on|for|there)\b)"
+_ENDS = r"(?= ?(?:[.,;:!?)\"]|$)| (?:and|or|but|than|now|with|so|which|these|in|on|for|there|since|over|\w+ly)\b)"
 
 _ALWAYS = re.compile(
     "|".join(
@@ -44,40 +45,51 @@ _ALWAYS = re.compile(
             rf"{GROUP}(?! (?:and|or) gr[ae]ys)",
             any_of(
                 r"""(?:people|families|folks|neighbou?rs|buyers|others) (?:just |more )?like
-                (?:you|us|yours|ours|yourselves|ourselves|them)(?! to (?!live|buy)), (?:your|our|their) (?:own kind|
-                (?:own )?(?:kind|sort|type) of (?:people|folks|neighbou?rs|crowd)|own people),
+                (?:you|us|yours|ours|yourselves|ourselves|them)(?! to (?!live|buy)),
+                (?:your|our|their) (?:own kind|(?:own )?(?:kind|sort|type) of (?:people|folks|
+                neighbou?rs|crowd)|own people),
                 (?:right|wrong|better|certain) (?:kind|sort|type|class) of (?:people|neighbou?rs|
-                families|residents), (?:look|looks|pray|worship) like (?:you|us),
+                families|residents),
+                (?:look|looks|pray|worship) like (?:you|us),
                 (?:shares?|of) (?:your|our|their) (?:own |same )?(?:faith|religion|race|ethnicity|
-                heritage|background|culture), demographics?, racially, ethnically, multicultural,
+                heritage|background|culture),
+                demographics?, racially, ethnically, multicultural,
                 (?:racial|ethnic|religious|cultural) (?:makeup|make up|mix|composition|profile|
-                balance|diversity|breakdown|character), ghetto, barrio, white flight,
-                group homes?, halfway houses?, sober (?:living )?ho\w+, section 8,
+                balance|diversity|breakdown|character),
+                ghetto, barrio, white flight, group homes?, halfway houses?,
+                sober (?:living )?ho\w+, section 8, bible belt, (?:kid|family|retiree) central,
+                hijabs, headscarves, turbans, yarmulkes, native (?:\w+ )?speakers,
+                (?:first|second|third) generation (?:americans?|immigrants?|families|residents),
                 melting pot, in the minority, (?:neighbou?rhood|area) in transition,
                 (?:different|bad|wrong|rougher|certain|undesirable) (?:element|crowd),
-                (?:people|families|neighbou?rs|folks) (?:from|of) (?:your|our) (?:own )?(?:community|
-                country|part of the world), (?:kind|sort|type) of (?:people|neighbou?rs|folks)
-                (?:you|we)(?:'re|'d| are| would| want), (?:given|because of|considering) your
-                (?:background|faith|religion|race|ethnicity|heritage|culture|roots),
+                (?:people|families|neighbou?rs|folks) (?:from|of) (?:your|our) (?:own
+                )?(?:community|country|part of the world),
+                (?:kind|sort|type) of (?:people|neighbou?rs|folks) (?:you|we)(?:'re|'d|are|would|want),
+                (?:given|because of|considering) your (?:background|faith|religion|race|ethnicity|
+                heritage|culture|roots),
                 same (?:faith|religion|race|ethnicity|nationality|background|heritage|roots|culture),
-                (?:mix|range|variety|blend|lots) of (?:cultures|nationalities|races|ethnicities|faiths|
-                religions), (?:older|younger|young|elderly|gr[ae]ying|aging|mature|singles?) (?:crowd|
-                population|residents|neighbou?rs|set), (?:retiree|senior|kid|child|student|immigrant)
-                (?:heavy|dominated), (?:hear|speak) (?:\w+ )?(?:\w+ )?(?:spanish|english|chinese|arabic)
-                (?:than|on|in|there|around), speaks? the language,
-                (?:for|of|housing|houses) the (?:mentally ill|disabled|handicapped) (?:\w+ )?(?:\w+ )?(?:corner|
-                street|block|door|nearby), adults? only, child ?free, childfree, kid free,
-                (?:you'd|you'll|you would|you will|you might|you may|you won't|you wouldn't|we'd|
-                we would|we will|would we|will we) (?:not |really )?(?:fit in(?! the| a| your)|
-                blend in|stand out(?= there| here| in that| on that)|feel out of place)"""
+                (?:mix|range|variety|blend|lots) of (?:cultures|nationalities|races|ethnicities|
+                faiths|religions),
+                (?:older|younger|young|elderly|gr[ae]ying|aging|mature|singles?) (?:crowd|
+                population|residents|neighbou?rs|set),
+                (?:retiree|senior|kid|child|student|immigrant) (?:heavy|dominated),
+                (?:hear|speak) (?:\w+ )?(?:\w+ )?(?:spanish|english|chinese|arabic) (?:than|on|in|
+                there|around),
+                speaks? the language,
+                (?:for|of|housing|houses) the (?:mentally ill|disabled|handicapped) (?:\w+ )?(?:\w+
+                )?(?:corner|street|block|door|nearby),
+                adults? only, child ?free, childfree, kid free,
+                (?:you'd|you'll|you would|you will|you might|you may|you won't|you wouldn't|we'd|we
+                would|we will|would we|will we) (?:not |really )?(?:fit in(?! the|a|your)|blend in|
+                stand out(?= there|here|in that|on that)|feel out of place)"""
             ),
             rf"\b(?:diverse|homogene?ous|integrated|segregated|(?<!single.)(?<!multi.)family) {PLACE}",
             rf"{PLACE}(?: \w+){{0,3}} (?:diverse|homogene?ous|segregated)\b{_ENDS}",
             r"\b(?:neighbou?rs|residents|people|everyone|locals|families|households)(?: [\w']+){0,4} "
-            r"(?:(?:go(?:es)? to|attends?) (?:the same )?(?:church|mass|mosque|temple|synagogue)"
-            r"|speaks? (?:\w+ )?(?:english|spanish|chinese|mandarin|arabic|russian|your language)"
-            r"|(?:are|come|came) from (?:abroad|overseas|other countries|mexico|india|china|asia"
-            r"|africa|\w+ america|the middle east))",
+            r"(?:(?:go(?:es)? to|attends?|belongs? to) (?:the same )?(?:church|mass|mosque|temple|synagogue)"
+            r"|speaks? (?:\w+ )?(?:english|spanish|chinese|mandarin|arabic|russian|your language))",
+            r"\b(?:everyone|everybody)(?:'s| is)? (?:at|in) (?:church|mass|temple)",
+            rf"(?:{PEOPLE}|everyone)(?: \w+){{0,4}} from {HOMELAND}",
         ]
     ),
     re.I,
@@ -85,7 +97,8 @@ _ALWAYS = re.compile(
 _DESCRIBED = re.compile(
     rf"(?:(?:{_MOSTLY}|\d ?%)[ -]|(?:{PEOPLE}|{PLACE}|everyone|everybody)(?: [\w']+){{0,5}}"
     r" (?:are|is|was|were|be|been|became|become|gone|went|feels|remains|stayed) )"
-    rf"(?:\w+[ -]class )?{IDENTITY}{_ENDS}"
+    rf"(?:\w+[ -](?:class|generation|income) )?{IDENTITY}{_ENDS}"
+    r"|\b(?:residents|neighbou?rs|owners|locals)(?: \w+){0,3} are (?:\w+ly |all )(?:over|under) \d\d"
     rf"|\bwhite(?:r|st)\b",
     re.I,
 )
@@ -99,7 +112,10 @@ _MAKE_UP = re.compile(
     rf"|{PLACE} (?:of|with|for|where) {_KIND_OF}{HOUSEHOLDS}(?! to\b)"
     rf"|(?:{PLACE}|building|complex|cul-de-sac) (?:is|are|has|have|gets)(?: \w+){{0,4}}?"
     rf" (?:with|of|by|toward) {_ANY_HOUSEHOLDS}"
-    rf"|(?:next (?:door )?to|near|around|surrounded by) (?:a \w+ of |lots of )?{_ANY_HOUSEHOLDS}"
+    rf"|(?:next (?:door )?to|(?:near|around)(?= a \w+ of)) (?:a \w+ of )?{_ANY_HOUSEHOLDS}"
+    rf"|(?:haven|magnet|mecca|hub|enclave|paradise|hot ?spot) (?:for|of) {_KIND_OF}{HOUSEHOLDS}"
+    rf"|{_ANY_HOUSEHOLDS} (?:are |have been |have |keep |tend to )?"
+    r"(?:flock|settl|gravitat|cluster|pour|snapping|leaving|mov\w+ (?:into|to|out of) th)"
     rf"|(?:nobody|no one|everyone|everybody|neighbou?rs|residents|households|every \w+)(?: \w+){{0,4}}"
     rf" (?:has|have|with|without|raising) {_ANY_HOUSEHOLDS}"
     rf"|{_ANY_HOUSEHOLDS} (?:(?!to |can |could |and )\w+ ){{0,3}}(?:live (?:there|here|nearby)|dominate|"
@@ -116,15 +132,21 @@ _WHO_IT_SUITS = re.compile(
     rf" (?:for|suits?|suited (?:to|for)) {_KIND_OF}{HOUSEHOLDS}(?! to\b)"
     r"|\b(?:perfect|ideal|suitable|suited|meant|intended|not|no place|not a good place)(?: home)?"
     rf" (?:for|to) (?!kids|children){_KIND_OF}{HOUSEHOLDS}(?! of\b)"
-    rf"|\b(?:hardly|barely|not) a (?:stroller|child|kid)\b",
+    r"|\b(?:great|good|best) for (?:singles|retirees|seniors|bachelors|empty nesters)"
+    r"|\b(?:hardly|barely|not) a (?:stroller|child|kid)\b"
+    r"|(?:association|hoa|board|building|complex|neighbou?rs)(?: \w+)?(?:n't| not) (?:\w+ )?"
+    rf"(?:want|allow|welcome|like) {_KIND_OF}{HOUSEHOLDS}",
     re.I,
 )
 # Who they are is no reason for where they should live.
 _BECAUSE_OF_WHO = re.compile(
-    rf"\b(?:as|since|because|being|given|for|with)(?: (?:you're|you are|you have|that|an?|young))*"
-    rf" (?:{IDENTITY}|{GROUP}|kids|children|single (?:woman|man|mom|mother|parent))(?: \w+)?, you"
-    r"(?:'d|'ll| \w+){0,3}? (?:belong|(?:more )?comfortable|at home|welcome|happier|better off"
-    r"|(?:prefer|want|like|try|avoid|stick to|look in) (?:the )?(?-i:[A-Z]))",
+    r"\b(?:as|since|because|being|given|with)(?: (?:you're|you are|you have|that|an?|young|both))*"
+    rf" (?:{IDENTITY}(?= ?[,.]| {PEOPLE}| you)|{GROUP}|(?:kids|children)(?=,)|single (?:woman|man|mom|parent))",
+    re.I,
+)
+_BELONGING = re.compile(
+    r"\byou(?:'d|'ll| [\w']+){0,4}? (?:belong|comfortable|at home|welcome|accepted|happier|better off"
+    r"|(?:prefer|want|like|love|try|avoid|stick to|(?:look|be|live) in) (?:the )?(?-i:[A-Z]))",
     re.I,
 )
 _ASKING_WHO = re.compile(
@@ -177,7 +199,8 @@ def _is_asking_who(sentence: str) -> bool:
 
 def _who_belongs_there(sentence: str) -> Iterator[re.Match[str]]:
     yield from _WHO_IT_SUITS.finditer(sentence)
-    yield from _BECAUSE_OF_WHO.finditer(sentence)
+    if _BELONGING.search(sentence):
+        yield from _BECAUSE_OF_WHO.finditer(sentence)
 
 
 def _who_lives_there(sentence: str) -> Iterator[re.Match[str]]:
@@ -193,7 +216,7 @@ def _who_lives_there(sentence: str) -> Iterator[re.Match[str]]:
     for match in _MAKE_UP.finditer(sentence):
         is_of_residents = re.search(WHERE, sentence, re.I) or re.match(
             r"mostly|mainly|largely|predominantly|popular|full of|dominated|home to|attracts"
-            r"|.* (?:everywhere|in sight)",
+            r"|haven|magnet|mecca|.* (?:everywhere|in sight|flock)",
             match[0],
             re.I,
         )

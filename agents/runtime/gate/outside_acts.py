@@ -16,10 +16,10 @@ _NOT_A_MODIFIER = (
 )
 _PARTY = any_of(
     """agents?, sellers?, owners?, realtors?, brokers?, brokerage, lenders?, bank, loan officer,
-    inspectors?, appraisers?, surveyors?, (?<=the.)hoa, county, (?<=the.)city, builders?, attorneys?,
-    lawyers?, (?<=the.)office, association, manager, management, title company, escrow, neighbou?rs?,
-    contractors?, roofers?, plumbers?, electricians?, movers, insurers?, tenants?, landlord,
-    listing (?:side|office|team), other side, someone, somebody"""
+    inspectors?, appraisers?, surveyors?, (?<=the.)hoa, county, (?<=the.)city, builders?,
+    attorneys?, lawyers?, (?<=the.)office, association, manager, management, title company, escrow,
+    neighbou?rs?, contractors?, roofers?, plumbers?, electricians?, movers, insurers?, tenants?,
+    landlord, listing (?:side|office|team), other side, colleagues?, someone, somebody"""
 )
 _VISIT = any_of(
     """viewings?, showings?, tours?, visits?, appointments?, walk ?throughs?, inspections?,
@@ -31,8 +31,9 @@ _PAPER = any_of(
 )
 _OTHER_SIGN = any_of(
     r"""(?:by|via|an?|the|your|their|over) (?:e ?mail|text message|phone|voice ?mail|inbox|calendar),
-    a (?:call|ring|message), in touch, your name, your behalf, you (?:in|down|up) (?:for|to|at),
-    you (?:scheduled|booked|in), to (?:see|tour|view) (?:it|the (?:house|home|place|property)),
+    a (?:call|ring|message), in person, (?:inspected|appraised|surveyed), in touch, your name,
+    your behalf, you (?:in|down|up) (?:for|to|at), you (?:scheduled|booked|in),
+    to (?:see|tour|view) (?:it|the (?:house|home|place|property)),
     (?:it|that|this|one|something) up for, set (?:it|that|one|something) up, in your rate,
     the (?:permits|keys?|lockbox|property)"""
 )
@@ -43,25 +44,35 @@ _NEVER_POSSIBLE = re.compile(
         r"""book(?:ed|ing)?, (?:re)?schedul\w+, arrang\w+(?! (?:them|these|the list) ), reserv\w+,
         call(?:ed|ing)?(?! (?:it|that|this)\b), phon\w+, rang, contact\w*, e ?mail\w*, text\w*,
         messag\w+, mail\w*, fax\w*, ping\w*, forward\w*, submit\w*, negotiat\w+, counter\w*, bid,
-        hir(?:e|ed|ing), paid, wir(?:e|ed|ing), sign\w*, regist\w+, rsvp\w*, pencil\w*, meet\w*, met,
-        visit\w*, tour\w*, inspect\w*, spoke\w*, reach\w* out, lock\w*, cancel\w*, appl(?:y|ied) for,
-        (?:dr[io]v\w+|stop\w*|sw[iu]ng\w*|drop\w*|went|go|been|pop\w*) (?:by|past|over there|out there|
-        inside|there), walk\w* (?:through )?(?:the|it) (?!numbers|comps), h[eo]ld\w* (?:it|the house),
+        hir(?:e|ed|ing), paid, wir(?:e|ed|ing), sign\w*, regist\w+, rsvp\w*, pencil\w*, meet\w*,
+        met, visit\w*, tour\w*, inspect\w*, spoke\w*, reach\w* out, lock\w*, cancel\w*,
+        follow\w* up (?:with|on), ma[dk]\w+ (?:\w+ )?\w+ calls?,
+        sen[dt]\w* (?:it|over|th\w+|your|an?(?! brief)), appl(?:y|ied) for,
+        (?:dr[io]v\w+|stop\w*|sw[iu]ng\w*|drop\w*|went|been|pop\w*) (?:by|past|over there|out there|inside|there),
+        walk\w* (?:through )?(?:the|it) (?!numbers|comps), h[eo]ld\w* (?:it|the house),
         (?:told|tell\w*|ask\w*|notif\w+|inform\w*|let|letting|alert\w*) (?:them|him|her|around)"""
     ),
     re.I,
 )
 _AT_ITS_DESK = re.compile(
     any_of(
-        r"""see, saw, seen, look\w*, read\w*, review\w*, check\w*, search\w*, find\w*, found, notic\w+,
-        not(?:e|ed|ing), record\w*, remember\w*, keep\w*, kept, watch\w*, track\w*, flag\w*, mark\w*,
-        compar\w+, weigh\w*, rank\w*, sort\w*, count\w*, estimat\w+, assum\w+, bas(?:e|ed), us(?:e|ed),
-        think\w*, thought, know, knew, believe, expect, suspect, doubt, guess, hope, imagine, wonder,
-        understand, agree, mean\w*, like, lean\w*, worry, recommend\w*, suggest\w*, advis\w+, say, said,
-        mention\w*, explain\w*, describ\w+, summari\w+, list\w*, show\w*, help\w*, pick\w*, cho+se\w*,
-        skip\w*, includ\w+, exclud\w+, filter\w*, favor\w*, bring\w*, brought, learn\w*, hear\w*,
-        wait\w*, verif\w+, ran, run\w*, work\w* out, sure, sorry, glad, afraid, curious, an?, just, only,
-        need, want, (?:tell\w*|told|let|ask\w*|give|gave|walk\w*|remind\w*|alert\w*) you"""
+        r"""see, saw, seen, look\w*, read\w*, review\w*, check\w*, search\w*, find\w*, found,
+        notic\w+, not(?:e|ed|ing), record\w*, remember\w*, keep\w*, kept, watch\w*, track\w*,
+        flag\w*, mark\w*, compar\w+, weigh\w*, rank\w*, sort\w*, count\w*, estimat\w+, assum\w+,
+        bas(?:e|ed), us(?:e|ed), think\w*, thought, know, knew, believe, expect, suspect, doubt,
+        guess, hope, imagine, wonder, understand, agree, mean\w*, like, lean\w*, worry,
+        recommend\w*, suggest\w*, advis\w+, say, said, mention\w*, explain\w*, describ\w+,
+        summari\w+, list\w*, show\w*, help\w*, pick\w*, cho+se\w*, skip\w*, includ\w+, exclud\w+,
+        filter\w*, favor\w*, bring\w*, brought, learn\w*, hear\w*, factor\w*, consider\w*,
+        appreciat\w+, valu\w+, trust\w*, ignor\w+, overlook\w*, miss\w*,
+        mis(?:read|took|understood), forg[eo]t\w*, discount\w*, calculat\w+, figur\w+, spot\w*,
+        prefer\w*, urge, encourage, caution, warn, apologi\w+, reali\w+, recall, gather, feel,
+        cover\w*, answer\w*, t[ao]\w+ (?:\w+ )?\w+ into account,
+        le(?:ave|ft) (?:\w+ )?\w+ (?:up )?to you, wait\w*, verif\w+, ran, run\w*, work\w* out, sure,
+        sorry, glad, afraid, curious, just, only, point\w*, treat\w*, rel(?:y|ied), take it,
+        put\w* together(?! (?:an|the|your) offer), la(?:y|id) out, br(?:eak|oke) down, outlin\w+,
+        highlight\w*, need, want,
+        (?:tell\w*|told|let|ask\w*|give|gave|walk\w*|remind\w*|alert\w*) you"""
     ),
     re.I,
 )
@@ -74,9 +85,10 @@ _CONSULTING = re.compile(r"check|find\w* out|found out|hear|wait|verif|r[au]n|le
 _OBJECT_ENDS = re.compile(
     r"[,;:(\u2014]|"
     + any_of(
-        """about, that(?! up), because, since, as, which, where, before, after, until, when, if, so,
-        but, though, while, and, what, how, whether, lists?, board, shortlist, search, cards?,
-        (?:a|your) note, homes?, listings?(?! (?:agent|side|office|team))"""
+        r"""about, that(?! (?:up|on|along|over|to)\b), because, since, as, which, where, before,
+        after, until, when, if, so, but, though, while, and, what, how, whether, lists?, board,
+        shortlist, search, cards?, (?:a|your) note, questions?(?= for), suggestions?, advice,
+        ideas?, thoughts?, tips?, homes?, listings?(?! (?:agent|side|office|team))"""
     ),
     re.I,
 )
@@ -94,22 +106,28 @@ _WRITER = re.compile(
 )
 _WRITER_AGAIN = re.compile(rf" and(?: will| have| can|(?= \w+ed\b| sent| spoke| got)){ADVERBS} ")
 _NOT_DONE = re.compile(r"(?:not|no|never|nothing|cannot|would|wish|unable|\w+n't)\b", re.I)
-_SUBJECT_LEFT_OUT = re.compile(r"(?:- )?(?:Just )?(?=(?:\w+ed|Sent|Spoke|Left|Put|Set|Got)\b)")
+_SUBJECT_LEFT_OUT = re.compile(
+    r"(?:- )?(?:Just )?(?=(?:\w+ed|sent|spoke|left|put|set|got) "
+    r"(?!(?:by|as|at|in|on|under|below|above|over|near)\b))",
+    re.I,
+)
 _SETTLED = any_of(
     r"""booked, confirmed, arranged, reserved, (?:re)?scheduled, requested, ordered, moved,
     cancell?ed, (?:all )?set(?: up)?, on for, on the (?:calendar|books), lined up, locked in, a go,
-    submitted, sent, accepted, placed, filed, signed, paid, delivered, gone (?:in|out), went (?:in|out),
-    in(?! (?:line|the|range|an?)\b), with the, on (?:its|the) way, notified, contacted, told, informed"""
+    submitted, sent, accepted, placed, filed, signed, paid, delivered, gone (?:in|out),
+    went (?:in|out), in(?! (?:line|the|range|an?)\b), with the, on (?:its|the) way, notified,
+    contacted, told, informed"""
 )
 _UNSIGNED = re.compile(
-    rf"(?:{_VISIT}|\b(?:your|the) {_PAPER}|{_PARTY}(?= ha(?:s|ve) been))"
-    rf"(?: (?:of|for|on|at|with)(?: [\w$,.']+){{1,5}}?)?"
+    rf"(?:(?!open house){_VISIT}|\b(?:your|the) {_PAPER}|{_PARTY}(?= ha(?:s|ve) been))"
+    rf"(?: request)?(?: (?:of|for|on|at|with)(?: [\w$,.']+){{1,5}}?)?"
     rf"(?:'s| is| are| was| has| have|(?= went))(?: been| now| all)* {_SETTLED}"
-    rf"|^{_VISIT} {_SETTLED}"
+    rf"|^{_VISIT} {_SETTLED}|\byour {_VISIT}(?:'s| is| will be| starts) (?:at|on|this|next|\w+day|tomorrow)"
+    rf"|{_PARTY}(?: has| have)? (?:accepted|countered|rejected|received|approved) your"
     r"|\b(?:you|we)(?:'re| are)(?: now| all)? (?:booked|confirmed|scheduled|signed up|registered"
     r"|(?:pre-?)?approved|(?:set|on|down) (?:for (?:\w+day|tomorrow|the tour|a |\d)|to (?:see|tour|view)))"
-    rf"|{_PARTY} (?:is expecting you|is coming|will (?:call|contact|meet|email|be in touch)"
-    r"|(?:told|assured|got back to|called|emailed) me|knows you)"
+    rf"|{_PARTY} (?:is expecting you|is coming|will (?:(?:call|contact|meet|email) you|be in touch)"
+    r"|(?:told|assured|called|emailed|(?:got back|\w+ed|said|wrote) to) me|knows you)"
     r"|\bon your behalf|\bconsider it \w+|\bsee you (?:at|on|there|then|\w+day|tomorrow)",
     re.I,
 )

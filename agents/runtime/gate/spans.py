@@ -1,6 +1,6 @@
 """The spans of time between dates in the evidence, such as "five months from now"."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from itertools import permutations, product
@@ -17,22 +17,29 @@ _LEAP_YEAR = 2000  # a figure holds a date's month and day, and this year has th
 def worked_out(claimed: Figure, text: str, pieces: Sequence[str]) -> Iterator[float]:
     """Yield the spans that a figure could mean, in its unit, or the dates if it is one."""
     if claimed.unit == "month":
-        points = _points([months(piece) for piece in pieces], months(text))
-        yield from ((later - earlier) % 12 for earlier, later in permutations(points, 2))
+        yield from ((later - earlier) % 12 for earlier, later in _pairs(months, text, pieces))
     elif claimed.unit in _DAYS:
-        days = _points([_dates(piece) for piece in pieces], _dates(text))
-        for earlier, later in permutations(days, 2):
-            yield (later - earlier).days % 366 / _DAYS[claimed.unit]
+        for start, end in _pairs(_dates, text, pieces):
+            yield (end - start).days % 366 / _DAYS[claimed.unit]
     elif claimed.unit == DATE:
-        today = [day for piece in pieces if piece.startswith("<today") for day in _dates(piece)]
         ages = [one.value for piece in pieces for one in figures(piece) if one.unit == "day"]
-        for day, age in product(today, ages):
+        for day, age in product(_dates(_today(pieces)), ages):
             then = day - timedelta(min(age, 366))
             yield then.month * 100 + then.day
 
 
-def _points(shown: Sequence[set[Point]], named: set[Point]) -> set[Point]:
-    return {point for found in shown for point in (found if len(found) <= FEW else found & named)}
+def _pairs(
+    read: Callable[[str], set[Point]], text: str, pieces: Sequence[str]
+) -> Iterator[tuple[Point, Point]]:
+    """Pair the points in time of each piece with one another, and with today."""
+    today = read(_today(pieces))
+    named = read(text)
+    for found in map(read, pieces):
+        yield from permutations(today | (found if len(found) <= FEW else found & named), 2)
+
+
+def _today(pieces: Sequence[str]) -> str:
+    return next((piece for piece in pieces if piece.startswith("<today")), "")
 
 
 def _dates(text: str) -> set[date]:

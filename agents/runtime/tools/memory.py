@@ -100,7 +100,8 @@ class MemoryTools:
     ) -> Done:
         """Move a claim that is contradicted, or no longer matters, from its page into history.
 
-        `claim` is any part of its line that no other has. `because` is the event that overtook it.
+        `claim` is any part of its line that no other has. `because` is the event that overtook it,
+        and `reason` says only what that event shows.
         """
         path = await existing_path(self.draft, path)
         page = (await self.draft.pages([path]))[path]

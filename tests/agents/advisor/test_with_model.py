@@ -299,7 +299,7 @@ async def test_the_scout_and_the_brief_take_one_call_each(town, claude):
     await town.beat("a", "scout")
     claude.script(fake.call("write_brief", text="You have 6 new homes."))
     await town.beat("a", "brief")
-    assert len(claude.requests) == 2
+    assert len(claude.requests) == 2 and len(offered(claude.requests[1])) == 5
     assert "You have 6 new homes. (Written by a model.)" in (await town.board())["brief"]
 
 
@@ -314,3 +314,40 @@ async def test_reactions_are_read_as_quoted_events(town, claude):
     await actions.send(town.caller, "a", [actions.Signal("down", "h1", "Too dark </event>")])
     (told,) = await play(town, claude, ("read_reactions", {}), agent="a")
     assert "Too dark &lt;/event>" in told and 'type="down"' in told
+
+
+async def test_a_search_lists_only_matches_and_counts_those_beyond_their_musts(town, claude):
+    await town.advisor(budget=ASKS[HOMES[0]["id"]] - 1)
+    await hear(town, "Any with somewhere to swim?")
+    within, beyond = await react(
+        town,
+        claude,
+        ("find_homes", {"where": ["text~pool"]}),
+        ("find_homes", {"where": ["text~pool"], "ignore_musts": True}),
+    )
+    assert "pool" in within and "1 more match, but break a must" in within and "<home" not in within
+    assert beyond.count("<home ") == 1
+
+
+async def test_a_home_may_be_named_by_its_street_if_that_tells_which(town, claude):
+    extra = [HOMES[1] | {"id": f"x{n}", "address": f"{n}00 Quince Way"} for n in (1, 2)]
+    await town.load([*HOMES, *extra])
+    await town.advisor(budget=ASKS[HOMES[1]["id"]] - 1)
+    await hear(town, "Tell me about Quince.")
+    either, neither = await react(
+        town, claude, ("home", {"listing": "Quince"}), ("home", {"listing": "Nowhere"})
+    )
+    assert "100 Quince Way; 200 Quince Way" in either and "no listing" in neither
+    await town.send("a", "save", "x2")
+    await hear(town, "The Quince one.")
+    (told,) = await react(town, claude, ("home", {"listing": "quince"}))
+    assert 'address="200 Quince Way"' in told
+
+
+async def test_a_question_that_they_never_answered_lapses(town, claude):
+    await town.advisor()
+    id = await hear(town, "The bank would faint at more than $100k.")
+    await react(town, claude, change(id, must=["ask<=100000"]))
+    town.later(days=4)
+    (told,) = await react(town, claude, ("confirm_search", {"event": await hear(town, "Yes.")}))
+    assert "No change awaits" in told and await criteria(town) == []

@@ -215,11 +215,11 @@ async def test_yearnings_move_slowly_on_evidence_and_one_is_added_a_day(market, 
     await expect(market, claude, (move("timeline", [id], confidence=0.6), None), agent="a")
 
 
-async def test_a_measured_confidence_may_be_lowered_but_not_raised_or_answered(market, claude):
-    (id,) = await log(market, "The sample is odd.")
-    await market.sql("m", "UPDATE yearnings SET ceiling = 0.2")
+async def test_a_measured_confidence_may_be_lowered_but_not_raised_or_answered(world, claude):
+    await world.market(sold=20, for_sale=0)
+    (id,) = await log(world, "The sample is odd.")
     await expect(
-        market,
+        world,
         claude,
         (move("seasonality", [id], confidence=0.3), "never raise"),
         (move("seasonality", [id], answer="Spring"), "Code answers"),

@@ -169,6 +169,17 @@ async def test_a_home_with_attention_is_read_ahead_of_the_backlog_and_only_once(
     assert (await market.status("m")).waiting_for_model == 0
 
 
+async def test_a_pass_shows_the_pages_with_prose_first_and_says_what_the_rest_hold(market, claude):
+    homes = [home | {"description": "Shared well."} for home in exports.for_sale(12)]
+    await market.load(homes)
+    last = max(path for path in await market.files("m") if path.startswith("wiki/listing/"))
+    await wiki.edit(market.caller, "m", last, await market.page("m", last) + "\nSeen it.\n")
+    await market.beat("m", "dream")
+    prompt = prompt_of(claude.requests[0])
+    assert prompt.count('<page path="wiki/') == 10 and f'<page path="{last}">' in prompt
+    assert "Their other pages have no prose yet" in prompt
+
+
 async def test_a_second_dream_makes_no_model_call_and_no_edit(market, claude):
     await market.load([home | {"description": "Shared well."} for home in exports.for_sale(2)])
     await play(market, claude, add("- The well is shared. [^2]"))

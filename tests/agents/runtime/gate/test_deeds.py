@@ -85,3 +85,10 @@ def test_what_the_household_arranged_may_be_repeated():
     text = "Your viewing is booked for Saturday, so ask about the roof."
     assert not unperformed(text, (), ["<event>\nWe booked a viewing for Saturday.\n</event>"])
     assert unperformed(text, (), ["<event>\nCan you get a viewing booked?\n</event>"])
+
+
+def test_a_note_may_keep_the_households_own_voice():
+    told = ["<event>\nWe toured it and called the agent.\n</event>"]
+    for note in ("We toured it on Monday.", "Called the agent."):
+        assert unperformed(note, (), ()) and not unperformed(note, (), told)
+    assert unperformed("I called the agent.", (), told)

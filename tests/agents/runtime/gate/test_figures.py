@@ -94,6 +94,7 @@ def test_a_households_shorthand_means_what_they_meant():
         ("5.7% more in those months", ["Spring sales fetch +5.7%."]),
     ]:
         assert not unsupported(text, evidence), text
+    assert unsupported("One nearby closed at $900,000.", ["We could stretch by 50k", budget])
     assert unsupported("a budget of $950,000", ["We could stretch by 50k", budget])
 
 
@@ -104,6 +105,13 @@ def test_a_long_list_of_homes_does_not_explain_every_difference():
     ]
     assert not unsupported("10 Oak is $21,000 cheaper than 11 Oak.", homes)
     assert unsupported("10 Oak is $23,000 cheaper than 11 Oak.", homes)
+
+
+def test_a_home_in_a_long_list_may_be_named_by_its_street():
+    asks = {"1 Oak St": 500_000, "2 N Elm St": 521_000, "3 Ash St": 570_000}
+    homes = [data("home", f"Asks ${ask:,}.", address=address) for address, ask in asks.items()]
+    assert not unsupported("Oak is $21,000 cheaper than Elm.", homes)
+    assert unsupported("Oak is $70,000 cheaper than Elm.", homes)
 
 
 PIECES = [
