@@ -134,7 +134,7 @@ async def _board(now: Situation) -> str:
     return prompting.data("board", "\n".join(lines) or "No cards.")
 
 
-async def _recalled(ctx: Context, now: Scene, spoken: Sequence[Event]) -> str:
+async def _recalled(ctx: Context, now: Situation, spoken: Sequence[Event]) -> str:
     asked = [event.words or "" for event in spoken if event.read(SignalDetails).asks]
     if not asked:
         return ""

@@ -63,7 +63,7 @@ class SearchTools:
         wishes = limits.Wishes(
             must=must, prefer=prefer, drop=drop, places=places, down=down, rate=rate
         )
-        located = await scene.with_places(self.ctx, now, limits.addresses_in(wishes))
+        located = await situation.with_places(self.ctx, now, limits.addresses_in(wishes))
         change = limits.read(wishes, standing, located.market)
         change = replace(
             change, add=(*change.add, *(_moved(text, standing, event) for text in move))

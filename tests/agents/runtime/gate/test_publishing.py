@@ -156,7 +156,8 @@ async def test_a_claim_may_count_its_events_and_use_its_pages_facts(market, clau
 
 async def test_a_card_or_brief_that_fails_twice_is_codes_and_says_so(town, claude):
     def respond(body):
-        if found := re.findall(r'<home listing="(\w+)"', prompt_of(body)):
+        if body["tools"][-1]["name"] == "author_card":
+            found = re.findall(r'<home listing="(\w+)"', prompt_of(body))
             whys = zip(found, ["There is no HOA.", "It is quiet."], strict=False)
             return calls(*(("author_card", {"listing": key, "why": why}) for key, why in whys))
         return call("write_brief", text="Not one has an HOA.")
