@@ -78,6 +78,8 @@ _UNITS = {
     "acres": words.SQFT_PER_ACRE,
     "hectares": words.SQFT_PER_HECTARE,
 }
+# As in "2 stories", or among an MLS's codes: "1HALFSTORY,BASEMNT".
+_STORIES = re.compile(r"(?<![\w./])(?<!\d )(\d{1,2})(half|\.5| 1/2)?[ -]?(?:stor|floor|level)")
 _WITH_PERIOD = re.compile(r"(.*\d)\s*(?:/|per |a )?\s*([a-z][a-z -]+)\.?", re.IGNORECASE)
 _LABEL = re.compile(
     r"^from\s+|\s*(?:\+|/\s*y(?:ea)?r|beds?|bds?|br|baths?|ba|days?)$", re.IGNORECASE
@@ -144,6 +146,9 @@ def _small(field: str, text: str) -> float:
         word = text.lower()
     if field in ("condition", "quality") and (grade := _GRADES.get(word.rstrip("+- "))):
         return grade + (word.count("+") - word.count("-")) / 4
+    if field == "floors" and len(stories := set(_STORIES.findall(word))) == 1:
+        whole, half = stories.pop()
+        return float(whole) + (0.5 if half else 0)
     if field == "beds" and word == "studio":
         return 0.0
     if field in ("garage", "fireplaces", "view", "waterfront", "pool", "irrigation_rights"):

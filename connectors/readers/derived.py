@@ -16,6 +16,7 @@ _TIMED_TO_SALE = (layouts.MLS, layouts.RESO, layouts.PLAIN)
 _ATTACHED = ("condo", "townhouse")
 # Any of these can give a home's address away.
 _REVEALING = ("address", "street_name", "unit", "lat", "lon", "parcel", "url", "description")
+_MANY_ZERO_FEES = 5
 _DETACHED = ("house", "multi_family", "land")
 
 
@@ -26,6 +27,8 @@ def add_derived(table: Table, layout: Layout) -> None:
         table.values["parcel"] = [_new_york_parcel(row) for _, row in table.rows()]
     if layout is layouts.REDFIN and fields >= {"hoa", "type", "status"}:
         _add_redfin_no_hoa(table)
+    if "hoa" in fields and fields & {"type", "subtype"}:
+        _drop_false_zero_fees(table)
     if "sale_year" in fields and "sale_date" not in fields:
         _add_sale_dates(table)
     if "use" in fields and "building_class" not in fields and fields & PRICES:
@@ -74,6 +77,28 @@ def _add_redfin_no_hoa(table: Table) -> None:
     table.values["has_hoa"] = [
         not (row["status"] and row["type"] in _DETACHED) for _, row in table.rows()
     ]
+
+
+def _drop_false_zero_fees(table: Table) -> None:
+    """Read a fee of 0 as not stated, where it cannot mean that there is no HOA.
+
+    A condo always has an association. If many condos and townhouses show 0, the file writes that
+    for a blank, on its houses too.
+    """
+    fees = table.values["hoa"]
+    kinds = [{row.get("type"), row.get("subtype")} for _, row in table.rows()]
+    attached = [fee for fee, kind in zip(fees, kinds, strict=True) if kind & set(_ATTACHED)]
+    zeros = attached.count(0)
+    zero_is_blank = zeros >= _MANY_ZERO_FEES and zeros > len(attached) / 3
+    table.values["hoa"] = [
+        None if fee == 0 and (zero_is_blank or "condo" in kind) else fee
+        for fee, kind in zip(fees, kinds, strict=True)
+    ]
+    if zero_is_blank:
+        table.warnings.append(
+            f"The HOA fee is 0 for {zeros:,} of {len(attached):,} condos and townhouses, so in "
+            "this file 0 is read as not stated."
+        )
 
 
 def _add_sale_dates(table: Table) -> None:

@@ -94,7 +94,7 @@ FIELDS = {
     "quality": "quality grade",
     "view": "view",
     "waterfront": "waterfront waterfront_yn waterfront_property_yn",
-    "floors": "floors stories number_of_stories",
+    "floors": "floors stories number_of_stories bldg_des",
     "garage": "garage garage_spaces parking_garage garage_cars",
     "fireplaces": "fireplaces fireplaces_total",
     "pool": "pool pool_yn pv_pool pool_private_yn",

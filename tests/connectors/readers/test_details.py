@@ -65,6 +65,38 @@ def test_an_hoa_cell(read, cell, fee):
     assert read(f"id,price,hoa\na,410000,{cell}\n").harvest.listings[0].hoa == fee
 
 
+@pytest.mark.parametrize(
+    ("rows", "fees"),
+    [
+        (["house,0", "townhouse,0", "condo,0", "condo,300"], [0, 0, None, 300]),
+        (["house,0", "house,40", *["townhouse,0"] * 5], [None, 40, *[None] * 5]),
+        (["house,0", *["townhouse,0"] * 5, *["condo,90"] * 10], [0] * 6 + [90] * 10),
+    ],
+)
+def test_a_fee_of_zero_is_not_stated_on_a_condo_or_where_it_stands_for_a_blank(read, rows, fees):
+    text = "".join(f"h{number},410000,{row}\n" for number, row in enumerate(rows))
+    assert [home.hoa for home in read(f"id,price,type,hoa\n{text}").harvest.listings] == fees
+
+
+@pytest.mark.parametrize(
+    ("cell", "floors"),
+    [
+        ("1STORY", 1),
+        ("2STORY,BASEMNT", 2),
+        ("1STORY,1LEVEL", 1),
+        ("1HALFSTORY", 1.5),
+        ("1 1/2 Story", 1.5),
+        ("2.5 stories", 2.5),
+        ("1 3/4 Story", None),
+        ("1STORY,2STORY", None),
+        ("TRILEVL", None),
+    ],
+)
+def test_floors_in_words(read, cell, floors):
+    (home,) = read(f'id,price,BldgDes\na,410000,"{cell}"\n').harvest.listings
+    assert home.features.get("floors") == floors
+
+
 def test_a_blank_redfin_fee_is_none_only_where_the_mls_reports_fees(read):
     def fees(*rows):
         return [home.hoa for home in read(redfin(*rows)).harvest.listings]
