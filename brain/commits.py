@@ -9,6 +9,7 @@ from typing import Any
 
 from brain import events, history, outbox
 from brain.brain import Brain, fence
+from brain.db.packing import pack
 from brain.db.protocol import DatabaseError, Row, Statement
 from brain.db.tables import AMONG, Table, bulk
 from brain.draft import Change, Draft
@@ -92,7 +93,7 @@ class Committer:
                     imaged.append((change, _op(change)))
             elif not draft.is_routine:
                 imaged.append((change, _op(change)))
-            elif previous.get("op") != ROUTINE:
+            elif previous.get("op") != ROUTINE and previous.get("beat") != self.beat:
                 imaged.append((change, ROUTINE))
         return imaged
 
@@ -104,7 +105,7 @@ class Committer:
         drops: dict[Table, list[str]] = defaultdict(list)
         pages = {}
         images = [
-            (id, c.table.name, c.key, op, history.pack(encode(c.table, c.before)))
+            (id, c.table.name, c.key, op, pack(encode(c.table, c.before)))
             for c, op in imaged
         ]
         for change in changes:

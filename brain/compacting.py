@@ -7,7 +7,7 @@ from brain.db.protocol import DatabaseError
 from brain.draft import Draft
 
 SMALLEST_BYTES = 8_000_000
-GROWTH = 1.15
+GROWTH = 1.05
 _SIZE = "compact_bytes"  # the file's size when it was last compacted, or first seen to be large
 
 

@@ -38,7 +38,8 @@ class Draft:
         self.resume: Any = None  # where the run takes up again if it is cut short after this commit
         self.tally: str | None = None
         self.notes: Mapping[str, Any] | None = None
-        # It only works figures out again, so a run of such changes to a page needs one before-image.
+        # It only works figures out again. A page's history shows that as part of the change before
+        # it, if that was routine too or came from the same beat.
         self.is_routine = False
         self.undoes: list[str] = []  # runs
         self._stored: Staged = defaultdict(dict)

@@ -2,11 +2,11 @@
 
 import difflib
 import json
-import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from brain.brain import Brain
+from brain.db.packing import unpack
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among
 from brain.serialize import INTERNAL, from_json, named
@@ -15,7 +15,6 @@ from brain.wiki.page import HUBS, INDEX
 DREAM = "dream"
 _WOVEN = f"tbl = 'files' AND key <> '{INDEX}' AND key NOT GLOB '{HUBS}*'"
 ROUTINE = "routine"  # the `op` of an image that stands for a run of routine changes
-PACKED_FROM = 600  # characters; a shorter image stays text, which SQL can read
 _OF_RUN = "commit_id IN (SELECT id FROM commits WHERE run = ?)"
 
 
@@ -130,15 +129,6 @@ async def changed_pages(brain: Brain, run: str, limit: int = -1) -> list[str]:
         families.setdefault(row["key"].rpartition("/")[0], []).append(row["key"])
     paths = [path for family in sorted(families.values(), key=len) for path in sorted(family)]
     return paths if limit < 0 else paths[:limit]
-
-
-def pack(image: str | None) -> str | bytes | None:
-    """Give a before-image as it is stored. They are most of a busy brain, so long ones are compressed."""
-    return zlib.compress(image.encode()) if image and len(image) >= PACKED_FROM else image
-
-
-def unpack(stored: str | bytes | None) -> str | None:
-    return zlib.decompress(stored).decode() if isinstance(stored, bytes) else stored
 
 
 async def last_changes(brain: Brain, rows: Sequence[tuple[str, str]]) -> dict[tuple[str, str], Row]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from brain import history, skills, yearnings
 from brain.brain import STATE
 from brain.commits import decode
+from brain.db.packing import unpack
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, Table, among, scan
 from brain.draft import Draft
@@ -108,7 +109,7 @@ async def _linked_since(draft: Draft, runs: Sequence[str], sources: set[str]) ->
         WHERE tbl = 'files' AND commit_id >= (SELECT min(id) FROM commits WHERE run {AMONG}) AND key {AMONG}
         GROUP BY key"""
     earlier = {
-        row["key"]: history.unpack(row["before"])
+        row["key"]: unpack(row["before"])
         for row in await among(draft.brain.db, sql, sources, (json.dumps(runs),))
     }
     return {

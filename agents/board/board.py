@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import orjson
+
 from brain.db import labels
 from brain.db.migrate import Migration
 from brain.db.protocol import Database
-from brain.db.tables import AMONG, among, bulk, scan
+from brain.db.tables import AMONG, KEYS_PER_QUERY, among, bulk, scan
 
 Body = dict[str, Any]
 
@@ -43,10 +45,12 @@ class Board:
 
     async def put(self, agent: str, market: str | None, items: Sequence[Item]) -> None:
         """A delivery that comes late, or after its agent was removed, changes nothing."""
-        sql = """INSERT INTO items(agent, market, topic, key, version, body)
-            SELECT * FROM (VALUES {}) WHERE column1 NOT IN (SELECT agent FROM removed)
-            ON CONFLICT(agent, topic, key) DO UPDATE SET version = excluded.version, body = excluded.body
-            WHERE excluded.version > version"""
+        # A row is replaced, since one that shrank in place would leave its page mostly empty.
+        sql = """INSERT OR REPLACE INTO items(agent, market, topic, key, version, body, mirrored)
+            SELECT new.*, coalesce(old.mirrored, 0) FROM (VALUES {}) AS new LEFT JOIN items AS old
+            ON old.agent = column1 AND old.topic = column3 AND old.key = column4
+            WHERE column1 NOT IN (SELECT agent FROM removed)
+            AND (old.version IS NULL OR column5 > old.version)"""
         rows = [
             (
                 agent,
@@ -54,7 +58,7 @@ class Board:
                 i.topic,
                 i.key,
                 i.version,
-                None if i.body is None else json.dumps(i.body),
+                None if i.body is None else json.dumps(i.body, separators=(",", ":")),
             )
             for i in items
         ]
@@ -71,14 +75,15 @@ class Board:
         return (await self.get(agent, topic, [""])).get("")
 
     async def all(self, agent: str, topic: str) -> dict[str, Body]:
-        parts = scan(
-            self.db,
-            "items",
-            "key, body",
-            "agent = ? AND topic = ? AND body IS NOT NULL",
-            (agent, topic),
-        )
-        return {row["key"]: json.loads(row["body"]) async for rows in parts for row in rows}
+        """Return all that an agent has under a topic, in the order of their keys."""
+        sql = f"""SELECT key, body FROM items WHERE agent = ? AND topic = ? AND key >= ?
+            AND body NOT NULL ORDER BY key LIMIT {KEYS_PER_QUERY}"""
+        found: dict[str, Body] = {}
+        while True:
+            rows = await self.db.query(sql, (agent, topic, next(reversed(found), "")))
+            found |= {row["key"]: orjson.loads(row["body"]) for row in rows}
+            if len(rows) < KEYS_PER_QUERY:
+                return found
 
     async def numbered(
         self, agent: str, topic: str, field: str, numbers: Iterable[int]

@@ -11,7 +11,7 @@ from connectors.records import OpenHouse
 TOPIC = "catalogue"
 FRESHNESS_TOPIC = "freshness"
 UNCONFIRMED_DAYS = 14
-_FIELDS = frozenset(field.name for field in fields(Entry))
+_FIELDS = [field.name for field in fields(Entry)]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +39,7 @@ def status_on(status: str, seen_on: str | None, today: date) -> str:
 
 def entry(body: Body, today: date | None = None) -> Entry:
     """Read an entry off the board. With `today`, a home not seen lately is unconfirmed."""
-    known = {name: value for name, value in body.items() if name in _FIELDS}
+    known = {name: body[name] for name in _FIELDS if name in body}
     if today:
         known["status"] = status_on(body["status"], body.get("seen_on"), today)
     known["photos"] = tuple(body.get("photos", ()))

@@ -33,6 +33,7 @@ OBSERVATIONS = Table(
     "observations",
     ("id", "listing", "since", "source", "key", "street", "clues", "said", "seen"),
     images=False,
+    packed=("said",),
 )
 RECORDS = Table("records", ("id", "said", "seen"), images=False)
 INHERITED = Table("inherited", ("listing", "row", "asks", "sales", "pruned", "page"))
@@ -80,6 +81,7 @@ APPRAISALS = Table(
         *("listing", "basis", "estimate", "low", "high", "reason", "caution", "comps", "factors"),
         *("likely", "likely_low", "likely_high", "likely_sales", "likely_reason"),
     ),
+    packed=("comps",),
 )
 PARCEL_LISTINGS = Table("parcel_listings", ("listing", "parcel", "matched_by"))
 PENDING = Table("pending_resolution", ("listing", "number", "street", "zip"), stamp="queued_at")

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
+from typing import Any
 
+from brain.db.packing import pack, unpack
 from brain.db.protocol import Args, Database, Row, Statement, Value
 
 KEYS_PER_QUERY = 2000  # a server caps the size of one result
@@ -19,12 +21,10 @@ class Table:
     name: str
     columns: tuple[str, ...]
     keys: int = 1  # how many of the first columns form the primary key
-    stamp: str | None = (
-        None  # a further column, set to the time of the commit that last changed the row
-    )
-    images: bool = (
-        True  # False where no dream edits a row, so that only a dream keeps before-images
-    )
+    # A further column, set to the time of the commit that last changed the row.
+    stamp: str | None = None
+    images: bool = True  # False where no dream edits a row, so that only a dream keeps its images
+    packed: tuple[str, ...] = ()  # columns whose long values are stored compressed
 
     @property
     def key_sql(self) -> str:
@@ -47,23 +47,31 @@ class Table:
         rows = await among(
             db, f"SELECT {self.column_sql} FROM {self.name} WHERE {self.key_sql} {AMONG}", keys
         )
-        return {self.key(row): row for row in rows}
+        return {self.key(row): row for row in self.unpacked(rows)}
 
     async def where(self, db: Database, condition: str = "1", args: Args = ()) -> list[Row]:
         return [
             row
             async for rows in scan(db, self.name, self.column_sql, condition, args)
-            for row in rows
+            for row in self.unpacked(rows)
         ]
+
+    def unpacked(self, rows: list[Row]) -> list[Row]:
+        """Turn rows as they are stored into rows as they were put."""
+        for name in self.packed:
+            for row in rows:
+                row[name] = unpack(row[name])
+        return rows
 
     def upsert(self, rows: Sequence[Row], at: str) -> Iterator[Statement]:
         # A column that no row fills is left to its default, NULL, since sqlite3 is slow to bind None.
         columns = zip(*map(itemgetter(*self.columns), rows), strict=True)
-        filled: dict[str, Sequence[Value]] = {
+        filled: dict[str, Sequence[Any]] = {
             name: column
             for name, column in zip(self.columns, columns, strict=True)
             if column[0] is not None or column.count(None) < len(rows)
         }
+        filled |= {name: list(map(pack, filled[name])) for name in self.packed if name in filled}
         stamped = [self.stamp] if self.stamp else []
         filled |= {name: [at] * len(rows) for name in stamped}
         values = list(zip(*filled.values(), strict=True))

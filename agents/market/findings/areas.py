@@ -63,6 +63,7 @@ class _Areas:
         self.levels = Levels(evidence)
         self.fitted = groups(evidence.sales.area[self.levels.rows])
         self.windows = self.levels.windows(widest=True)
+        self.movement = self.windows and self.levels.movement(*self.windows[:2])
         # With one area, comparing it with the whole market would compare it with itself.
         self.is_one_of_many = len(evidence.names) > 1
 
@@ -143,7 +144,7 @@ class _Areas:
         here = np.zeros(len(earlier), dtype=bool)
         here[self.fitted.get(page, _NONE)] = True
         moved = self.levels.movement(earlier & here, later & here)
-        market = self.levels.movement(earlier, later)
+        market = self.movement
         if not moved or not market:
             return "There are too few sales here to show a trend."
         days = self.levels.days

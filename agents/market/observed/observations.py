@@ -162,7 +162,7 @@ def _sale(sale: Sale) -> list[object]:
     return [sale.sold_on.isoformat(), sale.price, sale.ask, listed_on, sale.caveat]
 
 
-def _by_id(rows: Iterable[Row]) -> dict[str, Observation]:
+def _by_id(rows: list[Row]) -> dict[str, Observation]:
     return {
         row["id"]: Observation(
             row["id"],
@@ -174,12 +174,12 @@ def _by_id(rows: Iterable[Row]) -> dict[str, Observation]:
             row["listing"],
             row["since"],
         )
-        for row in rows
+        for row in OBSERVATIONS.unpacked(rows)
     }
 
 
 async def load(brain: Brain, ids: Iterable[str]) -> dict[str, Observation]:
-    return _by_id((await OBSERVATIONS.load(brain.db, ids)).values())
+    return _by_id(await among(brain.db, f"{_SELECT} WHERE id {AMONG}", ids))
 
 
 async def load_all(brain: Brain) -> dict[str, Observation]:
@@ -217,8 +217,9 @@ async def standing_clues(brain: Brain) -> list[tuple[str, Said]]:
 
 
 async def on_market(brain: Brain) -> AsyncIterator[Observation]:
-    """Give every standing observation that ever had a home on the market."""
-    listed = """since NOT NULL AND (instr(said, '"for_sale"') OR instr(said, '"pending"'))"""
+    """Give every standing observation that may ever have had a home on the market."""
+    listed = """since NOT NULL AND (typeof(said) = 'blob'
+        OR instr(said, '"for_sale"') OR instr(said, '"pending"'))"""
     async for rows in scan(brain.db, "observations", OBSERVATIONS.column_sql, listed):
         for observation in _by_id(rows).values():
             yield observation
