@@ -39,22 +39,27 @@ def statements(
 ) -> tuple[list[Statement], int]:
     """What stores these pages, each given as (before, after), and how many links that adds."""
     rows = []
-    relinked = []
+    unlinked = []  # pages that lost a link, and have all of theirs written again
+    linked = []
     added = 0
     for path, (before, content) in changed.items():
-        page = Page.parse(content)
-        cited = len(claims.claims_in(page.prose)) if can_cite(path) else 0
+        may_have_claims = can_cite(path) and "[^" in content
+        page = Page.parse(content) if may_have_claims else Page.head(content)
+        cited = len(claims.claims_in(page.prose))
         title = page.title(path)
         shelf = shelf_of(path, page)
         unspaced = int(shelf is not None and (has_unspaced(content) or has_unspaced(title)))
         rows.append(
             (path, at, links.name_of(path), title, page.stage, shelf, cited, unspaced, content)
         )
-        old = links.targets(before) if before else []
-        new = links.targets(content)
-        if old != new:
-            relinked.append((path, json.dumps(new), bool(old)))
-            added += 0 if is_derived(path) else len(set(new) - set(old))
+        old = set(links.targets(before or ""))
+        new = set(links.targets(content))
+        added += 0 if is_derived(path) else len(new - old)
+        if old - new:
+            unlinked.append(path)
+            old = set()
+        if gained := new - old:
+            linked.append((path, json.dumps(sorted(gained))))
 
     def build() -> Iterator[Statement]:
         yield from bulk(
@@ -64,7 +69,7 @@ def statements(
             claims = excluded.claims, unspaced = excluded.unspaced, content = excluded.content""",
             rows,
         )
-        if unlinked := [path for path, _, had_links in relinked if had_links]:
+        if unlinked:
             yield (
                 f"DELETE FROM links WHERE source IN (SELECT id FROM files WHERE path {AMONG})",
                 (json.dumps(unlinked),),
@@ -72,7 +77,7 @@ def statements(
         yield from bulk(
             """INSERT OR IGNORE INTO links SELECT files.id, target.value FROM (VALUES {}) AS page
             CROSS JOIN files ON files.path = page.column1 CROSS JOIN json_each(page.column2) AS target""",
-            [(path, targets) for path, targets, _ in relinked],
+            linked,
         )
 
     return list(build()), added

@@ -27,7 +27,6 @@ def link(path: str, label: str, *, in_table: bool = False) -> str:
     return f"[[{path.removesuffix('.md')}{bar}{one_line(label).translate(_NOT_IN_LABEL)}]]"
 
 
-@lru_cache(maxsize=32_768)
 def normal(target: str) -> str:
     """The form in which a path and a link's target are compared."""
     return (
@@ -47,8 +46,14 @@ def without_code(markdown: str) -> str:
 
 def targets(markdown: str) -> list[str]:
     """Each page linked to, once, in order. Code, attachments and links within the page do not count."""
-    found = dict.fromkeys(normal(target) for target in _TARGET.findall(without_code(markdown)))
-    return [target for target in found if target and not target.endswith(_ATTACHMENT)]
+    written = _TARGET.findall(without_code(markdown))
+    return list(dict.fromkeys(filter(None, map(_page_target, written))))
+
+
+@lru_cache(maxsize=32_768)
+def _page_target(written: str) -> str | None:
+    target = normal(written)
+    return None if target.endswith(_ATTACHMENT) else target
 
 
 def spellings(path: str) -> list[str]:

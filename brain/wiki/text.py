@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from brain.schema import UNSPACED
 
-_SPECIAL = re.compile(r"[\\`*\[\]<>|#~]|(?<!\w)_|_(?!\w)|%(?=%)")
+# Each choice begins with one plain character, which lets `re` skip quickly over the rest of a text.
+_SPECIAL = re.compile(r"\\|`|\*|\[|\]|<|>|\||#|~|_(?<!\w_)|_(?!\w)|%(?=%)")
 _ORDINARY = re.compile(
     r"[A-Za-z0-9(),.$-]+(?: [A-Za-z0-9(),.$-]+)*"
 )  # most titles, which need no work
@@ -24,7 +25,8 @@ def printable(text: str) -> str:
 
 
 def has_unspaced(text: str) -> bool:
-    return not text.isascii() and bool(_UNSPACED.search(text))
+    is_latin = len(text.encode("latin-1", "ignore")) == len(text)  # much quicker than the search
+    return not is_latin and bool(_UNSPACED.search(text))
 
 
 def one_line(text: str) -> str:

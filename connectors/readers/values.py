@@ -56,7 +56,11 @@ _WRITTEN_WITH: dict[Mark, re.Pattern[str]] = {
 
 def _number_parts(text: str) -> re.Match[str] | None:
     bare = _DECORATION.sub("", text.lower()).replace("−", "-")
-    return _NUMBER.fullmatch(f"-{bare[1:-1]}" if bare[:1] == "(" and bare[-1] == ")" else bare)
+    if bare[:1] == "(" and bare[-1] == ")":
+        bare = f"-{bare[1:-1]}"
+    elif bare[-1:] == "-":  # as some ledgers write a negative number
+        bare = f"-{bare[:-1]}"
+    return _NUMBER.fullmatch(bare)
 
 
 def number(text: str, mark: Mark | None = ".") -> float:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from agents.board import catalogue
+from agents.board import catalogue, directory
 from agents.clock import Clock
 from agents.errors import BadInput
 from agents.fleet import registry
@@ -196,3 +196,41 @@ async def test_weekly_estimates_share_a_before_image_and_outlast_the_undoing_of_
     assert counts[0] == counts[1] and pages[0] != pages[1]
     await mind.undo(world.caller, "m")
     assert await world.page("m", path) == pages[1]
+
+
+async def test_a_home_that_is_only_seen_again_is_not_published_to_the_directory_again(world):
+    await world.market(sold=0, for_sale=0)
+    rows = list(exports.sold(2))
+    board = await world.fleet.board()
+    id = (await registry.find(world.fleet, "m")).id
+    editions = []
+    for beds in (3, 3, 4):
+        world.later(days=7)
+        await world.load([rows[0] | {"beds": beds}, rows[1]], as_of=world.fleet.clock.now().date())
+        editions.append(await board.edition(id, directory.TOPIC))
+    assert editions[0] == editions[1] != editions[2]
+    assert (await board.all(id, directory.TOPIC))[rows[0]["id"]]["beds"] == 4
+
+
+async def test_long_observations_and_comps_are_stored_compressed_and_read_whole(world):
+    await world.market(sold=60, for_sale=0)
+    description = "A bright café-style kitchen. " * 40 + "The end."
+    (home,) = exports.for_sale(1)
+    for ask in (400_000, 390_000):
+        world.later(days=7)
+        await world.load([home | {"description": description, "price": ask}])
+    kinds = """SELECT typeof(said) AS said, typeof(comps) AS comps
+        FROM observations JOIN appraisals USING (listing)"""
+    assert await world.sql("m", kinds) == [{"said": "blob", "comps": "blob"}]
+    id = (await registry.find(world.fleet, "m")).id
+    entry = (await (await world.fleet.board()).all(id, catalogue.TOPIC))["h1"]
+    assert entry["description"] == description
+    assert (entry["original_ask"], entry["comps"]) == (400_000, 8)
+
+
+async def test_the_whole_catalogue_is_read_however_many_queries_it_takes(world, monkeypatch):
+    await world.market(sold=0, for_sale=7)
+    monkeypatch.setattr("agents.board.board.KEYS_PER_QUERY", 3)
+    id = (await registry.find(world.fleet, "m")).id
+    found = await (await world.fleet.board()).all(id, catalogue.TOPIC)
+    assert list(found) == [f"h{number}" for number in range(1, 8)]

@@ -176,3 +176,9 @@ def test_a_sellers_opt_outs(read):
     assert (hidden.lat, hidden.may_estimate) == (None, True)
     assert (unvalued.address, unvalued.may_estimate) == ("4 Fir St", False)
     assert unvalued.photos == ("https://example.com/1", "https://example.com/2")
+
+
+@pytest.mark.parametrize("cell", ["-107.592", "(107.592)", "107.592-"])
+def test_a_negative_number_as_spreadsheets_write_it(read, cell):
+    (home,) = read(f"id,price,lat,lon\na,410000,38.8,{cell}\n").harvest.listings
+    assert home.lon == -107.592
