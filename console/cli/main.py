@@ -20,6 +20,8 @@ from console.cli import commands
 from console.cli.command import COMMON, Argument, Command
 from console.cli.output import show, warn
 
+# An import holds many small objects and no cycles. At the default, collecting them took a fifth of its time.
+GC_THRESHOLDS = (50_000, 20, 20)
 DESCRIPTION = (
     "Long-lived real-estate agents that keep a wiki, and consolidate it in a nightly dream."
 )
@@ -109,8 +111,7 @@ def run(argv: Sequence[str]) -> int:
 def main() -> None:
     # The fits are small, and several run at once: more threads would only fight over the cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # An import holds many small objects and no cycles. At the default, collecting them took a fifth of its time.
-    gc.set_threshold(50_000, 20, 20)
+    gc.set_threshold(*GC_THRESHOLDS)
     sys.exit(run(sys.argv[1:]))
 
 

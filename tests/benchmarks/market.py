@@ -5,6 +5,7 @@ process that is already running, as in a daemon.
 """
 
 import asyncio
+import gc
 import json
 import random
 import sqlite3
@@ -12,14 +13,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
 from pathlib import Path
 
 from agents.fleet.action import Caller
 from agents.fleet.actions import wiki
 from agents.kinds import open_fleet
-from tests.benchmarks.measure import KING_COUNTY, command, median, report, rows, timed
+from console.cli.main import GC_THRESHOLDS
+from tests.benchmarks.measure import KING_COUNTY, clock, command, median, report, rows, timed
 from tests.fakes import exports
 from tests.harness import World
 
@@ -40,7 +41,7 @@ def bare(imported, path):
             )
             if sql and name in wanted
         ]
-    began = time.perf_counter()
+    began = clock()
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("PRAGMA journal_mode=WAL")
         db.executescript(";".join(schema))
@@ -48,10 +49,11 @@ def bare(imported, path):
             db.executemany(f"INSERT INTO {table} VALUES ({','.join('?' * len(found[0]))})", found)
         for index in ("files_fts", "events_fts"):
             db.execute(f"INSERT INTO {index}({index}) VALUES ('rebuild')")
-    return time.perf_counter() - began
+    return clock() - began
 
 
 async def inside(root, scratch):
+    gc.set_threshold(*GC_THRESHOLDS)
     dice = random.Random(1)
     sales = rows(KING_COUNTY)
     homes = [{**sale, "id": f"new-{sale['id']}"} for sale in dice.sample(sales, 100)]

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import os
 import statistics
 import subprocess
 import sys
@@ -18,8 +19,12 @@ _LAUNCHER = """
 import resource, subprocess, sys, time
 began = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
+# For a busy machine, where time on the clock is mostly other programs'. It leaves out disk waits.
+IN_PROCESSOR_TIME = os.environ.get("BENCH_CLOCK") == "processor"
+clock = time.process_time if IN_PROCESSOR_TIME else time.perf_counter
 
 
 def rows(path):
@@ -37,14 +42,15 @@ def command(root, *words):
     """Seconds and peak megabytes of one whole command."""
     # Through a small launcher, because a child's peak memory starts from that of the process that forked it.
     launched = [sys.executable, "-c", _LAUNCHER, *PROGRAM, *map(str, words), "--home", root]
-    seconds, kilobytes = subprocess.run(launched, check=True, stdout=subprocess.PIPE).stdout.split()
-    return float(seconds), int(kilobytes) / 1024
+    output = subprocess.run(launched, check=True, stdout=subprocess.PIPE).stdout
+    elapsed, processor, kilobytes = map(float, output.split())
+    return processor if IN_PROCESSOR_TIME else elapsed, kilobytes / 1024
 
 
 async def timed(work):
-    began = time.perf_counter()
+    began = clock()
     await work
-    return time.perf_counter() - began
+    return clock() - began
 
 
 async def median(make, cases):
