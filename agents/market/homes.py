@@ -34,6 +34,7 @@ class Home:
     assessed_year: int | None = None  # its tax year, or else the year in which it was seen
     source_estimate: int | None = None  # such as a Zestimate; on a sale, it may be from after it
     seen_on: date | None = None  # when a source last showed it
+    zip_or_town: str | None = None
 
     @property
     def is_on_market(self) -> bool:

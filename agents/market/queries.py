@@ -58,6 +58,7 @@ def home(row: Row, today: date | None = None) -> Home:
         row["assessed_year"] or (seen_on.year if seen_on else None),
         row["estimate"],
         seen_on,
+        row["zip"] or (row["city"] and row["city"].title()),
     )
 
 

@@ -67,6 +67,10 @@ class Columns:
         return np.asarray(self.type == "land")
 
     @property
+    def zip_or_town(self) -> NDArray[np.object_]:
+        return np.array([home.zip_or_town or "" for home in self.homes], dtype=object)
+
+    @property
     def assessed(self) -> Floats:
         return within([home.assessed for home in self.homes], LOWEST_PRICE, HIGHEST_PRICE)
 

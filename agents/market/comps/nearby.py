@@ -1,13 +1,14 @@
 """Finding each home's most similar sales without comparing every pair."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from agents.market.comps.columns import Columns, Floats, Ints, groups
+from agents.market.comps.columns import Columns, Floats, Ints, Mask, groups
 
+FEWEST_COMPS = 3
 MAX_MILES = 15.0
 MAX_DAYS = 3 * 365
 MILES_PER_DEGREE = 69.09
@@ -108,6 +109,21 @@ class _Grid:
                 yield rows[start : start + 256], sales
 
 
+class _Division:
+    """The sales divided by a name of where they are, such as their neighborhood's."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        names = list(names)
+        rows = groups(names)
+        self._numbers = {name: number for number, name in enumerate(rows)}
+        self.of_sales = np.array([self._numbers.get(name, -1) for name in names], dtype=np.intp)
+        self.members = list(rows.values())  # the sales in each part
+
+    def parts(self, names: Iterable[str]) -> Ints:
+        """Give the part that has each name. Where none has, it is a number that no sale has."""
+        return np.array([self._numbers.get(name, -2) for name in names], dtype=np.intp)
+
+
 class Nearby:
     """An index of sales, each of which has a size."""
 
@@ -118,10 +134,8 @@ class Nearby:
         self._last_day = sales.day.max()
         self._map = on_map(sales, self._latitude)
         self._profile = _profile(sales)
-        self._areas = groups(sales.area)
-        self._area_codes = {area: code for code, area in enumerate(self._areas)}
-        self._area = self._codes(sales)
-        self._grids: dict[tuple[str, str | None], _Grid] = {}
+        self._areas = _Division(sales.area)
+        self._grids: dict[tuple[str, _Division | None, int], _Grid] = {}
 
     def search(self, homes: Columns, until: Floats, count: int) -> Matches:
         """Find up to `count` other homes' sales for each home, none after its day in `until`."""
@@ -130,11 +144,12 @@ class Nearby:
             np.zeros(shape, dtype=np.intp), np.full(shape, np.inf), np.full(shape, np.nan)
         )
         profile = _profile(homes)
-        area = self._codes(homes)
+        areas = self._areas.parts(homes.area)
         sized = np.isfinite(homes.size)
 
-        def compare(rows: Ints, sales: Ints) -> None:
-            cost, miles = self._costs(homes[rows], profile[rows], area[rows], until[rows], sales)
+        def compare(rows: Ints, sales: Ints, division: _Division, parts: Ints) -> None:
+            same_area = parts[rows, None] == division.of_sales[sales]
+            cost, miles = self._costs(homes[rows], profile[rows], same_area, until[rows], sales)
             best = _lowest(cost, count)
             cost = np.take_along_axis(cost, best, 1)
             miles = np.take_along_axis(miles, best, 1)
@@ -144,31 +159,39 @@ class Nearby:
             found.cost[places] = cost[better]
             found.miles[places] = miles[better]
 
+        def compare_within(kind: str, wanted: Mask, division: _Division, parts: Ints) -> None:
+            for part in np.unique(parts[wanted & (parts >= 0)]).tolist():
+                rows = np.flatnonzero(wanted & (parts == part))
+                for block in self._grid(kind, division, part).blocks(rows, shapes):
+                    compare(*block, division, parts)
+
         points = on_map(homes, self._latitude)
         shapes = _shapes(homes)
+        is_off_map = ~homes.located | ~self._sales.located.all()
         for kind in np.unique(homes.type).tolist():
             wanted = sized & (homes.type == kind)
-            for block in self._grid(kind, None).blocks(
-                np.flatnonzero(wanted & homes.located), points
-            ):
-                compare(*block)
-            short = np.flatnonzero(wanted & np.isinf(found.cost[:, -1]) & (area >= 0))
-            for name, rows in groups(homes.area[short]).items():
-                for block in self._grid(kind, name).blocks(short[rows], shapes):
-                    compare(*block)
+            for block in self._grid(kind).blocks(np.flatnonzero(wanted & homes.located), points):
+                compare(*block, self._areas, areas)
+            compare_within(kind, wanted & np.isinf(found.cost[:, -1]), self._areas, areas)
+            # A home with no coordinates has only its ZIP, where sales with them have neighborhoods.
+            short = wanted & is_off_map & (np.isfinite(found.cost).sum(axis=1) < FEWEST_COMPS)
+            if short.any():
+                compare_within(kind, short, self._zips, self._zips.parts(homes.zip_or_town))
         return found
 
-    def _codes(self, homes: Columns) -> Ints:
-        return np.array([self._area_codes.get(area, -1) for area in homes.area], dtype=np.intp)
+    @cached_property
+    def _zips(self) -> _Division:
+        return _Division(self._sales.zip_or_town)
 
     @cached_property
     def _shapes(self) -> Floats:
         return _shapes(self._sales)
 
-    def _grid(self, kind: str, area: str | None) -> _Grid:
-        """The sales that may be comps for this type of home: by the map, or in one area by size."""
-        if (kind, area) not in self._grids:
-            rows = np.flatnonzero(self._sales.located) if area is None else self._areas[area]
+    def _grid(self, kind: str, division: _Division | None = None, part: int = 0) -> _Grid:
+        """The sales that may be comps for this type of home: by the map, or in one part by size."""
+        key = (kind, division, part)
+        if key not in self._grids:
+            rows = division.members[part] if division else np.flatnonzero(self._sales.located)
             types = self._sales.type[rows]
             if kind == "land":
                 rows = rows[types == "land"]
@@ -176,11 +199,11 @@ class Nearby:
                 rows = rows[np.isin(types, [kind, "", *_KIN.get(kind, ())])]
             else:
                 rows = rows[types != "land"]
-            self._grids[kind, area] = _Grid(rows, self._map if area is None else self._shapes)
-        return self._grids[kind, area]
+            self._grids[key] = _Grid(rows, self._shapes if division else self._map)
+        return self._grids[key]
 
     def _costs(
-        self, homes: Columns, profile: Floats, area: Ints, until: Floats, rows: Ints
+        self, homes: Columns, profile: Floats, same_area: Mask, until: Floats, rows: Ints
     ) -> tuple[Floats, Floats]:
         sales = self._sales
         theirs = self._profile[rows]
@@ -190,7 +213,6 @@ class Nearby:
         day = sales.day[rows]
         size = sales.size[rows]
         kind = homes.type[0]
-        same_area = np.where(area >= 0, area, -2)[:, None] == self._area[rows]
         is_unplaced = np.isnan(miles)
 
         # Squared differences over the traits that both homes have, as one matrix product.

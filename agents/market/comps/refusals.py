@@ -6,8 +6,7 @@ import numpy as np
 
 from agents.market.comps.columns import Columns
 from agents.market.comps.estimate import Estimate
-from agents.market.comps.nearby import MAX_DAYS
-from agents.market.comps.valuation import FEWEST_COMPS
+from agents.market.comps.nearby import FEWEST_COMPS, MAX_DAYS
 from brain.wiki.text import count
 
 FEWEST_SALES = 15

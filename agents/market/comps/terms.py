@@ -123,7 +123,8 @@ class Terms:
         """For each home and group, whether the home's record is silent on it."""
         silent = {name: np.isnan(values) for name, values in _traits(homes).items()}
         silent["type"] = ~np.isin(homes.type, self._types)
-        silent["place"] = ~homes.located & bool(len(self._places.centers))
+        is_new_area = np.array([area not in self._areas for area in homes.area], dtype=bool)
+        silent["place"] = ~homes.located if len(self._places.centers) else is_new_area
         silent["time"] = np.zeros(len(homes), dtype=bool)
         return np.column_stack([silent[group] for group in self.groups])
 

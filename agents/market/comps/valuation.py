@@ -8,12 +8,11 @@ import numpy as np
 from agents.market.comps import cutoffs
 from agents.market.comps.assessments import Assessments, share_paid
 from agents.market.comps.columns import Columns, Floats, Ints, Mask, known
-from agents.market.comps.nearby import MAX_MILES, Nearby
+from agents.market.comps.nearby import FEWEST_COMPS, MAX_MILES, Nearby
 from agents.market.comps.regression import Regression
 from agents.market.comps.terms import Terms
 
 COMPS = 8
-FEWEST_COMPS = 3
 COVERAGE = 0.8
 FEWEST_TRIALS = 10
 _TRIALS = 600

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from datetime import date
 
+import pytest
+
 from agents.market import actions as market
 from agents.market.intake.neighborhoods import Map
 from connectors.readers import read_file
@@ -104,3 +106,25 @@ def test_homes_with_zips_and_no_streets_keep_their_zips_unless_there_is_only_one
     assert len(names := given(["98101"])) > 2 and any(
         "of the town center" in name for name in names
     )
+
+
+@pytest.mark.parametrize("unplaced", ["listing", "sales"])
+async def test_comps_come_from_the_zip_where_one_side_has_no_coordinates(world, unplaced):
+    def rows(homes, side):
+        lacking = ("neighborhood", "lat", "lon") if side == unplaced else ("neighborhood",)
+        return [{name: home[name] for name in home if name not in lacking} for home in homes]
+
+    await world.market(sold=0, for_sale=0)
+    await world.load(rows(exports.sold(80), "sales"))
+    homes = rows(exports.for_sale(40), "listing")
+    await world.load([*homes, homes[0] | {"id": "far", "address": "1 Far Rd", "zip": "81416"}])
+    areas = await world.sql("m", "SELECT listing FROM homes WHERE map_area NOT NULL")
+    assert len(areas) >= 40
+    estimates = {
+        row["listing"]: row["estimate"]
+        for row in await world.sql("m", "SELECT listing, estimate FROM appraisals")
+    }
+    assert estimates.pop("far") is None
+    assert all(estimates.values())
+    errors = sorted(abs(estimates[home["id"]] / home["price"] - 1) for home in homes)
+    assert errors[20] < 0.15
