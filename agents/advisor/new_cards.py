@@ -25,18 +25,18 @@ SURE_LIKES = 3
 
 
 async def candidates(
-    ctx: Context, draft: Draft, mind: Knowledge, size: int
+    ctx: Context, draft: Draft, known: Knowledge, size: int
 ) -> list[tuple[Entry, float]]:
     """Pick the best new homes that break no must, each with its chance of a thumbs-up."""
-    met = await card_rows.listings(draft) | mind.marks.keys()
+    met = await card_rows.listings(draft) | known.marks.keys()
     params = await ctx.params("scout")
-    taste = mind.taste
+    taste = known.taste
     homes = taste.space.entries
 
     def pick() -> tuple[list[int], list[tuple[Entry, float]]]:
         # A home that the latest file lacks has probably gone.
         unmet = (home for home in homes if home.listing not in met and not home.missing_from)
-        kept = {home.listing for home in criteria.keep(unmet, mind.search.musts, mind.viewpoint)}
+        kept = {home.listing for home in criteria.keep(unmet, known.search.musts, known.viewpoint)}
         allowed = [row for row, home in enumerate(homes) if home.listing in kept]
         if not allowed:
             return [], []
@@ -44,7 +44,7 @@ async def candidates(
         return allowed, taste.pick(allowed, size, explore=params["explore"], seed=seed)
 
     allowed, picks = await asyncio.to_thread(pick)
-    if wished := await _by_description(ctx, mind, [homes[row] for row in allowed]):
+    if wished := await _by_description(ctx, known, [homes[row] for row in allowed]):
         chosen = {home.listing for home, _ in wished}
         picks = [*wished, *(found for found in picks if found[0].listing not in chosen)][:size]
     likes = sum(reaction.liked for reaction in taste.reactions)
@@ -55,45 +55,50 @@ async def candidates(
 
 
 async def _by_description(
-    ctx: Context, mind: Knowledge, allowed: Sequence[Entry]
+    ctx: Context, known: Knowledge, allowed: Sequence[Entry]
 ) -> list[tuple[Entry, float]]:
     """Find the homes whose descriptions are nearest to what the buyer wrote. It needs an extra."""
     described = {home.description: home for home in allowed if home.description}
     if not described:
         return []
     said = await events.latest(ctx.brain, 5, ["say"])
-    wish = " ".join(one.text for one in reversed(said) if one.id not in mind.household.retracted)
+    wish = " ".join(one.text for one in reversed(said) if one.id not in known.household.retracted)
     near = await recall.likeness(ctx.brain, ctx.config, wish, list(described), EMBEDDED_PER_SCOUT)
     nearest = sorted(near, key=near.__getitem__, reverse=True)[:WISHED]
     best = [described[text] for text in nearest if near[text] >= recall.NEAR_ENOUGH]
-    return list(zip(best, mind.taste.chances(best), strict=True)) if best else []
+    return list(zip(best, known.taste.chances(best), strict=True)) if best else []
 
 
-async def next_question(ctx: Context, draft: Draft, mind: Knowledge) -> str | None:
+async def next_question(ctx: Context, draft: Draft, known: Knowledge) -> str | None:
     """Choose the question for a new card, away from those on the draft's other cards."""
     asked = [card.yearning for card in card_rows.staged(draft) if card.yearning]
-    return mind.question(asked, (await ctx.params("board"))["variety"])
+    return known.question(asked, (await ctx.params("board"))["variety"])
 
 
 async def bring(
-    ctx: Context, draft: Draft, mind: Knowledge, home: Entry, chance: float, note: str | None = None
+    ctx: Context,
+    draft: Draft,
+    known: Knowledge,
+    home: Entry,
+    chance: float,
+    note: str | None = None,
 ) -> None:
     card = CardRow(
         home=card_rows.as_stored(home),
         page=signals.home_page(home),
         brought_at=ctx.at,
         chance=round(chance, 3),
-        yearning=await next_question(ctx, draft, mind),
+        yearning=await next_question(ctx, draft, known),
         note=note,
     )
-    await save(draft, mind, [card])
+    await save(draft, known, [card])
 
 
-async def save(draft: Draft, mind: Knowledge, cards: Sequence[CardRow]) -> None:
+async def save(draft: Draft, known: Knowledge, cards: Sequence[CardRow]) -> None:
     """Store these rows, write their pages, and publish each card that is now different."""
     paths = [card.page for card in cards]
     before = await draft.pages(paths)
-    await pages.homes(draft, mind, cards)
+    await pages.homes(draft, known, cards)
     after = await draft.pages(paths)
     stored = await card_rows.get(draft, (card.listing for card in cards))
     for card in cards:

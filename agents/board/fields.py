@@ -44,6 +44,7 @@ class Field:
     amount: Callable[[float], str] = "{:,g}".format  # a figure with its unit: "3 bedrooms"
     sentence: str = "{}"  # says an amount, or a bound on it, of a home: "HOA fee of {}"
     zero: str | None = None  # what to say instead of an amount of nothing: "No HOA fee"
+    nothing: str = "none"  # the same, in a cell
     most: float = 10**10  # a larger figure in a criterion is a slip
     strict: bool = False  # whether a home that does not state it fails a must, other than !=
 
@@ -53,7 +54,8 @@ class Field:
             return NOT_STATED
         if isinstance(value, str):
             return noun(value) if self.name == "type" else value
-        return "none" if self.zero and value == 0 and self.unit != "yes_no" else self.amount(value)
+        is_nothing = self.zero and value == 0 and self.unit != "yes_no"
+        return self.nothing if is_nothing else self.amount(value)
 
     def say(self, value: Value | None) -> str:
         """Write a value as a phrase that stands alone, such as "HOA fee of $300 a month"."""
@@ -170,7 +172,14 @@ _TABLE = (
         most=10**5,
     ),
     Field(
-        "cut", "Price cut", "dollars", lambda home, _: cut(home), money, "cut by {}", "No price cut"
+        "cut",
+        "Price cut",
+        "dollars",
+        lambda home, _: cut(home),
+        money,
+        "cut by {}",
+        "No price cut",
+        nothing="none seen",  # it may have been cut before the market first saw it
     ),
     Field("per_sqft", "Price per sq ft", "dollars", _per_sqft, money, "{} per sq ft"),
     Field(

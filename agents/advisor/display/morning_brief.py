@@ -82,15 +82,15 @@ async def _unreported(ctx: Context, draft: Draft, since: str) -> list[News]:
     return [item for item in recent if since <= item.at <= ctx.at or item.event > reported]
 
 
-async def compose(ctx: Context, draft: Draft, mind: Knowledge) -> Brief:
+async def compose(ctx: Context, draft: Draft, known: Knowledge) -> Brief:
     since = stamp(ctx.now - timedelta(hours=23))
     most = int((await ctx.params("brief"))["homes"])
-    homes = mind.market.homes
+    homes = known.market.homes
     on_board = await card_rows.live(draft)
     waiting = [
         card
         for card in on_board
-        if card.brought_at and mind.household.mark(card.listing).reaction is None
+        if card.brought_at and known.household.mark(card.listing).reaction is None
     ]
     new_cards = [card for card in waiting if since <= (card.brought_at or "") <= ctx.at]
     new_cards.sort(key=lambda card: -(card.chance or 0))
@@ -103,7 +103,7 @@ async def compose(ctx: Context, draft: Draft, mind: Knowledge) -> Brief:
         if news.still_holds(item, homes.get(item.listing or ""))
     ]
     matching_now = {
-        home.listing for home in matching.matches(mind.search, mind.market, mind.viewpoint)
+        home.listing for home in matching.matches(known.search, known.market, known.viewpoint)
     }
     announced = [listing for item in items for listing in item.listings]
     matches = [listing for listing in announced if listing in matching_now]
@@ -125,19 +125,19 @@ async def compose(ctx: Context, draft: Draft, mind: Knowledge) -> Brief:
         _section("Start with", [_offered(card.home, card) for card in new_cards[:most]]),
         _section("New matches", match_lines),
     ]
-    open_houses = _section("Open houses", _open_houses(on_board, mind))
+    open_houses = _section("Open houses", _open_houses(on_board, known))
     headline = _headline(ctx.today, len(new_cards), len(matches) + unnamed, len(changes))
     is_quiet = not any(sections)
     shareable = "\n\n".join(filter(None, [headline, *sections, open_houses]))
 
-    stale = staleness(mind.market, ctx.today)
+    stale = staleness(known.market, ctx.today)
     opening = [] if stale and is_quiet else [headline]
     if stale:
         opening.append(stale)
     if waiting:
         verb = "is" if len(waiting) == 1 else "are"
         opening.append(f"{count(len(waiting), 'card')} {verb} waiting for your thumb.")
-    believed = beliefs.undisputed((await beliefs.stored(draft)).items, mind.household)
+    believed = beliefs.undisputed((await beliefs.stored(draft)).items, known.household)
     sure = [one.text for one in believed if one.sure]
     surest = _section("What I am surest of", [escape(text) for text in sure[:1]])
     whole = "\n\n".join(filter(None, [" ".join(opening), *sections, open_houses, surest]))
@@ -155,12 +155,12 @@ def _headline(today: date, new_cards: int, matches: int, changes: int) -> str:
     return f"{day_in_words(today.isoformat(), today)}: {', '.join(parts) or 'nothing new today'}."
 
 
-def _open_houses(on_board: Sequence[CardRow], mind: Knowledge) -> list[str]:
-    today = mind.viewpoint.today
+def _open_houses(on_board: Sequence[CardRow], known: Knowledge) -> list[str]:
+    today = known.viewpoint.today
     soon = [
         (times.starts, f"{link(card.page, card.home.title)}: {card_text.open_house(times)}")
         for card in on_board
-        if not mind.household.mark(card.listing).ruled_out
+        if not known.household.mark(card.listing).ruled_out
         for times in card_text.upcoming(card.home, today)[:1]
         if times.starts[:10] <= (today + timedelta(OPEN_HOUSE_DAYS)).isoformat()
     ]

@@ -66,9 +66,9 @@ def _undoable(mark: Mark) -> tuple[Undoable, ...]:
     return tuple(sorted(found, key=lambda one: one.event))
 
 
-def _details(scene: Situation, home: Entry, blocks: Blocks, recent: Sequence[News]) -> HomeDetails:
-    viewpoint = scene.viewpoint
-    mark = scene.household.mark(home.listing)
+def _details(now: Situation, home: Entry, blocks: Blocks, recent: Sequence[News]) -> HomeDetails:
+    viewpoint = now.viewpoint
+    mark = now.household.mark(home.listing)
     values = [
         (field, field.read(home, viewpoint))
         for field in fields.every_field(viewpoint)
@@ -100,40 +100,40 @@ def _details(scene: Situation, home: Entry, blocks: Blocks, recent: Sequence[New
     )
 
 
-async def described(scene: Situation, homes: Sequence[Entry]) -> list[tuple[HomeDetails, str]]:
+async def described(now: Situation, homes: Sequence[Entry]) -> list[tuple[HomeDetails, str]]:
     """Give each home's details, and its card as text: from its page, if that is kept current."""
-    rows = await card_rows.get(scene.draft, (home.listing for home in homes))
+    rows = await card_rows.get(now.draft, (home.listing for home in homes))
     tended = {
         listing: row.page
         for listing, row in rows.items()
-        if row.is_live or scene.household.mark(listing).saved
+        if row.is_live or now.household.mark(listing).saved
     }
-    written = await scene.draft.pages(tended.values())
-    recent = await scene.news()
+    written = await now.draft.pages(tended.values())
+    recent = await now.news()
     found = []
     for home in homes:
         page = written.get(tended.get(home.listing, ""))
-        blocks = page.facts if page else home_blocks.write(home, scene.household, scene.viewpoint)
-        shown = _details(scene, home, blocks, recent)
-        found.append((shown, _body(scene, home, blocks, shown.changes)))
+        blocks = page.facts if page else home_blocks.write(home, now.household, now.viewpoint)
+        shown = _details(now, home, blocks, recent)
+        found.append((shown, _body(now, home, blocks, shown.changes)))
     return found
 
 
-def _body(scene: Situation, home: Entry, blocks: Blocks, changes: Sequence[str]) -> str:
+def _body(now: Situation, home: Entry, blocks: Blocks, changes: Sequence[str]) -> str:
     # These two change with the day, so they are not on the page.
-    listed = card_text.time_listed(home, scene.viewpoint)
+    listed = card_text.time_listed(home, now.viewpoint)
     changed = home_blocks.bullets("What changed", map(escape, changes))
     first, *rest = (blocks.get(name) for name in home_blocks.ORDER)
     return as_text("\n\n".join(filter(None, [escape(home.title), first, listed, changed, *rest])))
 
 
-async def details(scene: Situation, homes: Sequence[Entry]) -> list[HomeDetails]:
-    return [shown for shown, _ in await described(scene, homes)]
+async def details(now: Situation, homes: Sequence[Entry]) -> list[HomeDetails]:
+    return [shown for shown, _ in await described(now, homes)]
 
 
-async def in_full(scene: Situation, home: Entry) -> HomeInFull:
-    (shown,) = await details(scene, [home])
-    row = (await card_rows.get(scene.draft, [home.listing])).get(home.listing)
+async def in_full(now: Situation, home: Entry) -> HomeInFull:
+    (shown,) = await details(now, [home])
+    row = (await card_rows.get(now.draft, [home.listing])).get(home.listing)
     history = [PricePoint(day, ask, "ask") for day, ask in home.asks]
     if home.sold_on and home.sold_price:
         history.append(PricePoint(home.sold_on, home.sold_price, "sale"))
@@ -143,26 +143,26 @@ async def in_full(scene: Situation, home: Entry) -> HomeInFull:
         lat=home.lat,
         lon=home.lon,
         history=tuple(sorted(history, key=lambda point: point.day)),
-        briefing=(await scene.briefings([home.listing])).get(home.listing),
+        briefing=(await now.briefings([home.listing])).get(home.listing),
         page=row.page if row else None,
     )
 
 
-async def cards(scene: Situation, rows: Sequence[CardRow]) -> list[Card]:
+async def cards(now: Situation, rows: Sequence[CardRow]) -> list[Card]:
     """Make these rows' cards, newest first."""
-    homes = await scene.homes(row.listing for row in rows)
-    shown = await described(scene, [homes[row.listing] for row in rows])
-    known = {yearning.key: yearning for yearning in await yearnings.stored(scene.draft.brain)}
+    homes = await now.homes(row.listing for row in rows)
+    shown = await described(now, [homes[row.listing] for row in rows])
+    known = {yearning.key: yearning for yearning in await yearnings.stored(now.draft.brain)}
     found = []
     for row, (home_details, body) in zip(rows, shown, strict=True):
         asked = known.get(row.yearning or "")
         question = questions.of(asked) if asked else None
-        answer = scene.household.answers.get(row.yearning or "")
+        answer = now.household.answers.get(row.yearning or "")
         card = Card(
             **vars(home_details),
             page=row.page,
             body=body,
-            brought_at=row.brought_at or scene.household.mark(row.listing).first_at,
+            brought_at=row.brought_at or now.household.mark(row.listing).first_at,
             found=not row.brought_at,
             chance=row.chance,
             note=row.note,

@@ -28,29 +28,29 @@ class _Reading:
     evidence: list[int]
 
 
-def _reading(mind: Knowledge, yearning: Yearning, latest: int) -> _Reading | None:
+def _reading(known: Knowledge, yearning: Yearning, latest: int) -> _Reading | None:
     question = questions.of(yearning)
-    source = mind.search.events
-    answer = mind.answers.get(yearning.key)
+    source = known.search.events
+    answer = known.answers.get(yearning.key)
     picked = answer.read(SignalDetails).choice if answer else None
-    if yearning.key == questions.WHERE and (places := mind.search.places):
+    if yearning.key == questions.WHERE and (places := known.search.places):
         return _Reading(0.8, _STATED + search.describe_place(places[0]), [source[places[0]]])
     if answer and picked not in (None, questions.UNSURE):
         return _Reading(0.8, f"{_SAID}{picked}", [answer.id])
-    for criterion in mind.search.criteria:
+    for criterion in known.search.criteria:
         if questions.family(criterion.field) in question.settled_by:
             return _Reading(0.8, _STATED + criteria.describe(criterion), [source[criterion]])
-    for leaning in mind.taste.leanings():
+    for leaning in known.taste.leanings():
         if questions.family(leaning.trait) in question.fields:
             confidence = round(0.3 + 0.5 * leaning.strength, 2)
             text = _LEANED + leanings.sentence(leaning).rstrip(".")
             return _Reading(confidence, text, leanings.evidence(leaning))
     if answer:
         return _Reading(0.3, _SAID + clip(answer.words or "", 300), [answer.id])
-    if volunteered := mind.volunteered(yearning):
+    if volunteered := known.volunteered(yearning):
         event, sentence = volunteered
         return _Reading(0.5, _SAID + clip(sentence, 300).rstrip("."), [event.id])
-    if yearning.key == "budget-comfort" and (budget := mind.search.budget):
+    if yearning.key == "budget-comfort" and (budget := known.search.budget):
         text = criteria.describe(budget).replace("Budget", "Their budget is")
         return _Reading(0.35, text, [source[budget]])
     if (yearning.answer or "").startswith((_SAID, _LEANED, _STATED)):
@@ -58,7 +58,7 @@ def _reading(mind: Knowledge, yearning: Yearning, latest: int) -> _Reading | Non
     return None
 
 
-async def move_yearnings(draft: Draft, mind: Knowledge, since: int, latest: int) -> None:
+async def move_yearnings(draft: Draft, knowledge: Knowledge, since: int, latest: int) -> None:
     """Move each open yearning toward what the evidence supports.
 
     Where a model had the last word, code speaks again only on evidence after the event `since`.
@@ -67,10 +67,10 @@ async def move_yearnings(draft: Draft, mind: Knowledge, since: int, latest: int)
     starts = await yearnings.day_starts(draft.brain, draft.at)
     moves = await yearnings.moves(draft.brain, MOVES_READ)
     authors = {move.yearning: move.author for move in moves}
-    for known in mind.yearnings:
+    for known in knowledge.yearnings:
         yearning = replace(known, page=questions.page(known.key))
         yearnings.put(draft, yearning)
-        reading = _reading(mind, yearning, latest) if yearning.status == "open" else None
+        reading = _reading(knowledge, yearning, latest) if yearning.status == "open" else None
         is_codes = authors.get(yearning.key, "code") == "code"
         if reading and (is_codes or max(reading.evidence) > since):
             to = yearnings.within_reach(reading.confidence, yearning.key, starts)
@@ -78,15 +78,15 @@ async def move_yearnings(draft: Draft, mind: Knowledge, since: int, latest: int)
             await yearnings.move(draft, answered, to, reading.answer, reading.evidence)
 
 
-def newly_stated(mind: Knowledge, since: int) -> list[str]:
+def newly_stated(known: Knowledge, since: int) -> list[str]:
     """Say what the household has stated after the event `since`, and has not taken back."""
     found = [
         f"Asked “{questions.of(yearning).text}”, they said: {picked}."
-        for yearning in mind.yearnings
-        if (answer := mind.answers.get(yearning.key)) and answer.id > since
+        for yearning in known.yearnings
+        if (answer := known.answers.get(yearning.key)) and answer.id > since
         if (picked := answer.read(SignalDetails).choice) not in (None, questions.UNSURE)
     ]
-    added = [one for one in mind.search.criteria if mind.search.events[one] > since]
+    added = [one for one in known.search.criteria if known.search.events[one] > since]
     if added:
         found.insert(0, f"New in their search: {'; '.join(map(search.describe_criterion, added))}.")
     return found

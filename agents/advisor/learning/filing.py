@@ -28,10 +28,10 @@ _SUPERSEDES = {
 _DID = {"up": "Thumbs up", "down": "Thumbs down", "save": "Saved it", "zero": "Zeroed in on it"}
 
 
-async def file_claims(draft: Draft, mind: Knowledge, batch: Sequence[Event]) -> None:
+async def file_claims(draft: Draft, known: Knowledge, batch: Sequence[Event]) -> None:
     """Make each thumb or answer a claim, and retire the one that it overturns."""
-    filed = [e for e in batch if e.type in _SUPERSEDES and e.id not in mind.household.retracted]
-    paths = await _pages_of(draft, mind, filed)
+    filed = [e for e in batch if e.type in _SUPERSEDES and e.id not in known.household.retracted]
+    paths = await _pages_of(draft, known, filed)
     written = await draft.pages(paths)
     citations = (id for page in written.values() for id in claims.citations(page.prose))
     cited = await events.by_id(draft.brain, citations) | {event.id: event for event in filed}
@@ -48,9 +48,9 @@ async def file_claims(draft: Draft, mind: Knowledge, batch: Sequence[Event]) -> 
         draft.write(path, page if page.stage == "archived" else page.at_least("maintained"))
 
 
-async def _pages_of(draft: Draft, mind: Knowledge, filed: Sequence[Event]) -> list[str]:
+async def _pages_of(draft: Draft, knowledge: Knowledge, filed: Sequence[Event]) -> list[str]:
     """Find the page for each event, making those that are missing."""
-    household = mind.household
+    household = knowledge.household
     listings = {e.id: household.joined.get(e.subject, e.subject) for e in filed if e.subject}
     known = await card_rows.get(draft, listings.values())
     unmet = set(listings.values()) - known.keys()
@@ -58,13 +58,13 @@ async def _pages_of(draft: Draft, mind: Knowledge, filed: Sequence[Event]) -> li
         CardRow(home=home, page=signals.home_page(home), state="retired", ended_at=draft.at)
         for home in map(
             card_rows.as_stored,
-            (await card_rows.homes(draft, household, mind.market, unmet)).values(),
+            (await card_rows.homes(draft, household, knowledge.market, unmet)).values(),
         )
     ]
-    await new_cards.save(draft, mind, own_finds)
+    await new_cards.save(draft, knowledge, own_finds)
     known |= {card.listing: card for card in own_finds}
 
-    prompts = {yearning.key: yearning.prompt for yearning in mind.yearnings}
+    prompts = {yearning.key: yearning.prompt for yearning in knowledge.yearnings}
     answers = {e.id: e.read(SignalDetails) for e in filed if e.type == "answer"}
     asked = [(one.page or "", prompts.get(one.yearning or "", "")) for one in answers.values()]
     await pages.ensure(draft, asked)
@@ -91,7 +91,7 @@ def _gist(event: Event) -> str:
     return who + _DID[event.type] + (f": “{event.words}”" if event.words else ".")
 
 
-async def write_areas(draft: Draft, mind: Knowledge, batch: Sequence[Event]) -> None:
+async def write_areas(draft: Draft, known: Knowledge, batch: Sequence[Event]) -> None:
     """Bring up to date the page of each neighborhood that these events bear on."""
     taken_back = filter(None, (event.read(SignalDetails).retracts for event in batch))
     bearing = [*batch, *(await events.by_id(draft.brain, taken_back)).values()]
@@ -101,13 +101,13 @@ async def write_areas(draft: Draft, mind: Knowledge, batch: Sequence[Event]) -> 
 
     judged: dict[str, list[CardRow]] = {phrases.area_page(area): [] for area in areas}
     for card in await card_rows.in_areas(draft, areas):
-        if mind.household.mark(card.listing).liked is not None:
+        if known.household.mark(card.listing).liked is not None:
             judged[phrases.area_page(card.home.area or "")].append(card)
     for path, page in (await draft.pages(judged)).items():
         if not judged[path]:
             draft.write(path, page.with_facts(homes=None))
             continue
-        liked = {card.listing for card in judged[path] if mind.marks[card.listing].liked}
+        liked = {card.listing for card in judged[path] if known.marks[card.listing].liked}
         lines = []
         for card in judged[path][-LISTED:]:
             verdict = "liked" if card.listing in liked else "passed over"

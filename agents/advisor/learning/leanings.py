@@ -38,35 +38,35 @@ def sentence(leaning: "Leaning", household: str | None = None) -> str:
     return f"{leaning.text}."
 
 
-async def keep_up(draft: Draft, mind: Knowledge) -> None:
+async def keep_up(draft: Draft, known: Knowledge) -> None:
     """Write the leanings now, rather than in the dream, if the household has told us something.
 
     That is a reason, a correction, a retraction or a change of places. Bare thumbs can wait.
     """
-    if await draft.state(_TOLD, None) != _told(mind):
-        await write(draft, mind)
+    if await draft.state(_TOLD, None) != _told(known):
+        await write(draft, known)
 
 
-def _told(mind: Knowledge) -> list[object]:
-    household = mind.household
+def _told(known: Knowledge) -> list[object]:
+    household = known.household
     reasoned = [vote.event for vote in household.verdicts if vote.reasons]
     places = [place.name for place in household.search.places]
     counts = [len(reasoned), max(reasoned, default=0), len(household.retracted)]
     return [*counts, max(household.wrong.values(), default=0), *places]
 
 
-async def write(draft: Draft, mind: Knowledge) -> None:
+async def write(draft: Draft, known: Knowledge) -> None:
     """Write what holds now, and take off what no longer does."""
-    leanings = await asyncio.to_thread(mind.taste.leanings)
+    leanings = await asyncio.to_thread(known.taste.leanings)
     reactions = {
         one.event: Evidence(
             event=one.event, listing=one.entry.listing, title=one.entry.title, liked=one.liked
         )
-        for taste in mind.taste.people.values()
+        for taste in known.taste.people.values()
         for one in taste.reactions
     }
     titles = {event: reaction.title for event, reaction in reactions.items()}
-    agree, differ = agreement.compare(mind.household, leanings, titles)
+    agree, differ = agreement.compare(known.household, leanings, titles)
     items = [
         Belief(
             key=belief_key(leaning.person, leaning.trait),
@@ -80,10 +80,10 @@ async def write(draft: Draft, mind: Knowledge) -> None:
     ]
     agreed = tuple(point.text for point in agree)
     differed = tuple(point.text for point in differ)
-    corrections = beliefs.called_wrong(await beliefs.stored(draft), mind.household)
+    corrections = beliefs.called_wrong(await beliefs.stored(draft), known.household)
     former = tuple(correction.belief for correction in corrections)
     beliefs.put(draft, Beliefs(items=tuple(items), former=former, agree=agreed, differ=differed))
-    draft.set_state(_TOLD, _told(mind))
+    draft.set_state(_TOLD, _told(known))
 
     lines = [f"{link(*pages.subject(one.trait))}: {_cited(one)}" for one in leanings]
     sections = [
@@ -115,10 +115,10 @@ async def _write_subjects(draft: Draft, leanings: Sequence["Leaning"]) -> None:
         draft.write(path, page.with_facts(learnt=text).at_least("maintained"))
 
 
-async def since_last_dream(draft: Draft, mind: Knowledge) -> list[str]:
+async def since_last_dream(draft: Draft, known: Knowledge) -> list[str]:
     """Say, most important first, how the leanings have changed since a dream last asked this."""
     before: dict[str, list[str]] = await draft.state(_DREAMED, {})
-    now = {belief_key(one.person, one.trait): one for one in mind.taste.leanings()}
+    now = {belief_key(one.person, one.trait): one for one in known.taste.leanings()}
     sure = {key: one for key, one in now.items() if one.is_sure}
     draft.set_state(
         _DREAMED, {key: [one.headline, one.said_of("they")] for key, one in now.items()}
@@ -129,7 +129,7 @@ async def since_last_dream(draft: Draft, mind: Knowledge) -> list[str]:
     for key, (headline, said) in before.items():
         if key in now:
             continue
-        if key in mind.household.wrong:
+        if key in known.household.wrong:
             found.append(f"I was told that it is wrong that {said}, and have dropped it.")
         elif not headline.startswith("May "):
             found.append(f"It no longer stands out that {said}.")

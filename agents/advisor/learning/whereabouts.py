@@ -24,18 +24,18 @@ HOW = "A neighborhood, the address of a home listed nearby, or a latitude and lo
 NOT_FOUND = f"I could not find that on my map. {HOW}"
 
 
-async def ask(draft: Draft, mind: Knowledge) -> None:
+async def ask(draft: Draft, known: Knowledge) -> None:
     """Ask, once, if a trip matters to them and they have named no place."""
-    matters = stated_hints(mind.household).get(questions.ANY_PLACE, 0) < 0
-    is_asked = any(yearning.key == questions.WHERE for yearning in mind.yearnings)
-    if not matters or is_asked or mind.search.places:
+    matters = stated_hints(known.household).get(questions.ANY_PLACE, 0) < 0
+    is_asked = any(yearning.key == questions.WHERE for yearning in known.yearnings)
+    if not matters or is_asked or known.search.places:
         return
     prompt = questions.WHERE_THEY_GO.prompt
     page = questions.page(questions.WHERE)
     wanted = Yearning(questions.WHERE, prompt, weight=WEIGHT, source="observed", page=page)
     await yearnings.seed(draft, [wanted])
     await answering.write_questions(draft)
-    example = next((home.area for home in mind.market.for_sale if home.area), "Old Town")
+    example = next((home.area for home in known.market.for_sale if home.area), "Old Town")
     text = (
         f"{questions.WHERE_THEY_GO.text} Tell me, as in “I work in {example}”, "
         f"and I will show the miles from each home. {HOW}"

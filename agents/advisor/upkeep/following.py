@@ -74,12 +74,12 @@ async def _republish_daily(ctx: Context, draft: Draft) -> None:
             draft.publish(new_cards.TOPIC, card.listing)
 
 
-def _why_down(card: CardRow, home: Entry, mark: Mark, mind: Knowledge) -> str | None:
+def _why_down(card: CardRow, home: Entry, mark: Mark, known: Knowledge) -> str | None:
     """Say why a card is not on the board, whatever the time."""
     if mark.dismissed or mark.stage == "out":
         return mark.dismissed or "you ruled it out"
-    is_listed = card.listing in mind.market.homes or signals.is_own(card.listing)
-    if not is_listed and mind.market.is_published and home.status not in _GONE:
+    is_listed = card.listing in known.market.homes or signals.is_own(card.listing)
+    if not is_listed and known.market.is_published and home.status not in _GONE:
         return "the market no longer has a record of it"
     if home.status in _GONE:
         # One that had gone before they found it stays, since they asked for it knowing that.
@@ -90,7 +90,7 @@ def _why_down(card: CardRow, home: Entry, mark: Mark, mind: Knowledge) -> str | 
         return None
     if not card.brought_at:
         return "you passed on it" if mark.ruled_out else "you have not saved or liked it"
-    if not criteria.keep([home], mind.search.musts, mind.viewpoint):
+    if not criteria.keep([home], known.search.musts, known.viewpoint):
         return "it is outside your musts now"
     return None
 
@@ -107,7 +107,7 @@ def _why_expired(card: CardRow, mark: Mark, now: datetime) -> str | None:
 
 
 async def tend(
-    ctx: Context, draft: Draft, mind: Knowledge, touched: Iterable[str], every_page: bool
+    ctx: Context, draft: Draft, known: Knowledge, touched: Iterable[str], every_page: bool
 ) -> Tended:
     """Bring cards and followed homes into line with the market, and log what is news.
 
@@ -120,22 +120,22 @@ async def tend(
     lately = stamp(steady_now - timedelta(IDLE_DAYS))
     watched = {
         listing: mark
-        for listing, mark in mind.marks.items()
+        for listing, mark in known.marks.items()
         if mark.followed or mark.saved or (mark.touched_at >= lately and not mark.ruled_out)
     }
-    just_touched = [mind.household.joined.get(listing, listing) for listing in touched]
+    just_touched = [known.household.joined.get(listing, listing) for listing in touched]
     listings = [*await card_rows.live_or_brought_since(draft, lately), *watched, *just_touched]
     rows = await card_rows.get(draft, listings)
-    homes = await card_rows.homes(draft, mind.household, mind.market, [*rows, *listings])
+    homes = await card_rows.homes(draft, known.household, known.market, [*rows, *listings])
 
     to_save = []
     retired = 0
     repriced = 0
     for listing, home in homes.items():
-        mark = mind.household.mark(listing)
+        mark = known.household.mark(listing)
         old = rows.get(listing)
         card = old or CardRow(home=card_rows.as_stored(home), page=signals.home_page(home))
-        why = _why_down(card, home, mark, mind) or _why_expired(card, mark, steady_now)
+        why = _why_down(card, home, mark, known) or _why_expired(card, mark, steady_now)
         if old and (listing in watched or (old.is_live and not mark.ruled_out)):
             for kind, what in news.changes(old.home, home, ctx.today):
                 key = f"{kind}:{listing}:{draft.run}"
@@ -143,15 +143,15 @@ async def tend(
 
         new = _updated(card, home, why, ctx.at)
         if new.is_live and not new.yearning and not (old and old.is_live):
-            new = replace(new, yearning=await new_cards.next_question(ctx, draft, mind))
+            new = replace(new, yearning=await new_cards.next_question(ctx, draft, known))
         if new != old or listing in just_touched or (every_page and (new.is_live or mark.saved)):
             to_save.append(new)
         if old and old.is_live:
             retired += not new.is_live
             repriced += old.home.ask != home.ask
-    await new_cards.save(draft, mind, to_save)
-    await _announce_briefings(ctx, draft, mind, homes)
-    await _announce_matches(draft, mind)
+    await new_cards.save(draft, known, to_save)
+    await _announce_briefings(ctx, draft, known, homes)
+    await _announce_matches(draft, known)
     return Tended(retired, repriced)
 
 
@@ -168,12 +168,12 @@ def _updated(card: CardRow, home: Entry, why: str | None, now: str) -> CardRow:
 
 
 async def _announce_briefings(
-    ctx: Context, draft: Draft, mind: Knowledge, homes: Mapping[str, Entry]
+    ctx: Context, draft: Draft, known: Knowledge, homes: Mapping[str, Entry]
 ) -> None:
     assert ctx.agent.parent
     awaited = {
         f"briefing:{listing}": listing
-        for listing, mark in mind.marks.items()
+        for listing, mark in known.marks.items()
         if mark.looked and mark.followed and listing in homes
     }
     told = await events.by_key(draft.brain, (f"news:{key}" for key in awaited))
@@ -183,9 +183,9 @@ async def _announce_briefings(
         news.log_about(draft, untold[listing], "briefing", what, homes[listing], followed=True)
 
 
-async def _announce_matches(draft: Draft, mind: Knowledge) -> None:
-    matches = await asyncio.to_thread(matching.matches, mind.search, mind.market, mind.viewpoint)
-    unseen = await news.unseen_matches(draft, mind.search.musts, matches)
+async def _announce_matches(draft: Draft, known: Knowledge) -> None:
+    matches = await asyncio.to_thread(matching.matches, known.search, known.market, known.viewpoint)
+    unseen = await news.unseen_matches(draft, known.search.musts, matches)
     met = await card_rows.listings(draft) if unseen else set()
     if fresh := [home for home in unseen if home.listing not in met and home.status == "for_sale"]:
-        news.log_matches(draft, await asyncio.to_thread(mind.best_first, fresh))
+        news.log_matches(draft, await asyncio.to_thread(known.best_first, fresh))

@@ -48,21 +48,21 @@ def _in_order(page: Page, first: Sequence[str]) -> Page:
     return Page(page.heading, page.meta, facts, page.prose, page.footnotes)
 
 
-async def homes(draft: Draft, mind: Knowledge, cards: Sequence[CardRow]) -> None:
+async def homes(draft: Draft, known: Knowledge, cards: Sequence[CardRow]) -> None:
     """Write each home's page."""
     written = await draft.pages(card.page for card in cards)
     subjects: list[tuple[str, str]] = []
     for card in cards:
         # A row's copy of a home has no description, which a criterion may be about.
-        home = mind.market.homes.get(card.listing, card.home)
-        liked, disliked = mind.taste.explain(home)
+        home = known.market.homes.get(card.listing, card.home)
+        liked, disliked = known.taste.explain(home)
 
         traits = ["ask", *(reason.trait for reason in (*liked, *disliked))]
         if home.area:
             traits.insert(0, f"area:{home.area}")
         related = dict(map(subject, traits))
         links = [link(path, title) for path, title in related.items()]
-        if asked := next((one for one in mind.yearnings if one.key == card.yearning), None):
+        if asked := next((one for one in known.yearnings if one.key == card.yearning), None):
             related[questions.page(asked.key)] = asked.prompt
             links.append(link(questions.page(asked.key), f"asks about {asked.key}"))
         subjects += related.items()
@@ -71,8 +71,8 @@ async def homes(draft: Draft, mind: Knowledge, cards: Sequence[CardRow]) -> None
         page = written.get(card.page) or Page.new(home.title, "home", "enriched")
         blocks = home_blocks.write(
             home,
-            mind.household,
-            mind.viewpoint,
+            known.household,
+            known.viewpoint,
             card,
             [reason.text for reason in liked],
             [reason.text for reason in disliked],
@@ -85,10 +85,10 @@ async def homes(draft: Draft, mind: Knowledge, cards: Sequence[CardRow]) -> None
     await ensure(draft, subjects)
 
 
-async def profile(draft: Draft, mind: Knowledge, *, simulated: bool) -> None:
+async def profile(draft: Draft, known: Knowledge, *, simulated: bool) -> None:
     """Write what they have stated. What is learned from their thumbs is the dream's to write."""
     page = await draft.page(PROFILE) or Page.new("This household's search", "profile", "maintained")
-    wanted = mind.search
+    wanted = known.search
     source = wanted.events
     musts = [cited(criteria.describe(one), source[one]) for one in wanted.musts]
     preferred = [cited(criteria.describe(one), source[one]) for one in wanted.preferences]
@@ -98,18 +98,18 @@ async def profile(draft: Draft, mind: Knowledge, *, simulated: bool) -> None:
         for name, value in search.stated_terms(wanted.financing).items()
     ]
 
-    prompts = {yearning.key: yearning.prompt for yearning in mind.yearnings}
+    prompts = {yearning.key: yearning.prompt for yearning in known.yearnings}
     answers = [
         f"{link(questions.page(key), 'Asked')}: {cited(event.text, event.id)}"
-        for key, event in mind.answers.items()
+        for key, event in known.answers.items()
     ]
-    await ensure(draft, ((questions.page(key), prompts.get(key, key)) for key in mind.answers))
+    await ensure(draft, ((questions.page(key), prompts.get(key, key)) for key in known.answers))
 
-    liked = [mark.liked for mark in mind.marks.values() if mark.liked is not None]
+    liked = [mark.liked for mark in known.marks.values() if mark.liked is not None]
     tally = "No homes judged yet."
     if liked:
         tally = f"{count(len(liked), 'home')} judged so far, {sum(liked):,} liked."
-    on_shortlist = await _shortlist(draft, mind)
+    on_shortlist = await _shortlist(draft, known)
     page = page.with_facts(
         search=f"{SIMULATED}\n\n{tally}" if simulated else tally,
         limits=bullets("Musts", musts, "None stated."),
@@ -122,9 +122,9 @@ async def profile(draft: Draft, mind: Knowledge, *, simulated: bool) -> None:
     draft.write(PROFILE, _in_order(page, (*_PROFILE_BLOCKS, "learnt", "answers")))
 
 
-async def _shortlist(draft: Draft, mind: Knowledge) -> str | None:
+async def _shortlist(draft: Draft, known: Knowledge) -> str | None:
     """Write the shortlist's page, once there is anything to put on it, and return a link to it."""
-    saved = {listing: mark for listing, mark in mind.marks.items() if mark.saved}
+    saved = {listing: mark for listing, mark in known.marks.items() if mark.saved}
     rows = await card_rows.get(draft, saved)
     page = await draft.page(SHORTLIST)
     if not (rows or page):
