@@ -3,6 +3,7 @@
 import asyncio
 import json
 import logging
+import re
 import signal
 import subprocess
 from dataclasses import replace
@@ -17,6 +18,7 @@ from agents.errors import BadInput, Forbidden
 from agents.fleet.action import Role
 from agents.fleet.actions import access, storage
 from console.logs import JsonLines
+from tests.console.tui.driver import WIDE, driving
 from tests.console.web.site import Plain, homes, serving
 from tests.harness import PROGRAM, dump, homezero
 
@@ -228,3 +230,13 @@ async def test_one_command_serves_the_lone_buyers_pages_and_invite_finds_them(tm
         process.send_signal(signal.SIGINT)
         await process.communicate()
     assert process.returncode == 0
+
+
+async def test_the_demos_first_screen_has_a_link_that_works(site, client, monkeypatch):
+    await site.world.advisor("sim-restorers")
+    monkeypatch.setattr(site.world.fleet.clock, "simulated", site.world.fleet.clock.now())
+    async with driving(site.world.caller, WIDE) as console:
+        await console.shows("See what Ana of sim-restorers sees")
+        link = re.search(r"http://\S+/join/[\w-]+", console.text)[0]
+    today = await client.press(await client.open(link), "button")
+    assert "Good morning, Ana" in today.words
