@@ -232,9 +232,9 @@ async def test_one_command_serves_the_lone_buyers_pages_and_invite_finds_them(tm
     assert process.returncode == 0
 
 
-async def test_the_demos_first_screen_has_a_link_that_works(site, client, monkeypatch):
+async def test_the_demos_first_screen_has_a_link_that_works(site, client):
     await site.world.advisor("sim-restorers")
-    monkeypatch.setattr(site.world.fleet.clock, "simulated", site.world.fleet.clock.now())
+    await site.world.fleet.simulate(site.world.fleet.clock.now())
     async with driving(site.world.caller, WIDE) as console:
         await console.shows("See what Ana of sim-restorers sees")
         link = re.search(r"http://\S+/join/[\w-]+", console.text)[0]
