@@ -9,13 +9,11 @@ With SQLD_BIN set, brains also move to a real sqld and back, and work there mean
 
 import os
 
-os.environ["OPENBLAS_NUM_THREADS"] = (
-    "1"  # before numpy loads: a process that forks must have no threads
-)
-for name in [
-    name for name in os.environ if name.startswith(("ANTHROPIC_", "HOMEZERO_", "LIBSQL_", "TURSO_"))
-]:
-    del os.environ[name]
+# Set before numpy loads: a process that forks must have no threads.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+for name in list(os.environ):
+    if name.startswith(("ANTHROPIC_", "HOMEZERO_", "LIBSQL_", "TURSO_")):
+        del os.environ[name]
 
 import argparse  # noqa: E402
 import shutil  # noqa: E402

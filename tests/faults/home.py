@@ -13,32 +13,34 @@ from datetime import datetime
 from importlib import import_module
 from multiprocessing import RawValue
 from pathlib import Path
+from pkgutil import walk_packages
 
+import agents
+import brain
+import connectors.readers
 from agents import clock as clocks
 from agents.kinds import KINDS
 from brain.db.http import HttpDatabase
 from brain.db.local import LocalDatabase
+from console.cli import commands
 from console.cli import main as program
 
 COMMAND_SECONDS = 60
+UNUSED = ("agents.model.claude", "brain.db.ws")  # which are large, or need an extra
 # Forked with all of this loaded, a child spends its life on the work and none of it starting Python.
-for module in (
-    "console.cli.fleet",
-    "console.cli.market",
-    "console.cli.storage",
-    "console.cli.advisor",
-    "agents.advisor.preferences",
-):
-    import_module(module)
+commands.everything()
+for package in (agents, brain, connectors.readers):
+    for module in walk_packages(package.__path__, f"{package.__name__}."):
+        if module.name not in UNUSED:
+            import_module(module.name)
 SCHEDULES = {name: load().schedule for name, load in KINDS.items()}
 
 
 @dataclass(frozen=True)
 class Kill:
     call: int  # the database call that lights the fuse
-    seconds: (
-        float  # the fuse, so that it can fall inside that call, a later one, or the work between
-    )
+    # The fuse, so that the kill can fall inside that call, a later one, or the work between.
+    seconds: float
 
 
 @dataclass(frozen=True)

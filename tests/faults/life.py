@@ -1,6 +1,6 @@
 """The days of one market and its advisors, lived once unbroken and once under fire.
 
-Each day bears two advisors. A quiet one hears the same signals in both homes, so the two can be compared row by row.
+Each day adds two advisors. A quiet one hears the same signals in both homes, so the two can be compared row by row.
 A busy one hears a stream of them whenever they happen to come, so it is checked for having each exactly once.
 """
 
