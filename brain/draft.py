@@ -11,7 +11,7 @@ from brain.db.tables import Table
 from brain.events import Event
 from brain.wiki import files, links
 from brain.wiki.files import FILES, PageInfo
-from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path
+from brain.wiki.page import Page, check_path, check_size
 
 Staged = dict[Table, dict[str, Row | None]]
 
@@ -85,10 +85,7 @@ class Draft:
 
     def write(self, path: str, page: Page | str) -> None:
         content = page if isinstance(page, str) else page.render()
-        if len(content) > MAX_PAGE_CHARS:
-            raise BadPage(
-                f"{path} would have {len(content):,} characters; the limit is {MAX_PAGE_CHARS:,}. Split it."
-            )
+        check_size(path, content)
         self._staged[FILES][check_path(path)] = {"path": path, "content": content}
 
     async def resolve(self, targets: Iterable[str]) -> dict[str, PageInfo | None]:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
-from agents.errors import HomeZeroError
+from agents.errors import BadInput, HomeZeroError
 from agents.fleet import addresses, leases, schedule, upkeep, watching
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
@@ -107,6 +107,8 @@ async def _listen(
     http: Address | None,
 ) -> None:
     sockets = {}
+    if ssh and not hasattr(os, "openpty"):
+        raise BadInput("--ssh needs a pseudo-terminal, which Windows lacks. Use --http, or WSL.")
     for name, address in (("ssh", ssh), ("http", http)):
         if address:
             sockets[name] = stack.enter_context(_bind(name, *address))

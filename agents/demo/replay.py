@@ -38,7 +38,7 @@ class _Home:
 def _homes() -> list[_Home]:
     with (
         (files("agents.demo") / "data" / "ames.csv.gz").open("rb") as packed,
-        gzip.open(packed, "rt", newline="") as text,
+        gzip.open(packed, "rt", encoding="utf-8", newline="") as text,
     ):
         rows = list(csv.DictReader(text))
     homes = []
@@ -57,10 +57,12 @@ def folder(root: Path) -> Path:
 def prepare(root: Path, *, with_model: bool) -> None:
     root.mkdir(parents=True, exist_ok=True)
     (root / MARKER).write_text(
-        "HomeZero's demo. Its listings and households are simulated. Delete it to start over.\n"
+        "HomeZero's demo. Its listings and households are simulated. Delete it to start over.\n",
+        encoding="utf-8",
     )
     (root / "config.toml").write_text(
-        f"[model]\nenabled = {str(with_model).lower()}\n\n[schedule]\nstagger_seconds = 0\n"
+        f"[model]\nenabled = {str(with_model).lower()}\n\n[schedule]\nstagger_seconds = 0\n",
+        encoding="utf-8",
     )
 
 

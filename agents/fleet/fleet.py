@@ -195,7 +195,7 @@ class Fleet:
 
     def connect(self, agent: Agent, *, create: bool = False) -> Database:
         file = self.token_file(agent)
-        token = file.read_text() if is_url(agent.brain) and file.exists() else None
+        token = file.read_text("utf-8") if is_url(agent.brain) and file.exists() else None
         large = create and self.kind(agent.kind).has_large_brain
         db = connect(self.address(agent.brain), token=token, create=create, large=large)
         db.remedy = brain_remedy(agent)

@@ -11,7 +11,7 @@ from agents.runtime.ask import ASK
 from agents.runtime.context import Context
 from agents.runtime.dream import reindex
 from agents.runtime.kind import WAKE, BirthArgs, Job
-from agents.runtime.transfer.vault import IMPORT_NOTES
+from agents.runtime.transfer.notes import IMPORT_NOTES
 from brain import events, history, skills, undo, yearnings
 from brain.draft import Draft
 from brain.events import Details, Event

@@ -58,6 +58,10 @@ class NoTextSearch(DatabaseError):
     """The engine was built without FTS5."""
 
 
+class TooLarge(DatabaseError):
+    """A server refused to send so large a result."""
+
+
 class Duplicate(DatabaseError):
     """A row with that key exists."""
 
@@ -74,6 +78,7 @@ class Sealed(DatabaseError):
 _BY_ENGINE_WORDS: Sequence[tuple[str, type[Exception]]] = (
     ("no such table", NoSuchTable),
     ("no such module: fts5", NoTextSearch),
+    ("Response is too large", TooLarge),
     ("UNIQUE constraint failed", Duplicate),
     ("disk image is malformed|file is not a database|malformed database schema", Damaged),
     ("stale_token", Superseded),

@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any
 
 from brain.db.packing import pack, unpack
-from brain.db.protocol import Args, Database, Row, Statement, Value
+from brain.db.protocol import Args, Database, Row, Statement, TooLarge, Value
 
 KEYS_PER_QUERY = 2000  # a server caps the size of one result
 ROWS_PER_STATEMENT = 250
@@ -98,8 +98,18 @@ async def among(db: Database, sql: str, keys: Iterable[str | int], args: Args = 
     """Run a query whose last placeholder is `AMONG`, for any number of keys."""
     wanted = list(dict.fromkeys(keys))
     rows: list[Row] = []
-    for start in range(0, len(wanted), KEYS_PER_QUERY):
-        rows += await db.query(sql, (*args, json.dumps(wanted[start : start + KEYS_PER_QUERY])))
+    size = KEYS_PER_QUERY
+    start = 0
+    while part := wanted[start : start + size]:
+        try:
+            rows += await db.query(sql, (*args, json.dumps(part)))
+        except TooLarge:
+            if len(part) == 1:
+                raise
+            size = len(part) // 2
+        else:
+            start += len(part)
+            size = min(2 * size, KEYS_PER_QUERY)
     return rows
 
 
@@ -111,12 +121,23 @@ async def scan(
     args: Args = (),
     size: int = KEYS_PER_QUERY,
 ) -> AsyncIterator[list[Row]]:
-    """Every matching row, in the order of insertion, a bounded number at a time."""
-    sql = f"SELECT rowid AS _row, {columns} FROM {table} WHERE ({condition}) AND rowid > ? ORDER BY rowid LIMIT {size}"
+    """Yield every matching row, in the order of insertion, at most `size` at a time."""
+    sql = f"""SELECT rowid AS _row, {columns} FROM {table}
+        WHERE ({condition}) AND rowid > ? ORDER BY rowid"""
     last = -1
-    while rows := await db.query(sql, (*args, last)):
+    limit = size
+    while True:
+        try:
+            rows = await db.query(f"{sql} LIMIT {limit}", (*args, last))
+        except TooLarge:
+            if limit == 1:
+                raise
+            limit = max(limit // 4, 1)
+            continue
         for row in rows:
             last = row.pop("_row")
-        yield rows
-        if len(rows) < size:
+        if rows:
+            yield rows
+        if len(rows) < limit:
             return
+        limit = min(2 * limit, size)

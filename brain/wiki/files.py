@@ -1,6 +1,7 @@
 """Pages as they are stored, with their links."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from dataclasses import dataclass
@@ -105,6 +106,12 @@ async def matching(brain: Brain, glob: str = "*") -> list[PageInfo]:
     return sorted(found, key=lambda page: page.path)
 
 
+async def every(brain: Brain) -> AsyncIterator[dict[str, str]]:
+    """Yield the text of every page, by path, some at a time."""
+    async for rows in scan(brain.db, "files", "path, content"):
+        yield {row["path"]: row["content"] for row in rows}
+
+
 async def contents(brain: Brain, glob: str) -> AsyncIterator[dict[str, str]]:
     """Yield the text of the listed pages that match, by path, some at a time."""
     matches = "shelf NOT NULL AND path GLOB ?"
@@ -129,6 +136,26 @@ async def resolve(brain: Brain, targets: Iterable[str]) -> dict[str, PageInfo | 
         found[row["name"]][row["path"]] = PageInfo(row["path"], row["title"], row["stage"])
     near = {target: found[target.rpartition("/")[2]] for target in wanted}
     return {target: infos.get(links.choose(target, infos) or "") for target, infos in near.items()}
+
+
+async def loosely_named(brain: Brain, names: Iterable[str]) -> dict[str, str]:
+    """Give the page that each name misspells, where it could be only one."""
+    wanted = {name: links.loosely(name) for name in names}
+    if not wanted:
+        return {}
+    # A name that is only letters, digits and dashes needs no Python to be ruled out.
+    could_match = f"""shelf NOT NULL AND id IN (SELECT id FROM files
+        WHERE name GLOB '*[^a-z0-9-]*' OR replace(name, '-', '') {AMONG})"""
+    bare = json.dumps([re.sub(r"[\W_]", "", loose) for loose in wanted.values()])
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    async for rows in scan(brain.db, "files", "path, name", could_match, (bare,), size=20_000):
+        for row in rows:
+            found[links.loosely(row["name"])][row["path"]] = row["name"]
+    meant = {}
+    for name, loose in wanted.items():
+        if len(set(found[loose].values())) == 1:
+            meant[name] = min(found[loose], key=lambda path: (len(path), path))
+    return meant
 
 
 async def backlinks(brain: Brain, path: str) -> list[PageInfo]:

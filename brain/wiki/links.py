@@ -16,7 +16,19 @@ CODE = re.compile(f"{_FENCE}|{_SPAN}", re.M | re.S)
 LINK = re.compile(_LINK)
 _CODE_OR_LINK = re.compile(f"{_FENCE}|{_SPAN}|{_LINK}", re.M | re.S)
 _TARGET = re.compile(r"\[\[(?<!\\\[\[)([^\[\]|#\n]*)[^\[\]\n]*\]\]")
-_ATTACHMENT = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".pdf", ".mp3", ".mp4", ".canvas")
+_EMBEDDED_FILE = re.compile(
+    r"!\[\[([^\[\]|#\n]+\.(?!md\b)[A-Za-z]\w{0,9})\s*(?:\\?\||#|\]\])", re.I
+)
+_EXTENSIONS = """3gp 7z aac avi avif base bmp canvas csv doc docx drawio dwg eml epub excalidraw flac
+    geojson gif gpx gz heic htm html ics ipynb jpeg jpg json key kml kmz m4a m4v mkv mov mp3 mp4 msg
+    numbers odp ods odt ogg ogv opus pages pdf png ppt pptx psd rar rtf svg tar tif tiff toml tsv txt
+    vcf wav webm webp xls xlsm xlsx xml yaml yml zip"""
+_ATTACHMENTS = tuple(f".{extension}" for extension in _EXTENSIONS.split())
+_ACCENT = re.compile("[\u0300-\u036f]")
+_PUNCTUATION = re.compile(r"[\s_.,:;!?&'\"‘’“”()·–—-]+")
+_PLAIN_LETTERS = str.maketrans(
+    {"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i", "ħ": "h"}
+)
 _NOT_IN_LABEL = str.maketrans("[]|`\\<>*", "()/'/‹›·")
 
 
@@ -45,15 +57,28 @@ def without_code(markdown: str) -> str:
 
 
 def targets(markdown: str) -> list[str]:
-    """Each page linked to, once, in order. Code, attachments and links within the page do not count."""
-    written = _TARGET.findall(without_code(markdown))
-    return list(dict.fromkeys(filter(None, map(_page_target, written))))
+    """List each page linked to, once, in order. Code, attachments and anchors do not count."""
+    text = without_code(markdown)
+    found = dict.fromkeys(filter(None, map(_page_target, _TARGET.findall(text))))
+    if "![[" in text:
+        for file in _EMBEDDED_FILE.findall(text):
+            found.pop(normal(file), None)
+    return list(found)
 
 
 @lru_cache(maxsize=32_768)
 def _page_target(written: str) -> str | None:
     target = normal(written)
-    return None if target.endswith(_ATTACHMENT) else target
+    return None if "." in target and target.endswith(_ATTACHMENTS) else target
+
+
+def loosely(name: str) -> str:
+    """Spell a name without its case, accents, spaces or punctuation: "Cañon Road" is canonroad."""
+    unaccented = _ACCENT.sub("", unicodedata.normalize("NFKD", name).casefold())
+    letters = unicodedata.normalize("NFC", unaccented).translate(_PLAIN_LETTERS)
+    # Numbers stay apart, since "12 3rd St" is not "123 Rd St".
+    spaced = _PUNCTUATION.sub(" ", letters)
+    return re.sub(r"(?<!\d) | (?!\d)", "", spaced) or name
 
 
 def spellings(path: str) -> list[str]:

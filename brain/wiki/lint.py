@@ -12,7 +12,7 @@ from brain.db.protocol import Row
 from brain.db.tables import AMONG, among, scan
 from brain.draft import Draft
 from brain.wiki import claims, files, links
-from brain.wiki.page import INDEX, Page, can_cite, is_derived, slug
+from brain.wiki.page import INDEX, Page, can_cite, is_derived
 from brain.wiki.text import clip, plain
 
 ERRORS = ("broken_link", "unreachable")
@@ -152,18 +152,18 @@ async def nightly(brain: Brain, changed: Iterable[str], today: date) -> list[Pro
 
 
 async def repair(draft: Draft, problems: Sequence[Problem]) -> list[Problem]:
-    """Mend links that only misspell a page's name, such as [[Water Rights]] for water-rights. Returns what is left."""
+    """Fix links that only misspell a page's name, and return the problems that are left.
+
+    [[Water Rights]] is taken for water-rights, and [[canon]] for cañon.
+    """
     broken = [problem for problem in problems if problem.kind == "broken_link"]
-    guesses = {problem.detail: slug(problem.detail.rpartition("/")[2]) for problem in broken}
-    found = await draft.resolve(guesses.values())
-    meant = {name: info.path for name, guess in guesses.items() if (info := found[guess])}
-    mended = set()
-    for path, page in (
-        await draft.pages(problem.path for problem in broken if problem.detail in meant)
-    ).items():
+    names = {problem.detail: problem.detail.rpartition("/")[2] for problem in broken}
+    found = await files.loosely_named(draft.brain, names.values())
+    meant = {target: found[name] for target, name in names.items() if name in found}
+    pages = await draft.pages(problem.path for problem in broken if problem.detail in meant)
+    fixed = set()
+    for path, page in pages.items():
         if not page.pinned and path.startswith("wiki/") and not is_derived(path):
             draft.write(path, page.with_prose(links.rewrite(page.prose, meant.get)))
-            mended.add(path)
-    return [
-        problem for problem in problems if not (problem.path in mended and problem.detail in meant)
-    ]
+            fixed.add(path)
+    return [one for one in problems if not (one.path in fixed and one.detail in meant)]

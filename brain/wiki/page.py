@@ -14,7 +14,7 @@ STAGES = ("stub", "enriched", "maintained", "archived")
 INDEX = "index.md"
 IDENTITY = "IDENTITY.md"
 HUBS = "wiki/hub/"
-MAX_PAGE_CHARS = 200_000
+MAX_PAGE_BYTES = 4_000_000  # a server refuses a row of 5 MB
 MAX_PATH_CHARS = 240
 
 _FRONT = re.compile(r"\A---[ \t]*\n(?P<lines>(?:.*\n)*?)---[ \t]*(?:\n|\Z)")
@@ -177,6 +177,12 @@ def check_path(path: str) -> str:
             f'{MAX_PATH_CHARS} bytes, with no part that starts with a dot and none of \\ : * ? " < > | # ^ [ ] `.'
         )
     return path
+
+
+def check_size(path: str, content: str) -> None:
+    could_be_over = len(content) > MAX_PAGE_BYTES // 4
+    if could_be_over and len(content.encode(errors="replace")) > MAX_PAGE_BYTES:
+        raise BadPage(f"{path} would be over {MAX_PAGE_BYTES:,} bytes, a page's limit. Split it.")
 
 
 def slug(text: str) -> str:

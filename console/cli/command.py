@@ -69,7 +69,7 @@ class Commands:
 
 
 def who() -> str:
-    with suppress(KeyError, OSError):  # a container's user may have no name
+    with suppress(KeyError, OSError, ImportError):  # a container's user may have no name
         return getpass.getuser()
     return "operator"
 

@@ -1,7 +1,6 @@
 """Commands that lead to a household's pages."""
 
 import asyncio
-import signal
 import webbrowser
 from argparse import Namespace
 from collections.abc import AsyncIterator
@@ -15,7 +14,7 @@ from agents.fleet import addresses, registry
 from agents.fleet.action import Caller
 from agents.fleet.fleet import Fleet
 from agents.kinds import open_fleet
-from console import logs
+from console import logs, signals
 from console.cli.command import ADVISOR, Commands, arg, as_count, flag, who
 from console.cli.output import Result, show, warn
 
@@ -71,8 +70,7 @@ async def _own_daemon(fleet: Fleet, port: int) -> AsyncIterator[str]:
     from console.daemon import serve
 
     stop = asyncio.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    signals.handle(signals.STOP, lambda _: stop.set())
     with (fleet.root / "daemon.log").open("a", encoding="utf-8") as log:
         logs.start(log)
         serving = asyncio.create_task(serve(fleet, stop, http=("127.0.0.1", port)))

@@ -21,7 +21,7 @@ from agents.fleet.credentials import Credential
 from agents.kinds import open_fleet
 from brain.db.protocol import DatabaseError
 from brain.wiki.text import count
-from console import logs
+from console import logs, signals
 from console.cli.command import (
     Commands,
     arg,
@@ -102,37 +102,28 @@ async def daemon(args: Namespace) -> Result | None:
         return Result({"unit": unit}, unit)
     logs.start()
     stop = asyncio.Event()
-    loop = asyncio.get_running_loop()
     task = asyncio.current_task()
-    signals: list[int] = []
+    received: list[int] = []
 
     def signalled(number: signal.Signals) -> None:
         assert task
-        signals.append(number)
+        received.append(number)
         log.info(
-            "draining" if len(signals) == 1 else "stopping at once",
+            "draining" if len(received) == 1 else "stopping at once",
             extra={"about": {"signal": number.name}},
         )
         stop.set()
-        if len(signals) == 2:
+        if len(received) == 2:
             task.cancel()
 
-    def watch_parent() -> None:
-        # Not sys.stdin, whose lock a thread must not be holding when the interpreter exits.
-        with suppress(OSError):
-            while os.read(0, 4096):
-                pass
-        with suppress(RuntimeError):  # the loop has closed already
-            loop.call_soon_threadsafe(stop.set)
-
-    _on_signals(("SIGTERM", "SIGINT", "SIGBREAK"), signalled)
+    signals.handle(signals.STOP, signalled)
     if args.child:
-        threading.Thread(target=watch_parent, daemon=True).start()
+        _when_input_closes(stop.set)
     from console.daemon import serve
 
     try:
         fleet = open_fleet(args.home, args.config, args.clock, check_keys)
-        _on_signals(("SIGHUP",), lambda _: fleet.refresh_config(force=True))
+        signals.handle(("SIGHUP",), lambda _: fleet.refresh_config(force=True))
         async with fleet:
             if not args.child:  # whose standard error is that file already
                 logs.also_keep(fleet.root)
@@ -151,17 +142,22 @@ async def daemon(args: Namespace) -> Result | None:
     return None
 
 
-def _on_signals(names: Sequence[str], handle: Callable[[signal.Signals], None]) -> None:
-    """Handle those of these signals that this system has. The loop's own way is not on Windows."""
+def _when_input_closes(then: Callable[[], None]) -> None:
+    """Call this, on the running loop, when the parent closes standard input or dies."""
     loop = asyncio.get_running_loop()
+    # On Windows, loading a library such as numpy hangs while a thread waits on standard input.
+    pipe = os.dup(0)
+    with open(os.devnull, "rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
 
-    def pass_to_loop(number: int, frame: object) -> None:
+    def wait() -> None:
+        with suppress(OSError):
+            while os.read(pipe, 4096):
+                pass
         with suppress(RuntimeError):  # the loop has closed already
-            loop.call_soon_threadsafe(handle, signal.Signals(number))
+            loop.call_soon_threadsafe(then)
 
-    for name in names:
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), pass_to_loop)
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _unit(args: Namespace) -> str:

@@ -2,7 +2,9 @@
 
 import os
 import shlex
+import shutil
 import subprocess
+import sys
 import tempfile
 from argparse import Namespace
 from pathlib import Path
@@ -86,12 +88,11 @@ async def edit(caller: Caller, args: Namespace) -> Result:
     if args.file:
         saved = await actions.edit(caller, args.agent, path, read_text(args.file))
     else:
-        if not (editor := os.environ.get("VISUAL") or os.environ.get("EDITOR")):
-            raise BadInput("Set $EDITOR, or give the page with --file.")
+        editor = _editor()
         with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".md", delete=False) as file:
             file.write(base or "")
         try:
-            if subprocess.run([*shlex.split(editor), file.name]).returncode:
+            if subprocess.run([*editor, file.name]).returncode:
                 raise BadInput("The editor failed, so nothing was saved.")
             saved = await actions.edit(caller, args.agent, path, read_text(file.name), base)
         except HomeZeroError:
@@ -100,6 +101,22 @@ async def edit(caller: Caller, args: Namespace) -> Result:
         Path(file.name).unlink()
     both = " A beat changed some of the same lines meanwhile, so the page has both versions."
     return Result(saved, f"Saved {path}.{'' if saved.clean else both}")
+
+
+def _editor() -> list[str]:
+    """Give the words of the command that opens a file for editing."""
+    is_windows = sys.platform == "win32"
+    named = (os.environ.get("VISUAL") or os.environ.get("EDITOR") or "").strip()
+    if not (named or is_windows):
+        raise BadInput("Set $EDITOR, or give the page with --file.")
+    if program := shutil.which(named or "notepad"):  # its path may have spaces
+        return [program]
+    try:
+        program, *options = shlex.split(named.replace("\\", "/") if is_windows else named)
+    except ValueError as error:
+        raise BadInput(f"$EDITOR cannot be read as a command: {error}.") from None
+    # On Windows, `code` is code.cmd, which only a search of the path finds.
+    return [shutil.which(program) or program, *options]
 
 
 @COMMANDS.add("pin", "keep every dream from changing a page's text", AGENT, PAGE)

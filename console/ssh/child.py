@@ -43,7 +43,7 @@ def main() -> int:
     # As its controlling terminal, this one brings it resizes, and a hang-up even if the daemon is killed.
     fcntl.ioctl(0, termios.TIOCSCTTY, 0)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # which a daemon under nohup passes on ignored
-    logs.start(os.fdopen(int(log_descriptor), "w"))
+    logs.start(os.fdopen(int(log_descriptor), "w", encoding="utf-8"))
     try:
         asyncio.run(_open(root, config, now, credential_id))
     except Exception as error:

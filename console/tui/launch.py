@@ -34,7 +34,9 @@ async def child_daemon(fleet: Fleet, replay: int | None) -> AsyncIterator[subpro
             stdout=log,
             stderr=log,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            # So that a Ctrl-C meant for the console does not reach it: on POSIX, then on Windows.
             start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
     try:
         yield child

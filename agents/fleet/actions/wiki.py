@@ -12,7 +12,7 @@ from agents.fleet.action import Caller, Role, action
 from agents.runtime import jobs, recall
 from agents.runtime.agent import Agent
 from agents.runtime.ask import ASK, Answer, Question
-from agents.runtime.transfer import vault
+from agents.runtime.transfer import folders, notes, vault
 from brain import events, history
 from brain.brain import Brain
 from brain.db.protocol import DatabaseError
@@ -22,7 +22,7 @@ from brain.serialize import INTERNAL
 from brain.wiki import claims, files, links, lint, retired
 from brain.wiki.files import PageInfo
 from brain.wiki.lint import Problem
-from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, can_cite, check_path
+from brain.wiki.page import BadPage, Page, can_cite, check_path, check_size
 from brain.wiki.search import Hit
 from brain.wiki.text import printable
 
@@ -188,10 +188,9 @@ async def edit(
     """Save a page. With `base`, the text as it was opened, what a beat wrote since is kept too."""
     try:
         check_path(path)
+        check_size(path, content)
     except BadPage as error:
         raise BadInput(str(error)) from None
-    if len(content) > MAX_PAGE_CHARS:
-        raise BadInput(f"A page holds {MAX_PAGE_CHARS:,} characters at most. Split it.")
     return await submit.do(caller, agent, jobs.EDIT, jobs.EditArgs(path, printable(content), base))
 
 
@@ -214,10 +213,10 @@ async def export(caller: Caller, agent: Agent, folder: Path, *, force: bool = Fa
 @action(Role.OPERATOR, local=True)
 async def import_notes(
     caller: Caller, agent: Agent, folder: Path, *, dry_run: bool = False
-) -> vault.NotesRead:
+) -> notes.NotesRead:
     """Read a folder of Markdown notes into the wiki."""
     if dry_run:
-        notes = await asyncio.to_thread(vault.read, folder)
-        return vault.NotesRead(len(notes.pages), notes.skipped)
-    args = vault.NotesArgs(folder.absolute())
-    return await submit.do(caller, agent, vault.IMPORT_NOTES, args, local=True)
+        found = await asyncio.to_thread(folders.read, folder)
+        return notes.NotesRead(len(found.pages), found.skipped)
+    args = notes.NotesArgs(folder.absolute())
+    return await submit.do(caller, agent, notes.IMPORT_NOTES, args, local=True)

@@ -60,7 +60,7 @@ async def create(fleet: Fleet, agent: Agent) -> tuple[Agent, str | None]:
         file = fleet.token_file(agent)
         file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
         file.touch(mode=0o600)
-        file.write_text(made.token)
+        file.write_text(made.token, "utf-8")
     return replace(agent, brain=made.url), storage.provision
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from agents.errors import BadInput
 from agents.runtime.context import Context
+from agents.runtime.transfer.folders import MAX_NOTE_BYTES
 from brain import events, requests, sessions, skills, yearnings
 from brain.brain import Brain
 from brain.db import connect
@@ -15,7 +16,7 @@ from brain.db.protocol import DatabaseError, Row
 from brain.db.tables import scan
 from brain.draft import Draft
 from brain.events import Event
-from brain.wiki.page import MAX_PAGE_CHARS, BadPage, Page, check_path, is_derived, unique_slug
+from brain.wiki.page import BadPage, Page, check_path, is_derived, unique_slug
 from brain.wiki.text import printable
 from brain.yearnings import Yearning
 
@@ -62,9 +63,10 @@ async def read(address: str) -> Adopted:
     finally:
         await db.close()
     for row in tables["files"]:
-        if row["path"].lstrip("/") != JOURNAL and len(row["content"] or "") > MAX_PAGE_CHARS * 0.9:
+        size = len((row["content"] or "").encode(errors="replace"))
+        if row["path"].lstrip("/") != JOURNAL and size > MAX_NOTE_BYTES:
             raise BadInput(
-                f"Its file {row['path']!r} is over {MAX_PAGE_CHARS * 0.9:,.0f} characters. Split it first."
+                f"Its file {row['path']!r} is over {MAX_NOTE_BYTES:,} bytes. Split it first."
             )
     return Adopted(tables)
 

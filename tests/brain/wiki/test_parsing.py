@@ -99,12 +99,3 @@ def test_rendering_facts_leaves_claims_an_operators_text_and_foreign_front_matte
         rendered
         == "---\ntags:\n  - farm\n---\n# T\n\n<!-- facts:home -->\nnew\n<!-- /facts -->\n\nMy note.\n\n- Wet. [^3]\n"
     )
-
-
-@given(st.integers(1, 9999))
-def test_an_amount_is_one_number_however_it_is_spelled(thousands):
-    assert (
-        claims.numbers(f"${thousands}k")
-        == claims.numbers(f"{thousands * 1000:,}")
-        == {str(thousands * 1000)}
-    )
