@@ -51,6 +51,12 @@ class Status:
     own_problems: list[Problem] = field(metadata=INTERNAL)  # without the whole service's
     no_model_reason: Reason | None = field(default=None, metadata=INTERNAL)
 
+    @property
+    def model_backlog(self) -> int:
+        """Count the events left for its model, once a dream has shown that it has one."""
+        has_model = self.last_dream and self.no_model_reason not in CHOSEN
+        return self.waiting_for_model if has_model else 0
+
 
 def update(run: Run, values: Row) -> Statement:
     """Set status columns, as long as no later run has the agent."""

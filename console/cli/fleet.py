@@ -54,9 +54,9 @@ def status_result(rows: Sequence[Status], now: datetime) -> Result:
         ]
         lines += [*_problem_lines(rows), *_backup_lines(rows, now)]
         lines += [
-            f"{row.agent}: its model has {count(row.waiting_for_model, 'event')} still to read."
+            f"{row.agent}: its model has {count(row.model_backlog, 'event')} still to read."
             for row in rows
-            if row.waiting_for_model and row.no_model_reason not in CHOSEN
+            if row.model_backlog
         ]
         by_choice = {row.no_model for row in rows if row.no_model_reason in CHOSEN}
         return "\n".join(

@@ -1,4 +1,4 @@
-"""Whether a household's words can bear a change to its search, as far as code can tell."""
+"""Whether a household's words state a change to its search, as far as code can tell."""
 
 import math
 import re
@@ -25,6 +25,8 @@ _ABOUT = {
     "acres": r"acre|(?<![a-z])ac\b|land|lot|yard",
     "year_built": r"old|new|\bage\b",
     "floors": r"floor|stor(?:y|ie)|stair|level|ranch",
+    "pool": r"swim",
+    "garage": r"\bcars?\b|park",
     "type": r"kind|house|condo|town ?ho|row ?ho|manufactured|mobile|land|multi|plex|family|detached",
     "area": r"where|town|zip|location|part of|\b(?:in|near|around) (?-i:[A-Z0-9])",
     "miles": r"mile|far|close|near|commute|distance|walk",
@@ -80,6 +82,8 @@ def _criterion_faults(
     if isinstance(new.value, str):
         return  # a description's words may differ from theirs, which the second reading judges
     if isinstance(new.value, tuple) or new.value <= 1:  # "no HOA" and "one story" have no figure
+        if not new.must:
+            return  # "she swims daily" may mean a pool, and a preference rules no home out
         is_named = any(claims.words(name) & claims.words(word.meaning) for name in new.names)
         if not (is_named or _is_about(word.meaning, new.field)):
             yield unstated

@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import permutations, product
+from itertools import chain, permutations, product
 
 from agents.runtime.gate import spans
 from agents.runtime.gate.figures import (
@@ -22,6 +22,7 @@ from agents.runtime.gate.figures import (
     figures,
     stated,
 )
+from agents.runtime.gate.phrases import sentences
 
 OWN_COUNT = 5  # a writer may count this many things for itself, or one in each piece of evidence
 OPERANDS_PER_PIECE = 8  # of one unit. A home or a page gives its main figures first.
@@ -44,7 +45,7 @@ _DIFFERENCE_AFTER = re.compile(
     r"|inside|past|of (?:head)?room|headroom|cushion|old|ago)\b"
 )
 _DIFFERENCE_BEFORE = re.compile(
-    r"\b(?:by|extra|another|additional|down|up|saves?|saving|leaves|leaving|adds?|cut|dropped|fell"
+    r"\b(?:by|extra|another|additional|down|up|saves?|saving|other|remaining|leaves|leaving|adds?|cut|dropped|fell"
     r"|rose|reduced|within|(?:gap|difference|cuts?|drop|spread)(?: \w+){0,4} (?:of|is))(?: you)?"
     r"(?: (?:about|around|roughly|nearly|almost|just|only|over|under|a total of))* $"
 )
@@ -54,6 +55,9 @@ _NET = re.compile(
 )
 # Two homes' prices say nothing of how a market has moved.
 _OF_THE_MARKET = re.compile(r"\b(?:prices|values|rents|rates|market|inventory)\b[^.]*$")
+_SUGGESTING = re.compile(
+    r"(?:should|shall|would|could|do you|want|how about|what about)\b.*\?", re.I
+)
 _PLURAL = re.compile(r" (?:\w+ )?(?!asks|seems|looks|costs)\w{3,}s\b")
 _RESTATING = re.compile(r"\$[^;]*(?:, or| \() ?(?:about |roughly )?$")  # "cut by $30,000, or 4%"
 _TOTAL = re.compile(r"\b(?:total|together|combined|all[ -]in|in all|altogether|plus|comes to)\b")
@@ -72,19 +76,19 @@ def unsupported(text: str, evidence: Sequence[str]) -> list[str]:
         return []
     pieces = {piece: shown_in(piece) for piece in evidence}
     shown = [figure for found in pieces.values() for figure in found]
-    most_counted = max(OWN_COUNT, len(pieces))
     quoted = [figure for figure in claimed if any(_gives(other, figure) for other in shown)]
     in_play = list(_in_play(text, evidence))
     operands = quoted + [figure for piece in in_play for figure in _leading(pieces[piece])]
-    missing = [
-        figure.with_unit
-        for figure in claimed
-        if figure not in quoted
-        and not (figure.unit is None and figure.value in range(most_counted + 1))
-        and not any(_is_close(figure, value) for value in _worked_out(figure, operands))
-        and not any(_is_close(figure, span) for span in spans.worked_out(figure, text, in_play))
-    ]
-    return list(dict.fromkeys(missing))
+
+    def is_supported(figure: Figure) -> bool:
+        if figure in quoted or _is_own_count(figure, len(pieces)) or _is_suggested(figure, text):
+            return True
+        if _is_exact_sum(figure, quoted, operands):
+            return True
+        meanings = chain(_worked_out(figure, operands), spans.worked_out(figure, text, in_play))
+        return any(_is_close(figure, value) for value in meanings)
+
+    return list(dict.fromkeys(one.with_unit for one in claimed if not is_supported(one)))
 
 
 def shown_in(piece: str) -> list[Figure]:
@@ -102,6 +106,33 @@ def is_step(figure: Figure) -> bool:
     if figure.before.endswith(" to "):
         return False
     return bool(_STEP_BEFORE.search(figure.before) or _STEP_AFTER.match(figure.after))
+
+
+def _is_own_count(figure: Figure, pieces: int) -> bool:
+    return figure.unit is None and figure.value in range(max(OWN_COUNT, pieces) + 1)
+
+
+def _is_suggested(figure: Figure, text: str) -> bool:
+    """Say whether a small figure is only put to them: "Should I look for a two-car garage?"."""
+    if figure.unit in (MONEY, PERCENT, DATE) or figure.value > OWN_COUNT:
+        return False
+    having_it = [one for one in sentences(text) if figure.with_unit.lower() in one.lower()]
+    return bool(having_it) and all(map(_SUGGESTING.fullmatch, having_it))
+
+
+def _is_exact_sum(claimed: Figure, quoted: Sequence[Figure], operands: Sequence[Figure]) -> bool:
+    """Say whether an amount is exactly one that the text quotes, plus or minus another.
+
+    No word need say so, since an invented amount of four digits is seldom exactly such a sum.
+    """
+    if claimed.unit != MONEY or claimed.value < 1000 or claimed.value % 5000 == 0:
+        return False
+    amounts = {figure.value for figure in operands if figure.unit == MONEY}
+    return any(
+        amounts & {abs(claimed.value - figure.value), claimed.value + figure.value}
+        for figure in quoted
+        if figure.unit == MONEY
+    )
 
 
 def _in_full(figure: Figure) -> float | None:

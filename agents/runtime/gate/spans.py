@@ -17,7 +17,9 @@ _LEAP_YEAR = 2000  # a figure holds a date's month and day, and this year has th
 def worked_out(claimed: Figure, text: str, pieces: Sequence[str]) -> Iterator[float]:
     """Yield the spans that a figure could mean, in its unit, or the dates if it is one."""
     if claimed.unit == "month":
-        yield from ((later - earlier) % 12 for earlier, later in _pairs(months, text, pieces))
+        for earlier, later in _pairs(months, text, pieces):
+            # Which day of each month is meant is not known.
+            yield from ((later - earlier) % 12 + half for half in (-0.5, 0, 0.5))
     elif claimed.unit in _DAYS:
         for start, end in _pairs(_dates, text, pieces):
             yield (end - start).days % 366 / _DAYS[claimed.unit]

@@ -10,7 +10,6 @@ from textual.containers import Horizontal
 from agents.fleet.actions import mind, runs, views
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
-from agents.model import reasons
 from brain.history import Dream
 from brain.wiki.text import count
 from brain.yearnings import Yearning
@@ -124,8 +123,8 @@ class Overview(View):
             "Nothing yet. Its dreams answer its yearnings as the evidence comes in.",
         )
         notes = [count(status.pages, "page")]
-        if status.waiting_for_model and status.no_model_reason not in reasons.CHOSEN:
-            notes.append(f"{count(status.waiting_for_model, 'event')} for its model to read")
+        if status.model_backlog:
+            notes.append(f"{count(status.model_backlog, 'event')} for its model to read")
         self.beliefs.label(note=" · ".join(notes))
 
     async def _load_log(self, recent: Sequence[Run]) -> None:

@@ -78,6 +78,7 @@ async def test_the_search_changes_only_on_their_own_later_words(town, claude):
         (change(id, must=["type=castle"]), "not a type"),
         (change(id, must=["hoa=0"]), "does not state"),
         (change(id, places=["work=38.86,-107.59"]), "does not say where"),
+        (change(id, must=["pool=yes"]), "does not state"),
         (change(id, rate=6.5), "does not state"),
         (change(id, must=["ask<=450000"]), None),
         (change(id, drop=["ask"]), "later than"),
@@ -351,3 +352,10 @@ async def test_a_question_that_they_never_answered_lapses(town, claude):
     town.later(days=4)
     (told,) = await react(town, claude, ("confirm_search", {"event": await hear(town, "Yes.")}))
     assert "No change awaits" in told and await criteria(town) == []
+
+
+async def test_a_preference_may_be_inferred_from_other_words(town, claude):
+    await town.advisor()
+    id = await hear(town, "Jo does laps every morning.")
+    await react(town, claude, change(id, prefer=["pool=yes"]))
+    assert await criteria(town) == ["pool=yes"]

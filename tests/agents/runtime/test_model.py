@@ -85,6 +85,15 @@ async def test_without_a_key_nothing_is_marked_as_read_by_the_model(market):
     assert (status.unread, status.waiting_for_model, status.problems) == (0, 1, [])
 
 
+async def test_status_speaks_of_no_backlog_where_there_is_no_model(market):
+    await log(market, "A story.")
+    for beat in ("metrics", "dream"):
+        await market.beat("m", beat)
+        status = await market.status("m")
+        shown_to_them = str(status_result([status], market.fleet.clock.now()).text())
+        assert status.waiting_for_model == 1 and "still to read" not in shown_to_them
+
+
 async def test_passing_faults_are_retried_and_a_half_streamed_call_is_not_run(market, claude):
     (id,) = await log(market, "The bridge closes.")
     half = fake.cut_short(calls(add(f"- Never finished, and so never written. [^{id}]")))
