@@ -7,8 +7,7 @@ from agents.board.board import Item
 from agents.fleet.fleet import Fleet
 from agents.runtime.agent import Agent
 from agents.runtime.context import Context
-from agents.runtime.jobs import NoArgs
-from agents.runtime.kind import REPUBLISH, Job, Kind
+from agents.runtime.kind import REPUBLISH, Job, Kind, NoArgs
 from brain import history, outbox
 from brain.draft import Draft
 from brain.serialize import to_stored

@@ -10,7 +10,7 @@ from agents.runtime import prompting
 from agents.runtime.context import Context
 from agents.runtime.conversation import Conversation
 from agents.runtime.gate import second_reading
-from agents.runtime.gate.deeds import Deed
+from agents.runtime.gate.acts import Deed
 from agents.runtime.gate.writing import Writing, faults
 from agents.runtime.toolbox import Toolbox
 from brain import sessions

@@ -10,7 +10,7 @@ from agents.runtime import reading, tuning
 from agents.runtime.ask import ASK
 from agents.runtime.context import Context
 from agents.runtime.dream import reindex
-from agents.runtime.kind import WAKE, BirthArgs, Job
+from agents.runtime.kind import WAKE, BirthArgs, Job, NoArgs
 from agents.runtime.transfer.notes import IMPORT_NOTES
 from brain import events, history, skills, undo, yearnings
 from brain.draft import Draft
@@ -23,11 +23,6 @@ from brain.wiki.text import count, plain
 from brain.yearnings import Yearning
 
 OPERATOR = "operator"
-
-
-@dataclass(frozen=True)
-class NoArgs:
-    pass
 
 
 @dataclass(frozen=True)

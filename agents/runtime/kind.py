@@ -28,6 +28,11 @@ REPUBLISH = "republish"
 
 
 @dataclass(frozen=True)
+class NoArgs:
+    pass
+
+
+@dataclass(frozen=True)
 class Job(Generic[Args, Result]):
     """A run that takes arguments. It leaves its result, if it has one, in `ctx.result`.
 

@@ -9,7 +9,7 @@ from agents.errors import BadInput
 from agents.model.protocol import ToolCall, ToolDefinition, ToolResult
 from agents.runtime import guard, prompting
 from agents.runtime.context import Context
-from agents.runtime.gate.deeds import Deed
+from agents.runtime.gate.acts import Deed
 from agents.runtime.gate.writing import Writing, faults
 from brain import sessions
 from brain.draft import Draft

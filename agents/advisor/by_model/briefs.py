@@ -9,7 +9,7 @@ from agents.clock import stamp
 from agents.model import reasons
 from agents.runtime import gated, prompting
 from agents.runtime.context import Context
-from agents.runtime.gate.deeds import Deed
+from agents.runtime.gate.acts import Deed
 from agents.runtime.toolbox import Done, Toolbox
 from brain.wiki.text import as_text
 

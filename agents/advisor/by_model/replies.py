@@ -16,7 +16,7 @@ from agents.board.phrases import money
 from agents.model import reasons
 from agents.runtime import gated, prompting
 from agents.runtime.context import Context
-from agents.runtime.gate.deeds import Deed
+from agents.runtime.gate.acts import Deed
 from agents.runtime.recall import Memory
 from agents.runtime.toolbox import Toolbox
 from brain import sessions

@@ -17,7 +17,7 @@ from agents.board.entry import Entry
 from agents.errors import BadInput
 from agents.runtime import prompting
 from agents.runtime.context import Context
-from agents.runtime.gate.deeds import Deed
+from agents.runtime.gate.acts import Deed
 from agents.runtime.gate.writing import Writing
 from agents.runtime.toolbox import Done
 from agents.runtime.tools.arguments import EventId, Short

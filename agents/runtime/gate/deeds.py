@@ -2,20 +2,10 @@
 
 import re
 from collections.abc import Collection, Sequence
-from enum import Enum, auto
 
 from agents.runtime.gate import outside_acts
+from agents.runtime.gate.acts import Deed
 from agents.runtime.gate.phrases import sentences
-
-
-class Deed(Enum):
-    """What an agent can really do for a household."""
-
-    CHANGED_SEARCH = auto()
-    ADDED_CARD = auto()
-    REMOVED_CARD = auto()
-    CHANGED_SHORTLIST = auto()
-
 
 _FEW_WORDS = r"(?: (?!under|within|over|below|above)[\w$,.']+){0,4}?"
 _SEARCH = (

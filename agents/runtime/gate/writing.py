@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from agents.runtime.gate import arithmetic, deeds, fair_housing
-from agents.runtime.gate.deeds import Deed
+from agents.runtime.gate.acts import Deed
 from brain.wiki.text import clip
 
 _WEB_ADDRESS = re.compile(r"\S*(?:://|\bwww\.)\S*")
@@ -23,6 +22,9 @@ class Writing:
 
 def faults(writing: Writing, done: Collection[Deed] = ()) -> list[str]:
     """Say what is wrong with a writing, naming the words. `done` is what its tools really did."""
+    # Their patterns take a tenth of a second to compile, which a command with no model is spared.
+    from agents.runtime.gate import arithmetic, deeds, fair_housing
+
     text = writing.text
     found = [
         f"The figure {figure} is not in your evidence, nor simple arithmetic on it. "

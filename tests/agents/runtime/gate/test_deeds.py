@@ -1,4 +1,5 @@
-from agents.runtime.gate.deeds import Deed, unperformed
+from agents.runtime.gate.acts import Deed
+from agents.runtime.gate.deeds import unperformed
 
 IMPOSSIBLE = [
     "I've booked you a viewing for Saturday.",

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from agents.runtime.gate.acts import Deed
 from agents.runtime.gate.arithmetic import unsupported
-from agents.runtime.gate.deeds import Deed, unperformed
+from agents.runtime.gate.deeds import unperformed
 from agents.runtime.gate.fair_housing import asks_to_be_steered, steering
 from agents.runtime.prompting import data
 
