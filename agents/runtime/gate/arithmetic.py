@@ -229,7 +229,9 @@ def _is_close(claimed: Figure, value: float) -> bool:
         is_to_the_half = claimed.value >= 100 and claimed.value / roundness % 5 == 0  # "about $450"
         if gap <= roundness * (2.5 if is_to_the_half else 0.5) and gap <= value * 0.1:
             return True
-    # Nobody writes "about" before a price that is rounded to the thousand.
+    # Nobody writes "about" before 2,300 for 2,304, or a price that is rounded to the thousand.
+    if 1000 <= claimed.value < 100_000 and gap <= min(roundness / 2, value / 200):
+        return True
     step = max(claimed.step, 1000) if claimed.value >= 100_000 else claimed.step
     is_halfway = claimed.value < 100 and step == 1 and gap == 0.5  # a rate of 6.5% is not 6%
     is_rounded = gap <= step / 2 + 1e-9 and gap <= value * 0.15 and not is_halfway
