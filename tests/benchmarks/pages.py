@@ -28,6 +28,7 @@ from tests.harness import PROGRAM, World, until
 
 HOMES = 5000
 REQUESTS = 15
+IDLE_PERCENT = 5
 PAGES = {
     "Today": "/",
     "A home": "/homes/h7",
@@ -84,6 +85,8 @@ async def measure_pages(world, client, daemon):
         page = await client.open(path)
         files = [tag.get("src") or tag["href"] for tag in page.select("script, link")]
         weight = sum([len((await client.get(url)).content) for url in (path, *files)]) / 1000
+        # Opening a home starts its briefing, whose cost is not the page's.
+        await until(lambda: daemon.cpu_percent(interval=1) < IDLE_PERCENT, 300)
         await settle(world)
         times = []
         before = sum(daemon.cpu_times()[:2])
