@@ -13,6 +13,7 @@ EXPECTED = (HomeZeroError, DatabaseError, ConnectorError, BadPage, OSError)
 SLOW_SECONDS = 2.0
 MAX_REST_SECONDS = 2.0
 RETRY_SECONDS = 2.0
+FRAME_SECONDS = 0.02
 SLOW = "It is slow to answer."
 
 
@@ -63,6 +64,8 @@ class Feed:
             self._changed()
 
     async def _run(self) -> None:
+        if self.pace:  # the frame that shows the cursor's move goes first
+            await asyncio.sleep(FRAME_SECONDS)
         while self._again:
             self._again = False
             began = time.monotonic()

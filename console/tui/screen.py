@@ -25,7 +25,8 @@ from console.tui.tabs import Tab
 from console.tui.widgets.bar import Bar
 from console.tui.widgets.pane import Pane
 
-REST_SECONDS = 0.06
+REST_SECONDS = 0.1  # longer than between the repeats of a held key
+QUICK_SECONDS = 0.06
 READY_SECONDS = 1.0
 _STEPS = (Command.DOWN, Command.UP, Command.NEXT_AGENT, Command.PREVIOUS_AGENT)
 _SORT_KEYS = (Command.SORT, Command.SORT_BACK, Command.REVERSE)
@@ -152,7 +153,7 @@ class MainScreen(Screen[None]):
             try:
                 with self.app.batch_update():
                     await self._update_stage()
-                    await self.stage.wait_until_ready(REST_SECONDS)
+                    await self.stage.wait_until_ready(QUICK_SECONDS)
             finally:
                 self.check_idle()
 

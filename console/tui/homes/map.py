@@ -4,6 +4,8 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from statistics import median
 
 from rich.cells import cell_len
@@ -23,11 +25,18 @@ CELLS_PER_NAME = 160
 _HOME = ("◆", f"bold {WARN}")
 _COMP = ("●", GOOD)
 _FOR_SALE = ("•", ACCENT)
+_EMPTY = (" ", MUTED)
 
 
 def point(lat: float | None, lon: float | None) -> list[Point]:
     """Give a place as a list of one, or of none if it has no coordinates."""
     return [] if lat is None or lon is None else [(lat, lon)]
+
+
+def _joined(cells: Iterable[tuple[str, str]]) -> Text:
+    """Write a line of cells as runs of one style, which are far fewer to paint and to send."""
+    runs = groupby(cells, key=itemgetter(1))
+    return say(*(("".join(glyph for glyph, _ in run), style) for style, run in runs))
 
 
 @dataclass(frozen=True)
@@ -87,7 +96,7 @@ class Map(Pane):
         self.comps: Sequence[Point] = ()
         self._close = False
         self._ground: tuple[_Frame | None, Cells] = (None, {})
-        self._drawn: tuple[object, list[Text]] = (None, [])
+        self._drawn: tuple[object, list[Line]] = (None, [])
 
     def clear(self, placeholder: str = LOADING) -> None:
         self.show(())
@@ -118,9 +127,10 @@ class Map(Pane):
         self._stale()
 
     def mark(self, home: Sequence[Point], comps: Sequence[Point]) -> None:
-        self.home = home
-        self.comps = comps
-        self._stale()
+        if (home, comps) != (self.home, self.comps):
+            self.home = home
+            self.comps = comps
+            self._stale()
 
     def _stale(self) -> None:
         self._drawn = (None, [])
@@ -136,8 +146,12 @@ class Map(Pane):
         if not self._corners or not self.width:
             return self.empty_line(y)
         if self._drawn[0] != self.outer_size:
-            self._drawn = (self.outer_size, self._draw(self.width, max(self.room - 1, 1)))
-        return self.paint(self._drawn[1][y] if y < len(self._drawn[1]) else Text())
+            lines = self._draw(self.width, max(self.room - 1, 1))
+            self._drawn = (self.outer_size, [self.paint(line) for line in lines])
+        return self._drawn[1][y] if y < len(self._drawn[1]) else self.blank
+
+    def restyled(self) -> None:
+        self._drawn = (None, [])
 
     def _draw_ground(self, frame: _Frame) -> Cells:
         bits: dict[tuple[int, int], int] = defaultdict(int)
@@ -173,7 +187,7 @@ class Map(Pane):
         if self._ground[0] != frame:
             self._ground = (frame, self._draw_ground(frame))
         cells = self._ground[1] | frame.cells(self.comps, _COMP) | frame.cells(self.home, _HOME)
-        lines = [say(*(cells.get((y, x), " ") for x in range(width))) for y in range(height)]
+        lines = [_joined(cells.get((y, x), _EMPTY) for x in range(width)) for y in range(height)]
         key = say(
             *(" ", _HOME, "this "),
             *((_COMP, "comp ") if self.comps else ()),

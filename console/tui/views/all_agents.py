@@ -1,5 +1,6 @@
 """The first screen: is anything wrong, who needs me, and what did they learn?"""
 
+import time
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
@@ -27,7 +28,7 @@ from console.tui.widgets.sheet import Sheet
 from console.tui.widgets.table import Table
 
 READ_AHEAD = 100  # agents below the top of the table whose brains are read unasked
-READS_A_FRAME = 10
+REDRAW_SECONDS = 0.25  # while brains are being read
 LOW_SHARE = 0.3
 LINES_A_LESSON = 4  # what an agent takes of a screen that has room to tell what each learned
 FRAME_LINES = 12
@@ -240,11 +241,13 @@ class AllAgents(View):
         if table.sorted_by or table.filter:
             wanted += self.state.listed
         stale = await self._glances.stale({status.id: status for status in wanted}.values())
-        for number, status in enumerate(stale, 1):
+        shown_at = time.monotonic()
+        for status in stale:
             if not await self._glances.read(status) and status.healthy:
                 self.live.refresh()  # which has the fleet say why
-            if number % READS_A_FRAME == 0 or number == len(stale):
+            if status is stale[-1] or time.monotonic() - shown_at > REDRAW_SECONDS:
                 self._show()
+                shown_at = time.monotonic()
 
     @property
     def _pointed(self) -> Status | None:

@@ -4,6 +4,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress, repeat
 from typing import Any, Generic, TypeVar
 
@@ -75,8 +76,8 @@ def share(
     return sizes, GAP + wider
 
 
-def in_order(items: Sequence[T], column: Column[T], descending: bool) -> list[T]:
-    """Sort by a column, keeping the order of ties. Blanks come last either way."""
+def in_order(items: Sequence[T], column: Column[T], descending: bool) -> tuple[list[T], list[T]]:
+    """Sort by a column, keeping the order of ties. Returns those with a value, and the blanks."""
     # With `map` and not a loop, since 20,000 rows must sort within a frame.
     values: list[Any] = list(map(column.value, items))
     stated = list(map(operator.is_not, values, repeat(None)))
@@ -84,10 +85,8 @@ def in_order(items: Sequence[T], column: Column[T], descending: bool) -> list[T]
     if blank:
         items = list(compress(items, stated))
         values = list(compress(values, stated))
-    if values and isinstance(values[0], str):
-        values = list(map(str.casefold, values))
-    order = sorted(range(len(values)), key=values.__getitem__, reverse=descending)
-    return [*map(items.__getitem__, order), *blank]
+    keys = map(str.casefold, values) if values and isinstance(values[0], str) else iter(values)
+    return sorted(items, key=partial(next, keys), reverse=descending), blank
 
 
 def has_values(items: Sequence[T], column: Column[T]) -> bool:

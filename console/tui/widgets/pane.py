@@ -4,6 +4,7 @@ It draws its own frame and keeps its own scroll position. Textual's borders and 
 and restyle every line at each step, which took a held key over its 30 ms.
 """
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from rich.segment import Segment
@@ -22,6 +23,7 @@ from console.tui.text import ACCENT, FAINT, MUTED, TITLE, clean, say
 LOADING = "Loading…"
 WHEEL_LINES = 3
 MAX_INKS = 1000
+MAX_STRIPS = 200
 Line = list[Segment]
 
 
@@ -57,6 +59,7 @@ class Pane(Widget, can_focus=True):
         self._look: object = None
         self._edges: dict[object, Line] = {}
         self._inks: dict[object, Style] = {}
+        self._strips: dict[tuple[int, ...], tuple[Sequence[Line], Strip]] = {}
         self._base = Style()
 
     @property
@@ -202,6 +205,17 @@ class Pane(Widget, can_focus=True):
         self._edges[y] = self.paint(line, width=span + 4)
         return self._edges[y]
 
+    def _strip(self, *parts: Line) -> Strip:
+        """Join painted lines. A strip is slow to make, and remembers its escapes, so it is kept."""
+        key = tuple(map(id, parts))
+        if key not in self._strips:
+            if len(self._strips) > MAX_STRIPS:
+                self._strips.clear()
+            segments = [segment for part in parts for segment in part]
+            # The parts are held too, so that no other line can take their ids.
+            self._strips[key] = (parts, Strip(segments, self.outer_size.width))
+        return self._strips[key][1]
+
     def render_lines(self, crop: Region) -> list[Strip]:
         size = self.outer_size
         focused = self.has_focus
@@ -211,6 +225,7 @@ class Pane(Widget, can_focus=True):
             self._look = look
             self._edges = {}
             self._inks = {}
+            self._strips = {}
             self._base = Style(color=theme.foreground, bgcolor=theme.background)
             self._filters = self.get_line_filters()
             self._background = Color.parse(theme.background or "black")
@@ -224,19 +239,15 @@ class Pane(Widget, can_focus=True):
             span = max(room * room // self.length, 1)
             start = round((room - span) * min(self.top / last_top, 1))
             thumb = range(start, start + span)
-        left = self._edge(glyphs[5] + margin, color) if self.frame else []
+        left = self._edge(glyphs[5] + margin if self.frame else "", color)
         rail = self._edge(margin + glyphs[5] if self.frame else "  ", color)
         held = self._edge((margin if self.frame else " ") + glyphs[6], ACCENT if focused else MUTED)
         strips = []
         for y in crop.line_range:
             if 0 <= (inner := y - self.frame) < room:
-                strips.append(
-                    Strip(
-                        [*left, *self.line(inner), *(held if inner in thumb else rail)], size.width
-                    )
-                )
+                strips.append(self._strip(left, self.line(inner), held if inner in thumb else rail))
             else:
-                strips.append(Strip(self._border(y, color, glyphs), size.width))
+                strips.append(self._strip(self._border(y, color, glyphs)))
         return (
             strips
             if crop.width == size.width

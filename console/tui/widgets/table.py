@@ -55,6 +55,7 @@ class Table(Rows[T]):
         self._gap = 0
         self._laid_for: object = None
         self._cells: dict[int, dict[Column[T], Text]] = {}  # by the identity of a row
+        self._orders: dict[Column[T], tuple[list[T], list[T]]] = {}  # of the rows last shown
         self._head: Line | None = None
         self.filtered: Callable[[], None] = lambda: None  # told of a new filter or sort
 
@@ -68,9 +69,11 @@ class Table(Rows[T]):
 
     def clear(self, placeholder: str = LOADING) -> None:
         self._needs = {}
+        self._orders = {}
         super().clear(placeholder)
 
     def show(self, items: Sequence[T | Heading], empty: str = "", select: Hashable = None) -> None:
+        self._orders = {}
         if items is not self._all:
             rows = cast(Sequence[T], items)
             self._in_use = [
@@ -99,7 +102,14 @@ class Table(Rows[T]):
             rows = [row for row in rows if self.has(row, words)]
         if terms:
             self.label(note=trouble or f"/{self.filter} · {len(rows):,} of {len(items):,}")
-        return in_order(rows, self.sorted_by, self.descending) if self.sorted_by else rows
+        return self._sorted(rows, self.sorted_by) if self.sorted_by else rows
+
+    def _sorted(self, rows: Sequence[T], column: Column[T]) -> list[T]:
+        """Blanks come last either way. The other way is the same order, upside down."""
+        if column not in self._orders:
+            self._orders[column] = in_order(rows, column, column.descending)
+        stated, blank = self._orders[column]
+        return (stated if self.descending == column.descending else stated[::-1]) + blank
 
     def sort_by(self, column: Column[T] | None, descending: bool) -> None:
         self.sorted_by = column

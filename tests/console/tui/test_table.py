@@ -25,9 +25,12 @@ def test_columns_fill_the_width_and_never_cut_a_figure(width, words, figure, by_
 
 
 def test_blanks_sort_last_either_way_and_ties_keep_their_order():
-    assert [row[0] for row in in_order(ROWS, PRICE, False)] == ["elm", "Birch", "ash", "Oak"]
-    assert [row[0] for row in in_order(ROWS, PRICE, True)] == ["ash", "elm", "Birch", "Oak"]
-    assert [row[0] for row in in_order(ROWS, NAME, False)] == ["ash", "Birch", "elm", "Oak"]
+    def names(column, descending):
+        return [row[0] for rows in in_order(ROWS, column, descending) for row in rows]
+
+    assert names(PRICE, False) == ["elm", "Birch", "ash", "Oak"]
+    assert names(PRICE, True) == ["ash", "elm", "Birch", "Oak"]
+    assert names(NAME, False) == ["ash", "Birch", "elm", "Oak"]
 
 
 @pytest.mark.parametrize(
