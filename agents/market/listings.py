@@ -1,5 +1,6 @@
 """A market's listings and sales, as an operator lists them."""
 
+from collections.abc import AsyncIterator
 from dataclasses import dataclass, fields
 from datetime import date
 
@@ -53,26 +54,27 @@ _OF_BOTH = [f.name for f in fields(ListingRow) if f.name not in (*_OF_LISTINGS, 
 
 async def of_every_status(brain: Brain, today: date) -> list[ListingRow]:
     found = []
-    for row in await _rows(brain, "listings", *_OF_LISTINGS, "status_on"):
+    async for row in _rows(brain, "listings", *_OF_LISTINGS, "status_on"):
         row["status"] = catalogue.status_on(row["status"], row.pop("status_on"), today)
         found.append(ListingRow(**row))
     return found
 
 
 async def sales(brain: Brain) -> list[ListingRow]:
-    rows = await _rows(brain, "sales", *_OF_SALES, "price AS sold_price", "'sold' AS status")
-    for row in rows:
+    found = []
+    async for row in _rows(brain, "sales", *_OF_SALES, "price AS sold_price", "'sold' AS status"):
         row["previous"] = bool(row["previous"])
-    return [ListingRow(**row) for row in rows]
+        found.append(ListingRow(**row))
+    return found
 
 
-async def _rows(brain: Brain, table: str, *own: str) -> list[Row]:
+async def _rows(brain: Brain, table: str, *own: str) -> AsyncIterator[Row]:
     on_parcel = f"""(SELECT address FROM parcel_listings JOIN parcels USING (parcel)
         WHERE listing = {table}.listing) AS parcel_address"""
     columns = ", ".join([*_OF_BOTH, *own, on_parcel])
-    rows = [row async for part in scan(brain.db, table, columns) for row in part]
-    for row in rows:
-        parcel_address = row.pop("parcel_address")
-        row["address"] = row["address"] or parcel_address
-        row["area"] = area_of(row)
-    return rows
+    async for part in scan(brain.db, table, columns):
+        for row in part:
+            parcel_address = row.pop("parcel_address")
+            row["address"] = row["address"] or parcel_address
+            row["area"] = area_of(row)
+            yield row

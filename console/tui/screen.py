@@ -130,6 +130,7 @@ class MainScreen(Screen[None]):
         self._opened.set()
         self.roster.update()
         self.stage.view.fleet_changed()
+        self.stage.show_trouble()
         self._following.ask()
         self._arrange()
 

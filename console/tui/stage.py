@@ -29,6 +29,7 @@ class Stage(Vertical):
         self.switcher.display = False
         self._notice = Label(id="notice")
         self._notice.display = False
+        self._noticed = ""
         self._views: dict[type[View], View] = {}
         self._chosen: dict[Tab, str] = {}  # the title of the view that each tab last showed
         self._changing = asyncio.Lock()
@@ -96,10 +97,21 @@ class Stage(Vertical):
         feeds = (live.fleet_feed, *self.view.feeds, live.brain_feed)
         why = next((feed.trouble for feed in feeds if feed.trouble), None)
         self.notice = self._explain(why) if why else ""
-        self._notice.update(Content(clean(self.notice)))
-        self._notice.display = bool(why)
+        if (text := self.notice or self._of_the_service()) != self._noticed:
+            self._noticed = text
+            self._notice.update(Content(clean(text)))
+            self._notice.display = bool(text)
         if why:
             self.view.failed()
+
+    def _of_the_service(self) -> str:
+        """Say what is wrong with the whole service, unless the first screen is there to list it."""
+        live = self._state.live
+        if not live.service_problems or self.tab is Tab.ALL_AGENTS:
+            return ""
+        others = len(live.service_problems) - 1
+        more = f" {self._state.keys[Command.ALL_AGENTS]} shows {others} more." if others else ""
+        return live.shortened(live.service_problems[0].text) + more
 
     def _explain(self, why: str) -> str:
         state = "Stale" if self.view.loaded else "Not loaded"
