@@ -6,6 +6,7 @@ import platform
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
@@ -40,6 +41,11 @@ def brain_remedy(agent: Agent) -> str:
         f"If it was moved, put it back. Otherwise run `homezero restore BACKUP --agent {agent.ref} "
         "--yes`, which keeps whatever is there."
     )
+
+
+@lru_cache(maxsize=32_768)  # a console asks for every brain's, at each change
+def _absolute(root: Path, stored: str) -> str:
+    return str(root / Path(stored.removeprefix("file:")).expanduser())
 
 
 class Fleet:
@@ -125,9 +131,7 @@ class Fleet:
 
     def address(self, stored: str) -> str:
         """Return a stored address as a URL or an absolute path."""
-        if is_url(stored):
-            return stored
-        return str(self.root / Path(stored.removeprefix("file:")).expanduser())
+        return stored if is_url(stored) else _absolute(self.root, stored)
 
     def is_inside(self, address: str) -> bool:
         """Return whether a database is a file in the home folder, and so is copied with it."""

@@ -53,6 +53,8 @@ def _is_healthy(problems: list[Problem]) -> bool:
 
 def _with_problems(row: Status, own: list[Problem], shared: list[Problem]) -> Status:
     both = [*own, *shared]
+    if not both:
+        return row
     texts = [problem.text for problem in both]
     return replace(row, own_problems=own, problems=texts, healthy=_is_healthy(both))
 

@@ -75,7 +75,7 @@ def _facts(
     if state.caller.role is Role.VIEWER:
         yield 0, ("read-only", WARN)
     if live.status and not state.shows_roster:
-        yield 0, say(sign(live.status), " ", (live.status.name, "bold"))
+        yield 0, say(sign(live.status), " ", (live.status.agent, "bold"))
     yield 3, count(len(live.agents), "agent")
     if troubled := sum(map(needs_attention, live.agents.values())) + len(live.service_problems):
         words = f"{count(troubled, 'needs', 'need')} attention"
