@@ -1,1 +1,1 @@
-"""One mind: a wiki, yearnings, skills and events in one database. Knows nothing of homes, models or screens."""
+"""One mind: a wiki, yearnings, skills and events in one database. It knows nothing of homes."""

@@ -56,5 +56,5 @@ class Brain:
 
 
 def fence(token: int) -> Statement:
-    """Fails the batch that it opens, unless the token is still the brain's."""
+    """Give a statement that fails its batch unless the token is still the brain's."""
     return "INSERT INTO fence SELECT 0 FROM head WHERE token <> ?", (token,)

@@ -53,7 +53,7 @@ class Committer:
         )
 
     async def commit(self, draft: Draft) -> bool:
-        """Whether there was anything to write."""
+        """Write a draft, and return whether there was anything in it."""
         await _add_footnotes(draft)
         changes = await draft.changes()
         if not (changes or draft.events or draft.outbox or draft.tally or draft.undoes):
@@ -64,8 +64,8 @@ class Committer:
         else:
             statements = self._statements(draft, changes, imaged)
         await self._land(statements)
-        self.part = self.part + 1
-        self.last_id = self.last_id + 1
+        self.part += 1
+        self.last_id += 1
         self.last_at = draft.at
         return True
 
@@ -105,8 +105,7 @@ class Committer:
         drops: dict[Table, list[str]] = defaultdict(list)
         pages = {}
         images = [
-            (id, c.table.name, c.key, op, pack(encode(c.table, c.before)))
-            for c, op in imaged
+            (id, c.table.name, c.key, op, pack(encode(c.table, c.before))) for c, op in imaged
         ]
         for change in changes:
             if change.after is None:
@@ -116,9 +115,8 @@ class Committer:
             else:
                 puts[change.table].append(change.after)
         written, links = files.statements(pages, draft.at)
-        resume, notes = (
-            None if value is None else json.dumps(value) for value in (draft.resume, draft.notes)
-        )
+        resume = None if draft.resume is None else json.dumps(draft.resume)
+        notes = None if draft.notes is None else json.dumps(draft.notes)
         statements: list[Statement] = [
             fence(self.token),
             (
@@ -175,7 +173,7 @@ def decode(table: Table, key: str, image: str | None) -> Row | None:
 
 
 async def _add_footnotes(draft: Draft) -> None:
-    """Code dates each citation by its event, so that no author can date a claim by the night it was filed."""
+    """Date each citation by its event, so that no author can date a claim by when it was filed."""
     staged = draft.staged(FILES).items()
     citing = {
         path: row["content"]

@@ -46,7 +46,7 @@ class Draft:
         self._staged: Staged = defaultdict(dict)
 
     async def rows(self, table: Table, keys: Iterable[str]) -> dict[str, Row]:
-        """Those of these rows that exist, as this draft would leave them."""
+        """Load those of these rows that exist, as this draft would leave them."""
         wanted = list(keys)
         await self._load(table, wanted)
         stored = self._stored[table]
@@ -89,7 +89,7 @@ class Draft:
         self._staged[FILES][check_path(path)] = {"path": path, "content": content}
 
     async def resolve(self, targets: Iterable[str]) -> dict[str, PageInfo | None]:
-        """The page that each link target means, counting this draft's new pages."""
+        """Find the page that each link target means, counting this draft's new pages."""
         found = await files.resolve(self.brain, targets)
         fresh = {path: row for path, row in self._staged[FILES].items() if row}
         for target, stored in found.items():
@@ -113,7 +113,7 @@ class Draft:
         self.outbox.add((topic, key))
 
     async def changes(self, only: Table | None = None) -> list[Change]:
-        """What differs from the brain. A row that was staged as it already stands is no change."""
+        """List what differs from the brain. A row that was staged as it stands is no change."""
         found = []
         for table in [only] if only else list(self._staged):
             staged = self._staged[table]

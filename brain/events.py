@@ -1,4 +1,4 @@
-"""The raw layer: what people said and did, what sources returned, what code measured. Append-only."""
+"""The raw layer, append-only: what people said and did, and what sources and code found."""
 
 import builtins
 import json
@@ -26,13 +26,11 @@ class Event:
     origin: str
     text: str
     subject: str | None = None
-    data: Mapping[str, Any] = field(
-        default_factory=dict, metadata=INTERNAL
-    )  # from `details`; read it with `read`
+    # From `details`; read it with `read`.
+    data: Mapping[str, Any] = field(default_factory=dict, metadata=INTERNAL)
     id: int = field(default=0, metadata=named("event"))
-    sent_as: str = field(
-        default="", metadata=named("id")
-    )  # the id that its sender gave it, or else its key
+    # The id that its sender gave it, or else its key.
+    sent_as: str = field(default="", metadata=named("id"))
 
     @property
     def day(self) -> str:
@@ -93,21 +91,15 @@ def from_row(row: Row) -> Event:
 
 
 def statements(events: Sequence[Event]) -> Iterator[Statement]:
-    return bulk(
-        "INSERT INTO events(key, at, type, origin, subject, text, data) VALUES {} ON CONFLICT(key) DO NOTHING",
-        [
-            (
-                e.key,
-                e.at,
-                e.type,
-                e.origin,
-                e.subject,
-                printable(e.text),
-                json.dumps(e.data) if e.data else None,
-            )
-            for e in events
-        ],
-    )
+    sql = """INSERT INTO events(key, at, type, origin, subject, text, data) VALUES {}
+        ON CONFLICT(key) DO NOTHING"""
+    return bulk(sql, [_row(event) for event in events])
+
+
+def _row(event: Event) -> tuple[str | None, ...]:
+    data = json.dumps(event.data) if event.data else None
+    text = printable(event.text)
+    return event.key, event.at, event.type, event.origin, event.subject, text, data
 
 
 async def append(brain: Brain, events: Sequence[Event]) -> int:
@@ -123,14 +115,14 @@ async def append(brain: Brain, events: Sequence[Event]) -> int:
     return len(new)
 
 
-def _of(types: Iterable[str] | None) -> tuple[str, tuple[str, ...]]:
+def _of_types(types: Iterable[str] | None) -> tuple[str, tuple[str, ...]]:
     return ("", ()) if types is None else (f"AND type {AMONG}", (json.dumps(sorted(types)),))
 
 
 async def after(
     brain: Brain, cursor: int, limit: int = 2000, types: Iterable[str] | None = None
 ) -> list[Event]:
-    only, args = _of(types)
+    only, args = _of_types(types)
     rows = await brain.db.query(
         f"SELECT * FROM events WHERE id > ? {only} ORDER BY id LIMIT ?", (cursor, *args, limit)
     )
@@ -143,7 +135,7 @@ async def about(
     """List the first events past the cursor that have one of these subjects."""
     if not subjects:
         return []
-    only, args = _of(types)
+    only, args = _of_types(types)
     sql = f"SELECT * FROM events WHERE id > ? {only} AND subject {AMONG} ORDER BY id LIMIT ?"
     rows = await brain.db.query(sql, (cursor, *args, json.dumps(list(subjects)), limit))
     return [from_row(row) for row in rows]
@@ -159,7 +151,7 @@ async def every(brain: Brain, types: Iterable[str] | None, cursor: int = 0) -> l
 
 
 async def latest(brain: Brain, limit: int, types: Iterable[str] | None = None) -> list[Event]:
-    only, args = _of(types)
+    only, args = _of_types(types)
     rows = await brain.db.query(
         f"SELECT * FROM events WHERE 1 {only} ORDER BY id DESC LIMIT ?", (*args, limit)
     )
@@ -167,14 +159,10 @@ async def latest(brain: Brain, limit: int, types: Iterable[str] | None = None) -
 
 
 async def count_after(brain: Brain, cursor: int, types: Iterable[str]) -> int:
-    only, args = _of(types)
-    return int(
-        (
-            await brain.db.query(
-                f"SELECT count(*) AS n FROM events WHERE id > ? {only}", (cursor, *args)
-            )
-        )[0]["n"]
-    )
+    only, args = _of_types(types)
+    sql = f"SELECT count(*) AS n FROM events WHERE id > ? {only}"
+    (row,) = await brain.db.query(sql, (cursor, *args))
+    return int(row["n"])
 
 
 async def by_id(brain: Brain, ids: Iterable[int]) -> dict[int, Event]:

@@ -25,9 +25,8 @@ class Dream:
     tally: str
     undone: bool
     run: str = field(metadata=INTERNAL)
-    expired: bool = field(
-        metadata=INTERNAL
-    )  # its before-images are gone, so it can be neither shown nor undone
+    # Its before-images are gone, so it can be neither shown nor undone.
+    expired: bool = field(metadata=INTERNAL)
     finished: bool = field(metadata=INTERNAL)  # one that was cut short has none of the fields below
     learned: list[str] = field(default_factory=list)  # up to three sentences
     counts: dict[str, int] = field(default_factory=dict)  # empty if it changed nothing
@@ -90,7 +89,7 @@ def _dream(row: Row) -> Dream:
 
 
 async def tallies(brain: Brain, limit: int) -> list[str]:
-    """Of the dreams that changed something and still stand, newest first."""
+    """List the tallies of the dreams that changed something and still stand, newest first."""
     sql = """SELECT tally FROM commits WHERE beat = ? AND tally IS NOT NULL AND NOT undone
         AND json_extract(notes, '$.counts') <> '{}' ORDER BY id DESC LIMIT ?"""
     return [row["tally"] for row in await brain.db.query(sql, (DREAM, limit))]
@@ -112,7 +111,7 @@ async def run_of(brain: Brain, commit: int) -> Row | None:
 
 
 async def totals(brain: Brain, run: str) -> dict[str, int]:
-    """What a run changed, counted from its before-images: `pages`, `links`, `yearnings`, `retired`, and TABLE:OP."""
+    """Count what a run changed: `pages`, `links`, `yearnings`, `retired`, and each TABLE:OP."""
     sql = f"""SELECT tbl || ':' || op AS what, count(DISTINCT key) AS n FROM changes WHERE {_OF_RUN} GROUP BY 1
         UNION ALL SELECT 'pages', count(DISTINCT key) FROM changes INDEXED BY changes_by_commit
             WHERE {_OF_RUN} AND {_WOVEN}
@@ -122,7 +121,7 @@ async def totals(brain: Brain, run: str) -> dict[str, int]:
 
 
 async def changed_pages(brain: Brain, run: str, limit: int = -1) -> list[str]:
-    """The smaller families of pages first, because those are the ones that a person reads."""
+    """List the pages that a run changed, the smaller families first, as people read those."""
     sql = f"SELECT DISTINCT key FROM changes INDEXED BY changes_by_commit WHERE {_OF_RUN} AND {_WOVEN}"
     families: dict[str, list[str]] = {}
     for row in await brain.db.query(sql, (run,)):
@@ -145,7 +144,7 @@ async def last_changes(brain: Brain, rows: Sequence[tuple[str, str]]) -> dict[tu
 
 
 async def images(brain: Brain, runs: Sequence[str], table: str, keys: Iterable[str]) -> list[Row]:
-    """For each of these runs' changes, newest first: `key`, `before`, and `after` unless `is_latest`."""
+    """List these runs' changes, newest first: `key`, `before`, and `after` unless `is_latest`."""
     sql = f"""SELECT change.key, change.before, change.commit_id,
             iif(change.op = 'drop', NULL, later.before) AS after, later.key IS NULL AND change.op <> 'drop' AS is_latest
         FROM changes AS change INDEXED BY changes_by_key LEFT JOIN changes AS later ON later.rowid = (
@@ -175,7 +174,7 @@ async def diffs(brain: Brain, run: str, paths: Sequence[str]) -> list[Diff]:
 async def revisions(
     brain: Brain, path: str, content: str | None, limit: int = 100
 ) -> list[Revision]:
-    """Newest first, back to where before-images have expired."""
+    """List a page's revisions, newest first, back to where before-images have expired."""
     sql = """SELECT id, run, at, beat, author, undone, before FROM changes JOIN commits ON id = commit_id
         WHERE tbl = 'files' AND key = ? ORDER BY commit_id DESC LIMIT ?"""
     found = []

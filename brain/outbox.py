@@ -1,4 +1,4 @@
-"""Keys that need publishing. They are queued by the commit that changed them, and cleared once delivered."""
+"""Keys that need publishing. The commit that changes one queues it, and delivery clears it."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,7 +32,7 @@ async def pending(brain: Brain, limit: int = 1000) -> list[Pending]:
 
 
 async def clear(brain: Brain, delivered: Sequence[Pending]) -> None:
-    """A key that was queued again meanwhile has a higher version, and stays."""
+    """Drop delivered keys. One that was queued again meanwhile has a higher version, and stays."""
     newest = max(item.version for item in delivered)
     ids = [item.id for item in delivered]
     await brain.db.write(

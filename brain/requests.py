@@ -1,4 +1,4 @@
-"""A run's arguments and result. They may hold private text, so they stay in the brain and out of the fleet."""
+"""A run's arguments and result. They may hold private text, so they stay out of the fleet."""
 
 import json
 from collections.abc import Mapping

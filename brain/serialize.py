@@ -22,7 +22,7 @@ INTERNAL = {"exclude": True}
 
 
 def named(name: str) -> dict[str, str]:
-    """As `field(metadata=named("from"))`, give a field another name in JSON."""
+    """Give a field another name in JSON, as in `field(metadata=named("from"))`."""
     return {"serialization_alias": name}
 
 

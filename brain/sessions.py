@@ -1,4 +1,4 @@
-"""The transcript of every model turn, and the session: the recent exchanges that the next beat is reminded of."""
+"""The transcript of every model turn, and the session: the exchanges that a beat is shown."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Turn:
 
 
 async def record(brain: Brain, token: int, run: str, at: str, *turns: tuple[str, str]) -> None:
-    """Each turn is a role and its content. A run that has lost the token records nothing."""
+    """Add turns, each a role and its content. A run that has lost the token adds nothing."""
     sql = """INSERT INTO sessions(started_at, role, content, session, run)
         SELECT ?, ?, ?, session, ? FROM head WHERE token = ?"""
     inserts = [(sql, (at, role, content, run, token)) for role, content in turns]

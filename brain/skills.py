@@ -73,7 +73,7 @@ def record(draft: Draft, change: SkillChange) -> None:
 
 
 async def changes(brain: Brain) -> list[SkillChange]:
-    """Oldest first."""
+    """List every change to a skill, oldest first."""
     rows = await CHANGES.where(brain.db)
     for row in rows:
         row.update({side: Version(**json.loads(row[side])) for side in ("before", "after")})
@@ -81,7 +81,7 @@ async def changes(brain: Brain) -> list[SkillChange]:
 
 
 async def trends(brain: Brain) -> dict[str, list[float]]:
-    """Each skill's recent rate as it has stood after each dream, read from the before-images."""
+    """Read from the before-images each skill's recent rate as it stood after each dream."""
     sql = """SELECT json_extract(before, '$.skill') AS skill, json_extract(before, '$.value') AS value,
             commit_id AS turn FROM changes WHERE tbl = 'skill_metrics' AND key GLOB '*/last *' AND before NOT NULL
         UNION ALL SELECT skill, value, 1 << 62 FROM skill_metrics WHERE "window" GLOB 'last *' ORDER BY turn"""

@@ -50,9 +50,8 @@ async def revert(draft: Draft, runs: Sequence[str], tables: Sequence[Table]) -> 
         for image in await history.images(draft.brain, runs, table.name, state):
             key = image["key"]
             after = stored.get(key) if image["is_latest"] else decode(table, key, image["after"])
-            state[key] = _reverse(
-                table, key, decode(table, key, image["before"]), after, state[key]
-            )
+            before = decode(table, key, image["before"])
+            state[key] = _reverse(table, key, before, after, state[key])
         for key, restored in state.items():
             if restored is None:
                 draft.drop(table, key)
@@ -70,11 +69,9 @@ def _reverse(
     if now is None or after is None:
         return now
     if table is not FILES:
-        return (
-            now
-            if before is None
-            else {name: before[name] if now[name] == after[name] else now[name] for name in now}
-        )
+        if before is None:
+            return now
+        return {name: before[name] if now[name] == after[name] else now[name] for name in now}
     written = Page.parse(after["content"])
     earlier = Page.parse(before["content"]) if before else Page(written.heading, written.meta)
     page, clean = three_way(written, earlier, Page.parse(now["content"]))
@@ -86,16 +83,15 @@ def _reverse(
 
 
 async def _keep_link_targets(draft: Draft, runs: Sequence[str]) -> None:
-    """A page that the run made goes with it, unless a later run linked there: then its heading stays."""
+    """Keep the heading of a page that the runs made, if a later run linked to it."""
     gone = {
         c.key: c.before["content"]
         for c in await draft.changes(FILES)
         if c.after is None and c.before
     }
     linked = await files.linked(draft.brain, gone)
-    later = await _linked_since(
-        draft, runs, {source for sources in linked.values() for source in sources}
-    )
+    sources = {source for linking in linked.values() for source in linking}
+    later = await _linked_since(draft, runs, sources)
     for path in linked:
         if later & set(links.spellings(path)):
             page = Page.parse(gone[path])
@@ -103,7 +99,7 @@ async def _keep_link_targets(draft: Draft, runs: Sequence[str]) -> None:
 
 
 async def _linked_since(draft: Draft, runs: Sequence[str], sources: set[str]) -> set[str]:
-    """The targets that these pages did not have before the runs. An older link meant a namesake, or nothing."""
+    """Find the links that these pages gained since the runs. An older one meant a namesake."""
     # SQLite takes a bare column from the row that gave the minimum.
     sql = f"""SELECT key, before, min(commit_id) FROM changes INDEXED BY changes_by_key
         WHERE tbl = 'files' AND commit_id >= (SELECT min(id) FROM commits WHERE run {AMONG}) AND key {AMONG}

@@ -19,7 +19,7 @@ class DuePage:
 
 
 async def due_pages(brain: Brain, model: str, limit: int) -> list[DuePage]:
-    """List pages with no current vector. A page of figures alone has no meaning beyond its words."""
+    """List pages with no current vector. A page of figures alone needs none."""
     version = "?1 || ' ' || updated_at || ' ' || length(content)"
     sql = f"""SELECT path, title, content, {version} AS version
         FROM files LEFT JOIN vectors ON key = path

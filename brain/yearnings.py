@@ -83,7 +83,7 @@ async def seed(draft: Draft, seeds: Iterable[Yearning]) -> None:
 
 
 async def day_starts(brain: Brain, at: str) -> dict[str, float]:
-    """Where each stored yearning's confidence stood when the day began."""
+    """Give where each stored yearning's confidence stood when the day began."""
     starts = {yearning.key: yearning.confidence for yearning in await stored(brain)}
     today = await brain.db.query(
         "SELECT yearning, was FROM moves WHERE at GLOB ? ORDER BY rowid DESC", (f"{at[:10]}*",)
@@ -112,7 +112,7 @@ async def move(
 
 
 async def moves(brain: Brain, limit: int = 1000, run: str | None = None) -> list[Move]:
-    """The latest moves, oldest first."""
+    """List the latest moves, oldest first."""
     sql = """SELECT yearning, at, was, now, reason, evidence, author FROM moves WHERE run = coalesce(?, run)
         ORDER BY rowid DESC LIMIT ?"""
     rows = reversed(await brain.db.query(sql, (run, limit)))

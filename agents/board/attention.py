@@ -1,4 +1,4 @@
-"""Attention: that someone viewed, saved or zeroed in on a home. It records the day, and never who."""
+"""Attention: that someone viewed, saved or zeroed in on a home. It records the day, never who."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,7 @@ from brain.db.tables import bulk
 
 
 async def give(board: Board, market: str, days: Mapping[str, str]) -> None:
-    """`days` has, for each listing, the day on which it was looked at."""
+    """Record attention. `days` has, for each listing, the day on which it was looked at."""
     sql = "INSERT INTO attention VALUES {} ON CONFLICT(market, listing) DO UPDATE SET day = max(day, excluded.day)"
     if days:
         await board.db.batch(
@@ -17,7 +17,7 @@ async def give(board: Board, market: str, days: Mapping[str, str]) -> None:
 
 
 async def of_market(board: Board, market: str) -> dict[str, str]:
-    """Each listing's latest day of attention, in the order in which they first had any."""
+    """Give each listing's latest day of attention, in the order in which they first had any."""
     rows = await board.db.query(
         "SELECT listing, day FROM attention WHERE market = ? ORDER BY rowid", (market,)
     )

@@ -44,7 +44,7 @@ class Board:
     db: Database
 
     async def put(self, agent: str, market: str | None, items: Sequence[Item]) -> None:
-        """A delivery that comes late, or after its agent was removed, changes nothing."""
+        """Publish items. A delivery that is late, or is for a removed agent, changes nothing."""
         # A row is replaced, since one that shrank in place would leave its page mostly empty.
         sql = """INSERT OR REPLACE INTO items(agent, market, topic, key, version, body, mirrored)
             SELECT new.*, coalesce(old.mirrored, 0) FROM (VALUES {}) AS new LEFT JOIN items AS old
@@ -104,14 +104,14 @@ class Board:
         return int((await self.db.query(sql, (agent,)))[0]["version"])
 
     async def edition(self, agent: str, topic: str) -> tuple[int, int]:
-        """Differs whenever something was published under this topic."""
+        """Give a value that changes whenever something is published under this topic."""
         sql = """SELECT version, count(*) AS n FROM items WHERE agent = ?1 AND topic = ?2
             AND version = (SELECT max(version) FROM items WHERE agent = ?1 AND topic = ?2)"""
         row = (await self.db.query(sql, (agent, topic)))[0]
         return row["version"] or 0, row["n"]
 
     async def carded(self, market: str) -> set[str]:
-        """The listings that some household has a live card for, without saying which household."""
+        """List the homes that some household has a live card for, without saying which."""
         sql = "SELECT DISTINCT key FROM items WHERE market = ? AND topic = 'card' AND body IS NOT NULL"
         return {row["key"] for row in await self.db.query(sql, (market,))}
 

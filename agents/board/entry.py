@@ -21,9 +21,8 @@ class Entry:
     year_built: int | None = None
     lat: float | None = None
     lon: float | None = None
-    features: Mapping[str, float] = field(
-        default_factory=dict
-    )  # keys from connectors.records.FEATURES
+    # Keys from connectors.records.FEATURES.
+    features: Mapping[str, float] = field(default_factory=dict)
     address: str | None = None
     zip: str | None = None
     city: str | None = None

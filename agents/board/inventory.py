@@ -37,7 +37,8 @@ class Inventory:
         if (found := self._kept.get(key)) is None:
             if len(self._kept) >= SEARCHES_KEPT:
                 self._kept.clear()
-            found = self._kept[key] = criteria.keep(self.on_offer, musts, viewpoint)
+            found = criteria.keep(self.on_offer, musts, viewpoint)
+            self._kept[key] = found
         return found
 
     @cached_property

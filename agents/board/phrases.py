@@ -41,7 +41,7 @@ def lot(sqft: float) -> str:
 
 
 def outline(home: Mapping[str, Any]) -> str:
-    """Such as "House · 3 beds · 2 baths · 1,180 sq ft · 5,650 sq ft lot · built 1955"."""
+    """Sum up a home, as in "House · 3 beds · 2 baths · 1,180 sq ft · built 1955"."""
     beds = home["beds"]
     baths = home["baths"]
     sqft = home["sqft"]
@@ -59,7 +59,7 @@ def outline(home: Mapping[str, Any]) -> str:
 
 
 def above_or_below(ask: int, estimate: int) -> str:
-    """Such as "4% above", or "level with"."""
+    """Word a difference, as in "4% above" or "level with"."""
     gap = ask / estimate - 1
     if abs(gap) <= 0.005:
         return "level with"
@@ -94,13 +94,13 @@ def likely_price(likely: int, low: int, high: int, sales: int) -> str:
 
 
 def web_link(url: str) -> str:
-    """A URL that stays one link in Markdown."""
+    """Write a URL so that it stays one link in Markdown."""
     return f"<{quote(url, safe=':/?&=%#+,;@!$')}>"
 
 
 @lru_cache(maxsize=4096)
 def area_page(area: str) -> str:
-    """Names that differ only in case are one area. Any other two get two pages, however alike they slug."""
+    """Give the path of an area's page. Only names that differ in case alone share one."""
     name = area.casefold()
     return f"wiki/neighborhood/{slug(name) if slug(name).replace('-', ' ') == name else unique_slug(name, name)}.md"
 

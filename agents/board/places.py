@@ -29,7 +29,9 @@ def is_name(text: str) -> bool:
 
 def split(text: str) -> tuple[str, str]:
     """Split `NAME=WHERE` into a checked name, and a point or address still to be read."""
-    name, _, where = (part.strip() for part in one_line(text).partition("="))
+    before, _, after = one_line(text).partition("=")
+    name = before.strip()
+    where = after.strip()
     if not is_name(name) or not where:
         raise BadInput(
             f"{clip(text, 80)!r} is not a place. Give a short name, then a latitude and "

@@ -1,4 +1,4 @@
-"""The dream: the same four phases for every kind. Code runs them; a model, where there is one, works inside."""
+"""The dream: the same four phases for every kind. Code runs them, and a model works inside."""
 
 import time
 from collections import Counter
@@ -24,28 +24,26 @@ LINTED_CHANGES = 2000
 
 
 async def backlog(ctx: Context) -> AsyncIterator[tuple[Draft, list[Event]]]:
-    """The events past code's cursor, in passes. Each draft already moves the cursor past its events."""
+    """Yield the events past code's cursor in passes, each with a draft that moves the cursor."""
     cursor = await ctx.brain.state(CODE_CURSOR, 0)
     done = 0
     total = await events.count_after(ctx.brain, cursor, ctx.kind.filed_events)
-    while done < total and (
-        batch := await events.after(ctx.brain, cursor, EVENTS_PER_PASS, ctx.kind.filed_events)
-    ):
+    while done < total:
+        batch = await events.after(ctx.brain, cursor, EVENTS_PER_PASS, ctx.kind.filed_events)
+        if not batch:
+            return
         await ctx.host.progress("consolidate", f"{done:,} of {total:,} events", done / total)
         draft = ctx.draft()
         cursor = batch[-1].id
-        done = done + len(batch)
+        done += len(batch)
         draft.set_state(CODE_CURSOR, cursor)
         yield draft, batch
 
 
-async def reindex(ctx: Context, signed: Sequence[str] = ()) -> Draft:
+async def reindex(ctx: Context, new_tallies: Sequence[str] = ()) -> Draft:
     draft = ctx.draft(paths=())
-    await index.rebuild(
-        draft,
-        f"Index of {ctx.agent.ref}",
-        [*signed, *await history.tallies(ctx.brain, index.TALLIES)],
-    )
+    tallies = [*new_tallies, *await history.tallies(ctx.brain, index.TALLIES)]
+    await index.rebuild(draft, f"Index of {ctx.agent.ref}", tallies)
     return draft
 
 
@@ -60,7 +58,7 @@ def dream(
     """Make a kind's dream. `pruned` names what hygiene drops, by table."""
 
     async def run(ctx: Context) -> AsyncIterator[Draft]:
-        if ctx.resume:  # it was signed, and only the fleet never heard
+        if ctx.resume:  # it finished, and only the fleet never heard
             ctx.summary = ctx.resume
             return
         began = time.monotonic()
@@ -94,7 +92,8 @@ def dream(
         ctx.summary = tally.line(ctx.today, counts)
         draft = await reindex(ctx, [ctx.summary] if counts else [])
         await compacting.compact(draft)
-        draft.tally = draft.resume = ctx.summary
+        draft.tally = ctx.summary
+        draft.resume = ctx.summary
         draft.notes = {
             "counts": counts,
             "learned": ctx.learned[:MOST_LEARNED] or [NOTHING_LEARNED],

@@ -75,7 +75,7 @@ class RevertArgs:
 
 
 async def seed(ctx: Context, args: BirthArgs, identity: str) -> Draft:
-    """Whatever a newborn lacks of its identity, yearnings and skills. What it already has stays as it is."""
+    """Draft whatever a new agent lacks of its identity, yearnings and skills."""
     draft = ctx.draft(paths=(IDENTITY, "skills/*"))
     if await draft.page(IDENTITY) is None:
         draft.write(
@@ -97,16 +97,12 @@ async def wake(ctx: Context, args: NoArgs) -> AsyncIterator[Draft]:
     yield await reindex(ctx)
     found = await files.pages(ctx.brain, [IDENTITY, INDEX])
     who = plain(found.get(IDENTITY, Page()).prose.partition("\n\n")[0]).replace("\n", " ")
-    asking = count(
-        sum(y.status == "open" for y in await yearnings.stored(ctx.brain)), "open yearning"
-    )
+    still_open = [one for one in await yearnings.stored(ctx.brain) if one.status == "open"]
+    pages = count(await files.page_count(ctx.brain), "page")
+    known = f"My index reaches {pages}, and I have {count(len(still_open), 'open yearning')}."
     last = found[INDEX].prose.partition("## Latest dreams")[2].rpartition("\n- ")[2]
-    known = (
-        f"My index reaches {count(await files.page_count(ctx.brain), 'page')}, and I have {asking}."
-    )
-    ctx.summary = f"I am {ctx.agent.ref}. {known} " + (
-        f"Last dream: {last}" if last else "I have not dreamed yet."
-    )
+    dreamed = f"Last dream: {last}" if last else "I have not dreamed yet."
+    ctx.summary = f"I am {ctx.agent.ref}. {known} {dreamed}"
     draft = ctx.draft()
     draft.log(Event(f"wake:{ctx.run}", ctx.at, "wake", events.OWN, f"{ctx.summary}\n{who}"))
     yield draft
@@ -182,16 +178,16 @@ async def undo_dreams(ctx: Context, args: UndoArgs) -> AsyncIterator[Draft]:
         raise NotFound(f"{ctx.agent.ref} has {which}. `homezero dreams` lists them.")
     if oldest.expired:
         raise BadInput(
-            f"That dream is over {ctx.config.storage.keep_days} days old, and its before-images have expired."
+            f"That dream is over {ctx.config.storage.keep_days} days old, and what it replaced has expired."
         )
     dreams = standing[: standing.index(oldest) + 1]
     reason = args.reason
-    text = f"An operator undid the dream of {oldest.at[:10]}" + (
-        " and those after it" if len(dreams) > 1 else ""
-    )
-    draft = _by_operator(
-        ctx, reading.CORRECTION if reason else "undo", f"{text}: {reason}" if reason else f"{text}."
-    )
+    later = " and those after it" if len(dreams) > 1 else ""
+    text = f"An operator undid the dream of {oldest.at[:10]}{later}"
+    if reason:
+        draft = _by_operator(ctx, reading.CORRECTION, f"{text}: {reason}")
+    else:
+        draft = _by_operator(ctx, "undo", f"{text}.")
     try:
         await undo.revert(draft, [dream.run for dream in dreams], ctx.kind.tables)
     except undo.Conflict as conflict:

@@ -7,7 +7,7 @@ from brain.wiki.text import count
 
 
 def counts(totals: Mapping[str, int], pruned: Mapping[str, str]) -> dict[str, int]:
-    """Empty for a dream that changed nothing but its cursors."""
+    """Name a dream's changes. There are none if it moved only its cursors."""
     found = {
         "pages": totals.get("pages", 0),
         "backlinks": totals.get("links", 0),
@@ -16,19 +16,18 @@ def counts(totals: Mapping[str, int], pruned: Mapping[str, str]) -> dict[str, in
         "skills": totals.get("skill_changes:add", 0) + totals.get("skill_changes:edit", 0),
         **{f"pruned {label}": totals.get(f"{table}:drop", 0) for table, label in pruned.items()},
     }
-    found["reworded"] = max(
-        totals.get("yearnings:edit", 0) + totals.get("yearnings:add", 0) - found["yearnings"], 0
-    )
+    touched = totals.get("yearnings:edit", 0) + totals.get("yearnings:add", 0)
+    found["reworded"] = max(touched - found["yearnings"], 0)
     return {name: number for name, number in found.items() if number}
 
 
 def line(day: date, counts: Mapping[str, int]) -> str:
     if not counts:
         return f"{day} [dream] nothing new: wove 0 pages, +0 backlinks; reweighted 0 yearnings"
-    parts = [
-        f"wove {_count(counts.get('pages', 0), 'page')}, +{_count(counts.get('backlinks', 0), 'backlink')}",
-        f"reweighted {_count(counts.get('yearnings', 0), 'yearning')}",
-    ]
+    pages = _count(counts.get("pages", 0), "page")
+    backlinks = _count(counts.get("backlinks", 0), "backlink")
+    yearnings = _count(counts.get("yearnings", 0), "yearning")
+    parts = [f"wove {pages}, +{backlinks}", f"reweighted {yearnings}"]
     if "retired" in counts:
         parts.append(f"retired or folded {_count(counts['retired'], 'claim')}")
     if "skills" in counts:

@@ -37,9 +37,8 @@ def verdict(before: Sequence[Outcome], after: Sequence[Outcome]) -> str:
         return "probation"
     score = 0.0
     if before and 0 < (pooled := rate([*before, *after])) < 1:
-        score = (rate(after) - rate(before)) / math.sqrt(
-            pooled * (1 - pooled) * (1 / len(before) + 1 / len(after))
-        )
+        standard_error = math.sqrt(pooled * (1 - pooled) * (1 / len(before) + 1 / len(after)))
+        score = (rate(after) - rate(before)) / standard_error
     if score < (WORSE if len(after) >= WINDOW else CLEARLY_WORSE):
         return "reverted"
     return "kept" if len(after) >= WINDOW else "probation"

@@ -1,4 +1,4 @@
-"""A database on sqld or Turso, through the HTTP pipeline API. Each call is one round trip and holds no state open."""
+"""A database on sqld or Turso, through the HTTP pipeline API. Each call is one round trip."""
 
 import asyncio
 import base64
@@ -112,7 +112,7 @@ class Server:
 
 
 def portable(value: Value) -> Value:
-    """The value as `sqlite3` would bind it, where JSON can carry that."""
+    """Give the value as `sqlite3` would bind it, where JSON can carry that."""
     if isinstance(value, float):
         if math.isinf(value):
             raise DatabaseError("A remote database cannot store an infinite number.")

@@ -87,7 +87,7 @@ class Table:
 
 
 def bulk(sql: str, rows: Sequence[Sequence[Value]]) -> Iterator[Statement]:
-    """Statements in which `{}` stands for many rows of values."""
+    """Yield statements in which `{}` is replaced by many rows of values."""
     for start in range(0, len(rows), ROWS_PER_STATEMENT):
         part = rows[start : start + ROWS_PER_STATEMENT]
         marks = f"({','.join('?' * len(part[0]))})"

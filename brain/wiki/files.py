@@ -24,13 +24,16 @@ class PageInfo:
 
 
 def shelf_of(path: str, page: Page) -> str | None:
-    """Where the index files a page: its type, then a group within the type."""
+    """Say where the index files a page: its type, then a group within the type."""
     if is_derived(path):
         return None
     folders = path.split("/")[:-1]
-    type, *inner = (
-        folders[1:] if folders[:1] == ["wiki"] and folders[1:] else folders[:1] or ["other"]
-    )
+    if len(folders) > 1 and folders[0] == "wiki":
+        type = folders[1]
+        inner = folders[2:]
+    else:
+        type = folders[0] if folders else "other"
+        inner = []
     group = page.get("group") or "/".join(inner)
     return f"archive/{type} {group}".rstrip() if page.stage == "archived" else f"{type}/{group}"
 
@@ -38,7 +41,7 @@ def shelf_of(path: str, page: Page) -> str | None:
 def statements(
     changed: Mapping[str, tuple[str | None, str]], at: str
 ) -> tuple[list[Statement], int]:
-    """What stores these pages, each given as (before, after), and how many links that adds."""
+    """Give the SQL that stores these pages, each (before, after), and how many links it adds."""
     rows = []
     unlinked = []  # pages that lost a link, and have all of theirs written again
     linked = []
@@ -159,7 +162,7 @@ async def loosely_named(brain: Brain, names: Iterable[str]) -> dict[str, str]:
 
 
 async def backlinks(brain: Brain, path: str) -> list[PageInfo]:
-    """The pages that link here, with hubs last."""
+    """List the pages that link here, with hubs last."""
     meant = [
         target
         for target, page in (await resolve(brain, links.spellings(path))).items()
@@ -171,7 +174,7 @@ async def backlinks(brain: Brain, path: str) -> list[PageInfo]:
 
 
 async def linked(brain: Brain, paths: Iterable[str]) -> dict[str, set[str]]:
-    """For each of these pages that others link to, the paths of those others. Hubs do not count."""
+    """Give for each of these pages the paths of those that link to it. Hubs do not count."""
     meaning = {target: path for path in paths for target in links.spellings(path)}
     sql = f"SELECT target, path FROM links JOIN files ON files.id = source WHERE shelf IS NOT NULL AND target {AMONG}"
     found: dict[str, set[str]] = defaultdict(set)
@@ -187,11 +190,9 @@ async def page_count(brain: Brain) -> int:
 
 
 async def claim_count(brain: Brain) -> int:
-    return int(
-        (await brain.db.query("SELECT coalesce(sum(claims), 0) AS n FROM files WHERE claims > 0"))[
-            0
-        ]["n"]
-    )
+    sql = "SELECT coalesce(sum(claims), 0) AS n FROM files WHERE claims > 0"
+    (row,) = await brain.db.query(sql)
+    return int(row["n"])
 
 
 async def titled(brain: Brain, title: str) -> list[str]:

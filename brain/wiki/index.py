@@ -6,7 +6,7 @@ Only the hubs of shelves that changed are rendered again.
 
 import json
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from brain import yearnings
@@ -26,6 +26,7 @@ MAX_TYPES = 16
 MAX_YEARNINGS = 24
 TALLIES = 7
 PAGES_PER_QUERY = 20_000
+_LISTED_LAST = ("archive", "other", "skills")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +45,8 @@ def _name(text: str) -> str:
 
 
 def _title(type: str) -> str:
-    return (
-        type.capitalize()
-        if type.endswith("s") or type in ("archive", "other", "profile")
-        else f"{type.capitalize()}s"
-    )
+    has_no_plural = type.endswith("s") or type in ("archive", "other", "profile")
+    return type.capitalize() if has_no_plural else f"{type.capitalize()}s"
 
 
 def _leaves(shelf: Row) -> list[_Hub]:
@@ -70,7 +68,7 @@ def _hub_page(label: str, lines: Sequence[str]) -> Page:
 
 
 def _nest(hubs: Sequence[_Hub], base: str, label: str, built: dict[str, Page]) -> _Hub:
-    """One hub that reaches all of these."""
+    """Build one hub that reaches all of these."""
     level = 0
     while len(hubs) > 1:
         level += 1
@@ -88,7 +86,8 @@ def _nest(hubs: Sequence[_Hub], base: str, label: str, built: dict[str, Page]) -
 async def _refill(draft: Draft, stale: Sequence[Row]) -> None:
     """Render each stale shelf's leaves, from the first one that changed."""
     db = draft.brain.db
-    # Of each stale shelf: how many pages come before the first change, and where the last leaf's worth of them begins.
+    # Of each stale shelf: how many pages come before the first change, and where the last leaf's
+    # worth of them begins.
     before = "FROM files WHERE shelf = shelves.shelf AND id < stale_from"
     sql = f"""SELECT shelf, (SELECT count(*) {before}) AS fresh,
         coalesce((SELECT min(id) FROM (SELECT id {before} ORDER BY id DESC LIMIT {HUB_SIZE})), 0) AS start
@@ -106,7 +105,7 @@ async def _refill(draft: Draft, stale: Sequence[Row]) -> None:
             name = row["shelf"]
             if (number := places[name] // HUB_SIZE) >= first[name]:
                 lines[name, number].append(f"- {link(row['path'], row['title'])}")
-            places[name] = places[name] + 1
+            places[name] += 1
             starts[name] = row["id"] + 1
         if len(rows) < PAGES_PER_QUERY:
             break
@@ -122,82 +121,81 @@ async def _refill(draft: Draft, stale: Sequence[Row]) -> None:
 
 async def rebuild(draft: Draft, name: str, tallies: Sequence[str]) -> None:
     """Stage the index and hubs for the pages as committed. `tallies` are newest first."""
-    db = draft.brain.db
-    shelves = sorted(await SHELVES.where(db), key=lambda shelf: shelf["shelf"])
+    shelves = sorted(await SHELVES.where(draft.brain.db), key=lambda shelf: shelf["shelf"])
     leaves: dict[str, list[_Hub]] = defaultdict(list)
     for shelf in shelves:
         if shelf["pages"]:
-            leaves[shelf["shelf"].partition("/")[0]] += _leaves(shelf)
+            leaves[_type(shelf["shelf"])] += _leaves(shelf)
     built: dict[str, Page] = {}
     tops = {
         type: _nest(hubs, f"{HUBS}{_name(type)}", _title(type), built)
         for type, hubs in leaves.items()
     }
-    order = sorted(
-        tops, key=lambda type: (type in ("archive", "other", "skills"), tops[type].pages, type)
-    )
-    rest = (
-        _nest([tops[type] for type in order[MAX_TYPES:]], f"{HUBS}the.rest", "More", built)
-        if order[MAX_TYPES:]
-        else None
-    )
+    order = sorted(tops, key=lambda type: (type in _LISTED_LAST, tops[type].pages, type))
+    overflow = [tops[type] for type in order[MAX_TYPES:]]
+    more = [_nest(overflow, f"{HUBS}the.rest", "More", built)] if overflow else []
 
     if stale := [shelf for shelf in shelves if shelf["stale_from"] is not None]:
         await _refill(draft, stale)
         for path, page in built.items():
             draft.write(path, page)
-        wanted = built.keys() | {hub.path for hubs in leaves.values() for hub in hubs}
-        for row in await db.query(
-            "SELECT path FROM files WHERE shelf IS NULL AND path GLOB ?", (f"{HUBS}*",)
-        ):
-            if row["path"] not in wanted:
-                draft.drop(FILES, row["path"])
+        leaf_paths = {hub.path for hubs in leaves.values() for hub in hubs}
+        await _drop_other_hubs(draft, built.keys() | leaf_paths)
 
-    inline = []
-    room = INLINE_LINES
-    for type in order[:MAX_TYPES]:
-        if type not in ("archive", "other", "skills") and tops[type].pages <= min(
-            INLINE_PAGES, room
-        ):
-            inline.append(type)
-            room -= tops[type].pages + 2
-    named = [shelf["shelf"] for shelf in shelves if shelf["shelf"].partition("/")[0] in inline]
-    sql = (
-        f"SELECT path, title, shelf FROM files WHERE path = ? OR shelf {AMONG} ORDER BY title, path"
-    )
-    rows = await db.query(sql, (IDENTITY, json.dumps(named)))
-
-    lines = (
-        [f"Who I am: {link(IDENTITY, 'identity')}."]
-        if any(row["path"] == IDENTITY for row in rows)
-        else []
-    )
-    lines += [
-        "",
-        "## Yearnings",
-        "",
-        *[_yearning(y) for y in (await yearnings.stored(draft.brain))[:MAX_YEARNINGS]],
-    ]
-    for type in inline:
-        lines += ["", f"## {link(tops[type].path, tops[type].label)}", ""]
-        lines += [
-            f"- {link(row['path'], row['title'])}"
-            for row in rows
-            if (row["shelf"] or "").startswith(f"{type}/")
-        ]
-    hubs = [tops[type] for type in order[:MAX_TYPES] if type not in inline] + (
-        [rest] if rest else []
-    )
-    if hubs:
-        lines += ["", "## Everything else", "", *[hub.line for hub in hubs]]
+    shown = {type: tops[type] for type in order[:MAX_TYPES]}
+    lines = await _index_lines(draft, shelves, shown, more)
     if tallies:
-        lines += [
-            "",
-            "## Latest dreams",
-            "",
-            *[f"- {tally}" for tally in reversed(tallies[:TALLIES])],
-        ]
+        lines += _section("Latest dreams", [f"- {one}" for one in reversed(tallies[:TALLIES])])
     draft.write(INDEX, Page.new(name, "index", "maintained").with_prose("\n".join(lines)))
+
+
+def _type(shelf: str) -> str:
+    return shelf.partition("/")[0]
+
+
+async def _drop_other_hubs(draft: Draft, wanted: Collection[str]) -> None:
+    sql = "SELECT path FROM files WHERE shelf IS NULL AND path GLOB ?"
+    for row in await draft.brain.db.query(sql, (f"{HUBS}*",)):
+        if row["path"] not in wanted:
+            draft.drop(FILES, row["path"])
+
+
+def _inline(tops: Mapping[str, _Hub]) -> list[str]:
+    """Choose the types that have few enough pages to be listed in the index itself."""
+    chosen = []
+    room = INLINE_LINES
+    for type, hub in tops.items():
+        if type not in _LISTED_LAST and hub.pages <= min(INLINE_PAGES, room):
+            chosen.append(type)
+            room -= hub.pages + 2
+    return chosen
+
+
+async def _index_lines(
+    draft: Draft, shelves: Sequence[Row], tops: Mapping[str, _Hub], more: Sequence[_Hub]
+) -> list[str]:
+    inline = _inline(tops)
+    names = [shelf["shelf"] for shelf in shelves if _type(shelf["shelf"]) in inline]
+    sql = f"""SELECT path, title, shelf FROM files WHERE path = ? OR shelf {AMONG}
+        ORDER BY title, path"""
+    rows = await draft.brain.db.query(sql, (IDENTITY, json.dumps(names)))
+
+    lines = []
+    if any(row["path"] == IDENTITY for row in rows):
+        lines.append(f"Who I am: {link(IDENTITY, 'identity')}.")
+    stored = await yearnings.stored(draft.brain)
+    lines += _section("Yearnings", [_yearning(one) for one in stored[:MAX_YEARNINGS]])
+    for type in inline:
+        pages = [row for row in rows if _type(row["shelf"] or "") == type]
+        heading = link(tops[type].path, tops[type].label)
+        lines += _section(heading, [f"- {link(row['path'], row['title'])}" for row in pages])
+    if hubs := [*(hub for type, hub in tops.items() if type not in inline), *more]:
+        lines += _section("Everything else", [hub.line for hub in hubs])
+    return lines
+
+
+def _section(heading: str, lines: Sequence[str]) -> list[str]:
+    return ["", f"## {heading}", "", *lines]
 
 
 def _yearning(yearning: yearnings.Yearning) -> str:

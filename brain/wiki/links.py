@@ -34,13 +34,13 @@ _NOT_IN_LABEL = str.maketrans("[]|`\\<>*", "()/'/‹›·")
 
 @lru_cache(maxsize=32_768)
 def link(path: str, label: str, *, in_table: bool = False) -> str:
-    """A link to the page at `path`. The label may be any text."""
+    """Write a link to the page at `path`. The label may be any text."""
     bar = "\\|" if in_table else "|"
     return f"[[{path.removesuffix('.md')}{bar}{one_line(label).translate(_NOT_IN_LABEL)}]]"
 
 
 def normal(target: str) -> str:
-    """The form in which a path and a link's target are compared."""
+    """Put a path or a link's target in the form in which they are compared."""
     return (
         unicodedata.normalize("NFC", target.rstrip("\\").strip().lstrip("/"))
         .casefold()
@@ -82,19 +82,19 @@ def loosely(name: str) -> str:
 
 
 def spellings(path: str) -> list[str]:
-    """Every target that could mean this page: its name, with any number of the folders above it."""
+    """List every target that could mean this page: its name, with any of the folders above it."""
     parts = normal(path).split("/")
     return ["/".join(parts[start:]) for start in range(len(parts))]
 
 
 def choose(target: str, paths: Iterable[str]) -> str | None:
-    """Which of these pages a target means. Among namesakes, the shortest path wins."""
+    """Pick the page that a target means. Among namesakes, the shortest path wins."""
     matches = [path for path in paths if f"/{normal(path)}".endswith(f"/{target}")]
     return min(matches, key=lambda path: (len(path), path), default=None)
 
 
 def rewrite(markdown: str, moved: Callable[[str], str | None]) -> str:
-    """Point each link at the path that `moved` gives for its target, keeping its anchor and label."""
+    """Point each link where `moved` says, keeping its anchor and label."""
 
     def replace(match: re.Match[str]) -> str:
         path = moved(normal(match["target"])) if match["target"] else None

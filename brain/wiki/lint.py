@@ -30,7 +30,7 @@ class Problem:
 
 
 def within(row: Row, today: date) -> Iterator[Problem]:
-    """What can be seen from the page alone."""
+    """Yield the problems that can be seen from the page alone."""
     path = row["path"]
     page = Page.parse(row["content"])
     if not path.startswith("wiki/") or is_derived(path) or page.stage == "archived":
@@ -68,7 +68,7 @@ def within(row: Row, today: date) -> Iterator[Problem]:
 async def _check(
     brain: Brain, rows: Sequence[Row], today: date
 ) -> tuple[list[Problem], dict[str, list[str]]]:
-    """These pages' problems, and the pages that each links to."""
+    """Find these pages' problems, and the pages that each links to."""
 
     def read() -> tuple[list[Problem], dict[str, list[str]], dict[str, list[int]]]:
         return (
@@ -139,7 +139,7 @@ def _unconnected(graph: Mapping[str, list[str]]) -> Iterator[Problem]:
 
 
 async def nightly(brain: Brain, changed: Iterable[str], today: date) -> list[Problem]:
-    """The pages that changed, and a slice of the rest that moves on each day."""
+    """Check the pages that changed, and a slice of the rest that moves on each day."""
     sql = f"""SELECT {_COLUMNS} FROM files WHERE id > ? % ((SELECT max(id) FROM files) / {SLICE} + 1) * {SLICE}
         ORDER BY id LIMIT {SLICE}"""
     rows = {row["path"]: row for row in await brain.db.query(sql, (today.toordinal(),))}

@@ -1,4 +1,4 @@
-"""A page: front matter, a heading, facts that code renders, prose that holds the claims, and footnotes."""
+"""A page: front matter, a heading, facts that code renders, prose with claims, and footnotes."""
 
 import hashlib
 import json
@@ -45,7 +45,7 @@ def _split_head(content: str) -> tuple[str, dict[str, str], str]:
 
 
 def _quoted(value: str) -> str:
-    """As JSON, which is also YAML, with nothing left that could open a link, a citation or code."""
+    """Quote a value as JSON, which is also YAML, so that it opens no link, citation or code."""
     return json.dumps(value, ensure_ascii=False).replace("[", r"\u005b").replace("`", r"\u0060")
 
 
@@ -56,9 +56,8 @@ class BadPage(ValueError):
 @dataclass(frozen=True, slots=True)
 class Page:
     heading: str = ""
-    meta: dict[str, str] = field(
-        default_factory=dict
-    )  # each value as written, so that others' YAML survives
+    # Each value as written, so that others' YAML survives.
+    meta: dict[str, str] = field(default_factory=dict)
     facts: dict[str, str] = field(default_factory=dict)
     prose: str = ""
     footnotes: dict[int, str] = field(default_factory=dict)
@@ -112,7 +111,7 @@ class Page:
         return value.strip("'") or None
 
     def set(self, **values: str | None) -> "Page":
-        """With front matter changed. None removes a key."""
+        """Change the front matter. None removes a key."""
         meta = dict(self.meta)
         for key, value in values.items():
             if value is None:
@@ -122,7 +121,7 @@ class Page:
         return Page(self.heading, meta, self.facts, self.prose, self.footnotes)
 
     def with_facts(self, **blocks: str | None) -> "Page":
-        """With blocks of facts replaced where they stand, or added at the end. An empty one is removed."""
+        """Replace blocks of facts where they stand, or add them. An empty one is removed."""
         facts = {name: text.strip("\n") for name, text in (self.facts | blocks).items() if text}
         return Page(self.heading, self.meta, facts, self.prose, self.footnotes)
 
@@ -141,7 +140,7 @@ class Page:
         )
 
     def at_least(self, stage: str) -> "Page":
-        """Moved on to a stage, never back."""
+        """Move on to a stage, never back."""
         return self if STAGES.index(self.stage) >= STAGES.index(stage) else self.set(stage=stage)
 
     def title(self, path: str) -> str:
@@ -160,17 +159,17 @@ class Page:
 
 
 def is_derived(path: str) -> bool:
-    """Whether code rebuilds the whole page from the others."""
+    """Say whether code rebuilds the whole page from the others."""
     return path == INDEX or path.startswith(HUBS)
 
 
 def can_cite(path: str) -> bool:
-    """Only wiki pages hold claims. What looks like a citation in a skill is an example."""
+    """Say whether a page can hold claims. What looks like a citation in a skill is an example."""
     return path.startswith("wiki/")
 
 
 def check_path(path: str) -> str:
-    """A path that is also a link target and a file name inside any folder, on any system."""
+    """Refuse a path that cannot be both a link target and a file name inside any folder."""
     if not path.endswith(".md") or _NOT_IN_PATH.search(path) or len(path.encode()) > MAX_PATH_CHARS:
         raise BadPage(
             f"{path[:80]!r} is not a page path. Use one like wiki/theme/water.md: relative, ending in .md, at most "
@@ -191,5 +190,5 @@ def slug(text: str) -> str:
 
 
 def unique_slug(text: str, identity: str) -> str:
-    """A slug that no other identity shares, however alike their texts are."""
+    """Make a slug that no other identity shares, however alike their texts are."""
     return f"{slug(text)}-{hashlib.sha256(identity.encode()).hexdigest()[:8]}"

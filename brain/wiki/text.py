@@ -1,4 +1,4 @@
-"""Writing outside text into Markdown so that it stays text, and reading Markdown back as plain words."""
+"""Writing outside text into Markdown so that it stays text, and reading Markdown as words."""
 
 import re
 from collections.abc import Sequence
@@ -7,9 +7,8 @@ from brain.schema import UNSPACED
 
 # Each choice begins with one plain character, which lets `re` skip quickly over the rest of a text.
 _SPECIAL = re.compile(r"\\|`|\*|\[|\]|<|>|\||#|~|_(?<!\w_)|_(?!\w)|%(?=%)")
-_ORDINARY = re.compile(
-    r"[A-Za-z0-9(),.$-]+(?: [A-Za-z0-9(),.$-]+)*"
-)  # most titles, which need no work
+# Most titles, which need no work.
+_ORDINARY = re.compile(r"[A-Za-z0-9(),.$-]+(?: [A-Za-z0-9(),.$-]+)*")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNSPACED = re.compile(UNSPACED)
 _ESCAPED = re.compile(r"\\([!-/:-@\[-`{-~])")
@@ -20,7 +19,7 @@ _DECORATION = re.compile(
 
 
 def printable(text: str) -> str:
-    """Without control characters, bidi overrides or lone surrogates. Tabs and newlines stay."""
+    """Replace control characters, bidi overrides and lone surrogates. Tabs and newlines stay."""
     return text if text.isprintable() else _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
@@ -34,7 +33,7 @@ def one_line(text: str) -> str:
 
 
 def escape(text: str) -> str:
-    """One line that can open no link, citation, comment, tag or table cell."""
+    """Make one line that can open no link, citation, comment, tag or table cell."""
     return text if _ORDINARY.fullmatch(text) else _SPECIAL.sub(r"\\\g<0>", one_line(text))
 
 
@@ -43,12 +42,12 @@ def unescape(markdown: str) -> str:
 
 
 def plain(markdown: str) -> str:
-    """The words that a reader sees: links become their labels, and citations and comments go."""
+    """Give the words that a reader sees: links become labels, and citations and comments go."""
     return markdown if _ORDINARY.fullmatch(markdown) else unescape(_MARKUP.sub("", markdown))
 
 
 def as_text(markdown: str) -> str:
-    """Several blocks of a page as plain text, for a reader who has neither Markdown nor the wiki."""
+    """Give blocks of a page as plain text, for a reader who has neither Markdown nor the wiki."""
     return plain(_DECORATION.sub(lambda match: match["url"] or match["emphasis"] or "", markdown))
 
 

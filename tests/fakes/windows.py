@@ -13,6 +13,7 @@ import sys
 import warnings
 from pathlib import Path
 
+import platformdirs  # noqa: F401 (its Linux half needs what is taken away below)
 import psutil
 
 OURS = ("agents", "brain", "connectors", "console")

@@ -20,7 +20,7 @@ class Thread:
 
 
 def of(outlines: Sequence[Outline]) -> Thread:
-    # Code's replies are stock phrases and quotes, which would lend their words to anything.
+    # Code's replies are set phrases and quotes, which would lend their words to anything.
     spoken = [one for one in outlines if not one.is_by_code]
     homes = {one.id: one.subject for one in spoken if one.subject}
     questions = {}

@@ -1,4 +1,4 @@
-"""How home buyers talk, so that "noisy" finds "loud" with no model, and "house" counts for little."""
+"""How home buyers talk: "noisy" finds "loud" with no model, and "house" counts for little."""
 
 from collections import defaultdict
 from dataclasses import replace

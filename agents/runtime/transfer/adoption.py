@@ -1,4 +1,4 @@
-"""Taking in a brain that has only the five tables of the original specification. The original is only read."""
+"""Copying in a brain that has only the five tables of the original specification."""
 
 import json
 import re
@@ -76,7 +76,7 @@ def _text(value: bytes) -> str:
 
 
 async def store(brain: Brain, adopted: Adopted, at: str) -> None:
-    """Keep it in the new brain for the birth to file. Its transcript goes into a session that has ended."""
+    """Keep it in the new brain for the birth to file, its transcript as an ended session."""
     await sessions.adopt(brain, adopted.tables["sessions"])
     await requests.make(
         brain,
@@ -87,7 +87,7 @@ async def store(brain: Brain, adopted: Adopted, at: str) -> None:
 
 
 async def file(ctx: Context, split: Callable[[str], Mapping[str, Page]] | None = None) -> Draft:
-    """`split` makes pages of the journal."""
+    """Draft the pages, yearnings and skills that `store` kept. `split` divides the journal."""
     tables = (await requests.get(ctx.brain, _HELD)).args
     draft = ctx.draft("operator", ("*",))
     for row in tables["files"]:

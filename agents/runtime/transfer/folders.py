@@ -94,7 +94,8 @@ def _text(root: Path, name: str) -> str:
     if max(len(data), len(text.encode(errors="replace"))) > MAX_NOTE_BYTES:
         raise BadPage(f"it is over {MAX_NOTE_BYTES:,} bytes; split it")
     is_one_byte_each = len(text) == len(data) and not text.isascii()
-    if "\0" in text or (is_one_byte_each and _MISREAD.search(text)):
+    is_binary = text.count("\0") > len(text) / 10  # or UTF-16 without its byte-order mark
+    if is_binary or (is_one_byte_each and _MISREAD.search(text)):
         raise BadPage("it is not text in UTF-8, UTF-16 or Windows-1252; save it as UTF-8")
     return printable(text.replace("\r\n", "\n").replace("\r", "\n"))
 

@@ -81,7 +81,7 @@ def _batches(pages: Mapping[str, str]) -> Iterator[dict[str, str]]:
 
 
 async def _laid_over(draft: Draft, path: str, old: Page, text: str) -> Page | str:
-    """Lay a note over its page. It may be the older, so it neither drops a claim nor revives one."""
+    """Lay a note over its page. It may be older, so it neither drops a claim nor revives one."""
     if not (old.facts or "[^" in old.prose + text):
         return text
     note = Page.parse(text)
@@ -114,7 +114,7 @@ async def _cited(brain: Brain, pages: Mapping[str, Page]) -> Cited:
 
 
 def _renumber(text: str, ids: Mapping[str, int]) -> str:
-    """Point footnotes at their events, and rename a note's own so that they pass for no citation."""
+    """Point footnotes at their events, and rename a note's own so that they cite nothing."""
 
     def renumbered(match: re.Match[str]) -> str:
         number = match["number"]
