@@ -136,7 +136,7 @@ async def last_changes(brain: Brain, rows: Sequence[tuple[str, str]]) -> dict[tu
             SELECT rowid FROM changes INDEXED BY changes_by_key
             WHERE tbl = ?1 AND changes.key = value ORDER BY commit_id DESC LIMIT 1)
         CROSS JOIN commits ON commits.id = commit_id"""
-    found = {}
+    found: dict[tuple[str, str], Row] = {}
     for table in {table for table, _ in rows}:
         keys = [key for of, key in rows if of == table]
         found |= {(table, row["key"]): row for row in await among(brain.db, sql, keys, (table,))}
