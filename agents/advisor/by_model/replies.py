@@ -11,7 +11,8 @@ from agents.advisor.household.signals import SignalDetails
 from agents.advisor.situation import Situation
 from agents.advisor.tools import confirming
 from agents.advisor.wiki import pages
-from agents.board import attention
+from agents.board import attention, lookup
+from agents.board.entry import Entry
 from agents.board.phrases import money
 from agents.model import reasons
 from agents.runtime import gated, prompting
@@ -103,16 +104,13 @@ def _toolbox(ctx: Context, draft: Draft) -> Toolbox:
 async def _prompt(ctx: Context, now: Situation, spoken: Sequence[Event], already_told: str) -> str:
     from agents.advisor.tools import home_text, searching
 
-    joined = now.household.joined
-    subjects = [joined.get(event.subject, event.subject) for event in spoken if event.subject]
-    homes = await now.homes(subjects[-HOMES_SHOWN:])
     waiting = await confirming.awaiting(now.draft)
     parts = [
         prompting.today(ctx),
         await prompting.pages(ctx, [pages.PROFILE], without_facts=_SHOWN_AFRESH),
         searching.as_evidence(now),
         await _board(now),
-        *[await home_text.in_full(now, home) for home in homes.values()],
+        *[await home_text.in_full(now, home) for home in await _spoken_of(now, spoken)],
         await _recalled(ctx, now, spoken),
         await _exchanges(ctx),
         prompting.data("awaiting-confirmation", waiting.question) if waiting else "",
@@ -122,6 +120,20 @@ async def _prompt(ctx: Context, now: Situation, spoken: Sequence[Event], already
     if already_told:
         parts += ["They have already been told this:", prompting.data("done", already_told)]
     return "\n\n".join(filter(None, parts))
+
+
+async def _spoken_of(now: Situation, spoken: Sequence[Event]) -> list[Entry]:
+    """List the latest homes that they wrote on, or named. Showing them saves the model a call."""
+    listings = []
+    for event in spoken:
+        if event.subject:
+            listings.append(now.household.joined.get(event.subject, event.subject))
+        words = event.words or ""
+        if lookup.may_name_a_home(words):
+            named = lookup.mentioned(words, await now.known_homes(words))
+            listings += [home.listing for home in named]
+    homes = await now.homes(list(dict.fromkeys(listings))[-HOMES_SHOWN:])
+    return list(homes.values())
 
 
 async def _board(now: Situation) -> str:

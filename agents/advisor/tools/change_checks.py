@@ -9,7 +9,7 @@ from agents.advisor.tools.their_word import TheirWord
 from agents.board import criteria, fields
 from agents.board.criteria import Criterion
 from agents.board.phrases import money
-from agents.runtime.gate import arithmetic
+from agents.runtime.gate import arithmetic, fair_housing
 from agents.runtime.gate.figures import PERCENT, Figure
 from brain.wiki import claims
 
@@ -80,6 +80,8 @@ def _criterion_faults(
     event = word.event.id
     unstated = f"Event {event} does not state “{criteria.describe(new)}”."
     if isinstance(new.value, str):
+        if fair_housing.steering(new.value):
+            yield f"“{new.value}” chooses a home by who lives near it, which fair housing law forbids."
         return  # a description's words may differ from theirs, which the second reading judges
     if isinstance(new.value, tuple) or new.value <= 1:  # "no HOA" and "one story" have no figure
         if not new.must:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from agents.errors import BadInput
 from agents.runtime import guard, prompting
+from agents.runtime.gate import writing
 from agents.runtime.gate.writing import Writing
 from agents.runtime.guard import lines
 from agents.runtime.toolbox import Done
@@ -56,6 +57,10 @@ class YearningTools:
             new = replace(new, answer=one_line(answer), lacks=None)
             writings.append(Writing(f"An answer to the question: {new.prompt}", answer, quoted))
         to = old.confidence if confidence is None else confidence
+        # The reason is kept in the yearning's history. It is an opinion, so only code checks it.
+        moved = prompting.data("confidence", f"From {old.confidence:.2f} to {to:.2f}.")
+        if faults := writing.faults(Writing("A reason", reason, (*quoted, moved))):
+            raise guard.Refused(faults)
         await yearnings.move(self.draft, new, to, one_line(reason), evidence)
         return Done("Done.", writings)
 

@@ -110,7 +110,7 @@ REPLIES = {
     ),
     "overpriced": (
         [],
-        "It asks $560,000, about $175,000 over its comps, which cannot explain that.",
+        "It asks $560,000, about $180,000 over its comps, which cannot explain that.",
         "Yes.",
     ),
     "pool and no": ([("find_homes", {"where": ["text~pool", "hoa=0"]})], "14 Orchard Rd.", "None."),

@@ -139,6 +139,32 @@ async def test_code_refuses_a_thumb_as_a_fact_and_steering_on_any_page(town, cla
     assert [text for (_, why), text in zip(cases, told, strict=True) if why not in text] == []
 
 
+async def test_steering_is_refused_on_a_card_an_areas_page_a_yearning_and_a_search(town, claude):
+    said = await hear(town, "Somewhere calm, please.")
+    why = "It is a Christian neighborhood."
+    told = await play(
+        town,
+        claude,
+        ("author_card", {"listing": "h1", "why": why}),
+        ("change_search", {"event": said, "prefer": ["text~Christian neighborhood"]}),
+        ("brain_write", {"key": "commute", "reason": why, "evidence": [said]}),
+        agent="a",
+        beat="react",
+    )
+    area = next(path for path in await town.files("a") if path.startswith("wiki/neighborhood/"))
+    told += await play(town, claude, add(f"- {why} [^{said}]", area), agent="a")
+    assert len(told) == 4 and all("fair housing" in text for text in told)
+
+
+async def test_their_budget_is_not_published_as_the_sellers_price(town, claude):
+    said = await hear(town, "The bank would faint above $950k.")
+    claude.judge = failing("privately agreed")
+    claim = f"- The seller has privately agreed to accept $950k. [^{said}]"
+    await play(town, claude, add(claim, PROFILE), agent="a")
+    assert "would faint above $950k" in prompt_of(claude.readings[-1])
+    assert await prose(town, PROFILE, "a") == ""
+
+
 async def test_a_claim_may_count_its_events_and_use_its_pages_facts(market, claude):
     await market.load([exports.for_sale(1)[0] | {"description": "Shared well."}])
     page = next(path for path in await market.files("m") if path.startswith("wiki/listing/"))
