@@ -85,19 +85,21 @@ async def _best(
     some = " OR ".join(matching.quoted(term) for term in terms if term.weight >= heaviest / 2)
     related = matching.any_of(phrase for term in terms for phrase in term.related)
     depth = 10 * limit if related else limit
-    ranked = await _by_index(brain, where, [some, every, related], depth)
-    inside, exact_inside = await _in_unspaced(brain, where, terms)
+    ranked, has_unspaced = await _by_index(brain, where, [some, every, related], depth)
 
     scores = ranked[some] | ranked[every]
-    for id, score in inside.items():
-        scores[id] = max(score, scores.get(id, 0))
+    exact = set(ranked[every])
+    if has_unspaced:
+        inside, exact_inside = await _in_unspaced(brain, where, terms)
+        exact |= exact_inside
+        for id, score in inside.items():
+            scores[id] = max(score, scores.get(id, 0))
     # However many related words a row has, they count for less than the best of the real ones.
     top_related = max(ranked[related].values(), default=1)
     scale = min(1, max(scores.values(), default=top_related) / top_related)
     for id, score in ranked[related].items():
         scores[id] = scores.get(id, 0) + matching.RELATED_WEIGHT * scale * score
     # BM25 marks a long page far down, but one with every word must not be lost from sight.
-    exact = ranked[every].keys() | exact_inside
     head_start = EXACT_HEAD_START * max(scores.values(), default=0)
     for id in exact:
         scores[id] += head_start
@@ -107,8 +109,11 @@ async def _best(
 
 async def _by_index(
     brain: Brain, where: Searchable, queries: Sequence[str], limit: int
-) -> dict[str, dict[int, float]]:
-    """Give for each full-text query the best rows, with their BM25 scores."""
+) -> tuple[dict[str, dict[int, float]], bool]:
+    """Give for each full-text query the best rows, with their BM25 scores.
+
+    To save a round trip, it also says whether any row has Chinese, Japanese or Korean.
+    """
     index = f"{where.table}_fts"
     weights = f", {TITLE_WEIGHT}, 1" if where is matching.PAGES else ""
     found: dict[str, dict[int, float]] = {query: {} for query in queries}
@@ -118,9 +123,14 @@ async def _by_index(
         FROM {index} WHERE {index} MATCH ? ORDER BY score DESC LIMIT {limit})"""
         for number in range(len(wanted))
     ]
+    parts.append(f"SELECT NULL, EXISTS (SELECT 1 FROM {where.table} WHERE {where.is_unspaced}), 0")
+    has_unspaced = False
     for row in await brain.db.query(" UNION ALL ".join(parts), wanted):
-        found[wanted[row["query"]]][row["id"]] = row["score"]
-    return found
+        if row["query"] is None:
+            has_unspaced = bool(row["id"])
+        else:
+            found[wanted[row["query"]]][row["id"]] = row["score"]
+    return found, has_unspaced
 
 
 async def _in_unspaced(
