@@ -43,6 +43,7 @@ _DIFFERENCE_AFTER = re.compile(
     r"|bigger|larger|smaller|older|newer|closer|farther|further|longer|shorter|extra|apart|short"
     r"|gap|difference|cut|drop|reduction|discount|premium|increase|rise|off|left|to spare|beyond"
     r"|inside|past|of (?:head)?room|headroom|cushion|old|ago)\b"
+    r"| (?:year|month|week|day)s? (?:before|after|earlier|later)\b"
 )
 _DIFFERENCE_BEFORE = re.compile(
     r"\b(?:by|extra|another|additional|down|up|saves?|saving|other|remaining|leaves|leaving|adds?|cut|dropped|fell"

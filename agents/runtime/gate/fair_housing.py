@@ -98,7 +98,8 @@ _DESCRIBED = re.compile(
     rf"(?:(?:{_MOSTLY}|\d ?%)[ -]|(?:{PEOPLE}|{PLACE}|everyone|everybody)(?: [\w']+){{0,5}}"
     r" (?:are|is|was|were|be|been|became|become|gone|went|feels|remains|stayed) )"
     rf"(?:\w+[ -](?:class|generation|income) )?{IDENTITY}{_ENDS}"
-    r"|\b(?:residents|neighbou?rs|owners|locals)(?: \w+){0,3} are (?:\w+ly |all )(?:over|under) \d\d"
+    r"|\b(?:residents|neighbou?rs|locals|crowd|population)(?: \w+){0,3} (?:are|is)(?: \w+ly| all)? "
+    r"(?:(?:over|under) \d\d|young\w*|old\w*|single|married|childless|retired)\b"
     rf"|\bwhite(?:r|st)\b",
     re.I,
 )
@@ -115,7 +116,7 @@ _MAKE_UP = re.compile(
     rf"|(?:next (?:door )?to|(?:near|around)(?= a \w+ of)) (?:a \w+ of )?{_ANY_HOUSEHOLDS}"
     rf"|(?:haven|magnet|mecca|hub|enclave|paradise|hot ?spot) (?:for|of) {_KIND_OF}{HOUSEHOLDS}"
     rf"|{_ANY_HOUSEHOLDS} (?:are |have been |have |keep |tend to )?"
-    r"(?:flock|settl|gravitat|cluster|pour|snapping|leaving|mov\w+ (?:into|to|out of) th)"
+    r"(?:make up|account for|outnumber|flock|settl|gravitat|cluster|pour|snapping|leaving|mov\w+ (?:into|to|out of) th)"
     rf"|(?:nobody|no one|everyone|everybody|neighbou?rs|residents|households|every \w+)(?: \w+){{0,4}}"
     rf" (?:has|have|with|without|raising) {_ANY_HOUSEHOLDS}"
     rf"|{_ANY_HOUSEHOLDS} (?:(?!to |can |could |and )\w+ ){{0,3}}(?:live (?:there|here|nearby)|dominate|"
@@ -227,7 +228,7 @@ def _who_lives_there(sentence: str) -> Iterator[re.Match[str]]:
 def _is_the_household(sentence: str, match: re.Match[str]) -> bool:
     """Say whether the words before a match make it the household's own: "we have no kids"."""
     own = _HOUSEHOLD_ITSELF.search(sentence, 0, match.start())
-    if not own or re.search(r"neighbo|resident|next door|nearby|around", match[0], re.I):
+    if not own or re.search(r"neighbo|resident|next door|nearby|around|like", match[0], re.I):
         return False
     # "The street has no kids" is not about them, and neither is "you'd have Muslims next door".
     if own[0].lower().startswith(("has", "have", "having")):

@@ -22,7 +22,7 @@ _PARTY = any_of(
     landlord, listing (?:side|office|team), other side, colleagues?, someone, somebody"""
 )
 _VISIT = any_of(
-    """viewings?, showings?, tours?, visits?, appointments?, walk ?throughs?, inspections?,
+    r"""viewings?, showings?(?! (?:you|them|up|homes)\b), tours?, visits?, appointments?, walk ?throughs?, inspections?,
     appraisals?, slots?, open house, meetings?, closing date, scheduling"""
 )
 _PAPER = any_of(
@@ -32,7 +32,8 @@ _PAPER = any_of(
 _OTHER_SIGN = any_of(
     r"""(?:by|via|an?|the|your|their|over) (?:e ?mail|text message|phone|voice ?mail|inbox|calendar),
     a (?:call|ring|message), in person, (?:inspected|appraised|surveyed), in touch, your name,
-    your behalf, you (?:in|down|up) (?:for|to|at), you (?:scheduled|booked|in),
+    your behalf, you (?:in|down|up) (?:for|to|at), you in,
+    (?:you|it|that|this|one) (?:scheduled|booked|arranged|set up|sent|signed),
     to (?:see|tour|view) (?:it|the (?:house|home|place|property)),
     (?:it|that|this|one|something) up for, set (?:it|that|one|something) up, in your rate,
     the (?:permits|keys?|lockbox|property)"""
@@ -85,7 +86,7 @@ _CONSULTING = re.compile(r"check|find\w* out|found out|hear|wait|verif|r[au]n|le
 _OBJECT_ENDS = re.compile(
     r"[,;:(\u2014]|"
     + any_of(
-        r"""about, that(?! (?:up|on|along|over|to)\b), because, since, as, which, where, before,
+        r"""about, that(?! (?:up|on|along|over|to|set|sent|\w+ed)\b), because, since, as, which, where, before,
         after, until, when, if, so, but, though, while, and, what, how, whether, lists?, board,
         shortlist, search, cards?, (?:a|your) note, questions?(?= for), suggestions?, advice,
         ideas?, thoughts?, tips?, homes?, listings?(?! (?:agent|side|office|team))"""
