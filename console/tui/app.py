@@ -1,6 +1,7 @@
 """The Textual application: themes, the way in for every key, and no way out to the machine that it runs on."""
 
 import asyncio
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import ClassVar
@@ -22,6 +23,7 @@ from console.tui.screen import MainScreen
 from console.tui.text import Printable
 
 _PRINTABLE = Printable()
+READ_SECONDS = 1.5  # a message that has shown this long is cleared by the next key
 
 
 async def _caught_up(widget: Widget) -> None:
@@ -66,6 +68,7 @@ class Console(App[str], inherit_bindings=False):
         # slow link, before the search box had the focus, and the w would be a wipe.
         if isinstance(event, events.Key) and not event.is_forwarded:
             self.app_focus = True
+            self._clear_read_messages()
             screen = self.screen
             command = self.keys.command(event.key)
             editing = isinstance(screen.focused, Input | TextArea) and not event.is_printable
@@ -79,6 +82,11 @@ class Console(App[str], inherit_bindings=False):
             if editing and await self._check_bindings(event.key):
                 return
         await super().on_event(event)
+
+    def _clear_read_messages(self) -> None:
+        shown = list(self._notifications)
+        if shown and all(time.time() - one.raised_at > READ_SECONDS for one in shown):
+            self.clear_notifications()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
         if isinstance(event.widget, Input | TextArea):

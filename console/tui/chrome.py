@@ -99,7 +99,7 @@ def header(state: ConsoleState, own_daemon: Callable[[], bool] | None, width: in
         lead.append_text(say((" SIMULATED ", f"bold reverse {WARN}"), " "))
         clock = f"{now:%a %b %d, %Y %H:%M} " if width >= 100 else clock
     facts = [(rank, say(part)) for rank, part in _facts(state, own_daemon, width)]
-    middle = _fitting(facts, width - lead.cell_len - len(clock) - 1, say((" · ", FAINT)))
+    middle = _fitting(facts, width - lead.cell_len - len(clock) - 3, say((" · ", FAINT)))
     return columns(width, (say(lead, middle), 0), ((clock, MUTED), -len(clock)))
 
 

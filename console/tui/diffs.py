@@ -17,9 +17,11 @@ MAX_LINES = 600
 ALIKE = 0.5  # two lines this alike are one line that was edited
 MOST_PAIRED = 12  # lines in a row that are compared word by word
 SHORT_EDIT = 30  # characters; edits this short are shown within their line
-_UNSEEN = re.compile(r"\s*$|\|[-:| ]+\|$")  # a blank line, or the rule under a table's head
+_TABLE_RULE = re.compile(r"\|[-:| ]+\|$")
+_CELL_EDGE = re.compile(r"(?<!\\)\|(?![^\[]*\]\])")  # neither escaped nor within a link
 _CITATION = re.compile(r"\[\^(\d{1,15})\]")
-_TOKEN = re.compile(r"\[\^\d{1,15}\]|\s+|(?:(?!\[\^\d)\S)+|\S")
+# A citation, a space, a word without the punctuation that ends it, or any other character.
+_TOKEN = re.compile(r"\[\^\d{1,15}\]|\s+|(?:(?!\[\^\d)\S)+(?<![.,:;)])|\S")
 _GAP = say(("  ⋯", FAINT))
 _SIGN_COLORS = {"+": GOOD, "-": BAD, "~": WARN, " ": MUTED}
 
@@ -36,16 +38,32 @@ class _Stretch:
         return self.old == self.new
 
 
+def _cells(row: str) -> list[str]:
+    return [cell.strip() for cell in _CELL_EDGE.split(row.strip())[1:-1]]
+
+
 def _readable(content: str | None) -> list[str]:
+    """List a page's lines. A table's row is shown apart from its head, so it takes the titles."""
     page = Page.parse(content or "")
-    body = "\n".join([*page.facts.values(), page.prose])
-    return [line for line in body.split("\n") if not _UNSEEN.match(line)]
+    found: list[str] = []
+    titles: list[str] = []
+    for line in "\n".join([*page.facts.values(), page.prose]).split("\n"):
+        if _TABLE_RULE.match(line) and found:
+            titles = _cells(found.pop())
+        elif line.startswith("|") and titles and (cells := _cells(line)):
+            pairs = zip(titles[1:], cells[1:], strict=False)
+            rest = (f"{title} {cell}".strip() for title, cell in pairs if cell.strip("–"))
+            found.append(f"| {cells[0]} | {' · '.join(rest)}")
+        else:
+            titles = []
+            found += [line] if line.strip() else []
+    return found
 
 
 def _tokens(line: str) -> list[str]:
     """Split a line, as it reads, into words, spaces and citations."""
     bullet = "• " if line.lstrip().startswith("- ") else ""
-    words = line.lstrip("#").strip().removeprefix("- ").strip("|").replace(" | ", " · ")
+    words = line.lstrip("#").strip().removeprefix("- ").strip("|").replace(" | ", ": ")
     pieces = re.split(r"(\[\^\d{1,15}\])", words)
     text = "".join(
         piece if _CITATION.fullmatch(piece) else plain(f"x{piece}x")[1:-1] for piece in pieces
@@ -73,7 +91,8 @@ def _line(sign: str, line: str) -> Item:
 
 def _stretches(old: str, new: str) -> list[_Stretch] | None:
     """Line up one line with what it became, or give None if they have little in common."""
-    if not set(old.split()) & set(new.split()):
+    is_another_row = old.startswith("|") and _cells(old)[:1] != _cells(new)[:1]
+    if is_another_row or not set(old.split()) & set(new.split()):
         return None
     before = _tokens(old)
     after = _tokens(new)

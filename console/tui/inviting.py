@@ -26,6 +26,7 @@ class LinkDialog(Dialog):
         super().__init__("Invitation")
         self.url = url
         lines = code.split("\n")
+        lines[-1] = lines[-1].replace("▀", "█")  # its margin ends on half a line
         self._code = Sheet(None, "code")
         self._code.show([say((line, _SCANNABLE)) for line in lines])
         self._code.styles.width = len(lines[0]) + 2
@@ -60,7 +61,7 @@ def _form(state: ConsoleState, stage: Stage, households: Sequence[str]) -> Form:
         about: list[Block] = [
             say((f"For {answers['name'] or 'the household'}, of {answers['advisor']}", "bold")),
             say((f"It works once, until {state.live.when(made.expires_at, '%b %d')}.", MUTED)),
-            say(("This is the only sight of it.", MUTED)),
+            say(("It is not shown again.", MUTED)),
             *([BLANK, say((made.warning, WARN))] if made.warning else []),
         ]
         dialog = LinkDialog(made.url, qr.as_text(made.url), about)

@@ -63,9 +63,9 @@ class Backups(View):
     async def load(self) -> None:
         settings = self.caller.fleet.config.backup
         empty = "No backup has been made on this machine. "
-        empty += self._nowhere() or f"{self.keys[Command.NEW]} makes one."
+        empty += self._nowhere() or f"Press {self.keys[Command.NEW]} to make one."
         self.table.show(await storage.list_backups(self.caller), empty)
-        schedule = f"at {settings.cron}, keeping {settings.keep}"
+        schedule = f"cron {settings.cron}, keeping {settings.keep}"
         self.table.label(note=schedule if settings.folder and settings.cron else "no schedule")
 
     def _nowhere(self) -> str | None:
@@ -78,7 +78,10 @@ class Backups(View):
 
     async def _back_up(self) -> None:
         async def now(caller: Caller) -> str:
-            return _report(await storage.backup_now(caller))
+            made = await storage.backup_now(caller)
+            await self.load()
+            self.table.move_to(0)
+            return self.live.shortened(_report(made))
 
         async def submit(caller: Caller, answers: Answers) -> str:
             errors = FieldErrors()

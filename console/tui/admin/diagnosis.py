@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual.app import ComposeResult
 
 from agents.fleet.action import Caller
+from brain.wiki.text import count
 from console import doctor, logs
 from console.doctor import Check
 from console.tui.commands import Command, Group, Handler, Handlers
@@ -42,7 +43,7 @@ class Doctor(View):
 
     def reset(self) -> None:
         # It waits to be asked, because it reads every brain and calls the model and the sources.
-        ask = f"{self.keys[Command.TRY]} checks the disk, every database, the keys and the sources."
+        ask = f"Press {self.keys[Command.TRY]} to check the disk, databases, keys and sources."
         self.sheet.clear(_OPERATORS_ONLY if Command.TRY.refusal(self.caller) else ask)
 
     def _line(self, check: Check) -> Block:
@@ -54,7 +55,9 @@ class Doctor(View):
             checks = await doctor.examine_open(caller)
             checks.sort(key=lambda check: list(_CHECK_SIGNS).index(check.state))
             self.sheet.show([self._line(check) for check in checks])
-            self.sheet.label(note=f"checked at {self.live.now:%H:%M}")
+            problems = sum(check.state == "problem" for check in checks)
+            title = f"Doctor · {count(problems, 'problem')} in {count(len(checks), 'check')}"
+            self.sheet.label(title, f"checked at {self.live.now:%H:%M}")
 
         self.state.jobs.start("Checking", work, stoppable=True)
 

@@ -55,9 +55,8 @@ class Notifications(View):
         }
 
     async def load(self) -> None:
-        empty = (
-            f"Nobody is told when something breaks. {self.keys[Command.NEW]} adds a destination."
-        )
+        add = f"Press {self.keys[Command.NEW]} to add a destination."
+        empty = f"Nobody is told when something breaks. {add}"
         self.table.show(await notifications.notify_list(self.caller), empty)
 
     def _none(self) -> str | None:

@@ -100,7 +100,7 @@ class HomeTable(Table[Home]):
     def _columns_for(self, statuses: set[str], shown: Sequence[Field]) -> list[Column[Home]]:
         columns = [
             Column[Home]("", lambda home: None, lambda home: self._marks(home.entry.listing)),
-            Column[Home]("HOME", attrgetter("title"), least=20),
+            Column[Home]("HOME", attrgetter("title"), least=max(self.app.size.width // 6, 20)),
         ]
         if statuses != {"for sale"}:
             columns.append(Column("STATUS", attrgetter("status"), _status, rank=2))

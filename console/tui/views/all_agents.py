@@ -106,11 +106,11 @@ class AllAgents(View):
             ),
             Column("AGENT", lambda one: one.name, least=12),
             Column("KIND", lambda one: one.kind, lambda one: (one.kind, MUTED), rank=8),
-            Column("DREAMED", lambda one: one.last_dream, self._dreamed, right=True, rank=2),
+            Column("DREAMED", lambda one: one.last_dream, self._dreamed, right=True, rank=4),
             Column("HEARD", lambda one: glances[one].heard_at, self._heard, right=True, rank=1),
-            Column("CARDS", lambda one: glances[one].cards, right=True, rank=4),
+            Column("CARDS", lambda one: glances[one].cards, right=True, rank=3),
             Column("SAVED", lambda one: glances[one].saved, right=True, rank=5, descending=True),
-            Column("LIKED", self._liked, self._liked_cell, right=True, rank=3),
+            Column("LIKED", self._liked, self._liked_cell, right=True, rank=2),
             Column("UNREAD", lambda one: one.unread or None, right=True, rank=7, descending=True),
             Column(
                 "TOKENS", lambda one: one.tokens_today or None, _tokens, True, 6, descending=True
@@ -277,7 +277,8 @@ class AllAgents(View):
         if not (need := self.needs.current):
             return
 
-        intro = [bullet(self.live.shortened(problem.text)) for problem in need.problems]
+        texts = (self.live.shortened(problem.text) for problem in need.problems)
+        intro = [bullet(attention.without_commands(text)) for text in texts]
         choices = attention.remedies(need)
         await self.app.push_screen(
             Picker(f"What to do: {need.name}", choices, self.state.go, intro=intro)

@@ -66,7 +66,10 @@ def test_a_diff_reads_as_the_page_does_and_picks_out_what_changed():
         ("They do not want a pool.", "They do want a pool.",
          ["- They do not want a pool.", "+ They do want a pool."]),
         ("No evidence yet.", "They said: soon.", ["- No evidence yet.", "+ They said: soon."]),
-        ("The median is $5.", "First.\nThe median is $6.", ["+ First.", "~ The median is $5.→$6."]),
+        ("The median is $5.", "First.\nThe median is $6.", ["+ First.", "~ The median is $5→$6."]),
+        ("| Area | Days |\n|---|--:|\n| [[e|Elm]] | 3 |\n| Oak | 9 |",
+         "| Area | Days |\n|---|--:|\n| Ash | 3 |\n| Oak | 8 |",
+         ["- Elm: Days 3", "+ Ash: Days 3", "~ Oak: Days 9→8"]),
     ],
 )  # fmt: skip
 def test_a_diff_can_be_read_without_color(before, after, shown):
