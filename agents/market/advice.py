@@ -16,6 +16,7 @@ from brain.wiki.text import count
 _MOST_ROOM = 0.9
 _SOME_ROOM = 0.15
 _CLOSE = 0.05  # an estimate this near the ask gives neither side an argument
+_LONG_LISTED = 60  # days, after which a low ask has plainly drawn no crowd
 # From this many days listed: the room, and what it means.
 _WAITS = (
     (90, 0.6, "That is a long wait, and a seller who has waited will often take less."),
@@ -52,7 +53,7 @@ def advise(home: Home, prices: Appraisal) -> Advice:
         _record(prices),
         _days(home),
         _cuts(home, home.ask),
-        _comps(home.ask, prices),
+        _comps(home.ask, prices, home.days_listed),
         _source(home, home.ask),
     )
     reasons = [reason for reason in found if reason]
@@ -138,11 +139,12 @@ def _cuts(home: Home, ask: int) -> _Reason | None:
     )
 
 
-def _comps(ask: int, prices: Appraisal) -> _Reason:
+def _comps(ask: int, prices: Appraisal, days_listed: int | None) -> _Reason:
     if not (prices.estimate and prices.low and prices.high):
         return _Reason("There is no estimate from comps to check the ask against.")
     gap = above_or_below(ask, prices.estimate)
     against = f"The ask is {gap} the {money(prices.estimate)} that its comps suggest"
+    has_sat = (days_listed or 0) >= _LONG_LISTED
     if prices.caution:
         return _Reason(f"{against}, but that is too unsure to bargain with. {prices.caution}")
     if ask > prices.high:
@@ -152,14 +154,17 @@ def _comps(ask: int, prices: Appraisal) -> _Reason:
             _SOME_ROOM,
         )
     if ask < prices.low:
+        less = f"{against}, which is less than they can explain. It may need work"
+        if has_sat:
+            return _Reason(f"{less} or come with restrictions, since a bargain would have sold.")
         return _Reason(
-            f"{against}, which is less than they can explain. It may need work or come with "
-            "restrictions, or be priced to draw several offers.",
-            -_SOME_ROOM,
+            f"{less} or come with restrictions, or be priced to draw several offers.", -_SOME_ROOM
         )
     if ask > prices.estimate * (1 + _CLOSE):
         return _Reason(f"{against}: within their range, but a point to bargain with.", _SOME_ROOM)
     if ask < prices.estimate * (1 - _CLOSE):
+        if has_sat:
+            return _Reason(f"{against}, yet it has not sold, so ask why.")
         return _Reason(f"{against}, so other buyers may see value in it too.", -_SOME_ROOM)
     return _Reason(f"{against}, so they give neither side much to argue with.")
 

@@ -13,6 +13,7 @@ from agents.market import beliefs, queries, read
 from agents.market.beliefs import Belief
 from agents.market.estimating import Estimator
 from agents.market.homes import Home
+from agents.market.observed.log import Log
 from agents.market.tables import STORIES
 from agents.market.themes import THEMES, Theme
 from agents.runtime.context import Context
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
 # Each is the record's state when that work was last done, so that an idle night costs nothing.
 _REFLECTED = "reflected"
 _MEASURED = "measured"
+_FULL_DOWNLOAD = range(340, 351)  # homes; of its 350 rows, a few are unusable or repeated
+_LATELY_DAYS = 60
 _NOTHING_HERE = "No recent sale or listing is on record here."
 
 
@@ -90,7 +93,22 @@ async def _evidence(ctx: Context, estimator: Estimator) -> "Evidence":
         sightings = await queries.sightings(ctx.brain, day - timedelta(findings.SIGHTING_DAYS))
     simulated = bool(ctx.agent.settings.get("simulated"))
     sales = await estimator.sales()
-    return await asyncio.to_thread(findings.Evidence, sales, listings, sightings, simulated)
+    cut_off = _sales_were_cut_off(await Log.load(ctx.brain))
+    return await asyncio.to_thread(
+        findings.Evidence, sales, listings, sightings, simulated, cut_off
+    )
+
+
+def _sales_were_cut_off(log: Log) -> bool:
+    """Say whether one of the latest downloads of sold homes was as long as Redfin allows."""
+    sold = [entry for entry in log.imports.values() if entry.sales and log.stands(entry.number)]
+    if not sold:
+        return False
+    since = date.fromisoformat(max(entry.as_of for entry in sold)) - timedelta(_LATELY_DAYS)
+    return any(
+        entry.source == "redfin" and entry.listings in _FULL_DOWNLOAD and entry.as_of >= str(since)
+        for entry in sold
+    )
 
 
 async def _set_figures(

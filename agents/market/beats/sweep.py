@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from agents.clock import stamp
-from agents.market import backdrop, fetching, ingest
+from agents.market import backdrop, beliefs, fetching, ingest, queries, read, reflecting
 from agents.market.beats import harvesting, watched_folder
 from agents.market.estimating import Estimator, appraise_all
 from agents.market.fetching import Record
@@ -71,8 +71,17 @@ async def sweep(ctx: Context) -> AsyncIterator[Draft]:
 
 
 async def pickup(ctx: Context) -> AsyncIterator[Draft]:
-    """Fetch only what should not wait for the next sweep."""
+    """Fetch only what should not wait for the next sweep, and bring the read up to date with it."""
+    before = await queries.edition(ctx.brain)
     async for draft in _fetch(ctx, _Candidate.is_waiting):
+        yield draft
+    # No dream follows a pickup, and whoever saved the file is waiting to see what it shows.
+    if await queries.edition(ctx.brain) != before:
+        async for draft in reflecting.reflect(ctx, Estimator(ctx.brain, ctx.today)):
+            yield draft
+        draft = ctx.draft()
+        await beliefs.adjust_confidence(draft)
+        await read.write(ctx, draft)
         yield draft
 
 

@@ -55,7 +55,9 @@ class Evidence:
         listings: Sequence[Home] = (),
         sightings: Sequence[Sighting] = (),
         simulated: bool = False,
+        sales_cut_off: bool = False,
     ) -> None:
+        self.sales_cut_off = sales_cut_off  # a recent download of them stopped at its site's limit
         self.simulated = simulated  # the listings are made up
         self.sightings = sightings
         self.all_sales = in_order(home for home in sales if not home.previous)

@@ -21,6 +21,10 @@ from brain.wiki.text import count
 
 _RECENT_DAYS = 90
 _FEWEST = 20
+_CUT_OFF = (
+    "A download of sold homes stopped at Redfin's limit of 350, so sales are probably missing, "
+    "unless that search was also downloaded in smaller parts."
+)
 
 
 def tiles(evidence: Evidence, today: date) -> Tiles:
@@ -55,6 +59,7 @@ def summary(evidence: Evidence, figures: Tiles, *, all_sales: bool = True) -> st
         _prices(evidence, figures),
         _record(evidence, figures, all_sales),
         _part_of_market(evidence),
+        _CUT_OFF if evidence.sales_cut_off else "",
     )
 
 
@@ -81,7 +86,8 @@ def _prices(evidence: Evidence, figures: Tiles) -> str:
         return ""
     rate = f", or {money(recent.median_per_sqft)} a sq ft" if recent.median_per_sqft else ""
     when = _dates(evidence, evidence.all_sales[-recent.count :])
-    paid = f"{count(recent.count, 'home')} sold {when}, at a median of {money(recent.median_price)}"
+    sold = f"{'At least ' if evidence.sales_cut_off else ''}{count(recent.count, 'home')} sold"
+    paid = f"{sold} {when}, at a median of {money(recent.median_price)}"
     if figures.trend:
         movement = figures.trend.sentence
     elif evidence.fit:

@@ -12,6 +12,7 @@ from brain.wiki.text import count, escape
 
 _FEWEST_IN_AREA = 8
 _JUST_LISTED = 3  # days
+_LONGEST_LULL = 14  # days without a new listing
 _SMALL = 0.1  # a gap from the market's median of under this share is not worth naming
 
 
@@ -80,14 +81,14 @@ class _Waits:
 def moving_areas(evidence: Evidence) -> Finding:
     waits = np.where(evidence.latest(YEAR), evidence.days_to_sell, np.nan)
     sold = _Waits(evidence, evidence.sales.area.tolist(), waits)
-    # Counted from the newest listing, since a file may be imported long after it was made.
     listed = evidence.live_asks.listed
     newest = known(listed).max(initial=1)
-    unsold = _Waits(evidence, evidence.for_sale.area.tolist(), newest - listed)
-    only_new = unsold.middle <= _JUST_LISTED or capped(evidence.counts[-1:])
+    as_of = _downloaded_on(evidence, newest)
+    unsold = _Waits(evidence, evidence.for_sale.area.tolist(), as_of - listed)
+    only_new = unsold.middle <= _JUST_LISTED + as_of - newest or capped(evidence.counts[-1:])
     sitting = ""
     if unsold.comparable and not only_new:
-        lead = f"Days on the market so far, as of {day(newest)}."
+        lead = f"Days on the market so far, as of {day(as_of)}."
         sitting = section("Still for sale", lead, unsold.table("newer", "older"))
 
     typical = ""
@@ -98,7 +99,7 @@ def moving_areas(evidence: Evidence) -> Finding:
     if sold.comparable:
         return _from_sales(evidence, sold, typical, sitting)
     if sitting:
-        return _from_listings(unsold, newest, sitting)
+        return _from_listings(unsold, as_of, sitting)
     if unsold.comparable:
         why = "The homes for sale on record are only the newest or a sample, so they show no pace."
         remedy = "A download was probably cut off: import smaller areas, each in full."
@@ -106,14 +107,20 @@ def moving_areas(evidence: Evidence) -> Finding:
     if dated := len(sold.days) + len(unsold.days):
         lacks = "too few list dates"
         why = (
-            f"Comparing areas takes two with {_FEWEST_IN_AREA} list dates each, "
-            f"and this market has {dated:,} in all."
+            f"Comparing areas takes two areas that each have {_FEWEST_IN_AREA} homes with a list "
+            f"date, and this whole market has {dated:,}."
         )
     else:
         lacks = "no list dates"
         why = "How fast homes sell cannot be told without list dates, and this market has none."
     remedy = "Import homes with their list dates or days on market, as in a weekly Redfin download."
     return unanswered(lacks, why, remedy, _volume(evidence), so_far=typical)
+
+
+def _downloaded_on(evidence: Evidence, newest: float) -> float:
+    """Give the day of the download, or of its newest listing if it was imported long after."""
+    seen_on = evidence.seen_on or newest
+    return seen_on if 0 <= seen_on - newest <= _LONGEST_LULL else newest
 
 
 def _from_sales(evidence: Evidence, sold: _Waits, typical: str, sitting: str) -> Finding:
@@ -130,13 +137,13 @@ def _from_sales(evidence: Evidence, sold: _Waits, typical: str, sitting: str) ->
     return Finding(summary, page, belief, confidence(len(sold.days), 2000, sold.stability()))
 
 
-def _from_listings(unsold: _Waits, newest: float, sitting: str) -> Finding:
+def _from_listings(unsold: _Waits, as_of: float, sitting: str) -> Finding:
     """Answer from unsold homes alone, which show how long they have waited but not what sells."""
     words = ("newest in {}", "oldest in {}")
     alike = "area's listings were clearly newer or older than the rest"
     contrast = unsold.contrast(*words)
     summary = sentences(
-        f"As of {day(newest)}, {count(len(unsold.days), 'home')} for sale had been listed for a "
+        f"As of {day(as_of)}, {count(len(unsold.days), 'home')} for sale had been listed for a "
         f"median of {unsold.middle:.0f} days.",
         f"Listings were {contrast}." if contrast else f"No {alike}.",
     )

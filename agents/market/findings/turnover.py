@@ -35,9 +35,10 @@ def months_of_supply(evidence: Evidence) -> tuple[str, str]:
         return "", ""
 
     prices = evidence.sales.price[sales]
+    last = "last at most" if evidence.sales_cut_off else "last"
     sentence = (
         f"At the pace of {sample(evidence.sales.day[sales])}, the homes for sale "
-        f"on {day(stock.day)} would last {len(stock) / len(prices) * months:.1f} months."
+        f"on {day(stock.day)} would {last} {len(stock) / len(prices) * months:.1f} months."
     )
     rows = []
     for label, band in price_bands(prices).items():

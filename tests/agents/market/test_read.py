@@ -166,3 +166,12 @@ async def test_what_simulated_listings_give_is_shown_and_moves_no_confidence(wor
         assert found[key].simulated and found[key].sentence.startswith("Simulated: ")
         assert (found[key].confidence, await confidence(world, key)) == (None, 0.2)
     assert found["price-drivers"].confidence == 0.4
+
+
+async def test_a_sold_download_that_hit_its_limit_is_not_taken_for_every_sale(world):
+    await market.add_market(world.caller, "m")
+    path = exports.write_redfin(world.scratch / "sold.csv", exports.sold(350))
+    await market.import_files(world.caller, "m", [path])
+    await world.beat("m", "metrics")
+    summary = (await published(world)).summary
+    assert summary.startswith("At least") and "limit of 350" in summary

@@ -45,6 +45,15 @@ async def test_each_new_export_is_imported_once(world, folder):
     assert await swept(world) == [DOWNLOAD]
 
 
+async def test_the_read_follows_each_download_without_waiting_for_a_dream(world, folder):
+    exports.write_redfin(folder / DOWNLOAD, HOMES)
+    await watched(world)
+    assert (await world.board("m"))["read"].startswith("8 homes are for sale")
+    exports.write_redfin(folder / "redfin_2026-05-31-11-00-00.csv", in_town(exports.sold(40)))
+    await watched(world)
+    assert "homes sold" in (await world.board("m"))["read"]
+
+
 async def test_an_import_that_was_taken_back_stays_so(world, folder):
     path = exports.write_redfin(folder / DOWNLOAD, HOMES)
     await swept(world)
