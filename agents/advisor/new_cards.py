@@ -69,9 +69,11 @@ async def _by_description(
     return list(zip(best, known.taste.chances(best), strict=True)) if best else []
 
 
-async def next_question(ctx: Context, draft: Draft, known: Knowledge) -> str | None:
-    """Choose the question for a new card, away from those on the draft's other cards."""
-    asked = [card.yearning for card in card_rows.staged(draft) if card.yearning]
+async def next_question(
+    ctx: Context, draft: Draft, known: Knowledge, unsaved: Sequence[CardRow] = ()
+) -> str | None:
+    """Choose the question for a new card, away from those on the other cards that are being made."""
+    asked = [card.yearning for card in (*card_rows.staged(draft), *unsaved) if card.yearning]
     return known.question(asked, (await ctx.params("board"))["variety"])
 
 

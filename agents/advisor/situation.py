@@ -14,7 +14,9 @@ from agents.board.briefing import Briefing
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
 from agents.board.inventory import Inventory
-from agents.clock import stamp
+from agents.clock import stamp, zone
+from agents.config import Config
+from agents.runtime.agent import Agent
 from agents.runtime.context import Context
 from brain.draft import Draft
 from brain.serialize import from_json
@@ -78,7 +80,13 @@ async def load(
 
 
 async def of_run(ctx: Context, draft: Draft | None = None) -> Situation:
-    return await load(draft or ctx.draft(), ctx.board, ctx.agent.parent, ctx.now)
+    now = local_time(ctx.now, ctx.agent, ctx.config)
+    return await load(draft or ctx.draft(), ctx.board, ctx.agent.parent, now)
+
+
+def local_time(now: datetime, agent: Agent, config: Config) -> datetime:
+    """Give the time where the household is. On an American evening it is tomorrow in UTC."""
+    return now.astimezone(zone(agent.settings.get("tz") or config.schedule.timezone))
 
 
 async def with_places(ctx: Context, now: Situation, wheres: Sequence[str]) -> Situation:

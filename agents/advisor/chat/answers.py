@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from agents.advisor.chat import recollection
+from agents.advisor.chat import lists, particulars, recollection
 from agents.advisor.display import views
 from agents.advisor.homes import card_rows, card_text
 from agents.advisor.household import matching, search, signals
@@ -16,6 +16,7 @@ from agents.runtime.ask import Answer
 from agents.runtime.recall import Memory
 
 HOMES_PER_ANSWER = 3
+NO_READ_YET = "The market has not been summed up yet. That comes overnight, once it has homes."
 _OFFER = re.compile(r"\b(?:offer|bid|pay)\b", re.I)
 _SHORTLIST = re.compile(r"\bshort ?list|\b(?:we|i)(?: have|'ve)? saved\b|\bsaved homes\b", re.I)
 _SEARCH = re.compile(
@@ -58,9 +59,10 @@ async def _from_structure(now: Situation, question: str, about: str | None) -> A
         return await _shortlist(now)
     if _SEARCH.search(question.replace("’", "'")):
         return _search(now)
+    if listed := await lists.answer(now, question):
+        return Answer(listed, [], False)
     if asking.is_about_the_market(question):
-        text = await asking.read_of(now.board, now.market_id)
-        return Answer(text, [], False) if text else None
+        return Answer(await asking.read_of(now.board, now.market_id) or NO_READ_YET, [], False)
     return None
 
 
@@ -70,6 +72,7 @@ async def _about_homes(now: Situation, homes: Sequence[Entry], question: str) ->
     parts = []
     for home, (shown, body) in zip(homes, await views.described(now, homes), strict=True):
         briefing = briefings.get(home.listing)
+        parts += particulars.on_record(question, home, briefing)
         if briefing and briefing.advice and _OFFER.search(question):
             parts.append(briefing.advice)
         parts.append(body)

@@ -21,11 +21,12 @@ from brain.wiki.text import clip
 
 PERSON_WILL_SEE = (
     "I cannot call, meet or book anything myself, so I have passed this on. "
-    "A person will see it, and will reply here."
+    "A person will see it, and will reply here. If you run HomeZero yourself, that person is you, "
+    "so ask your own agent or the one on the listing."
 )
 DO_NOT_KNOW = (
     "I do not know. I can tell you about a home if you give its address, or about prices here, "
-    "your search or your shortlist."
+    "your search or your shortlist. I can also list the cheapest homes, price cuts or open houses."
 )
 HELLO = "Hello. Tell me what you are looking for, or ask me about a home by its address."
 HOW_TO_UNDO = "Say “undo” to take that back."

@@ -96,7 +96,8 @@ async def opened(
     """Read a household outside any run."""
     async with request.open_brain() as brain:
         draft = history.reading(brain)
-        yield await situation.load(draft, request.board, request.agent.parent, request.now, only)
+        now = situation.local_time(request.now, request.agent, request.config)
+        yield await situation.load(draft, request.board, request.agent.parent, now, only)
 
 
 async def show(request: BoardRequest) -> AdvisorBoard:

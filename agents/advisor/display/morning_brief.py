@@ -103,7 +103,9 @@ async def compose(ctx: Context, draft: Draft, known: Knowledge) -> Brief:
         if news.still_holds(item, homes.get(item.listing or ""))
     ]
     matching_now = {
-        home.listing for home in matching.matches(known.search, known.market, known.viewpoint)
+        home.listing
+        for home in matching.matches(known.search, known.market, known.viewpoint)
+        if not home.missing_from
     }
     announced = [listing for item in items for listing in item.listings]
     matches = [listing for listing in announced if listing in matching_now]
@@ -126,11 +128,13 @@ async def compose(ctx: Context, draft: Draft, known: Knowledge) -> Brief:
         _section("New matches", match_lines),
     ]
     open_houses = _section("Open houses", _open_houses(on_board, known))
-    headline = _headline(ctx.today, len(new_cards), len(matches) + unnamed, len(changes))
+    headline = _headline(
+        known.viewpoint.today, len(new_cards), len(matches) + unnamed, len(changes)
+    )
     is_quiet = not any(sections)
     shareable = "\n\n".join(filter(None, [headline, *sections, open_houses]))
 
-    stale = staleness(known.market, ctx.today)
+    stale = staleness(known.market, known.viewpoint.today)
     opening = [] if stale and is_quiet else [headline]
     if stale:
         opening.append(stale)

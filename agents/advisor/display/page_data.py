@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from agents.advisor import situation
 from agents.advisor.display import board, views
 from agents.advisor.household import matching, signals
 from agents.advisor.household.signals import SignalDetails
@@ -10,7 +11,6 @@ from agents.advisor.intake import MAX_LISTING_CHARS
 from agents.advisor.results import HomeSummary
 from agents.board import criteria, fields, lookup, read
 from agents.board.read import Read
-from agents.clock import zone
 from agents.errors import BadInput
 from agents.fleet.action import Caller, Role, action
 from agents.fleet.actions import boards
@@ -78,9 +78,8 @@ async def moment(caller: Caller, agent: Agent) -> Moment:
         last_commit, last_event, _ = await history.edition(brain)
         answered = await brain.state(signals.REACT_CURSOR, 0)
         awaits_reply = await events.count_after(brain, answered, ["say"]) > 0
-    local = zone(agent.settings.get("tz") or request.config.schedule.timezone)
     version = f"{last_event}.{last_commit}.{request.paused:d}"
-    return Moment(request.now.astimezone(local), version, awaits_reply)
+    return Moment(situation.local_time(request.now, agent, request.config), version, awaits_reply)
 
 
 @action(Role.VIEWER, kind="advisor", buyer=True)

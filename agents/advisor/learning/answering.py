@@ -51,7 +51,7 @@ def _reading(known: Knowledge, yearning: Yearning, latest: int) -> _Reading | No
         event, sentence = volunteered
         return _Reading(0.5, _SAID + clip(sentence, 300).rstrip("."), [event.id])
     if yearning.key == "budget-comfort" and (budget := known.search.budget):
-        text = criteria.describe(budget).replace("Budget", "Their budget is")
+        text = f"Not said yet. {criteria.describe(budget)}"
         return _Reading(0.35, text, [source[budget]])
     if (yearning.answer or "").startswith((_SAID, _LEANED, _STATED)):
         return _Reading(yearnings.START, "What showed this no longer stands", [latest])

@@ -143,7 +143,7 @@ async def tend(
 
         new = _updated(card, home, why, ctx.at)
         if new.is_live and not new.yearning and not (old and old.is_live):
-            new = replace(new, yearning=await new_cards.next_question(ctx, draft, known))
+            new = replace(new, yearning=await new_cards.next_question(ctx, draft, known, to_save))
         if new != old or listing in just_touched or (every_page and (new.is_live or mark.saved)):
             to_save.append(new)
         if old and old.is_live:

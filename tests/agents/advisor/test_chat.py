@@ -113,3 +113,27 @@ async def test_with_no_model_a_stretch_moves_the_budget_once_and_can_be_undone(w
     await world.send("a", "say", text="undo")
     await world.beat("a", "react")
     assert await budget() == "ask<=600000"
+
+
+async def test_a_question_that_asks_for_homes_lists_them_or_is_not_guessed_at(world):
+    await town.found(world, budget="700k")
+    await town.next_file(world, t42={"price": 629_000})
+    first_of = {
+        "What's the cheapest house?": "1 Oakwood Dr: $401,000",
+        "Which is the cheapest one?": "20 Oakwood Dr: $300,000",
+        "Show me the biggest homes": "42 Oakwood Dr",  # a larger one is over the budget
+        "Any price cuts?": "42 Oakwood Dr: $629,000 · cut by $25,000",
+    }
+    for question, first in first_of.items():
+        assert (await chat(world, question)).splitlines()[1].startswith(f"- {first}")
+    assert (await chat(world, "Any open houses this weekend?")).endswith("none that I know of.")
+    shown = [card["title"] for card in (await cards(world)).values()]
+    more = await chat(world, "Show me more homes")
+    assert "not seen" in more and not any(f"- {title}:" in more for title in shown)
+    assert (await chat(world, "What's the cheapest house by the lake?")).startswith("I do not know")
+
+
+async def test_silence_about_a_hazard_is_said_to_be_no_all_clear(world):
+    await town.found(world)
+    said = await chat(world, "Is 42 Oakwood Dr in a flood zone?")
+    assert said.startswith("No source has told me about flooding for 42 Oakwood Dr")

@@ -185,3 +185,20 @@ async def test_real_cards_show_the_fee_the_monthly_cost_and_open_houses(world, s
     when = "Saturday, October 8, 11 AM to 1 PM"
     assert when in by_title["1616 W Montrose Ave Unit 2G"]["body"]
     assert f"1616 W Montrose Ave Unit 2G: {when}" in (await world.board())["brief"]
+
+
+async def test_on_an_american_evening_the_brief_is_not_dated_tomorrow(world):
+    world.configure('[schedule]\ntimezone = "America/Los_Angeles"')
+    world.later(hours=17)  # 02:00 on June 2 in UTC
+    await town.found(world)
+    await world.beat("a", "brief")
+    assert (await world.board())["brief"].startswith("June 1:")
+
+
+async def test_homes_that_are_saved_together_do_not_all_ask_one_question(world):
+    await town.found(world, budget="305k")
+    for listing in ("t1", "t2", "t3"):
+        await world.send("a", "save", listing)
+    await world.beat("a", "react")
+    saved = [card for listing, card in (await cards(world)).items() if listing != "t20"]
+    assert len({str(card["question"]) for card in saved}) == 3
