@@ -2,7 +2,6 @@
 
 import pytest
 
-from agents.errors import BadInput
 from agents.runtime import conversation
 from tests.fakes import claude as fake
 from tests.fakes.claude import calls, say
@@ -100,5 +99,6 @@ async def test_a_local_servers_token_serves_as_the_key(market, claude, monkeypat
     ],
 )
 async def test_an_unusable_setting_is_refused_by_name(world, line, named):
-    with pytest.raises(BadInput, match=named):
-        world.configure(f"[model]\n{line}")
+    (world.fleet.root / "config.toml").write_text(f"[model]\n{line}")
+    world.fleet.refresh_config(force=True)
+    assert named in world.fleet.config_error
