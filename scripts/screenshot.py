@@ -37,7 +37,7 @@ async def screenshot(root: Path) -> str:
         await replay.build(caller, print)
         async with Worker(fleet, is_daemon=True):
             app = Console(caller)
-            async with app.run_test(size=(120, 36)) as pilot:
+            async with app.run_test(size=(120, 34)) as pilot:
                 while not (app.main.settled and app.main.stage.view.loaded):
                     await pilot.pause(0.05)
                 await pilot.pause()

@@ -2,10 +2,11 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from agents.fleet.action import Caller
 from agents.fleet.actions import runs, views
+from agents.fleet.queue import Run
 from agents.fleet.status import Status
 from agents.runtime.kind import Glance
 from console.tui.feed import EXPECTED
@@ -22,6 +23,7 @@ class Glances:
         self._known: dict[str, Glance] = {}
         self._read_at: dict[str, float] = {}
         self._runs: set[tuple[int, str]] = set()
+        self.latest: Sequence[Run] = ()  # across the fleet, as `stale` last read them
         self._kinds_loaded: set[str] = set()
 
     def __getitem__(self, status: Status) -> Glance:
@@ -33,6 +35,7 @@ class Glances:
     async def stale(self, agents: Iterable[Status]) -> list[Status]:
         """Pick out those that were never read, or have had a run since."""
         latest = await runs.runs(self._caller, None, RUNS_WATCHED)
+        self.latest = latest
         news = [run for run in latest if (run.run, run.outcome) not in self._runs]
         self._runs = {(run.run, run.outcome) for run in latest}
         if len(news) == RUNS_WATCHED:

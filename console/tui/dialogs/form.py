@@ -199,6 +199,8 @@ class Form(Dialog):
         return hints(*pairs, ("esc", "cancel"))
 
     def on_descendant_focus(self) -> None:
+        for each in self._rows.values():
+            each.set_class(each is self._focused_row, "current")
         if (row := self._focused_row) and self._help.display:
             self._help.update(Content(clean(row.field.help)))
         self.foot.update()

@@ -21,6 +21,7 @@ from console.tui.live import worst
 from console.tui.roster import MARKED, sign
 from console.tui.state import ConsoleState
 from console.tui.text import ACCENT, BAD, DREAM, MUTED, WARN, Part, fit, link, say
+from console.tui.views.lately import Lately
 from console.tui.views.view import View
 from console.tui.widgets.columns import Column
 from console.tui.widgets.rows import Rows
@@ -30,7 +31,7 @@ from console.tui.widgets.table import Table
 READ_AHEAD = 100  # agents below the top of the table whose brains are read unasked
 REDRAW_SECONDS = 0.25  # while brains are being read
 LOW_SHARE = 0.3
-LINES_A_LESSON = 4  # what an agent takes of a screen that has room to tell what each learned
+LINES_A_LESSON = 3  # what an agent takes of a screen that has room to tell what each learned
 FRAME_LINES = 12
 LONGEST_NAME = 18
 
@@ -84,13 +85,15 @@ class AllAgents(View):
         self.table.filter_example = "cards=0 liked<50%"
         self.table.filtered = lambda: self._glancing.ask()
         self._glancing = self.feed(self._read_glances)
-        self.lessons = Sheet("What they learned", color=DREAM)
+        self.lessons = Sheet("What they learned", "lessons", color=DREAM)
+        self.lately = Lately(self.live)
+        self.lately.display = False
         self.link = Sheet("In a browser", "demo-link")
         self.link.can_focus = False
         self.link.display = False
 
     def compose(self) -> ComposeResult:
-        yield from (self.needs, self.table, self.lessons, self.link)
+        yield from (self.needs, self.table, self.lessons, self.lately, self.link)
 
     def handlers(self) -> Handlers:
         return {**super().handlers(), Command.CHAT: Handler(self._reply, self._nobody_to_reply_to)}
@@ -154,8 +157,8 @@ class AllAgents(View):
         return say((state, sign(status)[1]), words)
 
     def _moved(self) -> None:
-        self._glancing.ask()
         self._show_lessons()
+        self._glancing.ask()
 
     def _lesson(self, status: Status) -> Text:
         glance = self._glances[status]
@@ -168,7 +171,9 @@ class AllAgents(View):
         spare = self.app.size.height - FRAME_LINES - len(self.needs.items)
         are_few = rows * LINES_A_LESSON <= spare
         self.table.styles.height = rows + 3 if are_few else "1fr"
-        self.lessons.styles.height = "1fr" if are_few else 4 if self.state.short else 5
+        self.lately.display = are_few and not self.state.short
+        heights = ("1fr", 4) if self.state.short else ("auto", 5)
+        self.lessons.styles.height = heights[0] if are_few else heights[1]
         blocks: list[Block] = []
         if are_few:
             width = _width_of([status.name for status in self.table.shown])
@@ -187,7 +192,7 @@ class AllAgents(View):
         self.lessons.show(blocks, empty="Nothing to show yet.")
 
     def on_resize(self) -> None:
-        self._show_lessons()
+        self._moved()
 
     def on_descendant_focus(self) -> None:
         self._show_lessons()
@@ -241,6 +246,8 @@ class AllAgents(View):
         if table.sorted_by or table.filter:
             wanted += self.state.listed
         stale = await self._glances.stale({status.id: status for status in wanted}.values())
+        if self.lately.display:
+            self.lately.show_runs(self._glances.latest)
         shown_at = time.monotonic()
         for status in stale:
             if not await self._glances.read(status) and status.healthy:

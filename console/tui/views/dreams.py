@@ -28,7 +28,8 @@ EVERYTHING = "All changes"
 MODEL = "What the model did"
 LIVE = "As it happens"
 OF_THE_WHOLE = (EVERYTHING, MODEL, LIVE)
-QUESTIONS = "wiki/question/"
+# What it concluded comes first. The yearnings' pages only repeat what it learned, so come last.
+_SHELF_PLACES = {"wiki/profile": -1, "wiki/theme": -1, "wiki/question": 1}
 ROOMY_COLUMNS = 140
 PAGES_TOGETHER = 20
 LINES_A_PAGE = 40
@@ -52,8 +53,7 @@ def _draw_part(part: str, width: int) -> Text:
 
 
 def _in_reading_order(pages: Sequence[str]) -> list[str]:
-    """Put the yearnings' pages last, since what it learned has just said how they moved."""
-    return sorted(pages, key=lambda path: path.startswith(QUESTIONS))
+    return sorted(pages, key=lambda path: _SHELF_PLACES.get(path.rpartition("/")[0], 0))
 
 
 class Dreams(View):

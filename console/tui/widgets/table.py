@@ -41,10 +41,18 @@ class Table(Rows[T]):
         words: Callable[[T], str] | None = None,
         moved: Callable[[], None] = lambda: None,
         opened: Callable[[T], str | None] = lambda item: None,
+        glance: bool = False,
     ) -> None:
         """A filter's plain words are looked for in `words`, or else in every cell."""
         super().__init__(
-            title, self._row, key, id=id, words=words or self._all_cells, moved=moved, opened=opened
+            title,
+            self._row,
+            key,
+            id=id,
+            words=words or self._all_cells,
+            moved=moved,
+            opened=opened,
+            glance=glance,
         )
         self.sorted_by: Column[T] | None = None  # with none, the rows stay in the order given
         self.descending = False

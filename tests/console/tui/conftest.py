@@ -15,7 +15,7 @@ from tests.harness import START, World
 
 pytest.register_assert_rewrite("tests.console.tui.driver")
 
-from tests.console.tui.driver import WIDE, driving  # noqa: E402
+from tests.console.tui.driver import driving  # noqa: E402
 
 NOW = START + timedelta(days=2, hours=2)
 
@@ -79,7 +79,7 @@ def console(monkeypatch):
     monkeypatch.setattr(glances, "READ_SECONDS", 60)
     threshold = gc.get_threshold()
     gc.set_threshold(50_000, 20, 20)  # as the program sets it
-    yield lambda caller, size=WIDE: driving(caller, size)
+    yield driving
     gc.set_threshold(*threshold)
 
 

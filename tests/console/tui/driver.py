@@ -112,9 +112,9 @@ class Driver:
 
 
 @asynccontextmanager
-async def driving(caller, size):
+async def driving(caller, size=WIDE, *, toasts=False):
     app = Console(caller)
-    async with app.run_test(size=size) as pilot:
+    async with app.run_test(size=size, notifications=toasts) as pilot:
         driver = Driver(app, pilot)
         await driver.settle()
         yield driver

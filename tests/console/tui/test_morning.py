@@ -7,6 +7,7 @@ import pytest
 from agents.fleet.actions import access, mind, notifications, runs, views
 from agents.market import actions as market
 from console import logs
+from console.tui import evidence
 from tests.agents.fleet.conftest import home, toys  # noqa: F401
 from tests.console.tui.driver import SMALL
 from tests.fakes.web import serve
@@ -103,8 +104,10 @@ async def test_live_leaves_out_runs_that_did_nothing(town, console):
     await town.beat("paonia", "drain")
     idle = await town.beat("paonia", "drain")
     async with console(town.caller) as c:
+        assert c.view.lately.shown and idle.key not in [run.key for run in c.view.lately.shown]
         await c.goto("paonia")
         listed = [run.beat for _, run in c.view.log_rows.shown]
+        assert not any(" 0 " in evidence.news(run) for _, run in c.view.log_rows.shown)
         assert idle.key not in dict(c.view.log_rows.shown) and "dream" in listed
 
 

@@ -64,6 +64,14 @@ async def test_every_dialog_fits_a_small_screen(town, console):
             assert not c.dialog, name
 
 
+async def test_every_line_of_two_long_messages_shows(world, console):
+    async with console(world.caller, SMALL, toasts=True) as c:
+        c.state.tell("word " * 19 + "first-end", True)
+        c.state.tell("word " * 19 + "second-end")
+        await c.shows("second-end")
+        assert "first-end" in c.text
+
+
 async def test_a_buyers_board(buyer, console):
     async with console(buyer, SMALL) as c:
         assert "paonia" not in c.text and "chen" not in c.text and "Wiki" not in c.text
