@@ -76,7 +76,7 @@ def _facts(
         yield 0, ("read-only", WARN)
     if live.status and not state.shows_roster:
         yield 0, say(sign(live.status), " ", (live.status.agent, "bold"))
-    yield 3, count(len(live.agents), "agent")
+    yield 5, count(len(live.agents), "agent")
     if troubled := sum(map(needs_attention, live.agents.values())) + len(live.service_problems):
         words = f"{count(troubled, 'needs', 'need')} attention"
         yield 1, link(words, Command.ALL_AGENTS.target, f"bold {BAD}")

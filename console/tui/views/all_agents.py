@@ -247,7 +247,8 @@ class AllAgents(View):
             wanted += self.state.listed
         stale = await self._glances.stale({status.id: status for status in wanted}.values())
         if self.lately.display:
-            self.lately.show_runs(self._glances.latest)
+            listed = {status.id for status in table.shown}
+            self.lately.show_runs([run for run in self._glances.latest if run.agent_id in listed])
         shown_at = time.monotonic()
         for status in stale:
             if not await self._glances.read(status) and status.healthy:

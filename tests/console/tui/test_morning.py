@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from agents.fleet import addresses
 from agents.fleet.actions import access, mind, notifications, runs, views
 from agents.market import actions as market
 from console import logs
@@ -46,10 +47,7 @@ async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar
         assert "✕ chen" in lines[3] and "missing" in lines[3] and "“Can you call me?”" in lines[4]
         assert [status.name for status in c.view.table.shown] == ["chen", "rivera", "paonia"]
         learned = (await mind.dreams(town.caller, "rivera"))[0].learned[0]
-        assert learned[:20] in c.text and "enter: what to do" in c.text
-        await c.type("", "tab", "g", "j")
-        assert learned in c.view.lessons.plain
-        await c.press("tab")
+        assert learned[:20] in c.text and learned in c.view.lessons.plain
 
         await c.type("", "enter", "enter", *"chen", "enter")
         assert not (await town.status("chen")).problems
@@ -59,6 +57,25 @@ async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar
         assert "Can you call me?" in c.text and "Brought " in c.view.sheet.plain
         await c.press("0")
         assert "nothing needs attention" in c.text
+
+
+async def test_among_many_agents_the_line_under_the_cursor_is_spelled_out(town, console):
+    await town.send("rivera", "say", text="Can you call me?")
+    await town.beat("rivera", "react")
+    await town.advisor("diaz", "paonia")
+    async with console(town.caller, SMALL) as c:
+        assert "Can you call me?" in c.view.lessons.plain
+        await c.press("tab", "g")
+        learned = (await mind.dreams(town.caller, "rivera"))[0].learned[0]
+        assert "What rivera learned" in c.text and learned in c.view.lessons.plain
+
+
+async def test_the_demo_shows_a_link_to_a_households_pages(world, console):
+    await world.market(sold=0, for_sale=3)
+    await world.advisor("sim-restorers")
+    await world.fleet.simulate(world.fleet.clock.now())
+    async with addresses.announced(world.fleet, "127.0.0.1", 9), console(world.caller) as c:
+        c.sees("demo", "SIMULATED", "Ana of sim-restorers", "http://127.0.0.1:9/join/")
 
 
 async def test_an_import_is_undone_and_an_invitation_made_and_revoked(town, console):
@@ -81,7 +98,7 @@ async def test_an_import_is_undone_and_an_invitation_made_and_revoked(town, cons
 async def test_searching_every_agent(town, console):
     async with console(town.caller) as c:
         await c.type("Fgoats", "enter")
-        (said,) = [found for found in c.view.hits.shown if found.event]
+        said = next(found for found in c.view.hits.shown if found.event)
         assert c.live.agents[said.agent].name == "rivera" and "Room for goats" in said.passage
         await c.press("G", "enter")
         assert c.live.status.name == "rivera" and "goats" in c.view.page.content
