@@ -25,14 +25,14 @@ class Health:
 async def read(fleet: Fleet, only: Agent | None = None) -> Health:
     fleet.refresh_config()
     rows = await status.read(fleet, only.id if only else None)
-    lost = await locating.lost(fleet)
+    lost = await locating.count_lost(fleet)
     if lost and not rows:
         raise Damaged(
             f"{fleet.db.address} lists no agents, yet the home folder has brains. {REPAIR}"
         )
     undelivered = await cursors.problems(fleet)
     shared = [problem for problem in undelivered if problem.agent_id is None]
-    shared += await _of_the_service(fleet, len(lost)) if rows else []
+    shared += await _of_the_service(fleet, lost) if rows else []
     if fleet.config_error:
         text = f"The last good config is still in use. {fleet.config_error}"
         shared.append(Problem("config", Level.FAILING, text, is_local=True))

@@ -141,3 +141,20 @@ async def read(fleet: Fleet, db: Database, address: str) -> Registration:
     parent_kind = fleet.kind(kind_name).parent
     parent = f"{parent_kind}/{birth[1].args.get(parent_kind)}" if parent_kind else None
     return Registration(Agent(id, kind_name, name, address, parent), fleet.now(), born=True)
+
+
+async def count_lost(fleet: Fleet) -> int:
+    """Count the lost brains, leaving out any that an `add` is making at this moment."""
+    found = {
+        id for id, address in (await lost(fleet)).items() if not await _is_unmade(fleet, address)
+    }
+    # Looked for again, since one may have been finished and listed meanwhile.
+    return len(found & (await lost(fleet)).keys()) if found else 0
+
+
+async def _is_unmade(fleet: Fleet, address: str) -> bool:
+    with suppress(DatabaseError):
+        if fleet.is_inside(address):
+            async with databases.closing(connect(fleet.address(address))) as db:
+                return not await databases.whose_brain(db)
+    return False

@@ -57,6 +57,12 @@ async def test_a_dead_listings_feed_fails_status_and_the_metrics_but_dead_news_o
     assert 'homezero_source_up{agent="market/m",source="zillow"} 0.0' in metrics
 
 
+async def test_a_brain_that_is_being_made_is_not_a_lost_one(world):
+    await world.market(sold=0, for_sale=0)
+    (world.fleet.brains_folder / "0123456789abcdef.db").touch()
+    assert not (await runs.health(world.caller)).problems
+
+
 async def test_an_empty_board_is_a_warning(world):
     await world.market(sold=0, for_sale=5)
     status = await world.advisor(budget=1000)
