@@ -123,6 +123,15 @@ async def send_one(
 
 
 @action(Role.OPERATOR, kind="advisor", buyer=True)
+async def view(caller: Caller, agent: Agent, listing: str, by: str | None = None) -> None:
+    """Count a person's look at a home, once a day. Another look that day starts no run."""
+    id = f"view:{caller.fleet.now()[:10]}:{by}:{listing}"
+    (event,) = await _to_events(caller, agent, [Signal("view", listing, id=id, by=by)])
+    if not await _logged(caller, agent, event.key):
+        await _accept(caller, agent, [event])
+
+
+@action(Role.OPERATOR, kind="advisor", buyer=True)
 async def add_home(
     caller: Caller,
     agent: Agent,

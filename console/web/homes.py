@@ -99,11 +99,9 @@ def _is_opened(request: Request) -> bool:
 @router.get("/homes/{listing:path}")
 async def home(request: Request, visit: TheVisit, listing: str) -> Response:
     if _is_opened(request):
-        today = visit.caller.fleet.now()[:10]
-        view = Signal("view", listing, id=f"view:{today}:{visit.person}:{listing}", by=visit.person)
         # Past their limit they may still read, and an unknown home is refused below.
         with suppress(TooFast, BadInput):
-            await actions.send(visit.caller, visit.advisor, [view])
+            await actions.view(visit.caller, visit.advisor, listing, visit.person)
     screen = await screen_of(visit)
     return screen.show("home", home=await browsing.home(visit.caller, visit.advisor, listing))
 

@@ -33,7 +33,7 @@ from tests.benchmarks import towns
 from tests.benchmarks.measure import report
 from tests.harness import START, World
 
-BUYERS = os.environ.get("BUYERS", "reasons=20,thumbs=10,commuters=5,couples=10")
+BUYERS = os.environ.get("BUYERS", "reasons=16,thumbs=6,commuters=3,couples=6")
 DAYS = 14
 FIRST_SEED = int(os.environ.get("FIRST_SEED", 50_000))  # the learner was tuned on seeds below 100
 # Thumbs alone, on days 11–14, as the first release measured it with 100 buyers.

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -33,6 +33,7 @@ HALF_LIFE = 200
 # How many reactions ago a change of mind is looked for.
 TURNS = (7, 10, 15, 22, 33, 50, 75, 110, 160, 240, 340)
 TURN_EVIDENCE = 4.0  # a log Bayes factor; a run of bad luck must not cost all that was learned
+BAR_SPREAD = 3.0
 
 
 @dataclass(frozen=True)
@@ -196,7 +197,18 @@ def _turn(verdicts: Verdicts, center: Floats, spread: Floats) -> int:
         nearby = (split for split in (turn, turn - step, turn + step) if split in possible)
         turn = max(nearby, key=gain)
         step //= 2
-    return turn if gain(turn) > TURN_EVIDENCE else 0
+    if gain(turn) <= TURN_EVIDENCE:
+        return 0
+    # In a small market the good homes run out. Liking fewer of the rest is no change of mind.
+    one_taste = _with_a_new_bar(verdicts, turn, center, spread).evidence
+    return turn if whole + gain(turn) > one_taste else 0
+
+
+def _with_a_new_bar(verdicts: Verdicts, split: int, center: Floats, spread: Floats) -> Fit:
+    """Fit one taste throughout, with the odds of liking any home changing at the split."""
+    is_later = np.arange(len(verdicts.liked)) >= split
+    shifted = replace(verdicts, design=np.column_stack([verdicts.design, is_later]))
+    return regress(shifted, np.append(center, 0), np.append(spread, BAR_SPREAD))
 
 
 def _sharpen(verdicts: Verdicts, center: Floats, spread: Floats, peaks: Rows) -> Fit:

@@ -113,6 +113,14 @@ def test_it_learns_other_tastes(space, likes):
     assert share(search(space, likes, 10)[35:]) >= 0.8
 
 
+@pytest.mark.parametrize("seed", [23, 40])  # which a test of the evidence alone gets wrong
+def test_running_out_of_good_homes_is_no_change_of_mind(space, seed):
+    small = Space(random.Random(seed).sample(list(space.entries), 200))
+    buyer = Town(small.entries).random_buyer(seed)
+    reactions = search(small, buyer.likes, 14, budget=buyer.budget, seed=seed)
+    assert len(fit(small, reactions).reactions) == len(reactions)
+
+
 def test_a_change_of_mind_is_followed(space):
     before = search(space, large_lot, 12)
     after = search(space, lambda home: home.lot_sqft < 7000, 7, earlier=before)

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 import pytest_asyncio
@@ -11,6 +12,7 @@ import pytest_asyncio
 from agents.advisor import browsing
 from agents.advisor.display import page_data
 from agents.board.read import Change, Trend
+from agents.fleet import queue
 from agents.fleet.actions import lifecycle
 from console.web import plots, wording
 from tests.console.web.site import Plain, homes, serving
@@ -82,8 +84,10 @@ async def test_opening_a_home_is_one_view_and_a_refresh_is_none(site, us, ana):
 
     await ana.open("/homes/h5")
     await site.world.beat("m", "drain")
-    page = await ana.open("/homes/h5")
+    with patch.object(queue, "request", wraps=queue.request) as requested:
+        page = await ana.open("/homes/h5")
     assert len(await site.events(us, "view")) == 1
+    assert "drain" not in [call.args[2] for call in requested.call_args_list]
     briefing = (await browsing.home(site.world.caller, us, "h5")).briefing
     ask = float(page.select_one(".comps .ask")["x1"][:-1])
     dots = [float(dot["cx"][:-1]) for dot in page.select(".comps .dot")]
