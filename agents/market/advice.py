@@ -53,7 +53,7 @@ def advise(home: Home, prices: Appraisal) -> Advice:
         _record(prices),
         _days(home),
         _cuts(home, home.ask),
-        _comps(home.ask, prices, home.days_listed),
+        _comps(home.ask, prices, None if home.status == "pending" else home.days_listed),
         _source(home, home.ask),
     )
     reasons = [reason for reason in found if reason]
@@ -118,6 +118,8 @@ def _record(prices: Appraisal) -> _Reason:
 
 def _days(home: Home) -> _Reason:
     days = home.days_listed
+    if home.status == "pending":
+        return _Reason("A seller who has a buyer has no reason to come down for a backup.", -1.0)
     if days is None:
         return _Reason("How long it has been listed is not known, and is worth asking.", _SOME_ROOM)
     room, meaning = next((room, meaning) for least, room, meaning in _WAITS if days >= least)

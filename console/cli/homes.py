@@ -21,6 +21,7 @@ from console.cli.output import Result, table, warn
 COMMANDS = Commands()
 CSV = flag("--csv", "print CSV, with a column for each field")
 COMPARED_CHARS = 36
+_DID = {"up": "liked", "down": "passed", "save": "saved"}
 
 
 def _dollars(amount: int | None) -> str:
@@ -63,8 +64,9 @@ def _cells(home: HomeSummary) -> list[str]:
 
 
 def _votes(home: HomeDetails) -> str:
-    saves = {one.by: "saved" for one in home.signals if one.type == "save"}
-    return ", ".join(f"{name} {vote}" for name, vote in (saves | dict(home.votes)).items())
+    saves = {one.by: "save" for one in home.signals if one.type == "save"}
+    votes = saves | dict(home.votes)
+    return ", ".join(f"{name} {_DID.get(vote, vote)}" for name, vote in votes.items())
 
 
 def _notes(home: HomeDetails) -> list[str]:
@@ -203,7 +205,7 @@ async def compare(caller: Caller, args: Namespace) -> Result:
 async def home(caller: Caller, args: Namespace) -> Result:
     found = await browsing.home(caller, args.agent, args.listing)
     history = [f"  {point.day}  {point.kind:4}  {money(point.price)}" for point in found.history]
-    undoable = [f"  #{one.event} {one.by}: {one.type}" for one in found.signals]
+    undoable = [f"  #{one.event} {one.by}: {_DID.get(one.type, one.type)}" for one in found.signals]
     parts = [
         _side_by_side([found]),
         found.cost.basis if found.cost else None,

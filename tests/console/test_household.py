@@ -65,7 +65,7 @@ def test_a_couple_runs_its_search_from_the_command_line(hz, tmp_path):
         "Ana",
         350_000,
     )
-    assert "Ana saved, Ben down" in hz("shortlist", "a")
+    assert "Ana saved, Ben passed" in hz("shortlist", "a")
     compared = hz("compare", "a", "t1", "9 Elm Street")
     assert "$401,000" in compared and "$350,000" in compared and "New roof" in compared
     hz("send", "a", "retract", "--event", first["notes"][0]["event"])

@@ -46,7 +46,8 @@ async def react(ctx: Context) -> AsyncIterator[Draft]:
         touched = await _withdraw(draft, batch)
         touched |= {event.subject for event in batch if event.subject}
         only_taps = all(event.type in signals.ABOUT_A_HOME for event in batch) and not heard
-        await refreshing.refresh(ctx, draft, touched, every_page=not only_taps)
+        ids = {event.id for event in batch}
+        await refreshing.refresh(ctx, draft, touched, every_page=not only_taps, heard=ids)
         for card in await card_rows.live(draft):
             if card.listing in touched:
                 draft.publish(new_cards.TOPIC, card.listing)

@@ -24,10 +24,12 @@ PERSON_WILL_SEE = (
     "A person will see it, and will reply here. If you run HomeZero yourself, that person is you, "
     "so ask your own agent or the one on the listing."
 )
-DO_NOT_KNOW = (
-    "I do not know. I can tell you about a home if you give its address, or about prices here, "
-    "your search or your shortlist. I can also list the cheapest homes, price cuts or open houses."
+_CAN_TELL = (
+    "I can tell you about a home if you give its address, or about prices here, your search or "
+    "your shortlist. I can also list the cheapest homes, price cuts or open houses."
 )
+_CAN_DO = "I act at once on plain statements, such as “no condos” or “at least 3 beds”."
+DO_NOT_KNOW = f"I do not know. {_CAN_TELL}"
 HELLO = "Hello. Tell me what you are looking for, or ask me about a home by its address."
 HOW_TO_UNDO = "Say “undo” to take that back."
 _COURTESY = re.compile(
@@ -35,6 +37,7 @@ _COURTESY = re.compile(
     r"(?: there| so much| a lot)?[\s.!]*",
     re.I,
 )
+_HELP = re.compile(r"(?:help|what (?:else )?can (?:you do|i ask)|how does this work)[\s.!?]*", re.I)
 _UNDO = re.compile(
     r"\W*(?:(?:no|oops|sorry|please)\W+)*"
     r"(?:undo(?: that| it| this)?|take (?:that|it) back)(?:\W+please)?[\s.!]*",
@@ -109,9 +112,10 @@ def stated(
         places=[place.name for place in (*wanted.places, *places)],
         standing=wanted.criteria,
     )
-    change = Change(add=understood.criteria, drop=understood.dropped, places=places)
+    financing, rest = statements.terms(understood.rest)
+    change = Change(understood.criteria, understood.dropped, places, financing)
     try:
-        return (limits.checked(change, wanted), understood.rest) if change else None
+        return (limits.checked(change, wanted), rest) if change else None
     except BadInput:
         return None
 
@@ -136,6 +140,8 @@ async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
     event = message.event
     if _COURTESY.fullmatch(message.rest):
         return "Glad to help." if "thank" in message.rest.lower() else HELLO
+    if _HELP.fullmatch(message.rest):
+        return f"{_CAN_TELL} {_CAN_DO}"
     listing = event.subject and now.household.joined.get(event.subject, event.subject)
     if asking.is_question(message.rest):
         found = await answers.answer(now, memory, message.rest, listing, [event.id])
@@ -151,7 +157,7 @@ async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
         filed = f"I did not act on these words, but have filed them: “{rest}”"
     return (
         f"{filed} No model is available to read them now, so they change nothing that I bring. "
-        "I act at once on plain statements, such as “no condos” or “at least 3 beds”."
+        f"{_CAN_DO}"
     )
 
 

@@ -105,6 +105,8 @@ async def answer(now: Situation, question: str) -> str | None:
         return (
             f"I know of no {kind} for sale that meets your musts, and that you have not passed on."
         )
+    if wanted and wanted.rank is _under_its_comps and not any(home.estimate for home in homes):
+        return "I cannot tell: none of these homes has an estimate, which takes recent sales."
     among = f"the {count(len(homes), kind)} still in your search"
     if wanted is None:
         return _written(f"Of {among}, the best that you have not seen", await _unseen(now, homes))

@@ -28,6 +28,7 @@ IDLE_DAYS = 14
 FOLLOWED_DAYS = 30
 SAVED_DAYS = 120
 DAY_TENDED = "day_tended"
+_OUTSIDE = "it is outside your musts now"
 _GONE = {
     "sold": "it has sold",
     "pending": "it is under contract",
@@ -39,6 +40,7 @@ _GONE = {
 class Tended:
     retired: int
     repriced: int
+    outside: int  # of the retired, those that now break a must
 
 
 async def join_own_homes(draft: Draft, household: Household, market: Inventory) -> bool:
@@ -91,7 +93,7 @@ def _why_down(card: CardRow, home: Entry, mark: Mark, known: Knowledge) -> str |
     if not card.brought_at:
         return "you passed on it" if mark.ruled_out else "you have not saved or liked it"
     if not criteria.keep([home], known.search.musts, known.viewpoint):
-        return "it is outside your musts now"
+        return _OUTSIDE
     return None
 
 
@@ -131,6 +133,7 @@ async def tend(
     to_save = []
     retired = 0
     repriced = 0
+    outside = 0
     for listing, home in homes.items():
         mark = known.household.mark(listing)
         old = rows.get(listing)
@@ -148,11 +151,12 @@ async def tend(
             to_save.append(new)
         if old and old.is_live:
             retired += not new.is_live
+            outside += why == _OUTSIDE and not mark.ruled_out
             repriced += old.home.ask != home.ask
     await new_cards.save(draft, known, to_save)
     await _announce_briefings(ctx, draft, known, homes)
     await _announce_matches(draft, known)
-    return Tended(retired, repriced)
+    return Tended(retired, repriced, outside)
 
 
 def _updated(card: CardRow, home: Entry, why: str | None, now: str) -> CardRow:

@@ -9,7 +9,8 @@ from datetime import date
 from pathlib import Path
 
 from agents.errors import BadInput
-from agents.market import ingest, reports
+from agents.market import ingest, read, reflecting, reports
+from agents.market.estimating import Estimator
 from agents.market.intake import homes, mistakes
 from agents.market.intake.delivery import Delivery
 from agents.market.intake.storing import Receipt
@@ -85,6 +86,11 @@ async def import_file(ctx: Context, args: ImportArgs) -> AsyncIterator[Draft]:
         raise BadInput(f"{args.path.name} has changed since it was checked. Import it again.")
     receipt = Receipt()
     async for draft in ingest.take_in(ctx, delivery_of(parsed, args), receipt):
+        yield draft
+    # A read that is already up must not go on giving last week's figures until the night.
+    if await read.tiles(draft := ctx.draft()):
+        await reflecting.measure(ctx, draft, Estimator(ctx.brain, ctx.today))
+        await read.write(ctx, draft)
         yield draft
     report = ctx.result = reports.of_file(args.path.name, parsed.export, receipt)
     ctx.summary = f"{count(report.rows, 'row')}: {report.new:,} new, {report.changed:,} changed"

@@ -26,7 +26,12 @@ def too_few_sales(sales: Columns, land: bool, day: int) -> Estimate:
             f"{share} came with one, and an estimate needs {FEWEST_SALES}.",
             f"Import a file that gives each sale's {size}.",
         )
-    if len(sales) and not len(recent):
+    if not len(sales):
+        return _refusal(
+            f"This market has no {noun}s on record. They come with a download of sold homes.",
+            "Import recent sales.",
+        )
+    if not len(recent):
         return _refusal(
             f"This market's last {noun} was in {date.fromordinal(int(sales.day[-1])):%b %Y}, and "
             "sales over three years old are too old to go by.",

@@ -137,3 +137,13 @@ async def test_silence_about_a_hazard_is_said_to_be_no_all_clear(world):
     await town.found(world)
     said = await chat(world, "Is 42 Oakwood Dr in a flood zone?")
     assert said.startswith("No source has told me about flooding for 42 Oakwood Dr")
+
+
+async def test_a_down_payment_and_a_rate_are_taken_only_when_plainly_their_own(world):
+    await town.found(world)
+    for words in ("My brother put $50k down.", "We have $70k down. Just kidding.", "I put 20 down"):
+        assert "Understood" not in await chat(world, words)
+    said = await chat(
+        world, "We keep bees. No condos. We have $90k for a down payment. Our rate is 6.1%."
+    )
+    assert "No condos; Down payment of $90,000; Interest rate of 6.1%." in said

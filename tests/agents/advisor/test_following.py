@@ -202,3 +202,12 @@ async def test_homes_that_are_saved_together_do_not_all_ask_one_question(world):
     await world.beat("a", "react")
     saved = [card for listing, card in (await cards(world)).items() if listing != "t20"]
     assert len({str(card["question"]) for card in saved}) == 3
+
+
+async def test_cards_that_a_new_must_takes_down_are_replaced_at_once(world):
+    await town.found(world)
+    await world.beat("a", "brief")
+    await town.chat(world, "Only in Uptown")
+    now = await cards(world)
+    assert len(now) == 5 and {card["area"] for card in now.values()} == {"Uptown"}
+    assert "Lake View" not in (await world.board())["brief"]

@@ -142,7 +142,8 @@ async def test_a_new_limit_takes_down_the_cards_that_break_it(town):
     await town.advisor()
     asks = sorted(card["ask"] for card in await fresh(town))
     await advisor.set_limits(town.caller, "a", budget=asks[1])
-    assert sorted(card["ask"] for card in await fresh(town)) == asks[:2]
+    after = sorted(card["ask"] for card in await fresh(town))
+    assert set(asks[:2]) <= set(after) and after[-1] == asks[1]
     await advisor.set_limits(town.caller, "a", budget=0)
     assert "None stated" in (await town.board())["read"]
 

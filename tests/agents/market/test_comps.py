@@ -103,7 +103,7 @@ def test_leaving_rows_out_equals_refitting_without_them():
 
 def test_land_and_houses_are_never_compared(sales):
     plot = listing(type="land", sqft=None, beds=None, baths=None, features={})
-    assert "0 land sales" in appraise(sales, plot).reason
+    assert "no land sales" in appraise(sales, plot).reason
     plots = [
         replace(home, key=f"lot-{home.key}", type="land", price=home.lot_sqft * 5)
         for home in sales[:60]
@@ -139,7 +139,7 @@ def test_a_home_without_comps_gets_the_cause_and_the_remedy(sales, changes, caus
 def test_too_few_sales_give_no_estimate(n):
     estimate = appraise(market(n))
     assert estimate.value is None
-    assert f"has {n} home sale" in estimate.reason
+    assert f"has {n or 'no'} home sale" in estimate.reason
 
 
 def test_forty_sales_are_enough():

@@ -97,6 +97,16 @@ def test_an_ask_that_the_comps_cannot_explain_is_a_question_and_not_a_bargain():
     assert "find out why" in advice(listed(3), 600_000).text
 
 
+def test_a_low_ask_that_has_sat_is_not_said_to_draw_a_crowd():
+    for estimate in (430_000, 600_000):
+        reasons = " ".join(advice(listed(70), estimate).reasons)
+        assert "several offers" not in reasons and "other buyers" not in reasons
+
+
+def test_a_backup_offer_is_not_a_low_one():
+    assert advice(replace(listed(70), status="pending")).offer == 392_000
+
+
 def test_unsure_comps_are_no_argument():
     stale = advice(listed(35), 370_000, caution="They are old.")
     assert stale.offer == advice(listed(35)).offer

@@ -175,3 +175,11 @@ async def test_a_sold_download_that_hit_its_limit_is_not_taken_for_every_sale(wo
     await world.beat("m", "metrics")
     summary = (await published(world)).summary
     assert summary.startswith("At least") and "limit of 350" in summary
+
+
+async def test_an_import_brings_the_figures_of_a_published_read_up_to_date(world):
+    await market.add_market(world.caller, "m")
+    await world.load(exports.for_sale(6))
+    await world.beat("m", "metrics")
+    await world.load(exports.for_sale(8))
+    assert (await published(world)).summary.startswith("8 homes are for sale")

@@ -1,0 +1,42 @@
+"""Sentences that give the terms of a household's loan: "We have $90k for a down payment"."""
+
+import re
+from dataclasses import replace
+
+from agents.advisor.statements import context
+from agents.advisor.statements.spelling import respell, sentences
+from agents.board.financing import Financing
+from connectors.readers.values import amount
+
+_DOLLARS = r"(?P<down>\$?\d{1,3}(?:,\d{3}){1,2}|\$?\d{4,8}|\$?\d{1,4}(?:\.\d+)?k)"
+_PERCENT = r"(?P<rate>(?:[1-9]|1\d)(?:\.\d{1,3})?) ?(?:%|percent)"
+_WE_HAVE = r"(?:we|i)(?: have|'ve got|'ve| have got| got)(?: saved)?"
+_WE_PUT = r"(?:we|i)(?: can| will|'ll| plan to| want to)? put|(?:we're|we are|i'm|i am) putting"
+_SAYINGS = (
+    rf"{_WE_HAVE} {_DOLLARS}(?: saved)? (?:for (?:a|the|our|my) down ?payment|to put down|down)",
+    rf"(?:{_WE_PUT}) {_DOLLARS} down",
+    rf"(?:{_WE_PUT}) down {_DOLLARS}",
+    rf"(?:our|my) down ?payment (?:is|will be) {_DOLLARS}",
+    rf"(?:our|my) (?:interest |mortgage )?rate (?:is|will be) {_PERCENT}",
+    rf"(?:we|i)(?: are|'re| am|'m| were| was| got)? (?:pre-?approved|locked(?: in)?) at {_PERCENT}",
+)
+
+
+def terms(message: str) -> tuple[Financing, str]:
+    """Read the terms that a message plainly gives, and give the words that are left."""
+    found = Financing()
+    rest = []
+    for sentence in sentences(message):
+        plain = sentence.lower().replace("’", "'").strip(" .!")
+        said = next(filter(None, (re.fullmatch(one, plain) for one in _SAYINGS)), None)
+        if not said:
+            rest.append(sentence)
+        elif "down" in said.groupdict():
+            found = replace(found, down=round(amount(said["down"])))
+        else:
+            found = replace(found, rate=float(said["rate"]))
+    others = [respell(sentence) for sentence in rest]
+    is_in_doubt = context.is_in_doubt("", others) or any(map(context.takes_back, others))
+    if found == Financing() or is_in_doubt:
+        return Financing(), message
+    return found, " ".join(rest)
