@@ -186,7 +186,10 @@ def months_in(period: str) -> float:
 _MLS_AREA = re.compile(r"(?:[A-Z]{2,4}|\d{1,5}) [-–—] ([a-z].+)", re.IGNORECASE)
 _WRONG_CAPITAL = re.compile(r"(?<=\w['’])S\b|(?<=\d)[A-Z](?=[a-z])")  # Prince'S, 5Th
 _NO_AREA = re.compile(
-    r"other|unknown|not? .*(subdivision|applicable|listed|available)|out of area", re.IGNORECASE
+    r"other(?: areas?)?|unknown|none|n/?a|tbd|un(?:defined|assigned|specified)"
+    r"|not? (?:.*(?:subdivision|applicable|listed|available|defined|specified|assigned)|area|name)"
+    r"|out(?:side)?(?: of)? (?:the )?(?:area|county|state)",
+    re.IGNORECASE,
 )
 
 

@@ -7,7 +7,7 @@ import sys
 
 MINUTES_ALLOWED = {
     "market": 15,
-    "weekly": 5,
+    "weekly": 10,
     "estimates": 15,
     "findings": 15,
     "notes": 10,

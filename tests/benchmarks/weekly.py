@@ -4,6 +4,7 @@ Each week's file has every home for sale, and those that sold that week. A tick 
 """
 
 import asyncio
+import gc
 import random
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from agents.kinds import open_fleet
 from agents.market import actions as market
+from console.cli.main import GC_THRESHOLDS
 from tests.benchmarks.measure import report
 from tests.fakes import exports
 from tests.harness import World
@@ -144,6 +146,7 @@ async def reimport(folder):
 
 
 async def main(names):
+    gc.set_threshold(*GC_THRESHOLDS)  # as in a command
     for part in (reimport, unchanged, year, described_year):
         if not names or part.__name__ in names:
             with tempfile.TemporaryDirectory() as name:

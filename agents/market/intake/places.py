@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 MILES_PER_DEGREE = 69.1
 CENTRAL_SHARE = 0.4  # of the typical home's distance from the center of its town
+NAMED_SHARE = 0.15  # of a neighborhood's homes, for their town to be in its name
 _COMPASS = ("east", "northeast", "north", "northwest", "west", "southwest", "south", "southeast")
 _STREET = re.compile(r"\d\S*\s+(?:1/2\s+)?(.+?)\s*(?:[,#]|\b(?:unit|apt|ste|spc|lot)\b|$)", re.I)
 
@@ -45,6 +46,10 @@ def name(members: Sequence[Point], everyone: Sequence[Point], taken: Set[str]) -
 
     A name has no comma, since people list several with commas between them.
     """
+    cities = [_tidy(point.city) for point in members if point.city]
+    main_cities = [
+        city for city in _by_frequency(cities) if cities.count(city) >= NAMED_SHARE * len(cities)
+    ]
     city = next(iter(_by_frequency(point.city for point in members)), None)
     town = [point for point in everyone if point.city == city] or everyone
     town_center = center_of(town)
@@ -56,7 +61,9 @@ def name(members: Sequence[Point], everyone: Sequence[Point], taken: Set[str]) -
 
     town_name = _tidy(city) if city else None
     streets = _by_frequency(_street(point.address) for point in members)
-    if not streets and side != "central":
+    if len(main_cities) > 1:  # one town's name would be wrong for many of its homes
+        place = "/".join(main_cities[:3])
+    elif not streets and side != "central":
         hub = f"central {town_name}" if town_name else "the town center"
         place = f"{miles:.1f} mi {direction} of {hub}"
     elif town_name and len(town) <= 1.5 * len(members):  # it is most of a small town

@@ -119,11 +119,11 @@ def turso(sqld, monkeypatch):
             turso_api = "http://127.0.0.1:{server.server_port}"
             """
 
-        def dial(address, *, token=None, create=False):
+        def dial(address, *, token=None, **options):
             server.tokens.add((address, token))
             if address.startswith("libsql://"):
                 address = server.hosts.get(address) or server.hosts.setdefault(address, sqld.new())
-            return connect(address, create=create)
+            return connect(address, **options)
 
         monkeypatch.setattr(fleets, "connect", dial)
         monkeypatch.setenv("TURSO_API_TOKEN", TOKEN)

@@ -8,6 +8,7 @@ from datetime import date
 import pytest
 
 from agents.market import actions as market
+from agents.market.intake import places
 from agents.market.intake.neighborhoods import Map
 from connectors.readers import read_file
 from tests.fakes import exports
@@ -128,3 +129,10 @@ async def test_comps_come_from_the_zip_where_one_side_has_no_coordinates(world, 
     assert all(estimates.values())
     errors = sorted(abs(estimates[home["id"]] / home["price"] - 1) for home in homes)
     assert errors[20] < 0.15
+
+
+@pytest.mark.parametrize(("in_reston", "place"), [(1, "Herndon"), (4, "Herndon/Reston")])
+def test_a_neighborhood_that_spans_two_towns_names_both(in_reston, place):
+    cities = ["Reston"] * in_reston + ["Herndon"] * (10 - in_reston)
+    members = [places.Point(38.96, -77.38, f"{n} Elm St", city) for n, city in enumerate(cities)]
+    assert places.name(members, members, set()) == f"{place} near Elm St"

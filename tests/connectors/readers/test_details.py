@@ -182,3 +182,15 @@ def test_a_sellers_opt_outs(read):
 def test_a_negative_number_as_spreadsheets_write_it(read, cell):
     (home,) = read(f"id,price,lat,lon\na,410000,38.8,{cell}\n").harvest.listings
     assert home.lon == -107.592
+
+
+@pytest.mark.parametrize(
+    ("cell", "area"),
+    [
+        *((cell, None) for cell in ("699 - Not Defined", "999 - None", "Undefined", "Other Area")),
+        *((cell, None) for cell in ("12 - N/A", "Out of County", "Outside Area", "No Subdivision")),
+        *((cell, cell) for cell in ("Nob Hill", "Notting Hill", "Outer Sunset", "Nonesuch")),
+    ],
+)
+def test_a_placeholder_is_no_neighborhood(read, cell, area):
+    assert read(f"id,price,neighborhood\na,410000,{cell}\n").harvest.listings[0].area == area
