@@ -19,10 +19,10 @@ from console.tui.text import MUTED
 from console.tui.widgets.columns import Column
 
 T = TypeVar("T")
-POLL_SECONDS = 0.12
+POLL_SECONDS = 0.08
 # In polls. A brain at rest changes with the pulse; leases and "2h ago" change with time alone.
-BRAIN_EVERY = 16
-EVERYTHING_EVERY = 128
+BRAIN_EVERY = 24
+EVERYTHING_EVERY = 192
 
 
 def needs_attention(status: Status) -> bool:

@@ -30,6 +30,7 @@ from console.tui.widgets.table import Table
 
 READ_AHEAD = 100  # agents below the top of the table whose brains are read unasked
 REDRAW_SECONDS = 0.25  # while brains are being read
+FROM_THE_FLEET = ("AGENT", "KIND", "DREAMED", "UNREAD", "TOKENS")  # columns that need no brain
 LOW_SHARE = 0.3
 LINES_A_LESSON = 3  # what an agent takes of a screen that has room to tell what each learned
 FRAME_LINES = 12
@@ -83,8 +84,9 @@ class AllAgents(View):
             opened=lambda status: f"agent:{status.id}",
         )
         self.table.filter_example = "cards=0 liked<50%"
-        self.table.filtered = lambda: self._glancing.ask()
         self._glancing = self.feed(self._read_glances)
+        self._glancing.pace = REDRAW_SECONDS
+        self.table.filtered = self._glancing.restart
         self.lessons = Sheet("What they learned", "lessons", color=DREAM)
         self.lately = Lately(self.live)
         self.lately.display = False
@@ -243,7 +245,7 @@ class AllAgents(View):
         table = self.table
         wanted = table.shown[table.top : table.top + READ_AHEAD]
         wanted += [status for status in self.live.agents.values() if status.waiting_since]
-        if table.sorted_by or table.filter:
+        if table.filter or (table.sorted_by and table.sorted_by.title not in FROM_THE_FLEET):
             wanted += self.state.listed
         stale = await self._glances.stale({status.id: status for status in wanted}.values())
         if self.lately.display:
