@@ -1,6 +1,5 @@
 """Reading commits back: dreams, their diffs, and the history of a page."""
 
-import difflib
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from brain.db.packing import unpack
 from brain.db.protocol import Row
 from brain.db.tables import AMONG, among
 from brain.serialize import INTERNAL, from_json, named
+from brain.wiki import lines
 from brain.wiki.page import HUBS, INDEX
 
 DREAM = "dream"
@@ -46,15 +46,13 @@ class Diff:
 
     @classmethod
     def between(cls, path: str, before: str | None, after: str | None) -> "Diff":
-        lines = difflib.unified_diff(
-            (before or "").splitlines(),
-            (after or "").splitlines(),
-            f"a/{path}" if before else "/dev/null",
-            f"b/{path}" if after else "/dev/null",
-            lineterm="",
-            n=2,
+        hunks = list(
+            lines.unified((before or "").splitlines(), (after or "").splitlines(), context=2)
         )
-        return cls(path, "\n".join(lines), before, after)
+        old = f"a/{path}" if before else "/dev/null"
+        new = f"b/{path}" if after else "/dev/null"
+        heading = [f"--- {old}", f"+++ {new}"] if hunks else []
+        return cls(path, "\n".join([*heading, *hunks]), before, after)
 
 
 @dataclass(frozen=True)

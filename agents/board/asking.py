@@ -14,7 +14,9 @@ _ABOUT_THE_MARKET = re.compile(
     r"|homes (?:\w+ ){0,2}(?:selling|sell|cost|going for))\b",
     re.IGNORECASE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Dr|Rd|Ln|Ct|Mt)\.)\s+|\n")
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Dr|Rd|Ln|Ct|Mt)\.)\s+|\n|(?<=[。！？])"
+)
 _ASKS = re.compile(
     r"(?:(?:what(?: (?!a )\w+)?|how(?: \w+)?|why|when|where|which|who)"
     r"(?:['’]s| (?:is|are|was|were|do|does|did|should|would|will|can"
@@ -59,6 +61,6 @@ def sentences(text: str) -> list[str]:
 def is_question(text: str) -> bool:
     """Say whether any sentence asks something, with or without its question mark."""
     return any(
-        sentence.rstrip('!"”)').endswith("?") or _ASKS.match(sentence)
+        sentence.rstrip('!"”)').endswith(("?", "？")) or _ASKS.match(sentence)
         for sentence in sentences(text)
     )

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from difflib import SequenceMatcher
 
 from brain.draft import Draft
 from brain.wiki import claims, files, links
 from brain.wiki.files import FILES
+from brain.wiki.lines import LineMatcher
 from brain.wiki.page import BadPage, Page, is_derived
 
 Hunk = tuple[int, int, list[str]]  # the lines from a start to an end, and what replaces them
@@ -63,8 +63,7 @@ def _lines(prose: str) -> list[str]:
 def _hunks(base: list[str], other: list[str]) -> list[Hunk]:
     """List the changes line by line, so that two to neighboring lines do not clash."""
     hunks: list[Hunk] = []
-    matcher = SequenceMatcher(None, base, other, autojunk=False)
-    for tag, start, end, low, high in matcher.get_opcodes():
+    for tag, start, end, low, high in LineMatcher(base, other).get_opcodes():
         if tag == "insert":
             hunks.append((start, start, other[low:high]))
         elif tag != "equal":

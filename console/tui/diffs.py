@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from rich.text import Text
 
 from brain.history import Diff
+from brain.wiki.lines import LineMatcher
 from brain.wiki.page import Page
 from brain.wiki.text import plain
 from console.tui.layout import Block, Item
@@ -151,7 +152,7 @@ def _replaced(old: Sequence[str], new: Sequence[str]) -> Iterator[Item]:
 def _changes(before: Sequence[str], after: Sequence[str]) -> Iterator[Block]:
     """Give each run of changed lines, under the heading that it stands beneath."""
     last_heading = None
-    for how, start, end, new_start, new_end in SequenceMatcher(None, before, after).get_opcodes():
+    for how, start, end, new_start, new_end in LineMatcher(before, after).get_opcodes():
         if how == "equal":
             continue
         heading = next((line for line in after[:new_start][::-1] if line.startswith("##")), None)

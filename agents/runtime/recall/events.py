@@ -18,6 +18,7 @@ from brain import events, messages, vectors
 from brain.events import Event
 from brain.wiki import matching
 from brain.wiki.terms import Term
+from brain.wiki.text import has_unspaced
 
 # How much of a term a message holds when it is only in:
 FROM_QUESTION = 0.9  # the question that it answers
@@ -93,6 +94,8 @@ async def _by_words(
         # Asking again must not make the words of a question seem common.
         holding = sum(strength for id, strength in held.items() if id not in echoes)
         weight = term.weight * matching.rarity(holding, total - len(echoes))
+        if not holding and has_unspaced(term.phrase):  # this pair of characters may be no word
+            weight *= vocabulary.VAGUE_WEIGHT
         whole += weight
         for id, strength in held.items():
             scores[id] += weight * strength

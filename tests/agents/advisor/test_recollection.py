@@ -75,3 +75,11 @@ async def test_a_model_is_shown_their_words_and_its_tool_finds_them(months_later
     claude.script(call("answer", text="Ninety thousand.", pages=[]))
     await wiki.ask(months_later.caller, "a", "What is their down payment?")
     assert "About ninety thousand." in prompt_of(claude.requests[2])
+
+
+async def test_it_is_the_same_on_a_server(world, sqld):
+    await town.found(world, brain=sqld.new())
+    await tell(world, "down", "t1", text=LOUD)
+    await tell(world, "say", text="厨房太小了。")
+    assert LOUD in await chat(world, NOISY)
+    assert "厨房太小了。" in await chat(world, "厨房怎么样？")
