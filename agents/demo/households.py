@@ -18,6 +18,8 @@ from agents.fleet.actions import adding
 
 CAMPUS = Place("work", 42.0267, -93.6465)
 DOWNTOWN = Place("work", 42.0251, -93.6131)
+# Of the homes that they can afford. Ames is small, and fussier buyers would see them all in a week.
+LIKED = 0.45
 SAVES = 0.4  # of the homes that everyone likes
 GIVES_A_REASON = 0.7
 MOVES_ON = 0.4  # the chance, each day, that a saved home goes to its next stage
@@ -35,7 +37,7 @@ class SimulatedHousehold:
 
 HOUSEHOLDS: Mapping[str, SimulatedHousehold] = {
     "sim-gardeners": SimulatedHousehold(
-        {None: Wishes(260_000, {"lot": 1.0, "condition": 0.3})},
+        {None: Wishes(260_000, {"lot": 1.0, "condition": 0.3}, liked_share=LIKED)},
         "(Simulated) We want room for a big vegetable garden and a few fruit trees. Houses only.",
         {"town-vs-land": "More land", "timeline": "Within a year", "commute": "Not at all"},
         ("The back yard gets sun all afternoon.", "Two big walnut trees shade most of the lot."),
@@ -44,9 +46,12 @@ HOUSEHOLDS: Mapping[str, SimulatedHousehold] = {
     # They agree on a short trip to work, and on nothing about a home's age.
     "sim-restorers": SimulatedHousehold(
         {
-            "Ana": Wishes(170_000, {"age": 1.0, "commute": 0.6}, work=DOWNTOWN, liked_share=0.35),
+            "Ana": Wishes(170_000, {"age": 1.0, "commute": 0.6}, work=DOWNTOWN, liked_share=LIKED),
             "Ben": Wishes(
-                170_000, {"age": -0.5, "size": 0.8, "commute": 0.6}, work=DOWNTOWN, liked_share=0.35
+                170_000,
+                {"age": -0.5, "size": 0.8, "commute": 0.6},
+                work=DOWNTOWN,
+                liked_share=LIKED,
             ),
         },
         "(Simulated) It is for the two of us. Ana loves old houses, and Ben is tired of repairs.",
@@ -55,7 +60,11 @@ HOUSEHOLDS: Mapping[str, SimulatedHousehold] = {
         {"places": [f"work={DOWNTOWN.lat},{DOWNTOWN.lon}"], "must": ["miles:work<=4"]},
     ),
     "sim-downsizers": SimulatedHousehold(
-        {None: Wishes(240_000, {"age": -1.0, "lot": -0.6, "commute": 0.3}, 1300, work=CAMPUS)},
+        {
+            None: Wishes(
+                240_000, {"age": -1.0, "lot": -0.8, "commute": 0.3}, work=CAMPUS, liked_share=LIKED
+            )
+        },
         "(Simulated) Something newer and easy to keep up, with not much yard. Ideally one level.",
         {"who-its-for": "One or two of us", "fixer-appetite": "Move-in ready only"},
         ("The laundry is on the main floor.", "The front steps are steep."),
