@@ -150,7 +150,7 @@ async def _explained(caller: Caller, run: Run) -> Run:
 @fleet_action(Role.OPERATOR)
 async def tick(caller: Caller) -> list[Run]:
     """Run whatever is due, and whatever that makes due."""
-    from agents.fleet import upkeep  # which `status` should not pay to import
+    from agents.fleet import upkeep, watching  # which `status` should not pay to import
 
     fleet = caller.fleet
     at = await submit.moment(fleet)
@@ -159,6 +159,7 @@ async def tick(caller: Caller) -> list[Run]:
         await leases.expect_daemon(fleet, False)  # it is run by ticks now
     await upkeep.tidy(fleet)
     await schedule.enqueue_due(fleet)
+    await watching.look(fleet)
     await queue.retry_births(fleet)
     await queue.end_delays(fleet)
     ended: dict[int, Run] = {}

@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime
 
 import pytest
 
-from agents.fleet import watching
 from agents.fleet.actions import runs
 from agents.market import actions as market
 from tests.fakes import exports
@@ -29,8 +28,7 @@ async def swept(world, beat="sweep"):
 
 
 async def watched(world):
-    """Look as a daemon does, and do what that queues. Say whether it queued anything."""
-    await watching.look(world.fleet)
+    """Tick, which looks as a daemon does. Say whether there was anything to pick up."""
     return "pickup" in [run.beat for run in await runs.tick(world.caller)]
 
 
