@@ -130,7 +130,7 @@ async def tend(
     rows = await card_rows.get(draft, listings)
     homes = await card_rows.homes(draft, known.household, known.market, [*rows, *listings])
 
-    to_save = []
+    to_save: list[CardRow] = []
     retired = 0
     repriced = 0
     outside = 0
