@@ -42,9 +42,8 @@ async def screenshot(root: Path) -> str:
                     await pilot.pause(0.05)
                 await pilot.pause()
                 svg = app.export_screenshot(title="homezero demo", simplify=True)
-    svg = re.sub(
-        r',\s*url\("https://[^)]*\) format\("\w+"\)', "", svg
-    )  # so that looking at it fetches no font
+    # So that looking at it fetches no font.
+    svg = re.sub(r',\s*url\("https://[^)]*\) format\("\w+"\)', "", svg)
     # Its ids are a hash of the picture, which would make every line differ from the last version's.
     return re.sub(r"terminal-\d+", "terminal", svg)
 

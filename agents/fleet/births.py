@@ -53,9 +53,8 @@ async def register(
         *schedule.arm_all(fleet, agent),
         queue.insert(key, agent.id, BIRTH, caller.name, at=at),
     ]
-    with suppress(
-        Duplicate
-    ):  # another process added the name first, or this write's reply was lost
+    # Another process may have added the name first, or this write's reply may have been lost.
+    with suppress(Duplicate):
         await fleet.db.batch(statements, repeatable=True)
     if await registry.get(fleet, agent.id):
         locating.point_to(fleet, agent)

@@ -63,7 +63,6 @@ async def claim(db: Database, root: Path) -> None:
     ours = Owner.at(root)
     if await labels.read(db, LABEL, Owner) != ours:
         with suppress(DatabaseError, OSError):  # one that is read-only can still be read
-            (root / "brains").mkdir(
-                exist_ok=True, mode=0o700
-            )  # the sign that a home is still there
+            # This folder is the sign that a home is still there.
+            (root / "brains").mkdir(exist_ok=True, mode=0o700)
             await labels.write(db, LABEL, ours)

@@ -215,9 +215,8 @@ class Transcript(View):
 
 
 def _audit_sign(entry: Audited) -> Part:
-    if (
-        entry.outcome in (None, "begun") and entry.allowed
-    ):  # it has not ended, or nobody recorded how
+    # It has not ended, or nobody recorded how.
+    if entry.outcome in (None, "begun") and entry.allowed:
         return "·", MUTED
     return evidence.OUTCOMES.get(entry.outcome or "", ("✕", BAD))
 
