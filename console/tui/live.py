@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import time
 from collections.abc import Awaitable, Callable
 from datetime import datetime
 from typing import TypeVar
@@ -23,6 +24,7 @@ POLL_SECONDS = 0.08
 # In polls. A brain at rest changes with the pulse; leases and "2h ago" change with time alone.
 BRAIN_EVERY = 24
 EVERYTHING_EVERY = 192
+TYPING_SECONDS = 1.0
 
 
 def needs_attention(status: Status) -> bool:
@@ -50,6 +52,7 @@ class Live:
         self.agent: str | None = caller.household  # the one on screen, by id
         self.edition: tuple[int, int, int] | None = None
         self.seq = -1
+        self.key_at = 0.0  # when the last key was pressed
         self.fleet_feed = feed(self._read_fleet)
         self.brain_feed = feed(self._read_edition)
         self._zone = zone(caller.fleet.config.schedule.timezone)
@@ -94,7 +97,8 @@ class Live:
 
     async def poll(self) -> None:
         for turn in itertools.count():
-            if turn % EVERYTHING_EVERY == 0:
+            # Reading a thousand agents takes longer than a frame, so it keeps out of a key's way.
+            if turn % EVERYTHING_EVERY == 0 and time.monotonic() - self.key_at > TYPING_SECONDS:
                 self.seq = -1
             self.fleet_feed.ask()
             if turn % BRAIN_EVERY == 0 or (self.status and self.status.beat):

@@ -187,6 +187,7 @@ class MainScreen(Screen[None]):
 
     async def press(self, key: str) -> bool:
         """Take a key before the focused widget sees it."""
+        self.state.live.key_at = time.monotonic()
         if not self._opened.is_set() and not self.stage.notice:
             # A key typed while the console starts is meant for the agents that are about to show.
             with suppress(TimeoutError):
