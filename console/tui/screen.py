@@ -95,6 +95,7 @@ class MainScreen(Screen[None]):
 
     def on_resize(self) -> None:
         self._arrange()
+        self.stage.view.reload()  # some lay themselves out by the screen's size
 
     def on_descendant_focus(self) -> None:
         self._arrange()

@@ -193,9 +193,6 @@ class AllAgents(View):
         self.lessons.can_focus = are_few
         self.lessons.show(blocks, empty="Nothing to show yet.")
 
-    def on_resize(self) -> None:
-        self._moved()
-
     def on_descendant_focus(self) -> None:
         self._show_lessons()
 

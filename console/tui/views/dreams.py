@@ -102,10 +102,6 @@ class Dreams(View):
             Command.WHY: Handler(self._why, self._not_ended),
         }
 
-    def on_resize(self) -> None:
-        if self.loaded:
-            self._detail.ask()
-
     def _read_on(self, row: object) -> str | None:
         self.sheet.take_focus()
         return None

@@ -72,6 +72,16 @@ async def test_every_line_of_two_long_messages_shows(world, console):
         assert "first-end" in c.text
 
 
+async def test_a_dream_takes_one_pane_when_the_screen_shrinks(town, console):
+    async with console(town.caller) as c:
+        await c.goto("rivera")
+        await c.press("4")
+        assert c.view.learned.display and "✦" not in c.view.sheet.plain
+        await c.pilot.resize_terminal(*SMALL)
+        await c.settle()
+        assert not c.view.learned.display and "✦" in c.view.sheet.plain
+
+
 async def test_a_buyers_board(buyer, console):
     async with console(buyer, SMALL) as c:
         assert "paonia" not in c.text and "chen" not in c.text and "Wiki" not in c.text
