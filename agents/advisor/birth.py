@@ -74,7 +74,7 @@ SEARCH_OPTIONS = (
     Option(
         "drop",
         "--drop",
-        "Drop",
+        "",  # in no form: a new search has nothing to drop
         "forget a field's criteria, one criterion, a place or a term such as rate",
         "FIELD",
         "hoa",
