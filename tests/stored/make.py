@@ -11,11 +11,19 @@ import zipfile
 from contextlib import closing
 from pathlib import Path
 
+from agents.advisor import actions as advisor
+from agents.advisor import browsing
+from agents.advisor.own_homes import OwnHome
 from agents.clock import Clock
+from agents.fleet import ownership
 from agents.fleet.action import Caller
 from agents.fleet.actions import mind, runs, wiki
 from agents.kinds import open_fleet
+from agents.market import actions as market
+from brain.db import connect, labels
 from brain.db.migrate import FORMAT
+from brain.serialize import to_json
+from tests.fakes import exports
 from tests.harness import START, World
 
 
@@ -55,17 +63,38 @@ async def reading(world):
         [row["listing"], row["status"], row["ask"], row["sold_price"]]
         for row in await world.listings()
     ]
-    return seen
+    seen["imports"] = [
+        [each.name, each.new, each.undone] for each in await market.imports(world.caller, "m")
+    ]
+    seen["criteria"] = [
+        [each.field, each.op, each.value, each.must]
+        for each in (await browsing.search(world.caller, "a")).criteria
+    ]
+    seen["shortlist"] = [
+        [home["address"], home["stage"], home["votes"], [note["text"] for note in home["notes"]]]
+        for home in to_json(await browsing.shortlist(world.caller, "a"))
+    ]
+    return to_json(seen)
 
 
 async def live(folder):
     async with open_fleet(folder / "home", clock=Clock(START)) as fleet:
         world = World(Caller(fleet, "operator"), folder)
         await world.market(sold=40, for_sale=12)
+        wrong = await world.load([home | {"price": 99_000} for home in exports.for_sale(3)])
+        await market.undo_import(world.caller, "m", wrong["import"], "a wrong file")
         await world.advisor(budget=450_000, brief="Room for a garden.")
+        await advisor.set_limits(
+            world.caller, "a", prefer="sqft>=1200", places="work=38.87,-107.59", down="90k"
+        )
         first, second = [card["listing"] for card in (await world.board())["cards"][:2]]
         for type, listing in (("up", first), ("zero", first), ("down", second)):
             await world.send("a", type, listing)
+        await world.send("a", "save", first, by="Ana")
+        await world.send("a", "stage", first, text="viewed", by="Ana")
+        await world.send("a", "note", first, text="The porch sags.", by="Ben")
+        await advisor.add_home(world.caller, "a", OwnHome(address="77 Elm St", ask=400_000))
+        await advisor.reply(world.caller, "a", "I can call at five.")
         await world.send("a", "answer", text="More land", yearning="town-vs-land")
         await wiki.edit(
             world.caller,
@@ -78,6 +107,14 @@ async def live(folder):
         return await reading(world)
 
 
+async def disown(file):
+    """Label a database as a made-up home folder's, so that the archive names no real machine."""
+    db = connect(str(file))
+    if await labels.read(db, ownership.LABEL, ownership.Owner):
+        await labels.write(db, ownership.LABEL, ownership.Owner("example", "/srv/homezero", 1))
+    await db.close()
+
+
 def main():
     with (
         tempfile.TemporaryDirectory() as name,
@@ -87,9 +124,12 @@ def main():
     ):
         archive.writestr("expected.json", json.dumps(asyncio.run(live(Path(name)))))
         for file in sorted(Path(name, "home").rglob("*.db")):
+            asyncio.run(disown(file))
             with closing(sqlite3.connect(file, isolation_level=None)) as db:
                 if file.parent.name == "brains":
                     db.execute("UPDATE requests SET args = replace(args, ?, '')", (name,))
+                if file.name == "fleet.db":
+                    db.execute("UPDATE audit SET detail = replace(detail, ?, '')", (name,))
                 db.execute("VACUUM")
             archive.write(file, file.relative_to(name))
 

@@ -21,7 +21,9 @@ async def test_a_home_of_every_format_opens_whole_and_goes_on_working(format, tm
         archive.extractall(tmp_path)
     async with open_fleet(tmp_path / "home", clock=Clock(START + timedelta(hours=6))) as fleet:
         world = World(Caller(fleet, "tester"), tmp_path)
-        assert await reading(world) == json.loads((tmp_path / "expected.json").read_text())
+        expected = json.loads((tmp_path / "expected.json").read_text())
+        seen = await reading(world)  # which has more in it with each format
+        assert {name: seen[name] for name in expected} == expected
         assert (await wiki.search(world.caller, "m", "ditch"))[0].path == "wiki/notes/ditch.md"
         assert await mind.undo(world.caller, "a")
         world.later(days=1)
