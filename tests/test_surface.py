@@ -21,7 +21,9 @@ WITH_JSON = (
     "status|add market/m|import m new.csv|beat m metrics|tick|runs|send a up h1|board a|board m|listings m|"
     "listings m --sold|comps m|backtest m|pages m|page m index.md|history m price-drivers|search m price|"
     "search m sold --events|ask m price|yearnings a|skills a|dreams m|events m|sources m|audit|export m vault|"
-    "import m vault|undo m|set a --budget 1m|pause a|token new --role viewer|token list|backup saved"
+    "import m vault|undo m|set a --budget 1m|pause a|token new --role viewer|token list|backup saved|"
+    "backups|imports m|homes a|homes m|criteria a|send a save h1 --by Ana|send a note h1 --text Damp|home a h1|"
+    "shortlist a|compare a h1 h2|reply a Hello|invite a --name Ana|notify add json://127.0.0.1:9|notify list|repair"
 )
 
 
