@@ -214,17 +214,22 @@ function pollSoon(delay = Date.now() < eagerUntil ? EAGER_POLL_MS : POLL_MS) {
   }, delay);
 }
 
-// The second tap of a double tap would land on the button's opposite, or on the next card's.
+// The second tap of a double tap would land on whatever the first one left there: the button's
+// opposite, the next card's, or a link to a home.
 document.addEventListener("click", (event) => {
+  const isNear = Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < 20;
+  if (event.detail && isNear && event.timeStamp - lastTap.at < DOUBLE_TAP_MS) {
+    event.preventDefault();
+    return;
+  }
   if (event.target.closest("[data-dismiss]")) {
     event.preventDefault();
     receipt.replaceChildren();
   }
   if (event.target === trouble) say("");
-  if (!event.target.closest("form[method=post] button") || !event.detail) return;
-  const isNear = Math.hypot(event.clientX - lastTap.x, event.clientY - lastTap.y) < 20;
-  if (isNear && event.timeStamp - lastTap.at < DOUBLE_TAP_MS) event.preventDefault();
-  else lastTap = { at: event.timeStamp, x: event.clientX, y: event.clientY };
+  if (event.detail && event.target.closest("form[method=post] button")) {
+    lastTap = { at: event.timeStamp, x: event.clientX, y: event.clientY };
+  }
 });
 
 document.addEventListener("submit", (event) => {

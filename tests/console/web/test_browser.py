@@ -3,6 +3,7 @@
 import asyncio
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -188,8 +189,19 @@ async def test_a_double_tap_counts_once_and_a_list_holds_still(site, phone):
     us = await site.household()
     page = await phone(us)
     card = page.locator(".card").first
-    await card.get_by_role("button", name="Like").dblclick(delay=150)
-    await expect(card.get_by_role("button", name="Liked")).to_be_visible()
+    card = page.locator(f"#{await card.get_attribute('id')}")
+    like = card.get_by_role("button", name="Like")
+    await like.scroll_into_view_if_needed()
+    box = await like.bounding_box()
+    # The second tap comes once the page has changed under it, and is stamped 150 ms after the first.
+    session = await page.context.new_cdp_session(page)
+    tap = {"x": box["x"] + 20, "y": box["y"] + 10, "button": "left", "clickCount": 1}
+    for at in (began := time.time(), began + 0.15):
+        for type in ("mousePressed", "mouseReleased"):
+            await session.send("Input.dispatchMouseEvent", tap | {"type": type, "timestamp": at})
+        await expect(card.get_by_role("button", name="Liked")).to_be_visible()
+    await page.get_by_label("Dismiss").click()
+    assert page.url == f"{site.url}/"
 
     await page.goto("/homes")
     order = await page.locator(".address").all_inner_texts()
