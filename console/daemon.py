@@ -133,7 +133,7 @@ async def _listen(
 def _bind(name: str, host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family)
+        bound = socket.create_server((host, port), family=family)
     except (OSError, TypeError) as error:  # TypeError is for a host that cannot be encoded
         code = getattr(error, "errno", None)
         if code == errno.EADDRINUSE:
@@ -143,6 +143,9 @@ def _bind(name: str, host: str, port: int) -> socket.socket:
         else:
             why = "that is not an address of this machine. Use 127.0.0.1, or 0.0.0.0 for all."
         raise HomeZeroError(f"Cannot serve --{name} on {host}:{port}: {why}") from None
+    # Connections inherit this. Without it, a reply's body waits 40 ms behind its headers.
+    bound.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return bound
 
 
 async def _replay(fleet: Fleet, days: int) -> None:
