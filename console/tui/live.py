@@ -20,10 +20,10 @@ from console.tui.text import MUTED
 from console.tui.widgets.columns import Column
 
 T = TypeVar("T")
-POLL_SECONDS = 0.08
+POLL_SECONDS = 0.1
 # In polls. A brain at rest changes with the pulse; leases and "2h ago" change with time alone.
-BRAIN_EVERY = 24
-EVERYTHING_EVERY = 192
+BRAIN_EVERY = 20
+EVERYTHING_EVERY = 200
 TYPING_SECONDS = 1.0
 
 

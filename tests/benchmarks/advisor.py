@@ -52,6 +52,7 @@ class Search:
     length: int = DAYS
     days: list = field(default_factory=list)
     remaining: list = field(default_factory=list)  # each morning, unseen homes that suit everyone
+    fees: list = field(default_factory=list)  # each day, the HOA fee of each card
     beliefs: set = field(default_factory=set)  # the fields believed to matter, at the end
 
     @property
@@ -141,6 +142,7 @@ async def play(advisors, town, searches):
             homes = await advisors.new_cards(search)
             suitable[search.name] -= {home.listing for home in homes}
             await advisors.send(search, [thumb for home in homes for thumb in search.thumbs(home)])
+            search.fees.append([home.hoa or 0 for home in homes])
             buyers = search.people.values()
             search.days.append([all(buyer.likes(home) for buyer in buyers) for home in homes])
         advisors.next_day()
@@ -197,6 +199,12 @@ def show(town, row, searches):
             print(f"{title}, days 11–14: {text}")
         text = rate(searches, 5, DAYS, while_homes_remain=True)[1]
         print(f"{title}, days 5–14, while homes that suit them remain: {text}", flush=True)
+    if row == "commuters" and "fee" in searches[0].wishes.weights:
+        first = statistics.mean(fee for search in searches for fee in search.fees[0])
+        later = statistics.mean(
+            fee for search in searches for day in search.fees[4:] for fee in day
+        )
+        print(f"{title}: cards' mean HOA fee is ${first:.0f} on day 1, ${later:.0f} on days 5–14")
     if row == "commuters" and any(search.beliefs for search in searches):
         for trait in searches[0].wishes.weights:
             learned = sum(LEARNED_AS[trait] in search.beliefs for search in searches)
