@@ -7,7 +7,7 @@ from typing import Any
 
 import orjson
 
-from brain.db import labels
+from brain.db import labels, receipts
 from brain.db.migrate import Migration
 from brain.db.protocol import Database
 from brain.db.tables import AMONG, KEYS_PER_QUERY, among, bulk, scan
@@ -28,6 +28,7 @@ MIGRATIONS = (
         ),
     ),
     labels.MIGRATION,
+    receipts.MIGRATION,
 )
 
 
