@@ -157,6 +157,14 @@ class Board:
     async def readmit(self, agent: str) -> None:
         await self.db.write("DELETE FROM removed WHERE agent = ?", (agent,), repeatable=True)
 
+    async def keep_only(self, agents: Iterable[str]) -> None:
+        ids = (json.dumps(list(agents)),)
+        others = [
+            (f"DELETE FROM items WHERE NOT agent {AMONG}", ids),
+            (f"DELETE FROM attention WHERE NOT market {AMONG}", ids),
+        ]
+        await self.db.batch(others, repeatable=True)
+
     async def purge(self, agent: str) -> None:
         await self.db.batch(
             [

@@ -79,7 +79,7 @@ async def restore(fleet: Fleet, folder: Path, wanted: Wanted, by: str) -> Restor
                     raise
                 report.failed.append(Failure(registration.agent.ref, str(error)))
         if not live and not wanted.agent:
-            await _copy_history(fleet, folder, saved)
+            await _copy_history(fleet, folder, saved, [each.agent.id for each in staged])
         for registration in staged:
             report.kept += await _put_in_place(
                 fleet, registration.agent, live.get(registration.agent.id), by
@@ -192,11 +192,12 @@ async def _stage(fleet: Fleet, folder: Path, agent: Agent) -> None:
         await fleet.claim(db)
 
 
-async def _copy_history(fleet: Fleet, folder: Path, saved: Database) -> None:
+async def _copy_history(fleet: Fleet, folder: Path, saved: Database, agents: list[str]) -> None:
     """Give a home that has no agents the backup's runs, spending and board."""
     own_board = await fleet.board()
     with suppress(DatabaseError):  # the agents fill the board in any case
         async with _working_copy(folder / "board.db", board.MIGRATIONS) as saved_board:
+            await board.Board(saved_board).keep_only(agents)
             await copying.copy(saved_board, own_board.db, ["attention", "items", "removed"])
     await copying.copy(
         saved, fleet.db, [name for name in await copying.contents(saved) if name not in _NOT_COPIED]

@@ -39,6 +39,17 @@ def test_a_bad_brain_is_named_costs_only_itself_and_is_restored_into_the_live_ho
     assert op.cards() == cards and "Newer than the backup." in op.messages("b")
 
 
+def test_a_restored_home_has_its_board_at_once_but_nothing_of_an_agent_left_out(op, tmp_path):
+    op("add", "advisor/b", "--market", "m", "--brief", "We keep alpacas.")
+    assert "alpacas" in dump(op.root / "board.db")
+    op.brain("b").unlink()
+    op("backup", tmp_path / "saved", code=1)
+    restored = op.at(tmp_path / "restored")
+    restored("restore", tmp_path / "saved")
+    assert len(restored("homes", "m")) == 8
+    assert restored.holding("alpacas") == []
+
+
 def test_a_brain_is_replaced_only_when_asked_and_the_old_one_is_kept(op, tmp_path):
     op("backup", tmp_path / "saved")
     op("send", "a", "say", "--text", "We keep alpacas.")

@@ -145,6 +145,7 @@ async def test_a_remote_home_is_backed_up_beside_a_daemon_and_restored_anywhere(
         await runs.start_beat(world.caller, "t", "dream")
         await world.held("t", "dream")
         assert (await storage.backup(world.caller, tmp_path / "saved")).agents == 3
+    assert "Room for goats" in dump(tmp_path / "saved" / "board.db")
     for restored in (await home("local"), await home("shared", on_sqld(sqld))):
         assert (await storage.restore(restored.caller, tmp_path / "saved")).agents == 3
         assert {run.outcome for run in await runs.tick(restored.caller)} == {"ok"}
