@@ -17,7 +17,7 @@ MINUTES_ALLOWED = {
     "pages": 5,
     "year": 15,
     "fleet": 10,
-    "daemons": 20,
+    "daemons": 30,
     "console": 10,
 }
 

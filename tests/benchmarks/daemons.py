@@ -23,6 +23,7 @@ from tests.fakes.sqld import sqld_server
 from tests.harness import PROGRAM, World, until
 
 DAEMONS = 3
+UNFINISHED = "SELECT 1 FROM runs WHERE outcome IN ('queued', 'running') LIMIT 1"
 
 
 async def dreamed(fleet):
@@ -61,7 +62,7 @@ async def night(fleet, advisors, stage_seconds):
             await until(has_joined, 120)
             rate = await dreams_a_second(fleet, stage_seconds)
             print(f"Dreams a second, with {number} of {DAEMONS} daemons: {rate:.1f}", flush=True)
-        while await queue.running(fleet) or await dispatch.due(fleet):
+        while await fleet.db.query(UNFINISHED):
             await asyncio.sleep(2)
     took = time.monotonic() - began
     once = sum(dreams_in(path) == dreams_before + 1 for path in paths)
