@@ -41,9 +41,11 @@ async def serve(
         timezone=UTC, job_defaults={"misfire_grace_time": None, "coalesce": True}
     )
 
+    timekeeper = schedule.Timekeeper(fleet)
+
     async def enqueue_due() -> None:
         try:
-            upcoming = await schedule.enqueue_due(fleet, stagger=True)
+            upcoming = await timekeeper.enqueue_due()
         except DatabaseError as error:
             log.error("the schedule could not be read", extra={"about": {"error": str(error)}})
             return

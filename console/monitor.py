@@ -13,14 +13,17 @@ from brain.db.protocol import DatabaseError
 log = logging.getLogger("homezero")
 LOOK_SECONDS = 0.5
 IDLE_LOOK_SECONDS = 5.0  # a problem can begin with no change in the fleet, as a file goes missing
-BUSY_SHARE = 0.05  # of its time at most, however many agents there are
+SLOWEST_LOOK_SECONDS = 60.0
+# The most of its time that it spends looking, however many agents there are.
+BUSY_SHARE = 0.05
+IDLE_SHARE = 0.003
 
 
 async def watch(fleet: Fleet) -> None:
     """Run until canceled. Each destination is sent to by a task of its own, so none holds up another."""
     sending: dict[str, asyncio.Task[None]] = {}
-    last_pulse = -1
-    last_look = 0.0
+    last_seen = None
+    next_look = 0.0
     config = fleet.config
     try:
         while True:
@@ -31,15 +34,10 @@ async def watch(fleet: Fleet) -> None:
                 if fleet.config != config:
                     config = fleet.config
                     log.info("config reloaded")
-                pulse = await fleet.pulse()
-                if (
-                    pulse != last_pulse
-                    or fleet.config_error
-                    or began > last_look + IDLE_LOOK_SECONDS
-                ):
-                    last_pulse = pulse
-                    last_look = began
-                    await alerts.record(fleet, (await health.read(fleet)).problems)
+                seen = (await fleet.pulse(), fleet.config_error, config)
+                if seen != last_seen or began > next_look:
+                    last_seen = seen
+                    next_look = began + await _look(fleet)
                 await _start_deliveries(fleet, sending)
             except (DatabaseError, HomeZeroError, OSError):
                 pass  # the worker logs a fleet that is down
@@ -49,6 +47,14 @@ async def watch(fleet: Fleet) -> None:
     finally:
         # A send that is cut short may have arrived, and would be sent again.
         await asyncio.gather(*sending.values(), return_exceptions=True)
+
+
+async def _look(fleet: Fleet) -> float:
+    """Record what is wrong. Return the seconds until the next look, if nothing changes."""
+    began = time.thread_time()
+    await alerts.record(fleet, (await health.read(fleet)).problems)
+    affordable = (time.thread_time() - began) / IDLE_SHARE
+    return min(max(affordable, IDLE_LOOK_SECONDS), SLOWEST_LOOK_SECONDS)
 
 
 async def _start_deliveries(fleet: Fleet, sending: dict[str, asyncio.Task[None]]) -> None:

@@ -103,6 +103,29 @@ async def enqueue_due(
     return datetime.fromisoformat(row["next"]) if row["next"] else None
 
 
+class Timekeeper:
+    """Queues what is due for a daemon, reading every agent's slots only when that could matter."""
+
+    def __init__(self, fleet: Fleet) -> None:
+        self._fleet = fleet
+        self._seen: object = None
+        self._looked_at = fleet.clock.now()
+        self._next_slot: datetime | None = None
+
+    async def enqueue_due(self) -> datetime | None:
+        """Return when the next slot falls due."""
+        fleet = self._fleet
+        seen = (await fleet.pulse(), fleet.config.schedule)
+        now = fleet.clock.now()
+        is_due = self._next_slot is not None and self._next_slot <= now
+        was_set_back = now < self._looked_at
+        if seen != self._seen or is_due or was_set_back:
+            self._next_slot = await enqueue_due(fleet, stagger=True)
+            self._seen = seen
+        self._looked_at = now
+        return self._next_slot
+
+
 def _changes(
     fleet: Fleet, agent: Agent, armed: Mapping[str, _Armed], not_before: float
 ) -> Iterator[Statement]:
