@@ -13,9 +13,9 @@ from agents.advisor.own_homes import OwnHome
 from agents.advisor.results import HomeDetails, Message, SearchChanged
 from agents.board import attention
 from agents.errors import BadInput
-from agents.fleet import queue, submit
+from agents.fleet import board_request, queue, submit
 from agents.fleet.action import Caller, Role, action
-from agents.fleet.actions import adding, boards
+from agents.fleet.actions import adding
 from agents.fleet.status import Status
 from agents.runtime.agent import Agent
 from brain import events
@@ -39,14 +39,14 @@ async def _react(caller: Caller, agent: Agent) -> None:
 
 
 async def _logged(caller: Caller, agent: Agent, key: str) -> Event | None:
-    async with (await boards.request(caller, agent)).open_brain() as brain:
+    async with (await board_request.for_agent(caller.fleet, agent)).open_brain() as brain:
         return (await events.by_key(brain, [key])).get(key)
 
 
 async def _accept_change(
     caller: Caller, agent: Agent, key: str, by: str | None, wishes: Wishes
 ) -> Event:
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         search = now.household.search
         market = now.market
     change = limits.read(wishes, search, await browsing.with_places(caller, agent, market, wishes))
@@ -80,7 +80,7 @@ async def set_limits(
     """Change a search. Cards that break a new must come down, unless the household follows them."""
     event = await _accept_change(caller, agent, f"limits:{queue.new_key()}", by, wishes)
     await _react(caller, agent)
-    request = await boards.request(caller, agent)
+    request = await board_request.for_agent(caller.fleet, agent)
     async with board.opened(request) as now:
         wanted = now.household.search
         return SearchChanged(
@@ -92,7 +92,9 @@ async def set_limits(
 
 
 async def _to_events(caller: Caller, agent: Agent, sent: Sequence[Signal]) -> list[Event]:
-    async with board.opened(await boards.request(caller, agent), intake.homes_named(sent)) as now:
+    async with board.opened(
+        await board_request.for_agent(caller.fleet, agent), intake.homes_named(sent)
+    ) as now:
         return await intake.to_events(now, sent)
 
 
@@ -142,7 +144,7 @@ async def add_home(
     id: str | None = None,
 ) -> HomeDetails:
     """Save a home by its address. One that the market lacks is added, for this household alone."""
-    request = await boards.request(caller, agent)
+    request = await board_request.for_agent(caller.fleet, agent)
     async with board.opened(request) as now:
         home = await own_homes.entry(now, given)
     signal = Signal("save", text=signals.checked_text(note), id=id, by=intake.checked_name(by))
@@ -162,7 +164,7 @@ async def reply(caller: Caller, agent: Agent, text: str) -> Message:
     key = f"operator:{queue.new_key()}"
     event = Event(key, caller.fleet.now(), messages.FROM_OPERATOR, messages.OPERATOR, words)
     await _accept(caller, agent, [event])
-    request = await boards.request(caller, agent)
+    request = await board_request.for_agent(caller.fleet, agent)
     if not request.paused:  # its run tells the fleet that the household no longer waits
         await _react(caller, agent)
     async with request.open_brain() as brain:
@@ -190,4 +192,4 @@ async def add_advisor(
 
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def advisor_board(caller: Caller, agent: Agent) -> AdvisorBoard:
-    return await board.show(await boards.request(caller, agent))
+    return await board.show(await board_request.for_agent(caller.fleet, agent))

@@ -27,9 +27,8 @@ from agents.board.entry import Entry
 from agents.board.fields import Field, Viewpoint
 from agents.board.inventory import Inventory
 from agents.errors import BadInput
-from agents.fleet import registry
+from agents.fleet import board_request, registry
 from agents.fleet.action import Caller, Role, action
-from agents.fleet.actions import boards
 from agents.runtime.agent import Agent
 
 MAX_COMPARED = 12
@@ -99,7 +98,7 @@ async def best_first(now: Situation, homes: Sequence[Entry]) -> list[Entry]:
 async def _list(caller: Caller, agent: Agent, query: Query) -> Listing:
     if query.offset < 0 or (query.limit or 0) < 0:
         raise BadInput("A limit or an offset cannot be negative.")
-    request = await boards.request(caller, agent)
+    request = await board_request.for_agent(caller.fleet, agent)
     if agent.kind != "advisor":
         market = await inventory.load(request.board, agent.id, request.now.date())
         viewpoint = Viewpoint(request.now.date(), market_rate=market.mortgage_rate)
@@ -158,13 +157,13 @@ async def _saved(now: Situation) -> list[Entry]:
 
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def shortlist(caller: Caller, agent: Agent) -> list[HomeDetails]:
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         return await views.details(now, await _saved(now))
 
 
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def shortlist_csv(caller: Caller, agent: Agent) -> str:
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         return spreadsheet.write(await _saved(now), now.viewpoint, now.household.marks)
 
 
@@ -173,7 +172,7 @@ async def compare(caller: Caller, agent: Agent, listings: Sequence[str]) -> list
     """Set homes side by side. With none named, those on the shortlist that are not out."""
     if len(listings) > MAX_COMPARED:
         raise BadInput(f"Compare {MAX_COMPARED} homes at a time at most.")
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         found = [await now.find(name) for name in listings]
         if not found:
             saved = await _saved(now)
@@ -185,7 +184,7 @@ async def compare(caller: Caller, agent: Agent, listings: Sequence[str]) -> list
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def home(caller: Caller, agent: Agent, listing: str) -> HomeInFull:
     """Give all that is known of one home, by its id, address or link. This is not a `view`."""
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         return await views.in_full(now, await now.find(listing))
 
 
@@ -200,7 +199,7 @@ async def with_places(caller: Caller, agent: Agent, market: Inventory, wishes: W
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def search(caller: Caller, agent: Agent, **preview: Unpack[Wishes]) -> SearchSummary:
     """Give the search and how many homes it keeps, as it is or as a change would leave it."""
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         market = now.market
         wanted = now.household.search
     located = await with_places(caller, agent, market, preview)
@@ -235,12 +234,12 @@ async def search(caller: Caller, agent: Agent, **preview: Unpack[Wishes]) -> Sea
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def news(caller: Caller, agent: Agent, after: int = 0) -> list[News]:
     """List a household's news after an event, oldest first, some hundreds at a time."""
-    async with (await boards.request(caller, agent)).open_brain() as brain:
+    async with (await board_request.for_agent(caller.fleet, agent)).open_brain() as brain:
         return await news_items.after(brain, after)
 
 
 @action(Role.VIEWER, kind="advisor")
 async def waiting(caller: Caller, agent: Agent) -> Message | None:
     """Give the message that waits for the operator's reply, if any does."""
-    async with (await boards.request(caller, agent)).open_brain() as brain:
+    async with (await board_request.for_agent(caller.fleet, agent)).open_brain() as brain:
         return await messages.waiting_for_person(brain)

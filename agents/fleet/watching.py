@@ -4,9 +4,7 @@ import asyncio
 from contextlib import suppress
 
 from agents.errors import HomeZeroError
-from agents.fleet import queue, registry
-from agents.fleet.action import Caller
-from agents.fleet.actions import boards
+from agents.fleet import board_request, queue, registry
 from agents.fleet.fleet import Fleet
 from brain.db.protocol import DatabaseError
 
@@ -22,5 +20,5 @@ async def look(fleet: Fleet) -> None:
         for agent in await registry.idle(fleet, name):
             # A wrong setting or a damaged brain is reported by the agent's own runs.
             with suppress(HomeZeroError, DatabaseError):
-                for beat in await watch(await boards.request(Caller(fleet, BY), agent)):
+                for beat in await watch(await board_request.for_agent(fleet, agent)):
                     await fleet.db.write(*queue.join_here(fleet, agent, beat, BY), repeatable=True)

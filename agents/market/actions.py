@@ -6,9 +6,9 @@ from datetime import date
 from pathlib import Path
 
 from agents.errors import BadInput
-from agents.fleet import submit
+from agents.fleet import board_request, submit
 from agents.fleet.action import Caller, Role, action
-from agents.fleet.actions import adding, boards
+from agents.fleet.actions import adding
 from agents.fleet.status import Status
 from agents.market import board, rehearsal, reports
 from agents.market.beats import importing
@@ -115,4 +115,4 @@ async def add_market(
 
 @action(Role.VIEWER, kind="market")
 async def market_board(caller: Caller, agent: Agent) -> board.MarketBoard:
-    return await board.show(await boards.request(caller, agent))
+    return await board.show(await board_request.for_agent(caller.fleet, agent))

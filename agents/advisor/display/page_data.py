@@ -12,8 +12,8 @@ from agents.advisor.results import HomeSummary
 from agents.board import criteria, fields, lookup, read
 from agents.board.read import Read
 from agents.errors import BadInput
+from agents.fleet import board_request
 from agents.fleet.action import Caller, Role, action
-from agents.fleet.actions import boards
 from agents.runtime.agent import Agent
 from brain import events, history
 from brain.wiki.text import one_line
@@ -73,7 +73,7 @@ class Receipt:
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def moment(caller: Caller, agent: Agent) -> Moment:
     """Give the household's time, and a version that is cheap enough to poll."""
-    request = await boards.request(caller, agent)
+    request = await board_request.for_agent(caller.fleet, agent)
     async with request.open_brain() as brain:
         last_commit, last_event, _ = await history.edition(brain)
         answered = await brain.state(signals.REACT_CURSOR, 0)
@@ -91,7 +91,7 @@ async def market_read(caller: Caller, agent: Agent) -> Read | None:
 
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def choices(caller: Caller, agent: Agent) -> Choices:
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         homes = now.market.on_offer
         search = now.household.search
     return Choices(
@@ -109,7 +109,7 @@ async def candidates(caller: Caller, agent: Agent, name: str) -> list[HomeSummar
         raise BadInput(f"An address or a link has {MAX_LISTING_CHARS:,} characters at most.")
     if not (name := one_line(name)):
         return []
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         known = await now.known_homes(name)
     found = [home for home in known if home.listing == name] or lookup.candidates(name, known)
     return [
@@ -121,7 +121,7 @@ async def candidates(caller: Caller, agent: Agent, name: str) -> list[HomeSummar
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def receipt(caller: Caller, agent: Agent, id: int) -> Receipt | None:
     """Describe one of the household's own events, unless it has been taken back."""
-    async with board.opened(await boards.request(caller, agent)) as now:
+    async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         event = (await events.by_id(now.draft.brain, [id])).get(id)
         if not event or event.origin != signals.BUYER or id in now.household.retracted:
             return None

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from agents.errors import BadInput
-from agents.fleet import registry
+from agents.fleet import board_request, registry
 from agents.fleet.action import Caller, Role, action, fleet_action
-from agents.fleet.actions import boards
 from agents.runtime.agent import Agent
 from agents.runtime.kind import Glance, NewAgent
 from brain import history
@@ -29,7 +28,9 @@ async def settings(caller: Caller, agent: Agent) -> Mapping[str, object]:
 @action(Role.VIEWER)
 async def glance(caller: Caller, agent: Agent) -> Glance:
     """Sum an agent up in one line. It is read from the brain, since the fleet may hold none of it."""
-    own = await caller.fleet.kind(agent.kind).glance(await boards.request(caller, agent))
+    own = await caller.fleet.kind(agent.kind).glance(
+        await board_request.for_agent(caller.fleet, agent)
+    )
     lesson = await _last_lesson(caller, agent)
     return replace(own, learned=lesson.learned, learned_at=lesson.at) if lesson else own
 
