@@ -63,9 +63,8 @@ def sqld_server(
         pytest.skip("no sqld: set SQLD_BIN, or put sqld on the PATH")
     folder.mkdir(parents=True, exist_ok=True)
     log = folder / "sqld.log"
-    for _ in range(
-        3
-    ):  # another process can take a port between our choosing it and sqld binding it
+    # Another process can take a port between our choosing it and sqld binding it.
+    for _ in range(3):
         server = Sqld(namespaces)
         command = [str(binary), "-d", str(folder / "data"), "--no-welcome", *options]
         command += ["--http-listen-addr", f"127.0.0.1:{server.port}"]

@@ -16,7 +16,7 @@ from agents.kinds import open_fleet
 from brain.db.protocol import DatabaseError
 from tests.harness import START
 
-PAUSE_SECONDS = 0.08
+PAUSE_SECONDS = 0.2
 PATIENCE_SECONDS = 60
 
 

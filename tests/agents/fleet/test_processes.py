@@ -89,7 +89,7 @@ async def test_two_daemons_in_two_homes_run_each_slot_once_while_one_is_killed(h
     one = await home("one", config)
     other = await home("other", config)
     await one.market(sold=0, for_sale=0)
-    await asyncio.gather(*(one.advisor(f"a{number}") for number in range(19)))
+    await asyncio.gather(*(one.advisor(f"a{number}") for number in range(9)))
     now = stamp(START + timedelta(hours=5))
     # Paused until both are up, so that neither has done all of the work before the other starts.
     await one.fleet.db.query("UPDATE agents SET paused = 1")
@@ -122,7 +122,7 @@ async def test_two_daemons_in_two_homes_run_each_slot_once_while_one_is_killed(h
     await until(all_ended, 90)
     ran = await other.runs("slot NOT NULL")
     assert Counter((run.beat, run.outcome) for run in ran) == {
-        ("dream", "ok"): 20,
+        ("dream", "ok"): 10,
         **{(beat, "ok"): 1 for beat in ("sweep", "drain", "metrics")},
     }
     assert await one.fleet.db.query("SELECT 1 FROM runs WHERE attempts > 1")

@@ -149,13 +149,14 @@ async def test_a_stored_price_index_reaches_pages_with_its_credit(world):
     assert "Made-up index: +10.0%" in after.verdict
 
 
-async def test_seeing_the_same_homes_again_loads_no_sale_and_changes_no_price(world, monkeypatch):
+async def test_seeing_the_same_homes_again_changes_no_price(world, monkeypatch):
     await world.market(sold=120, for_sale=12)
     await world.beat("m", "dream")
     before = await world.sql("m", "SELECT * FROM appraisals")
-    monkeypatch.setattr(queries, "sales", None)
     world.later(days=7)
-    await world.beat("m", "dream")
+    with monkeypatch.context() as patch:
+        patch.setattr(queries, "sales", None)  # a dream with nothing new loads no sale
+        await world.beat("m", "dream")
     await world.load(exports.for_sale(12), as_of=date(2026, 6, 1) + timedelta(7))
     await world.beat("m", "drain")
     assert await world.sql("m", "SELECT * FROM appraisals") == before

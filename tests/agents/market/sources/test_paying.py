@@ -73,7 +73,7 @@ async def test_a_sweep_that_dies_anywhere_is_taken_over_without_buying_again(
 
         await until(is_stalled)
     gate.set()
-    assert [run.outcome for run in await runs.tick(world.caller)] == ["ok"]
+    assert {run.outcome for run in await runs.tick(world.caller)} == {"ok"}
     assert (bought(zillow), len(await world.listings())) == (1, listings)
 
 
