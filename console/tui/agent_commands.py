@@ -121,6 +121,8 @@ class AgentCommands:
     async def _start(self, agents: Sequence[Status], beat: str) -> None:
         async def work(caller: Caller) -> str:
             started = [await runs.start_beat(caller, agent.id, beat) for agent in agents]
+            if caller.watch:
+                caller.watch(started[0])  # so that it can be canceled before a worker takes it
             self._stage.view.run_started(started[0])
             ended = await runs.wait(caller, started)
             if failed := [f"{run.agent}: {run.summary}" for run in ended if run.outcome != "ok"]:

@@ -3,6 +3,7 @@
 import threading
 from contextlib import asynccontextmanager
 
+from agents.fleet import leases
 from agents.fleet.actions import mind, runs
 from agents.runtime import dream
 from console.tui import dreaming
@@ -70,6 +71,17 @@ async def test_cancelling_a_run_and_retrying_it(town, claude, console):
         await c.type("8/dream", "enter")
         await c.press("g", "R")
         assert (await beats(town, "rivera", "dream"))[0].outcome == "ok"
+
+
+async def test_cancelling_a_dream_that_no_worker_has_taken_yet(town, console):
+    await leases.renew(town.fleet, "a busy daemon", True, None)
+    async with console(town.caller) as c:
+        await c.goto("rivera")
+        c.post("d")
+        await c.shows("x cancel")
+        c.post("x")
+        await until(lambda: "Canceled" in c.said)
+        assert (await beats(town, "rivera", "dream"))[0].outcome == "stopped"
 
 
 async def test_picking_a_beat(town, console):
