@@ -128,8 +128,8 @@ class HttpDatabase(RemoteDatabase):
     def __init__(
         self, address: str, token: str | None = None, *, timeout: float = TIMEOUT_SECONDS
     ) -> None:
-        self.address = address
         self._server = Server.at(address, token)
+        super().__init__(address, self._server.name)
         self._timeout = timeout
         self._turns = asyncio.Semaphore(IN_FLIGHT)
         self._client: httpx.AsyncClient | None = None

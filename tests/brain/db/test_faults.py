@@ -1,5 +1,6 @@
 """What the remote drivers do when the server, the network or the token is at fault."""
 
+import asyncio
 import socket
 import sys
 import threading
@@ -13,10 +14,11 @@ from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from brain.db import connect, receipts, remote
 from brain.db.http import HttpDatabase, Server
 from brain.db.migrate import migrate
-from brain.db.protocol import DatabaseError, Unreachable
+from brain.db.protocol import DatabaseError, NotSent, Unreachable
 from brain.db.ws import WebSocketDatabase
 from tests.fakes.proxy import Proxy
 from tests.fakes.sqld import sqld_server
+from tests.harness import until
 
 TOKEN = "secret-token"
 WRITE = "INSERT INTO t VALUES (1)"
@@ -96,6 +98,30 @@ async def test_a_write_whose_reply_is_lost_is_never_sent_again(db, proxy, fault,
     with pytest.raises(Unreachable):
         await (db.batch([(WRITE, ())]) if batched else db.write(f"WITH x AS (SELECT 1) {WRITE}"))
     assert (await db.query(READ), proxy.count) == ([{"n": 1}], 3)
+
+
+async def test_writes_take_turns_and_reads_do_not_wait_for_them(db, proxy):
+    gate = threading.Event()
+    proxy.delay(gate)
+    writes = asyncio.gather(db.write(WRITE), db.batch([(WRITE, ())]), db.write(WRITE))
+    await until(lambda: proxy.count)
+    assert (await db.query(READ), proxy.count) == ([{"n": 0}], 2)
+    gate.set()
+    await writes
+    assert await db.query(READ) == [{"n": 3}]
+
+
+async def test_a_write_does_not_wait_for_ever_behind_one_that_hangs(db, proxy, monkeypatch):
+    monkeypatch.setattr(remote, "PATIENCE_SECONDS", 0.01)
+    gate = threading.Event()
+    proxy.delay(gate)
+    first = asyncio.create_task(db.write(WRITE))
+    await until(lambda: proxy.count)
+    with pytest.raises(NotSent, match="earlier writes"):
+        await db.write(WRITE)
+    gate.set()
+    await first
+    assert await db.query(READ) == [{"n": 1}]
 
 
 async def test_a_silent_server_times_out(proxy):
