@@ -32,7 +32,8 @@ _CLAIMABLE = f"""{_DUE} AND NOT {_UNBORN} AND run.priority <= ?3
         SELECT agent FROM runs WHERE outcome = 'running' AND priority = {SCHEDULED}
         UNION ALL SELECT id FROM agents AS first WHERE parent IS NULL AND born AND NOT paused
             AND coalesce(place, ?2) IS ?2
-            AND EXISTS (SELECT 1 FROM runs WHERE agent = first.id AND outcome = 'queued'
+            AND EXISTS (SELECT 1 FROM runs INDEXED BY queued_runs
+                WHERE agent = first.id AND outcome = 'queued'
                 AND priority = {SCHEDULED} AND not_before <= ?1
                 AND (?4 IS NULL OR id IN (SELECT value FROM json_each(?4))))
             AND NOT EXISTS (SELECT 1 FROM runs WHERE agent = first.id AND outcome = 'running')))"""

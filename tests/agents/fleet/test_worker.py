@@ -8,6 +8,7 @@ import pytest
 from agents.errors import BadInput, HomeZeroError
 from agents.fleet import dispatch, leases, queue, runner, schedule
 from agents.fleet.actions import lifecycle, runs, storage
+from agents.fleet.storage import copying
 from agents.fleet.worker import Worker
 from tests.harness import dump, until
 
@@ -97,6 +98,28 @@ async def test_a_persons_run_starts_while_scheduled_work_fills_every_place(toys)
         await toys.held("a", "chore")
         await toys.beat("c", "dream")
         assert toys.started == [("a", "chore"), ("c", "dream")]
+
+
+async def test_a_claim_reads_no_further_in_a_long_queue(toys):
+    await toys.add("p")
+    await toys.add("c", parent="p")
+    await leases.renew(toys.fleet, "w", True, None)
+    db = toys.fleet.db
+    (child,) = await db.query("SELECT * FROM agents WHERE name = 'c'")
+    steps = []
+    await db._run(lambda connection: connection.set_progress_handler(lambda: steps.append(1), 1))
+    work = []
+    for length in (10, 1000):
+        names = [f"c{length}-{number}" for number in range(length)]
+        await copying.insert(
+            db, "agents", [child | {"id": n, "name": n, "brain": n} for n in names]
+        )
+        await db.batch([queue.join(name, "dream", "test", queue.SCHEDULED)[1] for name in names])
+        steps.clear()
+        await dispatch.claim(toys.fleet, "w", 1, queue.SCHEDULED)
+        work.append(len(steps))
+    assert len(await queue.held_by(toys.fleet, "w")) == 2
+    assert work[1] < 2 * work[0]
 
 
 async def test_a_stalled_worker_is_taken_over_and_cannot_commit_afterwards(toys):
