@@ -91,6 +91,11 @@ class Storage:
     sqld_admin: str = ""
     sqld_template: str = ""
 
+    def __post_init__(self) -> None:
+        for setting, address in {"fleet": self.fleet, "board": self.board}.items():
+            if not address.strip():
+                raise BadInput(f'storage.{setting} should name a database, like "{setting}.db".')
+
 
 @dataclass(frozen=True)
 class Backup:

@@ -18,7 +18,7 @@ from agents.fleet.action import Caller, Role, fleet_action
 from agents.fleet.actions import runs
 from agents.fleet.fleet import Fleet
 from agents.fleet.problems import Level
-from agents.fleet.storage import databases
+from agents.fleet.storage import backup_log, databases
 from agents.kinds import open_fleet
 from agents.market import source_actions
 from agents.model import connection, reasons
@@ -113,24 +113,7 @@ def _home(root: Path) -> Iterator[Check]:
             "home", "problem", f"{root} is a file.", "Give a folder, with --home or HOMEZERO_HOME."
         )
         return
-    nearest = next(folder for folder in (root, *root.parents) if os.path.exists(folder))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
-        yield Check(
-            "home",
-            "problem",
-            f"{nearest} is not a writable folder.",
-            "Make it so, or give another --home.",
-        )
-    elif (free := shutil.disk_usage(nearest).free) < LOW_DISK_BYTES:
-        yield Check(
-            "home",
-            "problem",
-            f"The disk of {root} has {free / 1e6:,.0f} MB free.",
-            "Free some space.",
-        )
-    else:
-        state = "is writable" if nearest == root else "will be made when it is first needed"
-        yield Check("home", "ok", f"{root} {state}, with {free / 1e9:,.1f} GB free.")
+    yield _writable("home", root, "--home")
     for secret in (
         *root.glob("keys.env"),
         *root.glob("ssh_host_key"),
@@ -143,6 +126,19 @@ def _home(root: Path) -> Iterator[Check]:
             )
 
 
+def _writable(name: str, folder: Path, setting: str) -> Check:
+    nearest = next(each for each in (folder, *folder.parents) if os.path.exists(each))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        remedy = f"Make it so, or give another {setting}."
+        return Check(name, "problem", f"{nearest} is not a writable folder.", remedy)
+    free = shutil.disk_usage(nearest).free
+    if free < LOW_DISK_BYTES:
+        detail = f"The disk of {folder} has {free / 1e6:,.0f} MB free."
+        return Check(name, "problem", detail, "Free some space.")
+    state = "is writable" if nearest == folder else "will be made when it is first needed"
+    return Check(name, "ok", f"{folder} {state}, with {free / 1e9:,.1f} GB free.")
+
+
 def _is_missing(db: Database) -> bool:
     return not is_url(db.address) and not os.path.exists(db.address)
 
@@ -153,11 +149,21 @@ async def _database(name: str, db: Database) -> Check:
         await databases.check(db)
     except DatabaseError as error:
         return Check(name, "problem", str(error))
-    if not is_url(db.address) and not os.access(db.address, os.W_OK):
-        return Check(
-            name, "problem", f"{db.address} is read-only.", "Make it writable by this user."
-        )
-    return Check(name, "ok", f"{db.address} is whole, and this version (format {FORMAT}) reads it.")
+    return _whole(name, db.address)
+
+
+def _whole(name: str, address: str) -> Check:
+    if not is_url(address) and not os.access(address, os.W_OK):
+        return Check(name, "problem", f"{address} is read-only.", "Make it writable by this user.")
+    return Check(name, "ok", f"{address} is whole, and this version (format {FORMAT}) reads it.")
+
+
+def _backups(fleet: Fleet) -> Check:
+    folder = backup_log.scheduled_folder(fleet)
+    if folder is None:
+        remedy = "Set `folder` under [backup] in the config."
+        return Check("backups", "note", "None are scheduled.", remedy)
+    return _writable("backups", folder, "backup.folder")
 
 
 async def _within(caller: Caller) -> list[Check]:
@@ -178,6 +184,7 @@ async def _within(caller: Caller) -> list[Check]:
             continue
         checks.append(await _brain(fleet, agent))
         sound += [agent] if checks[-1].state == "ok" else []
+    checks.append(_backups(fleet))
     for problem in (await runs.health(caller)).problems:
         state: State = "problem" if problem.level is Level.FAILING else "note"
         remedy = (
@@ -204,20 +211,12 @@ async def _within(caller: Caller) -> list[Check]:
 
 
 async def _brain(fleet: Fleet, agent: Agent) -> Check:
+    name = f"brain {agent.ref}"
     try:
-        db = fleet.connect(agent)
-    except (
-        DatabaseError,
-        OSError,
-    ) as error:  # its driver is not installed, or its token cannot be read
-        return Check(f"brain {agent.ref}", "problem", str(error))
-    try:
-        await fleet.check_owner(db)
-        return await _database(f"brain {agent.ref}", db)
-    except DatabaseError as error:
-        return Check(f"brain {agent.ref}", "problem", str(error))
-    finally:
-        await db.close()
+        await databases.check_brain(fleet, agent)
+    except (DatabaseError, OSError) as error:  # the latter if its token cannot be read
+        return Check(name, "problem", str(error))
+    return _whole(name, fleet.address(agent.brain))
 
 
 async def _sources(caller: Caller, agent: Agent) -> Sequence[Check]:

@@ -5,6 +5,7 @@ finds the file bad uses that copy, and health reports it.
 """
 
 import hashlib
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,6 +14,15 @@ from agents.config import Config
 from agents.errors import BadInput
 
 Check = Callable[[Config], None]  # raises BadInput
+SAVING_SECONDS = 3
+
+
+def _is_being_saved(signature: tuple[int, int, int] | None) -> bool:
+    """Return whether the file was emptied just now, as an editor does before it writes."""
+    if signature is None:
+        return False
+    changed_ns, size, _ = signature
+    return size == 0 and 0 <= time.time() - changed_ns / 1e9 < SAVING_SECONDS
 
 
 class ConfigWatch:
@@ -47,7 +57,7 @@ class ConfigWatch:
     def refresh(self, *, force: bool = False) -> None:
         """Read the file again if it has changed. If it is bad, keep what is in use, and note why."""
         signature = self._signature()
-        if signature == self._seen and not force:
+        if not force and (signature == self._seen or _is_being_saved(signature)):
             return
         self._seen = signature
         try:

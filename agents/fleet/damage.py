@@ -1,10 +1,21 @@
-"""Remembering that a brain's file was found corrupt, until the file changes."""
+"""Knowing that a brain's file is corrupt without opening it: by its size, or as last found."""
 
 import os
 from contextlib import suppress
 
 from agents.runtime.agent import Agent
 from brain.db.protocol import Damaged, Database, DatabaseError, Row
+
+SMALLEST_PAGE_BYTES = 512
+
+
+def is_cut_short(address: str) -> bool:
+    """Return whether a file is empty or ends within a page, as no whole database does."""
+    try:
+        size = os.stat(address).st_size
+    except OSError:
+        return False
+    return size == 0 or size % SMALLEST_PAGE_BYTES != 0
 
 
 def _version(address: str) -> str | None:

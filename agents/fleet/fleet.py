@@ -23,7 +23,7 @@ from agents.runtime.kind import Kind
 from brain.brain import Brain
 from brain.db import connect, is_url
 from brain.db.migrate import Migration, migrate
-from brain.db.protocol import Damaged, Database
+from brain.db.protocol import Damaged, Database, errors_of
 
 REPAIR = "Run `homezero repair`, which rebuilds it from the brains and changes none of them."
 
@@ -216,6 +216,14 @@ class Fleet:
         if not is_ours:
             await ownership.refuse_if_foreign(db, self.root)
 
+    async def check_brain(self, db: Database, agent: Agent) -> None:
+        """Raise unless a database is this agent's brain, and this home folder's to use."""
+        await self.check_owner(db)
+        with errors_of(db.address):
+            await migrate(db, (), create=False)
+            if await Brain(db).agent_id() not in (agent.id, None):
+                raise Damaged(f"{db.address} holds another agent's brain. {db.remedy}")
+
     async def claim(self, db: Database) -> None:
         """Label a brain as this home folder's, unless it is shared."""
         if self.is_inside(self.db.address) or not is_url(db.address):
@@ -230,7 +238,7 @@ class Fleet:
         try:
             async with self._brains.use(address, lambda: self.connect(agent)) as held:
                 if len(migrations) not in held.checked:
-                    await self.check_owner(held.db)
+                    await self.check_brain(held.db, agent)
                     await Brain.open(held.db, migrations)
                     await self.claim(held.db)
                     held.checked.add(len(migrations))

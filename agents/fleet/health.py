@@ -69,7 +69,12 @@ async def _of_the_service(fleet: Fleet, lost_brains: int) -> list[Problem]:
         texts["unlisted"] = (
             f"The fleet does not list {count(lost_brains, 'brain')} of this home folder. {REPAIR}"
         )
-    return [Problem(key, Level.FAILING, text, is_local=True) for key, text in texts.items() if text]
+    found = [
+        Problem(key, Level.FAILING, text, is_local=True) for key, text in texts.items() if text
+    ]
+    if gone := await _backup_gone(fleet):
+        found.append(Problem("backup gone", Level.WARNING, gone, is_local=True))
+    return found
 
 
 async def _board_fault(fleet: Fleet) -> str | None:
@@ -102,11 +107,21 @@ async def _backup_fault(fleet: Fleet) -> str | None:
         return None
     log = await backup_log.latest(fleet)
     ended = [backup for backup in log if backup.outcome != "running"]
-    if ended and ended[0].outcome == "failed":
-        return f"The last backup failed: {ended[0].error}. Fix that, and run `homezero backup`."
+    scheduled = next((backup for backup in ended if backup.slot), None)
+    if scheduled and scheduled.outcome == "failed":
+        return f"The last backup failed: {scheduled.error}. Fix that, and run `homezero backup`."
     made = [backup.at for backup in ended if backup.outcome != "failed"]
     began = await status.first_birth(fleet) or stamp(fleet.clock.now())
     if max([began, *made]) >= due or len(ended) < len(log):
         return None
     last = f"The last backup was made on {max(made)[:10]}" if made else "No backup has been made"
     return f"{last}, and another is overdue. Run `homezero backup`, and check that a daemon or `tick` runs."
+
+
+async def _backup_gone(fleet: Fleet) -> str | None:
+    if not fleet.config.backup.folder:
+        return None
+    last = next((backup for backup in await backup_log.latest(fleet) if backup.saved), None)
+    if last is None or last.is_there:
+        return None
+    return f"The last backup is no longer at {last.folder}. Run `homezero backup`."

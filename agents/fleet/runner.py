@@ -12,7 +12,7 @@ from agents.errors import BadInput, HomeZeroError
 from agents.fleet import paid_calls, publishing, queue, registry, reporting, schedule, spend, status
 from agents.fleet.fleet import Fleet
 from agents.fleet.queue import Run
-from agents.fleet.storage import locating, moving
+from agents.fleet.storage import attaching, locating, moving
 from agents.runtime import dream, guard
 from agents.runtime.agent import Agent
 from agents.runtime.context import Context
@@ -126,6 +126,7 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
             agent, kind, brain, board, fleet.config, host, now, run.key, run.beat, run.token
         )
         ctx.resume = committer.resume
+        await _catch_up_with_board(fleet, run, ctx, committer)
         if committer.part:  # it was cut short, perhaps after publishing
             ctx.published |= kind.topics.keys()
         await moving.unseal(fleet, ctx)
@@ -151,6 +152,16 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
         return "ok", await reporting.statements(fleet, run, ctx, kind)
 
 
+async def _catch_up_with_board(fleet: Fleet, run: Run, ctx: Context, committer: Committer) -> None:
+    """Let an older copy of a brain, restored or put back by hand, publish over its newer board."""
+    published = await ctx.board.latest_version(ctx.agent.id)
+    if published <= committer.last_id:
+        return
+    committer.last_id = published  # an item's version is its commit's number
+    if run.beat != REPUBLISH:
+        await fleet.db.batch(attaching.republish(ctx.agent, run.by), repeatable=True)
+
+
 def _check_time(run: Run, ctx: Context, committer: Committer) -> None:
     if run.at and run.beat != REPUBLISH:
         check_time(run.at, None if committer.part else committer.last_at, ctx.agent.ref)
@@ -168,9 +179,6 @@ async def _refused(run: Run, ctx: Context, error: Exception, *, is_unseen: bool)
 
 async def _perform(fleet: Fleet, ctx: Context, kind: Kind, committer: Committer) -> None:
     """Run the beat or job, and land each of its drafts."""
-    if ctx.beat == REPUBLISH:
-        # An item's version is its commit's number, and a restored brain is behind its board.
-        committer.last_id = max(committer.last_id, await ctx.board.latest_version(ctx.agent.id))
     if ctx.beat in kind.beats:
         drafts = kind.beats[ctx.beat](ctx)
     else:

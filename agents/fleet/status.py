@@ -83,6 +83,11 @@ def backed_up(agent_id: str, at: str) -> Statement:
     return "UPDATE agents SET backed_up_at = ?, backup_failure = NULL WHERE id = ?", (at, agent_id)
 
 
+def backed_up_unless_since(agent_id: str, at: str) -> Statement:
+    sql = "UPDATE agents SET backed_up_at = max(coalesce(backed_up_at, ''), ?) WHERE id = ?"
+    return sql, (at, agent_id)
+
+
 def not_backed_up(agent_id: str, cause: str | None) -> Statement:
     return "UPDATE agents SET backup_failure = ? WHERE id = ?", (cause, agent_id)
 
@@ -91,6 +96,7 @@ async def read(fleet: Fleet, agent: str | None = None) -> list[Status]:
     """Return the status of one agent, by id, or of all. `health` adds the service's own problems."""
     sql = f"""SELECT agents.*, runs.beat, phase, detail, fraction, tokens, dollars,
             (SELECT min(next_at || beat) FROM slots WHERE agent = agents.id) AS next,
+            parent NOT NULL AND parent NOT IN (SELECT id FROM agents) AS is_orphan,
             dream_due < ?4 AS is_late,
             dream_due < ?4 AND (
                 EXISTS (SELECT 1 FROM slots WHERE agent = agents.id AND beat = 'dream' AND next_at <= ?5)
@@ -124,20 +130,30 @@ def _faults(fleet: Fleet, row: Row) -> Iterator[Problem]:
         text = f"Its removal is unfinished. `homezero remove {_ref(row)} --yes` finishes it, as does a tick."
         yield Problem("removal", Level.FAILING, text, is_passing=True)
     elif is_a_file_here and not os.path.exists(address):
-        remedy = brain_remedy(Agent(row["id"], row["kind"], row["name"], address))
-        yield Problem(
-            "fault", Level.FAILING, f"Its brain, {address}, is missing. {remedy}", is_local=True
-        )
+        text = f"Its brain, {address}, is missing. {_remedy(row)}"
+        yield Problem("fault", Level.FAILING, text, is_local=True)
     elif error := damage.known(row, address):
         yield Problem("fault", Level.FAILING, f"Its brain cannot be read: {error}", is_local=True)
+    elif is_a_file_here and damage.is_cut_short(address):
+        text = f"Its brain, {address}, is corrupt: the file is cut short. {_remedy(row)}"
+        yield Problem("fault", Level.FAILING, text, is_local=True)
+    elif row["is_orphan"]:
+        text = (
+            f"It has lost its {fleet.kind(row['kind']).parent}. Run `homezero repair`, or else "
+            "bring that back with `homezero restore BACKUP --agent NAME --yes`."
+        )
+        yield Problem("parent", Level.FAILING, text)
     elif row["failure"]:
         yield Problem(
             "fault", Level.FAILING, f"Its last {row['failed_beat']} failed: {row['failure']}"
         )
     elif row["backup_failure"]:
-        yield Problem(
-            "fault", Level.FAILING, f"The last backup could not save it: {row['backup_failure']}"
-        )
+        text = f"The last backup could not save it: {row['backup_failure']} Then back up again."
+        yield Problem("fault", Level.FAILING, text)
+
+
+def _remedy(row: Row) -> str:
+    return brain_remedy(Agent(row["id"], row["kind"], row["name"], row["brain"]))
 
 
 def _other_problems(fleet: Fleet, row: Row) -> Iterator[Problem]:

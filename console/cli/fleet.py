@@ -9,6 +9,7 @@ from agents.errors import BadInput
 from agents.fleet.action import Caller
 from agents.fleet.actions import adding, boards, lifecycle
 from agents.fleet.actions import runs as actions
+from agents.fleet.problems import Level
 from agents.fleet.queue import Run
 from agents.fleet.status import Status
 from agents.kinds import KINDS
@@ -44,12 +45,11 @@ def status_result(rows: Sequence[Status], now: datetime) -> Result:
             )
             for s in rows
         ]
-        empty = "No agents yet. Try `homezero demo`, or `homezero add market/NAME`."
         lines = [
             table(
                 ("agent", "state", "pages", "unread", "last dream (utc)", "next", "tokens today"),
                 cells,
-                empty,
+                "No agents yet.",
             )
         ]
         lines += [*_problem_lines(rows), *_backup_lines(rows, now)]
@@ -67,12 +67,19 @@ def status_result(rows: Sequence[Status], now: datetime) -> Result:
 
 
 def _problem_lines(rows: Sequence[Status]) -> list[str]:
-    """Return each problem once, with the agents that have it."""
+    """Return each problem once, worst first, with the agents that have it unless it is the service's."""
     agents: dict[str, list[str]] = {}
+    warnings = set()
     for row in rows:
-        for problem in row.problems:
-            agents.setdefault(problem, []).append(row.agent)
-    return [f"! {clip(', '.join(names), 80)}: {problem}" for problem, names in agents.items()]
+        own = {problem.text: problem for problem in row.own_problems}
+        warnings |= {text for text, problem in own.items() if problem.level is Level.WARNING}
+        for text in row.problems:
+            agents.setdefault(text, []).extend([row.agent] if text in own else [])
+    lines = []
+    for text in sorted(agents, key=lambda text: text in warnings):
+        names = clip(", ".join(agents[text]), 80)
+        lines.append(f"! {names}: {text}" if names else f"! {text}")
+    return lines
 
 
 def _backup_lines(rows: Sequence[Status], now: datetime) -> list[str]:
@@ -172,7 +179,14 @@ async def board(caller: Caller, args: Namespace) -> Result:
 
 @COMMANDS.add("status", "how each agent is doing; exit 1 if anything is failing", ANY_AGENT)
 async def status(caller: Caller, args: Namespace) -> Result:
-    return status_result(await actions.status(caller, args.agent), caller.fleet.clock.now())
+    rows = await actions.status(caller, args.agent)
+    if rows:
+        return status_result(rows, caller.fleet.clock.now())
+    text = (
+        f"No agents yet in {caller.fleet.root}. Try `homezero demo`, or `homezero add market/NAME`.\n"
+        "If yours are in another folder, name it with --home or HOMEZERO_HOME."
+    )
+    return Result(rows, text)
 
 
 @COMMANDS.add(

@@ -7,6 +7,7 @@ from agents.fleet.action import Caller
 from agents.fleet.actions import runs
 from agents.fleet.actions import storage as actions
 from agents.fleet.storage import repair as repairing
+from agents.fleet.storage import restoring
 from agents.fleet.storage.restoring import Restored
 from agents.kinds import open_fleet
 from brain.wiki.text import count
@@ -73,7 +74,7 @@ async def backup(caller: Caller, args: Namespace) -> Result:
 async def backups(caller: Caller, args: Namespace) -> Result:
     found = await actions.list_backups(caller)
     rows = [
-        (when(each.at), each.outcome, len(each.saved), each.error or each.folder) for each in found
+        (when(each.at), each.state, len(each.saved), each.error or each.folder) for each in found
     ]
     empty = "None yet. Try `homezero backup DIR`, or set `folder` under [backup] in the config."
     return Result(found, table(("at (utc)", "outcome", "agents", "folder"), rows, empty))
@@ -89,7 +90,9 @@ async def backups(caller: Caller, args: Namespace) -> Result:
 )
 async def restore(args: Namespace) -> Result:
     fleet = open_fleet(args.home, args.config, args.clock)
-    if not await repairing.is_sound(fleet.db) and fleet.has_been_used():
+    await restoring.check_folder(fleet, args.folder.absolute())
+    is_fleet_lost = not await repairing.is_sound(fleet.db) and fleet.has_been_used()
+    if is_fleet_lost:
         if not args.yes:
             await fleet.db.close()
             raise BadInput(
@@ -101,6 +104,8 @@ async def restore(args: Namespace) -> Result:
     async with fleet:
         with Progress() as progress:
             caller = Caller(fleet, who(), watch=progress, eager=True)
+            if is_fleet_lost and args.agent:  # the others come back from their own brains
+                await actions.repair(caller)
             done = await actions.restore(
                 caller,
                 args.folder,

@@ -98,11 +98,7 @@ async def restore(
 async def restore_latest(caller: Caller, agent: Agent, backup_key: str | None = None) -> Restored:
     """Replace an agent's brain from a listed backup, by default the latest that has it."""
     for found in await backup_log.latest(caller.fleet):
-        if (
-            agent.id in found.saved
-            and backup_key in (None, found.key)
-            and Path(found.folder).is_dir()
-        ):
+        if agent.id in found.saved and backup_key in (None, found.key) and found.is_there:
             return await _restore(caller, Path(found.folder), Wanted(agent.id, replace=True))
     raise NotFound(f"No backup that is still there holds {agent.ref}.")
 

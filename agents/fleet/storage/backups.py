@@ -1,6 +1,7 @@
 """Making a backup: a folder of plain SQLite files, each checked, wherever the originals live."""
 
 import asyncio
+import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
@@ -61,12 +62,47 @@ async def write(fleet: Fleet, folder: Path, key: str) -> BackedUp:
     except BaseException as error:
         shutil.rmtree(unfinished, ignore_errors=True)
         with suppress(DatabaseError):
-            await backup_log.fail(fleet, key, str(error) or "it was stopped")
+            await backup_log.fail(fleet, key, _cause(error))
         raise
     await backup_log.end(fleet, key, saved, {agent.id: cause for agent, cause in failures})
     return BackedUp(
         len(saved), str(folder), [Failure(agent.ref, cause) for agent, cause in failures]
     )
+
+
+def _cause(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename or 'its folder'}: {error.strerror}"
+    return str(error).rstrip(".") or "it was stopped"
+
+
+def within(folder: Path) -> list[Path]:
+    """Return the backups that a folder holds, in order of name."""
+    found = (file.parent for file in folder.glob("*/fleet.db"))
+    return sorted(each for each in found if not each.name.startswith("."))
+
+
+async def relist(fleet: Fleet) -> int:
+    """Log this home's backups in the config's folder that the log lacks. Return how many."""
+    parent = backup_log.scheduled_folder(fleet)
+    listed = {Path(backup.folder) for backup in await backup_log.latest(fleet)}
+    ours = {agent.id for agent in await registry.everyone(fleet)}
+    found = []
+    for folder in set(within(parent) if parent else ()) - listed - {fleet.root}:
+        with suppress(DatabaseError):
+            async with databases.closing(open_saved(folder / "fleet.db")) as saved:
+                at = await backup_log.made_at(saved)
+                ids = [each.agent.id for each in await registry.registrations(saved)]
+            if at and ours.intersection(ids):
+                found.append((at, folder, ids))
+    for at, folder, ids in sorted(found, reverse=True):
+        await backup_log.add_found(fleet, folder, at, ids)
+    return len(found)
+
+
+def open_saved(path: Path) -> Database:
+    """Open one of a backup's files, which may be on read-only media."""
+    return connect(str(path), readonly=not os.access(path.parent, os.W_OK))
 
 
 async def _fill(fleet: Fleet, folder: Path) -> tuple[list[str], list[tuple[Agent, str]]]:
@@ -110,7 +146,15 @@ async def _save_board(fleet: Fleet, path: Path) -> None:
 
 async def save_checked(source: Database, path: Path, migrations: Sequence[Migration]) -> None:
     """Copy a database to a file, and read all of the copy. A fault in it is the original's."""
-    await copying.to_file(source, path, migrations)
+    try:
+        await copying.to_file(source, path, migrations)
+    except DatabaseError as error:
+        if isinstance(error, Damaged) or is_url(source.address):
+            raise
+        # The engine does not say which of the two files it failed on.
+        raise DatabaseError(
+            f"The copy to {path} failed, so that disk may be full. {error}"
+        ) from None
     try:
         async with databases.closing(connect(str(path))) as copy:
             await databases.check(copy)

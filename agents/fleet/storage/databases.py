@@ -6,11 +6,13 @@ from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from agents.clock import real_now
+from agents.fleet import damage
 from agents.fleet.fleet import Fleet
+from agents.runtime.agent import Agent
 from brain import history
 from brain.brain import Brain
 from brain.db import connect
-from brain.db.protocol import Damaged, Database, DatabaseError
+from brain.db.protocol import Damaged, Database, DatabaseError, errors_of
 from brain.wiki.text import clip, one_line
 
 REPLACED = "replaced"  # the folder, in the home, of files that a restore or a repair set aside
@@ -48,7 +50,19 @@ async def check(db: Database) -> None:
     faults = [str(value) for row in rows for value in row.values()]
     if faults != ["ok"]:
         first = clip(one_line(faults[0]), 120)
-        raise Damaged(f"{db.address} is corrupt ({first}). {db.remedy}".strip())
+        with errors_of(db.address):
+            raise Damaged(f"{db.address} is corrupt ({first}). {db.remedy}".strip())
+
+
+async def check_brain(fleet: Fleet, agent: Agent) -> None:
+    """Read all of an agent's brain, and raise unless it is sound. `status` is told of damage."""
+    async with closing(fleet.connect(agent)) as db:
+        try:
+            await fleet.check_brain(db, agent)
+            await check(db)
+        except Damaged as error:
+            await damage.record(fleet.db, agent, error)
+            raise
 
 
 async def empty(db: Database) -> None:
@@ -67,19 +81,26 @@ def unlink(path: str | Path) -> None:
         Path(f"{path}{suffix}").unlink(missing_ok=True)
 
 
-async def set_aside(fleet: Fleet, path: Path) -> Path | None:
+def has_stranded_log(address: str) -> bool:
+    """Return whether a file is gone while its log, which may hold its last commits, is there."""
+    log = Path(f"{address}-wal")
+    return not Path(address).exists() and log.exists() and log.stat().st_size > 0
+
+
+async def set_aside(fleet: Fleet, path: Path, label: str | None = None) -> Path | None:
     """Move a file, with its log, to the folder of replaced ones. Return where, if there was one."""
-    if not path.exists():
+    is_there = path.exists()
+    if not is_there and not has_stranded_log(str(path)):
         unlink(path)
         return None
     folder = fleet.root / REPLACED
     folder.mkdir(exist_ok=True, mode=0o700)
-    name = f"{path.stem}-{real_now():%Y%m%d-%H%M%S}"
-    kept = folder / f"{name}-{len(list(folder.glob(f'{name}-*.db'))) + 1}.db"
+    name = f"{label or path.stem}-{real_now():%Y%m%d-%H%M%S}"
+    kept = folder / f"{name}-{len(list(folder.glob(f'{name}-*'))) + 1}.db"
     with suppress(DatabaseError):  # so that the file is whole by itself, if it can be
         async with closing(connect(str(path))) as db:
             await db.write("PRAGMA wal_checkpoint(TRUNCATE)")
     for suffix in _FILE_SUFFIXES:
         with suppress(FileNotFoundError):
             shutil.move(f"{path}{suffix}", f"{kept}{suffix}")
-    return kept
+    return kept if is_there else None

@@ -67,6 +67,17 @@ async def unlisted(fleet: Fleet) -> dict[str, str]:
             found[id] = usual_address(id)
         elif has_pointer:
             found[id] = pointer(fleet, id).read_text("utf-8")
+    if not found:
+        return {}
+    in_use = await _addresses_in_use(fleet)  # a brain may be in this folder under any name
+    return {id: address for id, address in found.items() if address not in in_use}
+
+
+async def _addresses_in_use(fleet: Fleet) -> set[str]:
+    found = set()
+    for registration in await registry.registrations(fleet.db):
+        found.add(registration.agent.brain)
+        found.update(copy.address for copy in registration.copies)
     return found
 
 
@@ -137,7 +148,10 @@ async def read(fleet: Fleet, db: Database, address: str) -> Registration:
     )
     birth = await requests.first(brain) if id else None
     if not id or not birth or kind_name not in fleet.kinds:
-        raise BadInput(f"{db.address} is not the brain of an agent that was born.")
+        raise BadInput(
+            f"{db.address} is not the brain of an agent that was born. If it once was, run "
+            "`homezero restore BACKUP --agent NAME --yes`. Otherwise keep it out of the brains folder."
+        )
     parent_kind = fleet.kind(kind_name).parent
     parent = f"{parent_kind}/{birth[1].args.get(parent_kind)}" if parent_kind else None
     return Registration(Agent(id, kind_name, name, address, parent), fleet.now(), born=True)

@@ -1,7 +1,6 @@
 """Rebuilding a lost or corrupt fleet or board from the brains. No brain's contents are changed."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -10,12 +9,13 @@ from agents.errors import BadInput
 from agents.fleet import ownership, registry, schema
 from agents.fleet.fleet import Fleet, set_up
 from agents.fleet.registry import Registration
-from agents.fleet.storage import attaching, databases, locating
+from agents.fleet.storage import attaching, backup_log, backups, databases, locating
 from agents.runtime.agent import Agent
 from brain.brain import Brain
 from brain.db import is_url
 from brain.db.migrate import migrate
 from brain.db.protocol import Damaged, Database, DatabaseError
+from brain.wiki.text import count
 
 FLEET_LOSSES = (
     "The fleet was made anew. Keys, tokens, invitations, promoted playbooks and "
@@ -94,17 +94,18 @@ async def rebuild(fleet: Fleet, by: str, addresses: Sequence[str], *, take_over:
         for address in addresses
     ]
     report = Repaired(notes=await _board_database(fleet, by, take_over))
-    found = {registration.agent.id: registration for registration in given}
-    for id, address in (await locating.lost(fleet)).items():
-        try:
-            found[id] = found.get(id) or await _read(fleet, id, address, take_over)
-        except (DatabaseError, BadInput) as error:
-            report.problems.append(str(error))
+    lost = await _lost(fleet, given, take_over, report)
     listed = await registry.everyone(fleet)
-    for agent in listed:
-        if elsewhere := found.pop(agent.id, None):
-            report.notes.append(await _follow(fleet, agent, elsewhere.agent.brain))
-    fresh = _fitted(list(found.values()), listed)
+    known = {agent.id: agent for agent in listed}
+    unknown = []
+    for registration in (*given, *lost):
+        found = registration.agent
+        if found.id not in known:
+            known[found.id] = found
+            unknown.append(registration)
+        elif note := await _second_brain(fleet, known, found, is_given=registration in given):
+            report.notes.append(note)
+    fresh = _fitted(unknown, listed)
     for registration in fresh:
         await (await fleet.board()).readmit(registration.agent.id)
     await attaching.attach(fleet, fresh, by)
@@ -113,12 +114,35 @@ async def rebuild(fleet: Fleet, by: str, addresses: Sequence[str], *, take_over:
     report.agents = len(everyone)
     for agent in await registry.within_reach(fleet):
         report.problems += await _faults(fleet, agent, {other.id for other in everyone}, take_over)
+    if relisted := await backups.relist(fleet):
+        report.notes.append(f"Found {count(relisted, 'backup')}. `homezero backups` lists them.")
     return report
+
+
+async def _lost(
+    fleet: Fleet, given: Sequence[Registration], take_over: bool, report: Repaired
+) -> list[Registration]:
+    """Return the home's unlisted brains, those under their own names first."""
+    given_ids = {registration.agent.id for registration in given}
+    own_names: list[Registration] = []
+    other_names: list[Registration] = []
+    for name, address in (await locating.lost(fleet)).items():
+        if name in given_ids:
+            continue
+        try:
+            registration = await _read(fleet, name, address, take_over)
+        except (DatabaseError, BadInput) as error:
+            report.problems.append(str(error))
+            continue
+        (own_names if registration.agent.id == name else other_names).append(registration)
+    return own_names + other_names
 
 
 async def _read(
     fleet: Fleet, id: str, address: str, take_over: bool, *, is_given: bool = False
 ) -> Registration:
+    if is_given:
+        await _refuse_a_backup(fleet, fleet.address(address))
     async with databases.closing(fleet.connect(Agent(id, "", "", address))) as db:
         db.remedy = "Bring its agent back with `homezero restore BACKUP --agent NAME --yes`."
         registration = await locating.read(fleet, db, address)
@@ -129,23 +153,61 @@ async def _read(
                 f"{db.address} is the old copy of {registration.agent.ref}, which was moved. "
                 "Give the address that it was moved to: `homezero repair ADDRESS`."
             )
+    await _refuse_without_its_log(fleet, registration.agent)
     return registration
 
 
-async def _follow(fleet: Fleet, agent: Agent, address: str) -> str:
-    """Point a listed agent at a brain that the operator named, if its own is gone."""
-    if fleet.address(address) == fleet.address(agent.brain):
-        return f"{agent.ref} was attached already."
-    async with databases.closing(fleet.connect(agent)) as db:
-        with suppress(DatabaseError):
-            await databases.check(db)
-            return f"{agent.ref} has a sound brain at {db.address}, so {address} was left alone."
+async def _refuse_a_backup(fleet: Fleet, address: str) -> None:
+    """A brain that was used where it lies would change the backup, and be deleted along with it."""
+    for backup in await backup_log.latest(fleet):
+        if Path(address).is_relative_to(Path(backup.folder).resolve()):
+            raise BadInput(
+                f"{address} is part of a backup. Copy it from there with "
+                f"`homezero restore {backup.folder} --agent NAME --yes`."
+            )
+
+
+async def _refuse_without_its_log(fleet: Fleet, found: Agent) -> None:
+    listed = await registry.get(fleet, found.id)
+    former = fleet.address(listed.brain if listed else locating.usual_address(found.id))
+    if not is_url(former) and databases.has_stranded_log(former):
+        raise BadInput(
+            f"{fleet.address(found.brain)} was moved without {former}-wal, which may hold its latest "
+            f"changes. Put it back as {former}, and then move it with `homezero move`. "
+            "If it is some other copy, delete that log and repair again."
+        )
+
+
+async def _second_brain(
+    fleet: Fleet, known: dict[str, Agent], found: Agent, *, is_given: bool
+) -> str | None:
+    """Deal with another brain of a known agent: use it if its own is gone. Return what was done."""
+    agent = known[found.id]
+    address = fleet.address(found.brain)
+    if address == fleet.address(agent.brain):
+        return f"{agent.ref} was attached already." if is_given else None
+    try:
+        await databases.check_brain(fleet, agent)
+    except DatabaseError as error:
+        # A server that is only down may come back with more than this copy has.
+        if not (is_given or isinstance(error, Damaged)) or not await registry.get(fleet, agent.id):
+            return None
+        known[agent.id] = await _follow(fleet, agent, found.brain)
+        return f"{agent.ref} now uses {address}."
+    sound = f"{agent.ref} has a sound brain at {fleet.address(agent.brain)}"
+    if is_given or is_url(address):
+        return f"{sound}, so {address} was left alone."
+    kept = await databases.set_aside(fleet, Path(address), agent.id)
+    return f"{sound}, so its other copy, {address}, is now kept as {kept}."
+
+
+async def _follow(fleet: Fleet, agent: Agent, address: str) -> Agent:
+    """Point a listed agent at another brain, and return it."""
     current = await registry.registration(fleet, agent)
     copies = (*current.copies, registry.Copy(agent.brain, current.provider))
-    await registry.relocate(
-        fleet, replace(current, agent=replace(agent, brain=address), provider=None, copies=copies)
-    )
-    return f"{agent.ref} now uses {fleet.address(address)}."
+    moved = replace(agent, brain=address)
+    await registry.relocate(fleet, replace(current, agent=moved, provider=None, copies=copies))
+    return moved
 
 
 def _fitted(found: Sequence[Registration], listed: Sequence[Agent]) -> list[Registration]:
@@ -167,17 +229,15 @@ async def _faults(fleet: Fleet, agent: Agent, ids: set[str], take_over: bool) ->
     """Return what is wrong with an agent that `repair` cannot put right."""
     await fleet.release(agent)
     try:
-        async with databases.closing(fleet.connect(agent)) as db:
-            await databases.check(db)
-            if take_over:
+        if take_over:
+            async with databases.closing(fleet.connect(agent)) as db:
                 await Brain.open(db)
                 await fleet.claim(db)
-            await fleet.check_owner(db)
+        await databases.check_brain(fleet, agent)
     except DatabaseError as error:
         return [f"{agent.ref}: {error}"]
     if agent.parent and agent.parent not in ids:
         parent_kind = fleet.kind(agent.kind).parent
-        return [
-            f"{agent.ref} has lost its {parent_kind}. Bring that back with `homezero restore BACKUP --agent NAME`."
-        ]
+        remedy = "Bring that back with `homezero restore BACKUP --agent NAME --yes`."
+        return [f"{agent.ref} has lost its {parent_kind}. {remedy}"]
     return []

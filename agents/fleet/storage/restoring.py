@@ -56,14 +56,37 @@ class Restored:
         return " ".join(f"{each.agent} was left out." for each in self.failed) or None
 
 
-async def restore(fleet: Fleet, folder: Path, wanted: Wanted, by: str) -> Restored:
-    """Brains come back as files. The fleet and board are wherever this home's config says."""
-    if not (folder / "fleet.db").is_file():
-        raise BadInput(
-            f"{folder} is not a backup: it lacks fleet.db. Give a folder that `backup` wrote."
-        )
+async def check_folder(fleet: Fleet, folder: Path) -> None:
+    """Refuse a folder that is not a backup, or whose list of agents cannot be read."""
     if folder.resolve() == fleet.root.resolve():
         raise BadInput(f"{folder} is this home folder. Give a folder that `backup` wrote.")
+    if not (folder / "fleet.db").is_file():
+        raise BadInput(f"{folder} is not a backup: it lacks fleet.db. {_instead_of(folder)}")
+    async with databases.closing(backups.open_saved(folder / "fleet.db")) as saved:
+        saved.remedy = _instead_of(folder)
+        await migrate(saved, (), create=False)
+        await databases.check(saved)
+
+
+def _instead_of(folder: Path) -> str:
+    if any(folder.glob("brains/*.db")):
+        return (
+            f"Try another backup. If there is none, copy {folder / 'brains'} into an empty "
+            "home folder, and run `homezero repair` there."
+        )
+    if inside := backups.within(folder):
+        return f"Give one of the backups in it, such as {inside[-1]}."
+    if folder.is_file():
+        return "It is a file. Unpack it if it is an archive, and give the folder."
+    return "Give a folder that `backup` wrote. `homezero backups` lists them."
+
+
+async def restore(fleet: Fleet, folder: Path, wanted: Wanted, by: str) -> Restored:
+    """Brains come back as files. The fleet and board are wherever this home's config says."""
+    await check_folder(fleet, folder)
+    await databases.check(
+        (await fleet.board()).db
+    )  # so that it cannot fail once a brain is replaced
     live = {agent.id: agent for agent in await registry.everyone(fleet)}
     report = Restored(saved_config=_unapplied_config(fleet, folder))
     async with _working_copy(folder / "fleet.db", schema.MIGRATIONS) as saved:
@@ -102,8 +125,7 @@ def _unapplied_config(fleet: Fleet, folder: Path) -> str | None:
 
 async def _copy_out(saved: Path, path: Path) -> None:
     """Make a checked copy of one of a backup's files. The backup itself is only read."""
-    readonly = not os.access(saved.parent, os.W_OK)
-    async with databases.closing(connect(str(saved), readonly=readonly)) as source:
+    async with databases.closing(backups.open_saved(saved)) as source:
         source.remedy = _OTHER_BACKUP
         await migrate(source, (), create=False)
         await backups.save_checked(source, path, ())

@@ -2,7 +2,6 @@
 
 import shutil
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from agents.clock import stamp
 from agents.errors import BadInput
@@ -47,7 +46,8 @@ async def run_now(fleet: Fleet) -> BackedUp:
 
 
 async def _run(fleet: Fleet, slot: str) -> BackedUp | None:
-    parent = fleet.root / Path(fleet.config.backup.folder).expanduser()
+    parent = backup_log.scheduled_folder(fleet)
+    assert parent
     name = f"homezero-{datetime.fromisoformat(slot):%Y%m%d-%H%M%S}"
     # A fleet that was rebuilt does not know that it has made this one, and a copy's is not its own.
     taken = len(list(parent.glob(f"{name}*")))
@@ -71,6 +71,9 @@ async def _rotate(fleet: Fleet) -> None:
             continue
         if backup.outcome == "failed":
             await backup_log.forget(fleet, backup)
+        elif not backup.is_there:  # it holds no one, though its disk may yet come back
+            if kept >= fleet.config.backup.keep:
+                await backup_log.forget(fleet, backup)
         elif kept < fleet.config.backup.keep or unsaved.intersection(backup.saved):
             kept += 1
             unsaved.difference_update(backup.saved)

@@ -21,7 +21,13 @@ from console.tui.views.view import View
 from console.tui.widgets.columns import Column
 from console.tui.widgets.table import Table
 
-_SIGNS = {"ok": ("✓", GOOD), "running": ("◐", DREAM), "partial": ("▲", WARN), "failed": ("✕", BAD)}
+_SIGNS = {
+    "ok": ("✓", GOOD),
+    "running": ("◐", DREAM),
+    "partial": ("▲", WARN),
+    "gone": ("▲", WARN),
+    "failed": ("✕", BAD),
+}
 _NO_FOLDER = "Set `folder` under [backup] in the config, and `cron` for a schedule."
 
 
@@ -39,9 +45,9 @@ class Backups(View):
     def __init__(self, state: ConsoleState) -> None:
         super().__init__(state)
         columns: list[Column[Backup]] = [
-            Column("", lambda one: None, lambda one: _SIGNS[one.outcome]),
+            Column("", lambda one: None, lambda one: _SIGNS[one.state]),
             self.live.time_column("WHEN", lambda one: one.at),
-            Column("OUTCOME", lambda one: one.outcome),
+            Column("OUTCOME", lambda one: one.state),
             Column("AGENTS", lambda one: len(one.saved), right=True),
             Column("FOLDER", lambda one: self.live.shortened(one.folder), rank=1, least=20),
             Column("ERROR", lambda one: one.error, least=20),
