@@ -17,6 +17,7 @@ _SPELLINGS = """
 _SHORT = dict(pair.split("=") for pair in _SPELLINGS.split())
 _UNIT_WORDS = r"#|\b(?:unit|apt|apartment|suite|ste|spc|space|trlr|lot|bldg|building)\b"
 _UNIT = re.compile(_UNIT_WORDS, re.IGNORECASE)
+_BUILDING = re.compile(r"\b(?:bldg|building)\.? #?\w+$", re.IGNORECASE)
 _STREET = re.compile(r"0*([1-9]\d*[a-z]?(?:-\w+)?(?: 1/2)?) (.+)")
 _ORDINAL = re.compile(r"\b(\d+)(?:st|nd|rd|th)\b")
 _BARE_UNIT = re.compile(r"[a-z]{0,2}-?\d{1,4}(?:[- ]?[a-z]{1,2}|-\d{1,3})?|[a-z]")
@@ -61,6 +62,8 @@ def address_key(address: str, zip: str | None = None) -> str | None:
 
 def unit_of(address: str) -> str:
     """Find the unit in its one spelling, or an empty string."""
+    if address.isascii() and "," not in address and not _UNIT.search(address):
+        return ""  # as most are, and far quicker to see
     return _street_and_unit(address)[1]
 
 
@@ -82,9 +85,14 @@ def is_withheld(address: str) -> bool:
     return bool(_WITHHELD.search(address))
 
 
+def starts_with_number(line: str, number: str) -> bool:
+    """Tell whether a street line has this house number. "1st Ave" does not have the number 1."""
+    return line.startswith(number) and not _ORDINAL.match(line.lower())
+
+
 def with_unit(street: str, unit: str | None) -> str:
     """Add the unit to a street line, unless the line already has one."""
-    if not unit or unit_of(street):
+    if not unit or unit_of(_BUILDING.sub("", street)):
         return street
     return f"{street} {unit}" if _UNIT.match(unit) else f"{street} #{unit}"
 

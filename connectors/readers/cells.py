@@ -80,6 +80,7 @@ _UNITS = {
 }
 # As in "2 stories", or among an MLS's codes: "1HALFSTORY,BASEMNT".
 _STORIES = re.compile(r"(?<![\w./])(?<!\d )(\d{1,2})(half|\.5| 1/2)?[ -]?(?:stor|floor|level)")
+_FULL_AND_HALF = re.compile(r"(\d\d?)(?: 1/2| ?f(?:ull)?\W*(\d) ?h(?:alf)?)")
 _WITH_PERIOD = re.compile(r"(.*\d)\s*(?:/|per |a )?\s*([a-z][a-z -]+)\.?", re.IGNORECASE)
 _LABEL = re.compile(
     r"^from\s+|\s*(?:\+|/\s*y(?:ea)?r|beds?|bds?|br|baths?|ba|days?)$", re.IGNORECASE
@@ -149,6 +150,8 @@ def _small(field: str, text: str) -> float:
     if field == "floors" and len(stories := set(_STORIES.findall(word))) == 1:
         whole, half = stories.pop()
         return float(whole) + (0.5 if half else 0)
+    if field == "baths" and (parts := _FULL_AND_HALF.fullmatch(word)):
+        return int(parts[1]) + int(parts[2] or 1) / 2
     if field == "beds" and word == "studio":
         return 0.0
     if field in ("garage", "fireplaces", "view", "waterfront", "pool", "irrigation_rights"):
@@ -228,7 +231,9 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     **dict.fromkeys(("status", "sale_type"), _cleaned(words.status_of)),
     **dict.fromkeys(("type", "subtype"), _cleaned(words.type_of)),
     **dict.fromkeys(("distress", "rental", "withheld", "bad_geocode"), words.yes_or_no),
-    **dict.fromkeys(("pending", "contingent", "has_hoa"), words.yes_or_no),
+    **dict.fromkeys(("sold", "pending", "contingent", "has_hoa"), words.yes_or_no),
+    **dict.fromkeys(("multi_parcel", "sold_vacant"), words.yes_or_no),
+    **dict.fromkeys(("sale_conditions", "deed_type"), words.caveat_in),
     **dict.fromkeys(("may_show", "may_show_address", "may_estimate"), words.yes_or_no),
     **dict.fromkeys(("sqft_units", "lot_units"), words.square_feet_in),
     **dict.fromkeys(("photo", "photos"), embedded.photos_in),
@@ -237,7 +242,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
     "tax_history": embedded.tax_years,
     "open_houses": open_houses.spans_in,
     "time_zone": open_houses.time_zone,
-    "sale_conditions": words.caveat_in,
+    "transaction": words.transaction_in,
+    "open_market": words.is_open_market,
     "sale_month": _month,
     "postcode": _code,
     "building_class": words.building_class,

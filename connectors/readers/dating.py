@@ -15,6 +15,7 @@ _STATED = re.compile(
     re.IGNORECASE,
 )
 _IN_NAME = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)")
+_DATING = ("days_on_market", "status", "list_date", "sale_date", "last_sale_date")
 _AGREEING_DATES = 3
 _AGREEING_SHARE = 0.8
 
@@ -46,7 +47,7 @@ def day_counted_to(table: Table) -> date | None:
     if "days_on_market" not in table.values:
         return None
     starts: dict[date, list[date]] = defaultdict(list)
-    for _, row in table.rows():
+    for _, row in table.rows(_DATING):
         days = row["days_on_market"]
         if row.get("status") in ("sold", "off_market") or "list_date" not in row:
             start = row.get("sale_date") or row.get("last_sale_date")

@@ -35,8 +35,43 @@ def add_derived(table: Table, layout: Layout) -> None:
         _add_types_of_use(table)
     if layout in _TIMED_TO_SALE and fields >= {"sale_date", "days_on_market"}:
         _add_waits(table)
+    if not layout.fixed_names and fields >= {"price", "sale_price", "status"}:
+        _read_price_as_ask(table)
+    if "baths" in fields:
+        _count_half_baths(table)
     if "may_show_address" in fields:
         _hide_addresses(table)
+
+
+def _read_price_as_ask(table: Table) -> None:
+    """Read a price as the ask, where the sold rows show that it is not what was paid."""
+    values = table.values
+    rows = zip(values["status"], values["price"], values["sale_price"], strict=True)
+    differ = (price != paid for status, price, paid in rows if status == "sold" and price and paid)
+    if "ask" not in values and any(differ):
+        values["ask"] = values.pop("price")
+
+
+def _count_half_baths(table: Table) -> None:
+    """Read an MLS's 2.1 as two baths and a half, and add half baths that have their own column."""
+    baths = table.values["baths"]
+    distinct = set(filter(None, baths))
+    tenths = {round(10 * (number % 1), 2) for number in distinct}
+    if 1 in tenths and tenths <= {0, 1, 2, 3, 4}:
+        counts = {number: number // 1 + round(10 * (number % 1)) / 2 for number in distinct}
+        table.values["baths"] = [counts.get(number, number) for number in baths]
+        table.warnings.append("Baths are read as full.half, so 2.1 is two and a half.")
+    halves = table.values.get("half_baths", ())
+    if tenths != {0} or "full_baths" in table.values or not any(halves):
+        return
+    # No home has only half baths, so a count that is no higher than they are leaves them out.
+    if any(whole and half and whole <= half for whole, half in zip(baths, halves, strict=True)):
+        table.values["full_baths"] = table.values.pop("baths")
+    else:
+        table.warnings.append(
+            "The count of baths is taken to include the half baths. "
+            "If it is of full baths alone, name its column with --map full_baths=COLUMN."
+        )
 
 
 def _add_waits(table: Table) -> None:
@@ -86,8 +121,11 @@ def _drop_false_zero_fees(table: Table) -> None:
     for a blank, on its houses too.
     """
     fees = table.values["hoa"]
-    kinds = [{row.get("type"), row.get("subtype")} for _, row in table.rows()]
-    attached = [fee for fee, kind in zip(fees, kinds, strict=True) if kind & set(_ATTACHED)]
+    kind_columns = [table.values[field] for field in table.values.keys() & {"type", "subtype"}]
+    kinds = list(map(set, zip(*kind_columns, strict=True)))
+    attached = [
+        fee for fee, kind in zip(fees, kinds, strict=True) if not kind.isdisjoint(_ATTACHED)
+    ]
     zeros = attached.count(0)
     zero_is_blank = zeros >= _MANY_ZERO_FEES and zeros > len(attached) / 3
     table.values["hoa"] = [

@@ -1,5 +1,6 @@
 """Columns that could be misread: those to leave unread, and those to ask the user about."""
 
+import re
 from statistics import median
 
 from connectors.readers.addresses import is_zip, zips_start_with_zero
@@ -7,6 +8,8 @@ from connectors.readers.columns import Columns, listed, which_of
 from connectors.readers.fields import PRICES
 from connectors.readers.layouts import MLS, PLAIN, Layout
 from connectors.readers.names import plain_name, words_in
+from connectors.readers.table import Table
+from connectors.readers.transfers import TOO_LITTLE_FOR_A_HOME
 from connectors.readers.unread import (
     DATE,
     PRICE,
@@ -16,6 +19,7 @@ from connectors.readers.unread import (
     likeness,
     mostly,
 )
+from connectors.readers.words import months_in
 
 _IDENTITIES = frozenset(
     {"id", "address", "address_code", "street_name", "parcel", "block", "url", "mls", "lat"}
@@ -24,6 +28,12 @@ _IDENTITIES = frozenset(
 # one can be in square feet.
 _SIZES = (("sqft", "sqft_units", 400), ("lot_size", "lot_units", 1_000))
 _LEAST_LOT = 100
+_LEAST_THOUSANDS = 100  # a price up to this is a nominal one
+_YES_OR_NO = re.compile(r"y|yes|true|n|no|false|[01](\.0)?", re.IGNORECASE)
+_OF_THE_HOME = re.compile(r"situs|site|prop|location")
+_MAILING = re.compile(r"(owner|mail|taxpayer)[a-z]*(addr(ess)?|street)\d?")
+_ANY_ADDRESS = re.compile(_MAILING.pattern + r"|address\d?")
+_OF_THE_FEE = re.compile(r"hoa|assoc|fee|dues|^frequency")
 
 
 def drop_doubtful(columns: Columns, layout: Layout) -> list[str]:
@@ -40,9 +50,19 @@ def drop_doubtful(columns: Columns, layout: Layout) -> list[str]:
         )
     if "area" in guessed and layout is not MLS and _area_is_a_size(columns):
         del positions["area"]
-    if "address" in guessed and _address_is_a_number(columns):
-        # Some data sets hide addresses this way. One code can recur in several towns.
-        positions["address_code"] = positions.pop("address")
+    if "address" in guessed and mostly(bare_number, columns.cells(positions["address"]), 0.9):
+        # With no street beside it, it hides the address. One such code can recur in several towns.
+        part = "street_number" if "street_name" in positions else "address_code"
+        positions.setdefault(part, positions.pop("address"))
+    for field in guessed & positions.keys() & {"city", "state", "zip"}:
+        if _is_of_an_owner(columns, positions[field]):
+            del positions[field]
+    if "sold" in guessed and not _holds(columns, positions["sold"], _YES_OR_NO):
+        del positions["sold"]
+    if "hoa" in guessed:
+        _settle_hoa(columns)
+    if guessed >= {"lat", "lon"}:
+        warnings += _settle_coordinates(columns)
     for field, unit_field, least in _SIZES:
         if field in guessed and unit_field not in positions and layout is PLAIN:
             typical = _typical_size(columns, field)
@@ -61,9 +81,51 @@ def _has_foreign_postcodes(columns: Columns) -> bool:
     return not any(map(zips_start_with_zero, states))
 
 
-def _address_is_a_number(columns: Columns) -> bool:
-    cells = columns.cells(columns.positions["address"])
-    return "street_name" not in columns.positions and mostly(bare_number, cells, 0.9)
+def _is_of_an_owner(columns: Columns, at: int) -> bool:
+    """Tell whether a bare City, State or ZIP goes on from a mailing address, and not the home's."""
+    if _OF_THE_HOME.search(plain_name(columns.header[at])):
+        return False
+    home = columns.positions.get("address", -1)
+    is_named_the_homes = home >= 0 and _OF_THE_HOME.search(plain_name(columns.header[home]))
+    mailing = _ANY_ADDRESS if is_named_the_homes else _MAILING
+    start = home + 1 if home < at else 0
+    before = columns.header[max(start, at - 4) : at]
+    return any(mailing.fullmatch(plain_name(name)) for name in before)
+
+
+def _holds(columns: Columns, at: int, cell: re.Pattern[str]) -> bool:
+    return mostly(cell.fullmatch, columns.cells(at), 0.9)
+
+
+def _settle_hoa(columns: Columns) -> None:
+    """Tell a fee from a flag, and find the column that says how often it is paid."""
+    positions = columns.positions
+    cells = set(columns.cells(positions["hoa"]))
+    if cells - {"0", "0.0"} and _holds(columns, positions["hoa"], _YES_OR_NO):
+        positions.setdefault("has_hoa", positions.pop("hoa"))
+    elif "hoa_period" not in positions and "hoa_period" not in columns.mapped:
+        for at in columns.unread():
+            is_named = _OF_THE_FEE.search(plain_name(columns.header[at]))
+            if is_named and mostly(months_in, columns.cells(at)):
+                positions.setdefault("hoa_period", at)
+
+
+def _settle_coordinates(columns: Columns) -> list[str]:
+    """Leave out coordinates that are swapped, or have lost the sign that puts them in America."""
+    positions = columns.positions
+    lat = _median_number(columns, positions["lat"])
+    lon = _median_number(columns, positions["lon"])
+    if lat is None or lon is None:
+        return []
+    if lat < -60:
+        swapped = (columns.option("lat", positions["lon"]), columns.option("lon", positions["lat"]))
+        remedy = f"They look swapped. If they are, give {' '.join(swapped)}."
+    elif "zip" in positions and 24 < lat < 50 and 66 < lon < 125:
+        remedy = "The longitudes need a minus sign."
+    else:
+        return []
+    del positions["lat"], positions["lon"]
+    return [f"NOT READ: the coordinates, which are not in the United States. {remedy}"]
 
 
 def _area_is_a_size(columns: Columns) -> bool:
@@ -81,8 +143,12 @@ def _typical_size(columns: Columns, field: str) -> float | None:
     at = columns.positions[field]
     if "sqft" in (words_in(plain_name(columns.header[at])) or ()):
         return None
-    sizes = [size for cell in columns.cells(at) if (size := bare_number(cell))]
-    return median(sizes) if sizes else None
+    return _median_number(columns, at)
+
+
+def _median_number(columns: Columns, at: int) -> float | None:
+    numbers = [number for cell in columns.cells(at) if (number := bare_number(cell))]
+    return median(numbers) if numbers else None
 
 
 def questions(columns: Columns, layout: Layout) -> list[str]:
@@ -96,6 +162,21 @@ def questions(columns: Columns, layout: Layout) -> list[str]:
         asked += _unexplained_statuses(columns)
         asked += _unexplained_dates(columns)
     return asked
+
+
+def low_prices(table: Table) -> list[str]:
+    """Ask about a file in which no price is that of a home."""
+    priced = table.values.keys() & PRICES
+    highest = max(
+        (max(filter(None, table.values[field]), default=0) for field in priced), default=0
+    )
+    types = set(table.values.get("type", ()))
+    if not _LEAST_THOUSANDS < highest < TOO_LITTLE_FOR_A_HOME or "land" in types:
+        return []
+    return [
+        f"Its highest price is ${highest:,}, which is too little for a home. If its prices are in "
+        "thousands, give --map prices=thousands. If they are rents, download homes for sale instead."
+    ]
 
 
 def _is_parcels_only(columns: Columns) -> bool:

@@ -10,25 +10,31 @@ FIELDS = {
     "mls": "mls_id mls_number mls mls_link listing_id listing_number ml_number",
     "parcel": "parcel parcel_number parcel_id apn pin account_number accout_number parid folio pid",
     "url": "url property_url listing_url detail_url link href",
-    "address": """street_address address unparsed_address full_street_line full_address
-        situs_address site_address address_1 address_line_1 street address_line street_line
-        formatted_street_line formatted_address line line_1 location_address situs""",
-    "street_number": "street_number house_number property_address_street_number",
-    "street_dir": "street_dir street_dir_prefix street_direction property_address_street_dir",
-    "street_name": "street_name property_address_street_name",
-    "street_suffix": "street_suffix property_address_street_suffix",
+    "address": """situs_address site_address street_address property_address address
+        unparsed_address full_street_line full_address address_1 address_line_1 street
+        address_line street_line formatted_street_line formatted_address line line_1
+        location_address situs""",
+    "street_number": "street_number house_number st_number property_address_street_number",
+    "street_dir": """street_dir street_dir_prefix street_direction property_address_street_dir
+        property_address_dir""",
+    "street_name": "street_name st_name property_address_street_name",
+    "street_suffix": "street_suffix property_address_street_suffix property_address_suffix sfx",
     "street_dir_suffix": "street_dir_suffix",
-    "unit": "unit unit_number apartment_number apt property_address_unit_number address_line_2",
-    "city": "city town situs_city site_city",
-    "state": "state state_or_province state_code",
-    "zip": "zip zip_code postal_code zip_or_postal_code postcode zip5 situs_zip site_zip",
+    "unit": """unit unit_number apartment_number apt property_address_unit_number address_line_2
+        property_unit""",
+    "city": "situs_city site_city property_city city town",
+    "state": "situs_state site_state property_state state state_or_province state_code",
+    "zip": """situs_zip site_zip property_zip zip zip_code postal_code zip_or_postal_code postcode
+        zip5""",
     "postcode": "",
     "area": """neighborhood neighbourhood neighborhoods neighborhood_name mls_area_major suburb
-        mls_area area district""",
+        mls_area assessment_neighborhood area district""",
     "area_number": "area_number market_area neighborhood_code",
     "lat": "lat latitude lattitude",
     "lon": "lon longitude lng long longtitude",
     "status": "standard_status status home_status listing_status mls_status status_type",
+    "sold": "is_sold sold",
+    "rental": "is_rental for_rent is_for_rent",
     "pending": "is_pending",
     "contingent": "is_contingent",
     "type": "property_type home_type type type_of_property p_type house_type building_type",
@@ -46,13 +52,19 @@ FIELDS = {
     "last_sale_date": "last_sale_date last_sold_date previous_sale_date",
     "list_date": "list_date listed_on listing_date listing_contract_date on_market_date",
     "days_on_market": "days_on_market dom days_on_mls days_on_zillow cdom cdom_days_on_market",
-    "observed_on": "observed_on as_of scraped_at timestamp",
+    "observed_on": "observed_on as_of as_of_date scraped_at timestamp",
     "estimate": "estimate zestimate estimated_value",
     "deed": """deed book_page reception_no reception_number document_number instrument_number
-        legal_reference""",
-    "caveat": "caveat",
+        legal_reference doc_no""",
+    "deed_type": "deed_type instrument_type instr_typ_desc",
+    "caveat": "caveat non_use_code",
+    "open_market": """open_market arms_length is_arms_length qualified qualified_sale valid_sale
+        sale_validity sale_qualification""",
+    "multi_parcel": "multi_parcel is_multisale multi_parcel_sale",
+    "sold_vacant": "sold_vacant sold_as_vacant vacant_at_sale",
     "distress": "distress distress_sale is_short_sale",
-    "sale_conditions": "special_listing_conditions",
+    "sale_conditions": "special_listing_conditions sale_conditions sale_condition sale_description",
+    "transaction": "transaction transaction_type sale_type listing_type sale_or_lease sale_or_rent",
     "may_show": "internet_entire_listing_display_yn",
     "may_show_address": "internet_address_display_yn",
     "may_estimate": "internet_automated_valuation_display_yn",
@@ -65,7 +77,7 @@ FIELDS = {
         finished_living_area finished_area finished_sqft heated_area heated_sqft house_size
         house_sqft house_size_sqft floor_area floor_size floor_area_sqft interior_sqft area_sqft
         size_sqft gross_living_area gla sfla building_area building_size building_sqft
-        gross_square_feet above_grade_finished_area above_grd_sf""",
+        gross_square_feet above_grade_finished_area above_grd_sf gba living_gba""",
     "sqm": "sqm living_area_sqm living_sqm floor_area_sqm area_sqm size_sqm building_area_sqm",
     "sqft_units": "sqft_units living_area_units",
     "lot_sqft": "lot_sqft lot_size_square_feet lot_area_sqft land_square_feet est_land_sf",
@@ -74,7 +86,7 @@ FIELDS = {
     "hectares": "hectares lot_hectares lot_size_hectares lot_area_hectares",
     "lot_size": "lot_area_value lot_size_area lot_size lot_area",
     "lot_units": "lot_units lot_size_units lot_area_units lot_area_unit lot_size_unit",
-    "year_built": "year_built built actual_year_built construction_year",
+    "year_built": "year_built built actual_year_built construction_year ayb",
     "hoa": "hoa hoa_month hoa_fee monthly_hoa_fee association_fee",
     "hoa_period": "hoa_period association_fee_frequency",
     "has_hoa": "has_hoa association_yn hoa_yn",
@@ -100,7 +112,7 @@ FIELDS = {
     "pool": "pool pool_yn pv_pool pool_private_yn",
     "basement_sqft": "basement_sqft basemt_tot_sf",
     "finished_basement_sqft": "finished_basement_sqft basemt_fin_sf below_grade_finished_area",
-    "year_remodeled": "year_remodeled yr_renovated year_renovated",
+    "year_remodeled": "year_remodeled yr_renovated year_renovated yr_rmdl",
     "irrigation_rights": "irrigation_rights irrigation_water_rights_yn",
     "use": """land_use_description use_description class_description land_use use property_use
         property_class category_code_description land_use_code use_code""",

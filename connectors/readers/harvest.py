@@ -1,7 +1,7 @@
 """A Sheet as an Export: its rows are read, and what was left out is accounted for."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
@@ -53,12 +53,15 @@ def read_sheet(
     """Read a sheet's homes. A file, unlike a source's reply, is refused if it needs a --map."""
     mapping = {name.strip().lower().replace("-", "_"): column for name, column in mapping.items()}
     order = _given_order(mapping.pop("dates", None))
+    in_thousands = _given_thousands(mapping.pop("prices", None))
     layout = layouts.recognize({plain_name(name) for name in sheet.header})
     sample = list(islice(sheet.rows, _SAMPLE_ROWS))
     columns = choose_columns(sheet.header, [cells for _, cells in sample], layout, mapping)
     warnings = sheet.warnings + doubts.drop_doubtful(columns, layout)
     questions = doubts.questions(columns, layout) if file_name and sheet.header else []
-    table = read_table(chain(sample, sheet.rows), columns, order, layout.dates)
+    table = read_table(chain(sample, sheet.rows), columns, order, layout.dates, in_thousands)
+    if file_name and not in_thousands:
+        questions += doubts.low_prices(table)
     if questions or table.questions:
         refusal = UnreadableFile if doubts.missing(columns) else AmbiguousFile
         raise refusal(" ".join(questions + table.questions))
@@ -100,6 +103,12 @@ def _given_order(order: str | None) -> Order | None:
     if order.lower() not in _ORDERS:
         raise UnreadableFile(f"--map dates={order} is not an order. Give dates=mdy or dates=dmy.")
     return _ORDERS[order.lower()]
+
+
+def _given_thousands(unit: str | None) -> bool:
+    if unit is not None and unit.lower() != "thousands":
+        raise UnreadableFile(f"--map prices={unit} is not a unit. Give prices=thousands.")
+    return unit is not None
 
 
 def _stated_date(table: Table, sheet: Sheet, file_name: str, found: _Found) -> date | None:
@@ -163,9 +172,11 @@ def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
             f"No sale date or no price on {counted(len(incomplete), 'sold row')} "
             f"(first, row {incomplete[0]}): marked sold, but not used as comps."
         )
-    if doubtful := sum(1 for sale in found.sales.values() if sale.caveat):
+    if caveats_given := Counter(sale.caveat for sale in found.sales.values() if sale.caveat):
+        doubtful = caveats_given.total()
+        why = "; ".join(caveat[:40] for caveat, _ in caveats_given.most_common(3))
         found.warnings.append(
-            f"A nominal, distress or multi-parcel price on {counted(doubtful, 'sale')}: "
+            f"Not an open-market price on {counted(doubtful, 'sale')} ({why}): "
             "kept, but not used as comps."
         )
     if "lot_units" not in table.values:

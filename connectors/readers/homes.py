@@ -7,14 +7,32 @@ from collections.abc import Set
 from dataclasses import dataclass
 from datetime import date
 
-from connectors.readers.addresses import Place, is_withheld, split_place, with_unit
+from connectors.readers.addresses import (
+    Place,
+    is_withheld,
+    split_place,
+    starts_with_number,
+    with_unit,
+)
 from connectors.readers.open_houses import open_houses
 from connectors.readers.table import Row
-from connectors.readers.transfers import NOMINAL, price_caveat
-from connectors.readers.words import SQFT_PER_ACRE, SQFT_PER_HECTARE, SQFT_PER_SQM, NotAHome
+from connectors.readers.transfers import NOMINAL, NOT_YET_BUILT, is_too_low_an_ask, price_caveat
+from connectors.readers.words import (
+    NOT_OPEN_MARKET,
+    SEVERAL_PARCELS,
+    SQFT_PER_ACRE,
+    SQFT_PER_HECTARE,
+    SQFT_PER_SQM,
+    NotAHome,
+)
 from connectors.records import FEATURES, HomeType, Listing, OpenHouse, Parcel, Sale, Status
 
 _STREET_PARTS = ("street_number", "street_dir", "street_name", "street_suffix", "street_dir_suffix")
+_WORDED_CAVEATS = ("caveat", "sale_conditions", "transaction", "deed_type")
+_FLAGGED_CAVEATS = {
+    "distress": "a distress sale",
+    "multi_parcel": SEVERAL_PARCELS,
+}
 
 
 class Skip(Exception):
@@ -46,8 +64,11 @@ def read_home(
         status = "pending"
     on_market = status in ("for_sale", "pending")
     ask = row.get("ask") or (row.get("price") if on_market else None)
-    if status == "for_sale" and (ask or 0) < NOMINAL:
-        raise Skip(f"an ask of ${ask} is a placeholder or a rent" if ask else "no asking price")
+    sqft = _floor_area(row)
+    if status == "for_sale" and not ask:
+        raise Skip("no asking price")
+    if on_market and ask and is_too_low_an_ask(ask, kind, sqft):
+        raise Skip(f"an ask of ${ask:,} is a placeholder or a rent")
     sold_on, price = _closing(row, rules) if status == "sold" else (None, None)
     # Without a stated status the sale is all that the row says, so it must be a real one.
     if status == "sold" and not stated and (price or 0) < NOMINAL:
@@ -77,7 +98,7 @@ def read_home(
         type=kind,
         beds=row.get("beds"),
         baths=_baths(row),
-        sqft=_floor_area(row),
+        sqft=sqft,
         lot_sqft=_lot(row),
         year_built=row.get("year_built"),
         lat=lat,
@@ -105,6 +126,8 @@ def read_home(
         earlier_caveat = price_caveat(home, earlier_on, earlier_price)
         sales.append(Sale(key, earlier_on, earlier_price, caveat=earlier_caveat))
     if sold_on and price:
+        if row.get("sold_vacant") and kind != "land":
+            caveat = caveat or NOT_YET_BUILT
         caveat = caveat or _stated_caveat(row) or price_caveat(home, sold_on, price)
         sales.append(Sale(key, sold_on, price, ask, listed_on or row.get("wait_began"), caveat))
     return home, sales
@@ -144,13 +167,15 @@ def _type(row: Row) -> HomeType | None:
 
 
 def _stated_status(row: Row) -> Status | None:
+    if row.get("rental") or row.get("transaction") is NotAHome.RENTAL:
+        raise Skip(NotAHome.RENTAL.value)
     sale_type = row.get("sale_type")
     status: Status | NotAHome | None = row.get("status") or sale_type
     if isinstance(sale_type, NotAHome):
         raise Skip(sale_type.value)
     if isinstance(status, NotAHome):
         raise Skip(status.value)
-    return status
+    return "sold" if status is None and row.get("sold") else status
 
 
 def _implied_status(row: Row) -> Status:
@@ -174,15 +199,31 @@ def _closing(row: Row, rules: Rules) -> tuple[date | None, int | None]:
 def _previous(row: Row, status: Status) -> tuple[date | None, int | None]:
     if status == "sold" or (row.get("last_sale_date") and row.get("last_sale_price")):
         return row.get("last_sale_date"), row.get("last_sale_price")
+    if _is_closing_to_come(row, status):
+        return None, None
     if "sale_date" in row and "last_sale_date" in row:
         return row["sale_date"], row.get("sale_price")
     sold_on = row.get("sale_date") or row.get("last_sale_date")
     return sold_on, row.get("sale_price") or row.get("last_sale_price")
 
 
+def _is_closing_to_come(row: Row, status: Status) -> bool:
+    """Tell the date on which a contract is due to close from that of the home's previous sale."""
+    closing: date | None = row.get("sale_date")
+    listed_on: date | None = row.get("list_date")
+    if closing is None or status == "off_market":
+        return False
+    return closing >= listed_on if listed_on else status == "pending"
+
+
 def _stated_caveat(row: Row) -> str | None:
-    distress = "a distress sale" if row.get("distress") else None
-    return row.get("caveat") or row.get("sale_conditions") or distress
+    for field in _WORDED_CAVEATS:
+        if row.get(field):
+            return str(row[field])
+    for field, caveat in _FLAGGED_CAVEATS.items():
+        if row.get(field):
+            return caveat
+    return NOT_OPEN_MARKET if row.get("open_market") is False else None
 
 
 def place_of(row: Row) -> Place:
@@ -190,8 +231,9 @@ def place_of(row: Row) -> Place:
     line = row.get("address")
     if not line and row.get("street_name"):
         line = " ".join(filter(None, map(row.get, _STREET_PARTS)))
-    elif line and row.get("street_number") and not line.startswith(row["street_number"]):
-        line = f"{row['street_number']} {line}"  # a "Street" column with no number in it
+    elif line and (number := row.get("street_number")) and not starts_with_number(line, number):
+        parts = row | {"street_name": line}  # a "Street" column with no number in it
+        line = " ".join(filter(None, map(parts.get, _STREET_PARTS)))
     written = split_place(line) if line else Place(None)
     street = written.address
     shown = street and not row.get("withheld") and not is_withheld(street)

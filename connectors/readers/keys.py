@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 
 from connectors.readers.addresses import address_key, unit_of
 from connectors.readers.homes import Rules, place_of
@@ -13,6 +14,7 @@ _ID_IN_URL = re.compile(
     r"redfin\.\w+/.*/home/(\d+)|/(\d+)_zpid|realtor\.com/realestateandhomes-detail/(\d+)$",
     re.IGNORECASE,
 )
+_QUICKEST_RESALE = 30  # days
 _REMODELED = 1.25  # how much larger one house can be on one row than on another
 
 
@@ -101,12 +103,37 @@ def _telling_traits(rows: list[Row]) -> list[Callable[[Row], object]]:
         # A street with no number is no evidence that two rows are one home.
         return traits + [_field(name) for name in ("price", "ask", "sale_price", "sale_date")]
     sizes = [row["sqft"] for row in rows if row.get("sqft")]
-    if any("condo" in (row.get("type"), row.get("subtype")) for row in rows):
+    types = {row.get(field) for row in rows for field in ("type", "subtype")} - {None}
+    has_unit = unit_of(place_of(rows[0]).address or "")
+    if "condo" in types or (not types and not has_unit and _are_offered_at_once(rows)):
         # The units of one building are often listed with no unit number.
         traits += [_field("sqft"), _field("beds"), _listing_number]
+        alike = len({tuple(trait(row) for trait in traits) for row in rows}) < len(rows)
+        if "condo" in types and alike and not has_unit:
+            traits += _deal_traits(rows)
     elif sizes and max(sizes) > _REMODELED * min(sizes):
         traits.append(_field("sqft"))
     return traits
+
+
+def _deal_traits(rows: list[Row]) -> list[Callable[[Row], object]]:
+    """Tell apart units with one floor plan by deals that one home could not have had."""
+    if all(map(_listing_number, rows)):
+        return []
+    if _are_offered_at_once(rows):
+        return [_field("ask"), _field("price")]
+    days = sorted(row["sale_date"] for row in rows if row.get("sale_date"))
+    if any((later - earlier).days < _QUICKEST_RESALE for earlier, later in pairwise(days)):
+        return [_field(name) for name in ("price", "sale_price", "sale_date")]
+    return []
+
+
+def _are_offered_at_once(rows: list[Row]) -> bool:
+    return all(map(_is_unsold, rows)) and len({row.get("observed_on") for row in rows}) == 1
+
+
+def _is_unsold(row: Row) -> bool:
+    return row.get("status") in (None, "for_sale", "pending") and not row.get("sale_date")
 
 
 def _field(name: str) -> Callable[[Row], object]:
@@ -120,5 +147,4 @@ def _town(row: Row) -> object:
 
 def _listing_number(row: Row) -> object:
     """Give the MLS number, but only of a home on the market, since each resale has a new one."""
-    unsold = row.get("status") in (None, "for_sale", "pending") and not row.get("sale_date")
-    return row.get("mls") if unsold else None
+    return row.get("mls") if _is_unsold(row) else None

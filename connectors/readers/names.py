@@ -13,12 +13,12 @@ from connectors.readers.fields import FIELDS
 _SPELLINGS = """
     bed beds bedroom bedrooms bedrm bedrms bdrm bdrms br bd bds
     bath baths bathroom bathrooms bathrm bathrms bth bths ba
-    sqft sf squarefeet squarefoot squarefootage sqfeet sqfootage squareft ft2
+    sqft sf sqfoot squarefeet squarefoot squarefootage sqfeet sqfootage squareft ft2
     sqm m2 squaremeters squaremetres
     acre acres acreage ac
     hectare hectares ha
-    lot land
-    living liv livable
+    lot land lnd
+    living liv lvg livable
     half hf
     gross gr
     finished fin
@@ -31,11 +31,14 @@ _SPELLINGS = """
     built blt build
     sale sales sold selling close closed closing
     list listing listed
-    price prc
+    price prc pr
     amount amt
     date dt
     number num no nbr count cnt
     address addr
+    street str
+    suffix suf
+    actual act
     status stat
     description desc
     original orig

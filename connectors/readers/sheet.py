@@ -1,5 +1,6 @@
 """What every kind of file is reduced to: a header, and numbered rows of text."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -92,7 +93,10 @@ def find_header(lines: Iterable[Line], mapping: Mapping[str, str], skipped: list
     )
 
 
-_TOTALS = {"total", "totals", "subtotal", "grand total", "sum", "average", "median"}
+_TOTAL = re.compile(
+    r"(?:(?:sub|grand )?totals?|sum|count|averages?|avg|mean|median|min(?:imum)?|max(?:imum)?)"
+    r"(?: (?:\w+ )?(?:prices?|values?|listings|sales))?\W*|\d+ (?:listings|homes|properties|sales)"
+)
 
 
 def _is_note(text: str) -> bool:
@@ -111,7 +115,7 @@ def _data_rows(
             continue
         if width > 2 and not any(cells[1:]) and _is_note(first):
             notes.append(cells[0].strip())
-        elif first.rstrip(":") in _TOTALS:
+        elif _TOTAL.fullmatch(first or next(filter(str.strip, cells)).strip().lower()):
             skipped.append(Skipped(number, "a total, not a home"))
         elif len(cells) == width:
             yield number, cells

@@ -6,7 +6,7 @@ one cell cannot, such as whether 01/02/2024 is in January.
 
 import dataclasses
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -14,7 +14,7 @@ from typing import Any
 from connectors.readers import cells
 from connectors.readers.columns import Columns
 from connectors.readers.dates import Order, date_orders, mid_month
-from connectors.readers.fields import DATES
+from connectors.readers.fields import DATES, PRICES
 from connectors.readers.sheet import Line
 from connectors.readers.values import Ambiguous, Mark, decimal_mark
 
@@ -38,9 +38,10 @@ class Table:
     warnings: list[str] = dataclasses.field(default_factory=list)
     questions: list[str] = dataclasses.field(default_factory=list)  # about ambiguous cells
 
-    def rows(self) -> Iterator[tuple[int, Row]]:
-        fields = list(self.values)
-        records = zip(*self.values.values(), strict=True)
+    def rows(self, only: Container[str] | None = None) -> Iterator[tuple[int, Row]]:
+        """Yield each row with its number. A pass that needs `only` some fields is quicker."""
+        fields = [field for field in self.values if only is None or field in only]
+        records = zip(*(self.values[field] for field in fields), strict=True)
         for number, values in zip(self.numbers, records, strict=False):
             yield number, dict(zip(fields, values, strict=False))
 
@@ -54,7 +55,11 @@ class _Texts:
 
 
 def read_table(
-    lines: Iterable[Line], columns: Columns, given: Order | None, usual: Order | None
+    lines: Iterable[Line],
+    columns: Columns,
+    given: Order | None,
+    usual: Order | None,
+    in_thousands: bool,
 ) -> Table:
     """Parse the columns. Dates are in the `given` order, the one they show, or the `usual` one."""
     texts = _gather(iter(lines), columns)
@@ -66,12 +71,13 @@ def read_table(
         read = cells.parser(field, marks.get(field), order)
         if field == "sale_date" and any(map(mid_month, texts.distinct[field])):
             table.warnings.append(BY_MONTH)
+        scale = "k" if in_thousands and field in {*PRICES, "original_ask"} else ""
         parsed: dict[str, Any] = {}
         errors = {}
         for text in texts.distinct.pop(field):
             trimmed = text.strip()
             try:
-                parsed[text] = None if _BLANK.fullmatch(trimmed) else read(trimmed)
+                parsed[text] = None if _BLANK.fullmatch(trimmed) else read(trimmed + scale)
             except Ambiguous as error:
                 _ask(table, field, f"Row {table.numbers[column.index(text)]}, {name}: {error}.")
                 break

@@ -5,17 +5,29 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
-from connectors.records import Listing
+from connectors.records import HomeType, Listing
 
 NOMINAL = 1_000
-_TOO_LITTLE_FOR_A_HOME = 10_000  # since 1990; land can cost less
+TOO_LITTLE_FOR_A_HOME = 10_000  # since 1990; land can cost less
+NOT_YET_BUILT = "a sale before this home was built"
+_HIGHEST_RENT = 5  # a month, for a square foot
+
+
+def is_too_low_an_ask(ask: int, kind: HomeType | None, sqft: int | None) -> bool:
+    """Tell a rent or a placeholder from what a home could be sold for."""
+    if kind == "land":
+        return ask < NOMINAL
+    return ask < max(TOO_LITTLE_FOR_A_HOME, _HIGHEST_RENT * (sqft or 0))
 
 
 def price_caveat(home: Listing, sold_on: date, price: int) -> str | None:
     if price < NOMINAL or (
-        price < _TOO_LITTLE_FOR_A_HOME and sold_on.year >= 1990 and home.type != "land"
+        price < TOO_LITTLE_FOR_A_HOME and sold_on.year >= 1990 and home.type != "land"
     ):
         return "a nominal price"
+    # A new home can close in the year before the one that the assessor gives it.
+    if home.type != "land" and (home.year_built or 0) > sold_on.year + 1:
+        return NOT_YET_BUILT
     return None
 
 

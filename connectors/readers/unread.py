@@ -27,16 +27,22 @@ DATE = Likeness("date", ("sale_date", "list_date", "last_sale_date", "event_date
 PRICE = Likeness("price", ("price", *sorted(PRICES - {"price"})))
 LOT = Likeness("lot size", ("lot_sqft", "acres", "lot_sqm", "hectares", "lot_size"))
 SIZE = Likeness("size", ("sqft", "sqm"))
+TERMS = Likeness("code for the kind of sale", ("sale_conditions", "open_market", "caveat"))
 
+_SALE_CODE = re.compile(r"(sale|qual(if[a-z]+)?|valid(ity)?)(code|cd)\d?$|validity|armslength")
 _NAMED = (
     (DATE, re.compile(r"date|(sold|sale)(year|yr|month|mo)|(year|yr|month|mo)(of)?(sold|sale)")),
-    (PRICE, re.compile(r"price|amount|amt|paid|cost|consideration|asking")),
+    (PRICE, re.compile(r"price|amount|amt|prc|paid|cost|consideration|asking")),
     (LOT, re.compile(r"acre|hectare|(lot|land).*(size|area|sq|sf|m2)|(sq|sf).*(lot|land)|^lot$")),
     (SIZE, re.compile(r"size|area|sqf|sqm|square|footage|m2|sf$|^sf|living|surface")),
 )
 # A ratio, or the `level` that Redfin puts beside each value.
 _NO_MEASURE = re.compile(
     r"per(sq|sf|acre|m2|cent)|price(sq|sf)|(rate|ratio|(price|sqft|size)level)$"
+)
+_CODES_DIFFER = (
+    "Codes differ from county to county, so gifts and foreclosures may be used as comps. "
+    "Remove those rows, or add a column named open_market, with yes or no."
 )
 _DIGITS = re.compile(r"-?\d+([.,]\d+)?")
 
@@ -46,6 +52,8 @@ def likeness(name: str, cells: Sequence[str]) -> Likeness | None:
     plain = plain_name(name)
     if holds_statuses(name, cells) or (cells and "status" in plain):
         return STATUS
+    if cells and _SALE_CODE.search(plain):
+        return TERMS
     if mostly(_is_date, cells):
         return DATE
     if _NO_MEASURE.search(plain) or not mostly(_has_number, cells):
@@ -109,14 +117,15 @@ def unread_warnings(columns: Columns, unread: Mapping[int, list[str]], layout: L
     warnings = []
     for kind, positions in alike.items():
         # An exporter that we know repeats itself, and we know which of its columns to trust.
-        if layout.fixed_names and columns.positions.keys() & kind.fields:
+        trusted = layout.fixed_names or kind is TERMS
+        if trusted and columns.positions.keys() & kind.fields:
             continue
         names = ", ".join(repr(columns.name(at)) for at in positions)
         verb = "looks" if len(positions) == 1 else "each look"
-        warnings.append(
-            f"NOT READ: {names} {verb} like a {kind.noun}. "
-            f"To read it, give {_remedy(columns, kind, positions[0])}."
-        )
+        remedy = f"To read it, give {_remedy(columns, kind, positions[0])}."
+        if kind is TERMS:
+            remedy = _CODES_DIFFER
+        warnings.append(f"NOT READ: {names} {verb} like a {kind.noun}. {remedy}")
     return warnings
 
 

@@ -36,13 +36,16 @@ def without_marks(text: str) -> str:
     return text.strip("¤*†‡~≈^§ ").removeprefix("Â¤")
 
 
+_RENTED = r"\b(rent|rented|rental|lease|leased)\b|forrent"
 # In both tables the first match wins, so "Active Under Contract" is pending and "Residential
 # Lease" is a rental.
 _STATUSES: list[tuple[str, Status | NotAHome]] = [
-    (r"\b(rent|rented|rental|lease|leased)\b|forrent", NotAHome.RENTAL),
+    (_RENTED, NotAHome.RENTAL),
     (r"ready to build|new community|construction plan", NotAHome.PLAN),
+    (r"sold (conditional|stc|subject)", "pending"),
+    (r"^(sold|closed) off ?market", "sold"),
     (
-        r"off ?market|^not |^un(listed|available)|expired|withdrawn"
+        r"off ?market|^not |no longer|previously listed|\bun(listed|available)|expired|withdrawn"
         r"|cancel|\bhold\b|delete|incomplete|inactive|removed",
         "off_market",
     ),
@@ -51,7 +54,8 @@ _STATUSES: list[tuple[str, Status | NotAHome]] = [
         "off_market",
     ),
     (
-        r"pending|contingent|under ?contract|under offer|backup"
+        r"pending|contingent|(under|with|w) ?contract|under offer|backup|accepted"
+        r"|kick ?out|\boption\b|\brfr\b|first refusal"
         r"|^(p|ps|pnd|pend|uc|ucs|ucns|auc|ctg)$",
         "pending",
     ),
@@ -61,7 +65,7 @@ _STATUSES: list[tuple[str, Status | NotAHome]] = [
         r"|mls listing|redfin data",
         "for_sale",
     ),
-    (r"^(a|act|a [a-z]{2}|new|bom|new listing|new construction home|auction)$", "for_sale"),
+    (r"^(a|actv?|a [a-z]{2}|new|bom|pchg|new listing|new construction home|auction)$", "for_sale"),
 ]
 _TYPES: list[tuple[str, HomeType | NotAHome | None]] = [
     (r"\b(rent|rentals?|lease|rnt)\b|(residential|commercial)lease", NotAHome.RENTAL),
@@ -76,9 +80,9 @@ _TYPES: list[tuple[str, HomeType | NotAHome | None]] = [
     ),
     (r"\b(vacant|vac|unimproved|undeveloped)\b", "land"),
     (r"mobile|manufactured|^(mfh|mh)$", "manufactured"),
-    (r"(half|1 2) (of )?(a )?duplex", "townhouse"),
+    (r"(half|1 2) (of )?(a )?duplex|semi ?detached|single fam\w* attached", "townhouse"),
     (
-        r"multi|plex|income|\b(two|three|four|[234]) ?(fam|unit)|\b(dup|tri|quad)\b(?! level)"
+        r"multi(?! ?(level|stor))|plex|income|\b(two|three|four|[234]) ?(fam|unit)|\b(dup|tri|quad)\b(?! level)"
         r"|^(mul|mf|mfr)$",
         "multi_family",
     ),
@@ -94,6 +98,8 @@ _TYPES: list[tuple[str, HomeType | NotAHome | None]] = [
     (r"unknown", None),
     (r"other|apartment|farm|ranch|agricultur|residential", "other"),
 ]
+# A condo with parking is a condo. A house with a store is still not a home alone.
+_EXTRAS = re.compile(r" (?:with|w) (?:parking|storage|shop|land|acreage|lot)\b.*")
 
 
 def status_of(text: str) -> Status | NotAHome:
@@ -105,7 +111,7 @@ def status_of(text: str) -> Status | NotAHome:
 
 
 def type_of(text: str) -> HomeType | NotAHome | None:
-    words = plain_words(text)
+    words = _EXTRAS.sub("", plain_words(text))
     for pattern, kind in _TYPES:
         if re.search(pattern, words):
             return kind
@@ -132,18 +138,37 @@ def building_class(text: str) -> HomeType | NotAHome | None:
     )
 
 
+NOT_OPEN_MARKET = "a private or unqualified transfer"
+SEVERAL_PARCELS = "one price for several parcels"
 _DISTRESSED = {
     r"real estate owned|\breo\b|bank owned|hud owned": "a bank-owned sale",
     r"short sale": "a short sale",
-    r"foreclos|notice of default|bankruptcy": "a distress sale",
+    r"foreclos|notice of default|bankruptcy|sheriff|\btax (deed|sale)|in lieu": "a distress sale",
     r"auction": "an auction",
+    r"multi(ple)? ?parcel": SEVERAL_PARCELS,
+    r"quit ?claim|love and|\bgift|^(\d+ )?family$|family (sale|transfer|member)|intra ?family"
+    r"|\brelated part|\brelatives?\b|abnorm"
+    r"|\b(non|not)( an)? arm|\b(in|un|dis|not )(valid|qualified)|partial interest": NOT_OPEN_MARKET,
 }
 
 
 def caveat_in(conditions: str) -> str | None:
-    """Find why a sale under these special listing conditions is not an open-market one."""
+    """Find why a sale on these terms is not an open-market one."""
     words = plain_words(conditions)
     return next((why for pattern, why in _DISTRESSED.items() if re.search(pattern, words)), None)
+
+
+def transaction_in(text: str) -> str | NotAHome | None:
+    """Read a kind of transaction as a rental, or as why it is not an open-market sale."""
+    return NotAHome.RENTAL if re.search(_RENTED, plain_words(text)) else caveat_in(text)
+
+
+def is_open_market(text: str) -> bool:
+    """Read an assessor's verdict on a sale: yes or no, Q or U, valid or invalid."""
+    words = plain_words(text)
+    if words == "u" or caveat_in(text):
+        return False
+    return bool(re.match(r"q$|qualified|valid|arm", words)) or yes_or_no(text)
 
 
 def yes_or_no(text: str) -> bool:
@@ -175,7 +200,9 @@ def months_in(period: str) -> float:
         "bimonth": 2,
         "annual": 12,
         "year": 12,
+        "yr": 12,
         "quarter": 3,
+        "qtr": 3,
         "mo": 1,
     }
     word = re.sub(r"[\W_]", "", period.lower())
