@@ -93,9 +93,9 @@ SEARCH_OPTIONS = (
         "down",
         "--down",
         "Down payment",
-        "the down payment (assumed: a fifth of the price)",
-        "USD",
-        "90k",
+        "the down payment, in dollars or with a percent sign (assumed: a fifth of the price)",
+        "AMOUNT",
+        "90k or 20%",
     ),
     Option("rate", "--rate", "Interest rate", "the mortgage's interest rate", "PERCENT", "6.5"),
     Option(

@@ -25,6 +25,11 @@ class Financing:
     tax_rate: float | None = None  # percent of the price a year; it overrides a listing's own tax
     insurance: int | None = None  # dollars a year
     mortgage_insurance: float | None = None  # percent of the loan a year
+    down_percent: float | None = None  # of the price, in place of `down`
+
+    @property
+    def has_down(self) -> bool:
+        return self.down is not None or self.down_percent is not None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +71,7 @@ def _assumed(
 ) -> tuple[str, ...]:
     whose = f" ({_average(market_rate)})" if market_rate else ""
     given = {
-        f"{ASSUMED_DOWN_PERCENT}% down": financing.down,
+        f"{ASSUMED_DOWN_PERCENT}% down": financing.has_down or None,
         f"{_rate(financing, market_rate):g}% interest{whose}": financing.rate,
         f"{ASSUMED_YEARS} years": financing.years,
         f"{ASSUMED_TAX_RATE:g}% tax": home.tax or financing.tax_rate,
@@ -84,6 +89,10 @@ def terms(
     down = f"{ASSUMED_DOWN_PERCENT}% down (assumed)"
     if financing.down is not None:
         down = f"{money(financing.down)} down"
+    elif financing.down_percent is not None:
+        down = f"{financing.down_percent:g}% down"
+        if home and home.ask:
+            down += f", which is {money(round(_down(home.ask, financing)))}"
 
     rate = f"{_rate(financing, market_rate):g}% interest"
     if financing.rate is None:
@@ -104,7 +113,7 @@ def terms(
     found = [down, rate, years, tax, insurance]
     if home and home.hoa is None:
         found.append("no HOA fee, since none is stated")
-    if _is_insured(home.ask, financing) if home else financing.down is not None:
+    if _is_insured(home.ask, financing) if home else _may_be_insured(financing):
         found.append(_mortgage_insurance_term(financing))
     return found
 
@@ -119,10 +128,26 @@ def _mortgage_insurance_term(financing: Financing) -> str:
     )
 
 
+def _down(price: int, financing: Financing) -> float:
+    if financing.down is not None:
+        return financing.down
+    percent = ASSUMED_DOWN_PERCENT if financing.down_percent is None else financing.down_percent
+    return price * percent / 100
+
+
 def _is_insured(price: int | None, financing: Financing) -> bool:
-    if not price or financing.down is None:
+    if not price:
         return False
+    if financing.down is None:
+        return _may_be_insured(financing)
     return 100 * financing.down < UNINSURED_DOWN_PERCENT * price
+
+
+def _may_be_insured(financing: Financing) -> bool:
+    """Say whether a home at some price would need mortgage insurance."""
+    if financing.down_percent is None:
+        return financing.down is not None
+    return financing.down_percent < UNINSURED_DOWN_PERCENT
 
 
 def _mortgage_insurance_rate(financing: Financing) -> float:
@@ -145,8 +170,7 @@ def _parts(
     home: Entry, price: int, financing: Financing, market_rate: MortgageRate | None
 ) -> tuple[int, int, int, int]:
     """Work out the monthly loan payment, tax, home insurance and mortgage insurance."""
-    down = price * ASSUMED_DOWN_PERCENT / 100 if financing.down is None else financing.down
-    borrowed = max(price - down, 0)
+    borrowed = max(price - _down(price, financing), 0)
     months = 12 * (financing.years or ASSUMED_YEARS)
     interest = _rate(financing, market_rate) / 1200
     discounted = 1 - (1 + interest) ** -months

@@ -93,10 +93,13 @@ class HouseholdTools:
         prefer: Criteria = None,
         drop: Texts = None,
         places: Texts = None,
-        down: Number | None = None,
+        down: Number | Annotated[str, Field(max_length=20)] | None = None,
         rate: float | None = None,
     ) -> Json:
-        """Change a search. `drop` takes fields, a place is NAME=LAT,LON, and `rate` is a percent."""
+        """Change a search. `drop` takes fields, and a place is NAME=LAT,LON.
+
+        `down` is dollars, or like "20%". `rate` is a percent.
+        """
         changed = await actions.set_limits(
             self.caller,
             agent,

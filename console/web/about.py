@@ -1,6 +1,5 @@
 """About us: the household's criteria, places and financing, and what its advisor has learned."""
 
-from dataclasses import asdict
 from typing import Unpack, cast
 
 from fastapi import APIRouter, Request, Response
@@ -9,7 +8,7 @@ from fastapi.responses import RedirectResponse
 from agents.advisor import actions, browsing
 from agents.advisor.display import page_data
 from agents.advisor.household.limits import Wishes
-from agents.advisor.household.search import PLACE
+from agents.advisor.household.search import PLACE, TERMS, typed_terms
 from agents.board import fields, places
 from agents.errors import BadInput
 from console.web import wishes
@@ -24,7 +23,8 @@ async def about(visit: TheVisit, screen: TheScreen) -> Response:
     search = await browsing.search(visit.caller, visit.advisor)
     offered = [*fields.FIELDS.values(), *(fields.distance(place.name) for place in search.places)]
     board = await actions.advisor_board(visit.caller, visit.advisor)
-    return screen.show("about", search=search, fields=offered, board=board)
+    terms = typed_terms(search.financing)
+    return screen.show("about", search=search, fields=offered, board=board, terms=terms)
 
 
 @router.get("/criterion")
@@ -77,9 +77,9 @@ async def save_place(post: ThePost) -> Response:
 async def save_financing(post: ThePost) -> Response:
     """Set the terms that are filled in. One that was emptied is assumed again."""
     visit = post.visit
-    before = asdict((await browsing.search(visit.caller, visit.advisor)).financing)
-    typed = {term: post.text(term) for term in before if post.text(term)}
-    emptied = [term for term in before if before[term] is not None and term not in typed]
+    before = typed_terms((await browsing.search(visit.caller, visit.advisor)).financing)
+    typed = {term: post.text(term) for term in TERMS if post.text(term)}
+    emptied = [term for term in before if term not in typed]
     if not typed and not emptied:
         return go_back(post)
     return await _change(post, **cast(Wishes, {**typed, "drop": emptied}))

@@ -43,7 +43,7 @@ class Wishes(TypedDict, total=False):
     prefer: Texts | None
     drop: Texts | None
     places: Texts | None  # each NAME=LAT,LON or NAME=ADDRESS
-    down: Figure | None
+    down: Figure | None  # dollars, or a percent such as "20%"
     rate: Figure | None
     years: Figure | None
     tax_rate: Figure | None
@@ -110,16 +110,19 @@ def _financing(wishes: Wishes) -> Financing:
     def whole(number: float | None) -> int | None:
         return None if number is None else round(number)
 
-    if str(wishes.get("down")).strip().endswith("%"):
-        raise BadInput("Give the down payment in dollars, like 90000 or $90k.")
-    down = term("down", 10**10)
+    typed_down = str(wishes.get("down")).strip()
+    is_percent = typed_down.endswith("%")
+    down = None if is_percent else term("down", 10**10)
     rate = term("rate", 30)
     if down and down <= 100:
-        raise BadInput(f"down is in dollars, like 90000 or $90k. {down:g} looks like a percentage.")
+        raise BadInput(
+            f"down is in dollars, like $90k, or a percent with its sign, like {down:g}%."
+        )
     if rate and rate < 0.5:
         raise BadInput(f"rate is in percent, like 6.5. {rate:g} looks like a fraction.")
     return Financing(
         down=whole(down),
+        down_percent=_figure("down_percent", typed_down, 100) if is_percent else None,
         rate=rate,
         years=whole(term("years", 50, 1)),
         tax_rate=term("tax_rate", 10),

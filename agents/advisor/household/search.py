@@ -14,12 +14,12 @@ from connectors.records import MortgageRate
 PLACE = "place:"
 # How each term of financing is said, and its name once it is dropped.
 TERMS = {
-    "down": ("Down payment of ${:,}", "down payment"),
-    "rate": ("Interest rate of {:g}%", "interest rate"),
+    "down": ("Down payment of {}", "down payment"),
+    "rate": ("Interest rate of {}%", "interest rate"),
     "years": ("Loan over {} years", "length of the loan"),
-    "tax_rate": ("Property tax of {:g}% a year", "property tax"),
-    "insurance": ("Insurance of ${:,} a year", "insurance"),
-    "mortgage_insurance": ("Mortgage insurance of {:g}% of the loan a year", "mortgage insurance"),
+    "tax_rate": ("Property tax of {}% a year", "property tax"),
+    "insurance": ("Insurance of ${} a year", "insurance"),
+    "mortgage_insurance": ("Mortgage insurance of {}% of the loan a year", "mortgage insurance"),
 }
 
 
@@ -73,7 +73,10 @@ class Search:
         replaced = dropped | {PLACE + place.name.casefold() for place in change.places}
         kept = [old for old in self.places if PLACE + old.name.casefold() not in replaced]
 
-        terms = {name: None for name in TERMS if name in dropped} | stated_terms(change.financing)
+        terms = [name for name in TERMS if name in dropped or name in typed_terms(change.financing)]
+        figures = {name: getattr(change.financing, name) for name in terms}
+        if "down" in terms:
+            figures["down_percent"] = change.financing.down_percent
 
         differing = set(standing) ^ set(self.criteria)
         touched: list[Criterion | Place | str] = [*differing, *change.add, *change.places, *terms]
@@ -81,7 +84,7 @@ class Search:
         return Search(
             tuple(standing),
             (*kept, *change.places),
-            replace(self.financing, **terms),  # type: ignore[arg-type]
+            replace(self.financing, **figures),
             {**self.events, **dict.fromkeys(touched, event)},
         )
 
@@ -91,7 +94,19 @@ def is_budget(criterion: Criterion) -> bool:
 
 
 def stated_terms(financing: Financing) -> dict[str, float]:
-    return {name: value for name, value in asdict(financing).items() if value is not None}
+    """Give the figure of each term that is stated. That of `down` may be a percent."""
+    figures = asdict(financing)
+    if (percent := figures.pop("down_percent")) is not None:
+        figures["down"] = percent
+    return {name: value for name, value in figures.items() if value is not None}
+
+
+def typed_terms(financing: Financing) -> dict[str, str]:
+    """Spell each term that is stated as it would be typed."""
+    typed = {name: f"{value:,.11g}" for name, value in stated_terms(financing).items()}
+    if financing.has_down:
+        typed["down"] = ("${}" if financing.down_percent is None else "{}%").format(typed["down"])
+    return typed
 
 
 def drop_names(criterion: Criterion) -> set[str]:
@@ -115,8 +130,8 @@ def describe_place(place: Place) -> str:
     return f"{fields.capitalized(place.name)} is at {where}{how if place.found_by else ''}"
 
 
-def describe_term(name: str, value: float) -> str:
-    return TERMS[name][0].format(value)
+def describe_terms(financing: Financing) -> dict[str, str]:
+    return {name: TERMS[name][0].format(typed) for name, typed in typed_terms(financing).items()}
 
 
 def _describe_drop(name: str) -> str:
@@ -139,6 +154,6 @@ def describe(change: Change) -> str:
         *(_describe_drop(name) for name in change.drop if name not in replaced),
         *map(describe_place, change.places),
         *map(describe_criterion, change.add),
-        *(describe_term(*term) for term in stated_terms(change.financing).items()),
+        *describe_terms(change.financing).values(),
     ]
     return "; ".join(parts) + "."

@@ -46,7 +46,7 @@ class SearchTools:
         move: Sequence[Short] = (),
         drop: Sequence[Short] = (),
         places: Sequence[Short] = (),
-        down: float | None = None,
+        down: float | Short | None = None,
         rate: float | None = None,
     ) -> Done:
         """Change their search as they asked in this event, and learn how many homes remain.
@@ -55,7 +55,8 @@ class SearchTools:
         miles:work<=5, text!~split-level. The scout never breaks a must; a wish is a preference.
         move: shifts a standing figure, such as ask+50000, beds-1 or ask+10%.
         drop: a field (hoa), one criterion (type!=condo) or a place (place:work).
-        places: NAME=ADDRESS or NAME=LAT,LON, as they gave it. down is in dollars, rate in percent.
+        places: NAME=ADDRESS or NAME=LAT,LON, as they gave it. down is dollars, or like "20%".
+        rate is in percent.
         """
         now = await situation.of_run(self.ctx, self.draft)
         word = await their_word.in_event(self.draft, event)

@@ -94,8 +94,7 @@ async def profile(draft: Draft, known: Knowledge, *, simulated: bool) -> None:
     preferred = [cited(criteria.describe(one), source[one]) for one in wanted.preferences]
     places = [cited(search.describe_place(place), source[place]) for place in wanted.places]
     terms = [
-        cited(search.describe_term(name, value), source[name])
-        for name, value in search.stated_terms(wanted.financing).items()
+        cited(said, source[name]) for name, said in search.describe_terms(wanted.financing).items()
     ]
 
     prompts = {yearning.key: yearning.prompt for yearning in known.yearnings}

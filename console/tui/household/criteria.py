@@ -5,7 +5,7 @@ from typing import Any
 
 from agents.advisor import actions, birth, browsing
 from agents.advisor.household import limits
-from agents.advisor.household.search import PLACE, TERMS, stated_terms
+from agents.advisor.household.search import PLACE, TERMS, typed_terms
 from agents.advisor.results import CriterionCount, SearchSummary
 from agents.board import criteria, fields, places
 from agents.board.criteria import Criterion
@@ -49,7 +49,7 @@ def _fields(search: SearchSummary) -> list[Field]:
         elif one.must:
             musts.append(one.criterion)
     preferences = [one.criterion for one in search.criteria if not one.must]
-    terms = stated_terms(search.financing)
+    terms = typed_terms(search.financing)
 
     def option(name: str, value: str, help: str) -> Field:
         return Field(name, _OPTIONS[name].label, _OPTIONS[name].example, value, help)
@@ -62,10 +62,7 @@ def _fields(search: SearchSummary) -> list[Field]:
         *_lines("must", "Must", musts, "hoa<=100; type!=condo", _CRITERION_HELP),
         *_lines("prefer", "Prefer", preferences, "garage>=2; text~fenced yard", _CRITERION_HELP),
         *_lines("place", "Place", [*map(_typed_place, search.places)], places.EXAMPLE, _PLACE_HELP),
-        *(
-            option(name, f"{terms[name]:,}" if name in terms else "", "Left blank, it is assumed.")
-            for name in TERMS
-        ),
+        *(option(name, terms.get(name, ""), "Left blank, it is assumed.") for name in TERMS),
     ]
 
 
@@ -96,7 +93,7 @@ class _Edit:
             self._places |= {places.split(part)[0].casefold() for part in parts}
             known = set(map(_typed_place, self._search.places))
             self.wishes[name] = {"places": [part for part in parts if part not in known]}
-        elif text and text != f"{stated_terms(self._search.financing).get(name, -1):,}":
+        elif text and text != typed_terms(self._search.financing).get(name):
             self.wishes[name] = {name: text}
         new = [one for one in self.criteria.get(name, ()) if one not in self._standing]
         if new:
@@ -108,7 +105,7 @@ class _Edit:
         return [
             *(str(one) for one in self._standing if one not in wanted),
             *(PLACE + one.name for one in search.places if one.name.casefold() not in self._places),
-            *(name for name in stated_terms(search.financing) if not self._answers[name]),
+            *(name for name in typed_terms(search.financing) if not self._answers[name]),
         ]
 
     def change(self, names: Sequence[str] | None = None) -> dict[str, Any]:

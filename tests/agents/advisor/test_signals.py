@@ -133,9 +133,25 @@ async def test_a_search_that_finds_nothing_says_why_at_once(world):
     assert "“At least 1,540 sq ft” rules out the most: without it, 10 homes" in changed.warnings[0]
     assert (await world.board())["notices"] == list(changed.warnings)
     assert (await actions.set_limits(world.caller, "a", drop="sqft")).homes == 10
-    for wishes in ({"down": "20%"}, {"rate": 0.065}, {"places": "work=Nowhere"}, {"drop": "x"}, {}):
+    for wishes in ({"down": "20"}, {"rate": 0.065}, {"places": "work=Nowhere"}, {"drop": "x"}, {}):
         with pytest.raises(BadInput):
             await actions.set_limits(world.caller, "a", **wishes)
+
+
+async def test_a_down_payment_is_dollars_or_a_percent_and_the_later_one_stands(world):
+    async def cost(**wishes):
+        await actions.set_limits(world.caller, "a", **wishes)
+        return (await browsing.home(world.caller, "a", "t20")).cost
+
+    await town.found(world)
+    in_dollars = await cost(down="30k")
+    in_percent = await cost(down="10%")
+    assert in_percent.total == in_dollars.total and in_percent.mortgage_insurance == 112
+    assert in_percent.basis.startswith("Based on 10% down, which is $30,000;")
+    assert (await cost(down="20%")).mortgage_insurance == 0
+    assert (await cost(drop="down")).assumed[0] == "20% down"
+    assert "Down payment of 3.5%." in await town.chat(world, "We're putting 3.5 percent down")
+    assert await cost(down="30k") == in_dollars
 
 
 async def test_csv_cells_stay_text_in_a_spreadsheet(world):

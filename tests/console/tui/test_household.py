@@ -73,7 +73,7 @@ async def test_the_criteria_form_shows_what_stands_counts_homes_and_changes_only
         cheap = (await browsing.search(buyer, "rivera", budget="300k")).homes
         assert f"{cheap} homes for sale meet every must" in c.text
         form.inputs["must:0"].value = "miles:gym<=3"
-        form.inputs["down"].value = "20%"
+        form.inputs["down"].value = "120%"
         form.inputs["min_beds"].value = "lots"
         await c.press("enter")
         assert form.errors.keys() == {"must:0", "down", "min_beds"}
