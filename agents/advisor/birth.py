@@ -182,9 +182,8 @@ async def birth(ctx: Context, args: AdvisorBirth) -> AsyncIterator[Draft]:
     if change := args.change or limits.from_limits(args.limits or {}):
         draft.log(signals.change_event("birth:limits", ctx.at, change))
     if args.brief:
-        draft.log(
-            signals.to_event(signals.Signal("say", text=args.brief, id="birth"), ctx.at, None, None)
-        )
+        said = signals.Signal("say", text=args.brief, id=conversation.BRIEF_ID)
+        draft.log(signals.to_event(said, ctx.at, None, None))
     yield draft
 
     await ctx.host.progress("studying_market")

@@ -9,7 +9,7 @@ from agents.advisor.display import board, views
 from agents.advisor.homes import news as news_items
 from agents.advisor.homes import spreadsheet
 from agents.advisor.homes.news import News
-from agents.advisor.household import addresses, limits, matching, signals
+from agents.advisor.household import addresses, limits, matching
 from agents.advisor.household.limits import Texts, Wishes
 from agents.advisor.household.votes import Mark
 from agents.advisor.results import (
@@ -147,36 +147,29 @@ async def homes_csv(caller: Caller, agent: Agent, query: Query) -> str:
     return spreadsheet.write(found.homes, found.viewpoint)
 
 
-async def _saved(now: Situation) -> list[Entry]:
-    """List the saved homes by stage, and within a stage in the order they were first met."""
-    marks = now.household.marks
-    listings = [key for stage in signals.STAGES for key in marks if marks[key].stage == stage]
-    found = await now.homes(listings)
-    return [found[listing] for listing in listings if listing in found]
-
-
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def shortlist(caller: Caller, agent: Agent) -> list[HomeDetails]:
     async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
-        return await views.details(now, await _saved(now))
+        return await views.details(now, await now.shortlist())
 
 
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def shortlist_csv(caller: Caller, agent: Agent) -> str:
     async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
-        return spreadsheet.write(await _saved(now), now.viewpoint, now.household.marks)
+        return spreadsheet.write(await now.shortlist(), now.viewpoint, now.household.marks)
 
 
 @action(Role.VIEWER, kind="advisor", buyer=True)
 async def compare(caller: Caller, agent: Agent, listings: Sequence[str]) -> list[HomeDetails]:
-    """Set homes side by side. With none named, those on the shortlist that are not out."""
+    """Set homes side by side. With none named, those on the shortlist that are in play."""
     if len(listings) > MAX_COMPARED:
         raise BadInput(f"Compare {MAX_COMPARED} homes at a time at most.")
     async with board.opened(await board_request.for_agent(caller.fleet, agent)) as now:
         found = [await now.find(name) for name in listings]
         if not found:
-            saved = await _saved(now)
+            saved = await now.shortlist()
             found = [one for one in saved if not now.household.mark(one.listing).ruled_out]
+            found = [one for one in found if one.status != "sold"] or found
         distinct = {one.listing: one for one in found[:MAX_COMPARED]}
         return await views.details(now, list(distinct.values()))
 

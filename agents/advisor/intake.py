@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 from agents.advisor import statements
+from agents.advisor.chat import naming
 from agents.advisor.homes import card_rows
 from agents.advisor.household import questions, signals
 from agents.advisor.household.signals import Signal
 from agents.advisor.learning import beliefs
 from agents.advisor.situation import Situation
-from agents.board import fields, lookup
+from agents.board import fields
 from agents.board.entry import Entry
 from agents.clock import parse_time, real_now, stamp
 from agents.errors import BadInput, NotFound
@@ -36,7 +37,7 @@ class BadSignal(BadInput):
 
 def homes_named(sent: Sequence[Signal]) -> set[str] | None:
     """List the homes that these signals name. None means that their words may name any."""
-    if any(one.type == "say" and lookup.may_name_a_home(one.text or "") for one in sent):
+    if any(one.type == "say" and not one.listing for one in sent):
         return None
     return {printable(one.listing)[:MAX_LISTING_CHARS] for one in sent if one.listing}
 
@@ -114,8 +115,8 @@ class _Checker:
             return self.homes[name]
         if signal.type in signals.ABOUT_A_HOME:
             raise BadInput(f"{signal.type} needs a listing: its id, address or URL.")
-        if signal.type == "say" and lookup.may_name_a_home(text):
-            named = lookup.mentioned(text, await self.now.known_homes(text))
+        if signal.type == "say":
+            named = await naming.homes_in(self.now, text)
             return named[0] if len(named) == 1 else None
         return None
 

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from agents.advisor.homes import card_rows, news
 from agents.advisor.homes.news import News
-from agents.advisor.household import addresses, history
+from agents.advisor.household import addresses, history, signals
 from agents.advisor.household.history import Household
 from agents.board import briefing, directory, inventory, lookup
 from agents.board.board import Board
@@ -37,6 +37,18 @@ class Situation:
 
     async def homes(self, listings: Iterable[str]) -> Mapping[str, Entry]:
         return await card_rows.homes(self.draft, self.household, self.market, listings)
+
+    async def shortlist(self) -> list[Entry]:
+        """List the saved homes by stage. Within a stage, those that have left the market are last."""
+        marks = self.household.marks
+        found = await self.homes(key for key in marks if marks[key].saved)
+        stages = list(signals.STAGES)
+
+        def place(home: Entry) -> tuple[int, bool]:
+            is_gone = home.status in ("pending", "sold", "off_market")
+            return stages.index(marks[home.listing].stage or ""), is_gone
+
+        return sorted((found[key] for key in marks if key in found), key=place)
 
     async def known_homes(self, text: str) -> list[Entry]:
         """List the homes that a text could name: the catalogue's, their own, the directory's."""

@@ -17,14 +17,20 @@ _ABOUT_THE_MARKET = re.compile(
 _SENTENCE_END = re.compile(
     r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!\b(?:St|Dr|Rd|Ln|Ct|Mt)\.)\s+|\n|(?<=[。！？])"
 )
-_ASKS = re.compile(
-    r"(?:(?:what(?: (?!a )\w+)?|how(?: \w+)?|why|when|where|which|who)"
-    r"(?:['’]s| (?:is|are|was|were|do|does|did|should|would|will|can"
-    r"|much|many|long|about))|(?:is|are|does|did|can|could|should|would|will) "
-    r"(?:it|this|that|there|the|we|i|you|prices)"
-    r"|do (?:you|we)|(?:please )?(?:tell|show) (?:me|us))\b[^!]*$",
-    re.IGNORECASE,
+# How a question opens, for those who leave out its mark.
+_OPENINGS = (
+    r"(?:what(?: (?!a )\w+)?|how(?: \w+)?|why|when|where|which(?: \w+)?|who)"
+    r"(?:['’]s| (?:is|are|was|were|do|does|did|has|have|should|would|will|can"
+    r"|much|many|long|about))",
+    r"whats|hows|wheres|whens|which of|what (?:changed|happened)$",
+    r"(?:is|are|does|did|can|could|should|would|will) (?:it|this|that|there|the|we|i|you|prices)",
+    r"(?:is|are) (?!(?:not|an?|too|so|very|way|really|pretty|kind|kinda|a bit|still|just|also"
+    r"|only|on|in|near|next|close)\b)\w+ \w+",
+    r"(?:does|did|has) (?!not )(?:\S+ ){1,5}(?:have|sell|sold|been)",
+    r"any(?:thing)? (?!.*\b(?:but|except|is|are|would|will|works|needs?|must)\b)\w+",
+    r"do (?:you|we)|(?:please )?(?:(?:tell|show) (?:me|us)|compare)",
 )
+_ASKS = re.compile(rf"(?:{'|'.join(_OPENINGS)})\b[^!]*$", re.IGNORECASE)
 
 
 def is_about_the_market(question: str) -> bool:

@@ -15,6 +15,7 @@ _LINK = re.compile(r"(?:https?://|www\.|(?:zillow|redfin|realtor)\.com/)[^\s<>\"
 _SITE_ID = re.compile(r"/(\d+)_zpid|/home/(\d+)(?:/|$)")
 _ADDRESS_IN_LINK = re.compile(r"/(\d+[a-z]?[-_][^/]*[a-z][^/]*(?:/unit-[^/]+)?)", re.I)
 _HOUSE_NUMBER = re.compile(r"(?<![\w$.,/-])(\d{1,6}[a-z]?(?:-\d+)?) (?=\w)", re.I)
+_DIRECTIONS = frozenset({"n", "s", "e", "w", "ne", "nw", "se", "sw"})
 _STREET_TYPES = frozenset(
     {"st", "ave", "rd", "dr", "ln", "ct", "cir", "blvd", "pl", "ter", "trl", "pkwy", "way", "loop"}
 )
@@ -106,6 +107,13 @@ def _words(address: str) -> list[str]:
     return (address_key(address) or "").replace("#", "").split()
 
 
+def _spellings(address: str) -> list[list[str]]:
+    """Spell an address as it is, and without the "N" before its street, which people leave out."""
+    words = _words(address)
+    has_direction = len(words) > 3 and words[1] in _DIRECTIONS and words[2] not in _STREET_TYPES
+    return [words, [words[0], *words[2:]]] if has_direction else [words]
+
+
 def _by_address(text: str, homes: Sequence[Entry], *, loosely: bool) -> list[Entry]:
     """Find the homes whose address starts this text. `loosely` lets a sentence go on after it."""
     typed = re.sub(r"[,;:?!()]|['’]s\b", " ", text).split()[:ADDRESS_WORDS]
@@ -113,9 +121,10 @@ def _by_address(text: str, homes: Sequence[Entry], *, loosely: bool) -> list[Ent
     if not number:
         return []
     numbered = [
-        (home, _words(home.address))
+        (home, words)
         for home in homes
         if home.address and home.address.startswith(number[0])
+        for words in _spellings(home.address)
     ]
     for size in range(len(typed), 1, -1):
         wanted = _words(" ".join(typed[:size]))
@@ -123,6 +132,7 @@ def _by_address(text: str, homes: Sequence[Entry], *, loosely: bool) -> list[Ent
         if len(wanted) < 2 or (rest and _is_unit(rest[0], loosely)):
             continue
         found = [home for home, words in numbered if words == wanted]
+        found = [home for home in found if _words(home.address or "") == wanted] or found
         if not found and (loosely or not rest):
             found = [home for home, words in numbered if _abbreviates(wanted, words, rest)]
         if found:

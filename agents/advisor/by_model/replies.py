@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from agents.advisor import situation
-from agents.advisor.chat import recollection, steering
+from agents.advisor.chat import naming, recollection, steering
 from agents.advisor.homes import card_rows
 from agents.advisor.household import signals, understood
 from agents.advisor.household.signals import SignalDetails
 from agents.advisor.situation import Situation
 from agents.advisor.tools import confirming
 from agents.advisor.wiki import pages
-from agents.board import attention, lookup
+from agents.board import attention
 from agents.board.entry import Entry
 from agents.board.phrases import money
 from agents.model import reasons
@@ -128,10 +128,7 @@ async def _spoken_of(now: Situation, spoken: Sequence[Event]) -> list[Entry]:
     for event in spoken:
         if event.subject:
             listings.append(now.household.joined.get(event.subject, event.subject))
-        words = event.words or ""
-        if lookup.may_name_a_home(words):
-            named = lookup.mentioned(words, await now.known_homes(words))
-            listings += [home.listing for home in named]
+        listings += [home.listing for home in await naming.homes_in(now, event.words or "")]
     homes = await now.homes(list(dict.fromkeys(listings))[-HOMES_SHOWN:])
     return list(homes.values())
 

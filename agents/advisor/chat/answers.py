@@ -3,28 +3,18 @@
 import re
 from collections.abc import Collection, Sequence
 
-from agents.advisor.chat import lists, particulars, recollection
+from agents.advisor.chat import lists, naming, particulars, recollection, standing
 from agents.advisor.display import views
-from agents.advisor.homes import card_rows, card_text
-from agents.advisor.household import matching, search, signals
+from agents.advisor.homes import card_rows
 from agents.advisor.situation import Situation
-from agents.advisor.wiki import pages
-from agents.board import asking, lookup
+from agents.board import asking
 from agents.board.entry import Entry
-from agents.board.phrases import money
 from agents.runtime.ask import Answer
 from agents.runtime.recall import Memory
 
 HOMES_PER_ANSWER = 3
 NO_READ_YET = "The market has not been summed up yet. That comes overnight, once it has homes."
-_OFFER = re.compile(r"\b(?:offer|bid|pay)\b", re.I)
-_SHORTLIST = re.compile(r"\bshort ?list|\b(?:we|i)(?: have|'ve)? saved\b|\bsaved homes\b", re.I)
-_SEARCH = re.compile(
-    r"\bwhat(?:'s| is| are| was| were) (?:our|my|their) "
-    r"(?:criteria|musts|limits|budget|preferences|search)\b"
-    r"|\bhow many homes\b",
-    re.I,
-)
+_OFFER = re.compile(r"\b(?:offer|bid|pay(?! (?:a|per|each) month| monthly))\b", re.I)
 
 
 async def answer(
@@ -35,35 +25,43 @@ async def answer(
     asked_in: Collection[int] = (),
 ) -> Answer | None:
     """Answer from how things stand, or from what they said before. `asked_in` holds the question."""
-    standing = await _from_structure(now, question, about)
-    if standing and not recollection.is_about_the_past(question):
-        return standing
+    current = await _from_structure(now, question, about)
+    if current and not recollection.is_about_the_past(question):
+        return current
     earlier = await recollection.quoted(now, memory, question, asked_in)
-    if not (standing and earlier):
-        return standing or earlier
-    paths = list(dict.fromkeys([*earlier.pages, *standing.pages]))
-    return Answer(f"{earlier.answer}\n\n{standing.answer}", paths, False)
+    if not (current and earlier):
+        return current or earlier
+    paths = list(dict.fromkeys([*earlier.pages, *current.pages]))
+    return Answer(f"{earlier.answer}\n\n{current.answer}", paths, False)
 
 
 async def _from_structure(now: Situation, question: str, about: str | None) -> Answer | None:
     """Answer from a home's card, the market read, the shortlist or the search, if any bears."""
     homes = list((await now.homes([about])).values()) if about else []
-    if not homes and lookup.may_name_a_home(question):
-        homes = lookup.mentioned(question, await now.known_homes(question))
+    homes = homes or await naming.homes_in(now, question, is_question=True)
     if len(homes) > HOMES_PER_ANSWER:
         titles = "; ".join(home.title for home in homes[:10])
         return Answer(f"That could be any of these homes: {titles}. Which do you mean?", [], False)
     if homes:
         return await _about_homes(now, homes, question)
-    if _SHORTLIST.search(question):
-        return await _shortlist(now)
-    if _SEARCH.search(question.replace("’", "'")):
-        return _search(now)
     if listed := await lists.answer(now, question):
         return Answer(listed, [], False)
+    if found := await standing.answer(now, question):
+        return found
     if asking.is_about_the_market(question):
-        return Answer(await asking.read_of(now.board, now.market_id) or NO_READ_YET, [], False)
+        return Answer(await _market_read(now, question), [], False)
     return None
+
+
+async def _market_read(now: Situation, question: str) -> str:
+    if not (read := await asking.read_of(now.board, now.market_id)):
+        return NO_READ_YET
+    asked_of = [
+        name
+        for name in dict.fromkeys(home.area for home in now.market.on_offer)
+        if name and re.search(rf"\bin {re.escape(name)}\b", question, re.I)
+    ]
+    return f"This is the whole market, not {asked_of[0]} alone. {read}" if asked_of else read
 
 
 async def _about_homes(now: Situation, homes: Sequence[Entry], question: str) -> Answer:
@@ -73,9 +71,16 @@ async def _about_homes(now: Situation, homes: Sequence[Entry], question: str) ->
     for home, (shown, body) in zip(homes, await views.described(now, homes), strict=True):
         briefing = briefings.get(home.listing)
         parts += particulars.on_record(question, home, briefing)
-        if briefing and briefing.advice and _OFFER.search(question):
+        facts = particulars.of_the_listing(question, home, now.viewpoint)
+        asks_for_advice = bool(_OFFER.search(question))
+        parts += facts
+        if facts and not asks_for_advice:
+            continue
+        if briefing and briefing.advice and asks_for_advice:
             parts.append(briefing.advice)
         parts.append(body)
+        if len(homes) > 1:
+            continue  # whole briefings would push the homes too far apart to be compared
         if briefing:
             parts.append(f"Briefing\n\n{asking.from_briefing(briefing)}")
         elif shown.own or home.status == "sold":
@@ -87,24 +92,3 @@ async def _about_homes(now: Situation, homes: Sequence[Entry], question: str) ->
         else:
             parts.append("Save it, and you will get a briefing with what to offer.")
     return Answer("\n\n".join(parts), [row.page for row in rows.values()], False)
-
-
-async def _shortlist(now: Situation) -> Answer:
-    marks = now.household.marks
-    homes = await now.homes(listing for listing, mark in marks.items() if mark.saved)
-    if not homes:
-        return Answer("Your shortlist is empty. Save a home, and it goes there.", [], False)
-    lines = ["Your shortlist:"]
-    for listing, home in homes.items():
-        ask = f", {money(home.ask)}" if home.ask else ""
-        stage = signals.STAGES[marks[listing].stage or ""].lower()
-        status = card_text.status(home, now.viewpoint.today) or ""
-        lines.append(f"- {home.title}{ask}: {stage}. {status}".rstrip())
-    return Answer("\n".join(lines), [pages.SHORTLIST], False)
-
-
-def _search(now: Situation) -> Answer:
-    wanted = now.household.search
-    said = "; ".join(map(search.describe_criterion, wanted.criteria)) or "no criteria yet"
-    outlook = matching.outlook(wanted, now.market, now.viewpoint)
-    return Answer(f"Your search: {said}. {outlook}".strip(), [pages.PROFILE], False)

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 from agents.advisor import statements
-from agents.advisor.chat import answers, steering
+from agents.advisor.chat import answers, lists, naming, steering
 from agents.advisor.household import history, limits, matching, questions, search, understood
 from agents.advisor.household.search import Change, Search
-from agents.advisor.household.signals import SignalDetails
+from agents.advisor.household.signals import STAGES, SignalDetails
 from agents.advisor.learning import whereabouts
 from agents.advisor.situation import Situation
+from agents.advisor.statements import shelving
 from agents.board import asking
 from agents.board.inventory import Inventory
+from agents.board.phrases import day_in_words
+from agents.clock import stamp
 from agents.errors import BadInput
 from agents.runtime.recall import Memory
 from brain import events
@@ -32,6 +36,11 @@ _CAN_DO = "I act at once on plain statements, such as “no condos” or “at l
 DO_NOT_KNOW = f"I do not know. {_CAN_TELL}"
 HELLO = "Hello. Tell me what you are looking for, or ask me about a home by its address."
 HOW_TO_UNDO = "Say “undo” to take that back."
+NO_HOME_LEFT = "That leaves no home at all: none for sale meets all your musts."
+UNDO_DAYS = 1
+BRIEF_ID = "birth"  # of the signal that holds what they first said they wanted
+_POLITELY = re.compile(r"(?:can|could|would) (?:you|we) (?:please )?(?!show|find)(.+?)\W*", re.I)
+_SHOW_ME = re.compile(r"(?:please )?show (?:me|us) (?!only|just)", re.I)
 _COURTESY = re.compile(
     r"(?:hi|hello|hey|good (?:morning|afternoon|evening)|(?:ok(?:ay)?\W+|great\W+)?thank(?:s| you))"
     r"(?: there| so much| a lot)?[\s.!]*",
@@ -85,12 +94,16 @@ async def hear(now: Situation, event: Event) -> Heard:
     # What is written on a home describes that home: "no garage" there is not a wish.
     is_on_a_home = event.subject and not event.read(SignalDetails).in_passing
     is_where = event.read(SignalDetails).yearning == questions.WHERE
+    if moved := await _move_home(now, event):
+        return Heard(event, f"{moved} {HOW_TO_UNDO}", undo=event.id)
     if is_where or (event.type == "say" and not is_on_a_home):
         wanted = await history.search(now.draft, without=event.id)
         if _UNDO.fullmatch(words):
             said.append(await _undo(now, event))
             words = ""
-        elif found := stated(words, wanted, now.market, is_where=is_where):
+        elif not _is_a_look(now, event) and (
+            found := stated(words, wanted, now.market, is_where=is_where)
+        ):
             change, words = found
             await understood.change(now.draft, event.id, change)
             parts = [f"Understood: {search.describe(change)}", await _outlook(now), HOW_TO_UNDO]
@@ -99,6 +112,31 @@ async def hear(now: Situation, event: Event) -> Heard:
         elif is_where:
             said.append(whereabouts.NOT_FOUND)
     return Heard(event, joined(said), words, undo, needs_person)
+
+
+def _is_a_look(now: Situation, event: Event) -> bool:
+    """Say whether a message asks to see some homes, which is no reason to give up the others."""
+    words = event.words or ""
+    is_the_brief = event.read(SignalDetails).id == BRIEF_ID
+    return not is_the_brief and bool(_SHOW_ME.match(words)) and lists.is_understood(now, words)
+
+
+async def _move_home(now: Situation, event: Event) -> str | None:
+    """Save a home or give it a stage, if that is all that a message asks, and say so."""
+    if event.type != "say" or not event.subject:
+        return None
+    listing = now.household.joined.get(event.subject, event.subject)
+    home = (await now.homes([listing])).get(listing)
+    if not home or not (order := shelving.order_for(event.words or "", home)):
+        return None
+    if order == shelving.SAVE or (order, now.household.mark(listing).stage) == (
+        "viewed",
+        "offered",
+    ):
+        await understood.act(now.draft, event.id, "save", listing)
+        return f"{home.title} is on your shortlist."
+    await understood.act(now.draft, event.id, "stage", listing, order)
+    return f"Moved {home.title} to “{STAGES[order]}”."
 
 
 def stated(
@@ -124,15 +162,25 @@ async def _undo(now: Situation, event: Event) -> str:
     last = await history.last_change(now.draft, event.id)
     if last is None:
         return "There is no change to your search to take back."
-    await understood.retract(now.draft, event.id, last)
     said = (await events.by_id(now.draft.brain, [last]))[last]
-    return f"I have taken back “{clip(said.text, 200)}” {await _outlook(now)}".strip()
+    quote = f"“{clip(said.text, 200)}”"
+    if said.at < stamp(now.now - timedelta(UNDO_DAYS)):
+        day = day_in_words(said.at, now.viewpoint.today)
+        return (
+            f"I have taken nothing back, since your last change was as long ago as {day}: {quote} "
+            "Tell me what to change instead, such as “drop the HOA limit”."
+        )
+    before = await history.search(now.draft)
+    await understood.retract(now.draft, event.id, last)
+    is_changed = await history.search(now.draft) != before
+    return f"I have taken back {quote} {await _outlook(now) if is_changed else ''}".strip()
 
 
 async def _outlook(now: Situation) -> str:
     wanted = await history.search(now.draft)
     viewpoint = wanted.viewpoint(now.viewpoint.today, now.market.mortgage_rate)
-    return matching.outlook(wanted, now.market, viewpoint)
+    outlook = matching.outlook(wanted, now.market, viewpoint)
+    return outlook.replace(matching.NONE_MEETS, NO_HOME_LEFT)
 
 
 async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
@@ -143,6 +191,9 @@ async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
     if _HELP.fullmatch(message.rest):
         return f"{_CAN_TELL} {_CAN_DO}"
     listing = event.subject and now.household.joined.get(event.subject, event.subject)
+    polite = _POLITELY.fullmatch(message.rest)
+    if polite and stated(polite[1], now.household.search, now.market):
+        return f"A question changes nothing in your search. If you mean it, say “{polite[1]}”."
     if asking.is_question(message.rest):
         found = await answers.answer(now, memory, message.rest, listing, [event.id])
         if found:
@@ -151,6 +202,14 @@ async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
             return DO_NOT_KNOW
     elif home := event.read(SignalDetails).entry:
         return f"Noted on {home['title']}."
+    elif len(named := await naming.homes_in(now, message.rest)) > 1:
+        titles = "; ".join(one.title for one in named[:10])
+        return (
+            f"I have filed that, but on no home, since it could be about any of these: {titles}. "
+            "Say it again with one address, and I will know which."
+        )
+    elif event.type == "say" and (listed := await lists.answer(now, message.rest)):
+        return listed  # such as "cheapest house"
     filed = "I have filed your words exactly as you wrote them."
     if message.done:
         rest = clip(message.rest, 300)

@@ -1,4 +1,4 @@
-"""Answering a question that asks for homes: the cheapest, the newest, open houses, or more.
+"""Answering a question that asks for homes: the cheapest, the newest, or those under 450k.
 
 A question is answered only if every word of it is understood, since a list that ignored "in
 Uptown" would be a wrong one.
@@ -6,21 +6,24 @@ Uptown" would be a wrong one.
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from agents.advisor import knowledge
+from agents.advisor import knowledge, statements
 from agents.advisor.homes import card_rows, card_text
 from agents.advisor.household import matching
 from agents.advisor.situation import Situation
-from agents.board import fields, phrases
+from agents.board import criteria, fields, phrases
+from agents.board.criteria import Criterion
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
 from brain.wiki.text import count
 
 SHOWN = 5
+MAX_WORDS = 25
+_ON_OFFER = ("for_sale", "unconfirmed")
 _TYPES = {"house": "house", "condo": "condo", "townhouse": "townhouse", "townhome": "townhouse"}
 _FILLER = re.compile(
-    r"\b(?:what|which|whats|s|is|are|was|were|there|the|a|any|anything|some|do|you|have|has|had|got"
+    r"\b(?:how many|find|what|which|whats|s|is|are|was|were|there|the|a|any|anything|some|do|you|have|has|had|got"
     r"|can|could|we|i|see|please|show|list|give|tell|me|us|for sale|on the market|available|coming up"
     r"|right now|now|lately|recently|homes?|ones?|places?|listings?|properties|options?)\b"
 )
@@ -63,7 +66,11 @@ _LISTS = (
     _List("cheapest|least expensive|lowest priced?", "The lowest asks", _by("ask")),
     _List("most expensive|priciest", "The highest asks", _by("ask", most=True)),
     _List("biggest|largest", "The largest", _by("sqft", most=True)),
-    _List("new|newest|latest|just listed", "The latest to be listed", _by("days_listed")),
+    _List(
+        "(?:new|newest|latest|just listed)(?: this week| today)?",
+        "The latest to be listed",
+        _by("days_listed"),
+    ),
     _List("listed longest|been longest", "The longest listed", _by("days_listed", most=True)),
     _List(
         "(?:biggest )?(?:price )?(?:cuts?|drops?|reductions?)|(?:been )?(?:cut|reduced)",
@@ -82,34 +89,96 @@ _LISTS = (
     ),
 )
 _MORE = "more|other|others|else"
+# With nothing to rank by, a question has to open like this to be one for a list.
+_ASKS_FOR_HOMES = re.compile(
+    r"(?:(?:is|are) there |do you have |got )?any|how many|(?:can you |please )*(?:show|list|find)"
+    r"|(?:what|which) (?:homes|houses|condos|town\w+|ones)"
+)
+_SAVED = re.compile(
+    r"\b(?:(?:on|of|in|from|among) )?(?:our|my|the) (?:short ?list|saved|favorites)\b"
+)
+
+
+@dataclass(frozen=True)
+class _Request:
+    asked: str  # what is left of the words that say which list
+    types: set[str]
+    narrowed: Sequence[Criterion]
+
+    @property
+    def ranking(self) -> _List | None:
+        return next((one for one in _LISTS if re.fullmatch(one.asked_as, self.asked)), None)
+
+
+def _read(now: Situation, question: str) -> _Request | None:
+    """Read a question as words that say which list, and then any that narrow it."""
+    words = question.strip("?!. ").split()
+    places = [place.name for place in now.viewpoint.places]
+    for size in range(len(words), 0, -1) if len(words) <= MAX_WORDS else ():
+        head = " ".join(re.findall(r"\w+", " ".join(words[:size])))
+        rest = _FILLER.sub(" ", re.sub(r"\bopen houses?\b", "open", head)).split()
+        types = {_TYPES[one] for word in rest if (one := word.removesuffix("s")) in _TYPES}
+        asked = " ".join(word for word in rest if word.removesuffix("s") not in _TYPES)
+        tail = " ".join(words[size:])
+        is_plain = not asked and (types or tail) and _ASKS_FOR_HOMES.match(question)
+        request = _Request(asked, types, ())
+        if not (is_plain or request.ranking or re.fullmatch(_MORE, asked)):
+            continue
+        if not tail:
+            return request
+        wish = "we want " + re.sub(r"^with | (?:are there|for sale|do you have)$", "", tail)
+        read = statements.understand(wish, areas=now.market.areas.values(), places=places)
+        if read.criteria and not read.rest:
+            return _Request(asked, types, [replace(one, must=True) for one in read.criteria])
+    return None
+
+
+def is_understood(now: Situation, question: str) -> bool:
+    return _read(now, question.lower()) is not None
 
 
 async def answer(now: Situation, question: str) -> str | None:
-    """List the homes that this question asks for, among those that meet the musts."""
-    words = re.sub(r"\bopen houses?\b", "open", " ".join(re.findall(r"\w+", question.lower())))
-    rest = _FILLER.sub(" ", words).split()
-    types = {_TYPES[one] for word in rest if (one := word.removesuffix("s")) in _TYPES}
-    asked = " ".join(word for word in rest if word.removesuffix("s") not in _TYPES)
-    wanted = next((one for one in _LISTS if re.fullmatch(one.asked_as, asked)), None)
-    if not wanted and not re.fullmatch(_MORE, asked):
+    """List the homes that this question asks for: of those that meet the musts, or are saved."""
+    plain, of_saved = _SAVED.subn("", question.lower())
+    request = _read(now, plain)
+    if not request:
         return None
-
-    homes = [
+    if of_saved:
+        pool: Sequence[Entry] = [one for one in await now.shortlist() if one.status in _ON_OFFER]
+    else:
+        pool = matching.matches(now.household.search, now.market, now.viewpoint)
+    pool = [
         home
-        for home in matching.matches(now.household.search, now.market, now.viewpoint)
-        if not types or home.type in types
+        for home in pool
+        if not request.types or home.type in request.types
         if not home.missing_from and not now.household.mark(home.listing).ruled_out
     ]
-    kind = phrases.noun(*types).lower() if len(types) == 1 else "home"
-    if not homes:
-        return (
-            f"I know of no {kind} for sale that meets your musts, and that you have not passed on."
-        )
-    if wanted and wanted.rank is _under_its_comps and not any(home.estimate for home in homes):
-        return "I cannot tell: none of these homes has an estimate, which takes recent sales."
-    among = f"the {count(len(homes), kind)} still in your search"
+    met = [[criteria.check(one, home, now.viewpoint) for one in request.narrowed] for home in pool]
+    homes = [home for home, checks in zip(pool, met, strict=True) if all(checks)]
+
+    kind = phrases.noun(*request.types).lower() if len(request.types) == 1 else "home"
+    where = "still for sale on your shortlist" if of_saved else "still in your search"
+    if request.narrowed:
+        wanted = (fields.lowered(criteria.describe(one)) for one in request.narrowed)
+        where += f" ({'; '.join(wanted)})"
+    if homes:
+        text = await _ranked(now, request, homes, f"the {count(len(homes), kind)} {where}")
+    else:
+        text = f"I know of no {kind} {where}."
+    if unstated := sum(None in checks and False not in checks for checks in met):
+        text += f"\nThat leaves out {count(unstated, kind)} whose listing does not say."
+    return text
+
+
+async def _ranked(now: Situation, request: _Request, homes: Sequence[Entry], among: str) -> str:
+    wanted = request.ranking
+    if not request.asked:
+        best = (await knowledge.of(now)).best_first(homes)
+        return _written(f"Of {among}, the best for you", [(home, "") for home in best])
     if wanted is None:
         return _written(f"Of {among}, the best that you have not seen", await _unseen(now, homes))
+    if wanted.rank is _under_its_comps and not any(home.estimate for home in homes):
+        return "I cannot tell: none of these homes has an estimate, which takes recent sales."
     ranked = [(found, home) for home in homes if (found := wanted.rank(home, now.viewpoint))]
     ranked.sort(key=lambda pair: pair[0][0])
     heading = f"Of {among}, {fields.lowered(wanted.heading)}"
@@ -126,7 +195,7 @@ def _written(heading: str, found: Sequence[tuple[Entry, str]]) -> str:
     if not found:
         return f"{heading}: none that I know of."
     lines = [f"{heading}:"]
-    for home, why in found[:SHOWN]:
+    for home, why in sorted(found, key=lambda pair: pair[0].status == "unconfirmed")[:SHOWN]:
         ask = phrases.money(home.ask) if home.ask else None
         is_old = "not confirmed lately" if home.status == "unconfirmed" else None
         parts = (ask, why, card_text.outline(home), is_old)

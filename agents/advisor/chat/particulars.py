@@ -3,8 +3,12 @@
 import re
 from dataclasses import dataclass
 
+from agents.advisor.homes import card_text
+from agents.board import fields
 from agents.board.briefing import Briefing
 from agents.board.entry import Entry
+from agents.board.fields import Viewpoint
+from agents.board.phrases import day_in_words
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,48 @@ _MATTERS = (
     _Matter("its roof or foundation", r"roof|foundation"),
     _Matter("radon, mold, lead or asbestos", r"radon|mold|lead paint|asbestos"),
 )
+_AVAILABLE = (
+    r"available|still (?:for sale|on the market|listed|active)|under contract|pending"
+    r"|did .* sell|(?:is|was|has) (?:\S+ ){1,6}sold$"
+)
+_COST = r"monthly|(?:a|per|each) month|mortgage|tax(?:es)?"
+_PRICED = r"(?:over|under) ?priced|fair(?:ly)? priced?|(?:a )?good (?:deal|price|value)"
+_FIELDS = {
+    "hoa": "hoa|dues",
+    "garage": "garage",
+    "pool": "pool",
+    "basement": "(?:have|has|there) a basement",
+    "beds": "how many bed(?:room)?s",
+    "baths": "how many bath(?:room)?s",
+    "sqft": "how (?:big|large) is(?! the (?:lot|yard))|square f[eo]+t(?:age)?",
+    "year_built": r"(?:when|what year) .* built",
+}
+
+
+def of_the_listing(question: str, home: Entry, viewpoint: Viewpoint) -> list[str]:
+    """Answer in a paragraph what the question asks of a home's status, cost or fields, if anything."""
+    plain = question.lower().replace(home.title.lower(), "it").strip("?!. ")
+
+    def asks(pattern: str) -> bool:
+        return bool(re.search(rf"\b(?:{pattern})\b", plain))
+
+    said = []
+    status = card_text.status(home, viewpoint.today)
+    if asks(_COST):
+        said.append(card_text.cost(home, viewpoint) or "It has no asking price to work from.")
+    if asks(_PRICED):
+        said.append(card_text.prices(home))
+    for name, pattern in _FIELDS.items():
+        if asks(pattern):
+            field = fields.FIELDS[name]
+            said.append(f"{field.label}: {field.show(field.read(home, viewpoint))}.")
+    if asks(_AVAILABLE) and not status:
+        seen = day_in_words(home.seen_on, viewpoint.today) if home.seen_on else "the last listings"
+        said.insert(0, f"It was for sale as of {seen}.")
+    if not said and not asks(_AVAILABLE):
+        return []
+    heading = f"{home.title}, {card_text.headline(home, None)}."
+    return [" ".join(filter(None, [heading, status, *said]))]
 
 
 def on_record(question: str, home: Entry, briefing: Briefing | None) -> list[str]:

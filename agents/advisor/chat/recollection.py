@@ -59,7 +59,8 @@ async def quoted(
     best = [one for one in found if one.score >= NEAR_THE_BEST * found[0].score][:MOST_QUOTED]
     lines = [_line(one, question, now.viewpoint.today) for one in best]
     pages = dict.fromkeys(one.event.page for one in best if one.event.page)
-    lead = ON_RECORD if found[0].score >= CLOSE else f"I am not sure. {ON_RECORD}"
+    is_sure = found[0].score >= CLOSE and is_about_the_past(question)
+    lead = ON_RECORD if is_sure else f"I am not sure. {ON_RECORD}"
     text = "\n".join([lead, *lines])
     return Answer(text, list(pages), model=False)
 

@@ -44,6 +44,15 @@ class Household:
         votes = (vote for mark in self.marks.values() for vote in mark.verdicts)
         return sorted(votes, key=lambda vote: vote.event)
 
+    @property
+    def judged_together(self) -> dict[str, list[Vote]]:
+        """The verdicts on each home that more than one person has judged under their name."""
+        named = {
+            listing: [vote for vote in mark.verdicts if vote.person != HOUSEHOLD]
+            for listing, mark in self.marks.items()
+        }
+        return {listing: votes for listing, votes in named.items() if len(votes) > 1}
+
 
 def reading(brain: Brain) -> Draft:
     """Make a draft that is only for reading a brain outside any run."""
@@ -117,9 +126,13 @@ async def retracted(draft: Draft) -> frozenset[int]:
 
 
 async def last_change(draft: Draft, before: int) -> int | None:
-    """Find the latest event before this one that changed their search, and still stands."""
+    """Find the latest standing event before this one that changed their search or moved a home.
+
+    Their taps on homes are not counted, since each has its own way to be taken back.
+    """
     statements, _ = await _statements(draft)
-    changes = [act.event for act in statements if act.type == CHANGE and act.event < before]
+    types = (CHANGE, "save", "unsave", "stage", "dismiss")
+    changes = [act.event for act in statements if act.type in types and act.event < before]
     return max(changes, default=None)
 
 

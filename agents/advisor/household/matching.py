@@ -13,6 +13,7 @@ from agents.board.inventory import Inventory
 from brain.wiki.text import count
 
 AREAS_NAMED = 5
+NONE_MEETS = "No home for sale meets all your musts."
 
 
 def matches(search: Search, market: Inventory, viewpoint: Viewpoint) -> Sequence[Entry]:
@@ -67,7 +68,7 @@ def problems(
         sentence = f"“{criteria.describe(worst)}” rules out the most"
         if freed:
             sentence += f": without it, {count(freed, 'home')} would"
-        found.append(f"No home for sale meets all your musts. {sentence}.")
+        found.append(f"{NONE_MEETS} {sentence}.")
     return found
 
 

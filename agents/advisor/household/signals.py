@@ -7,6 +7,7 @@ from typing import Any
 
 from agents.advisor.household import questions
 from agents.advisor.household.search import Change, describe
+from agents.advisor.statements import shelving
 from agents.board import asking, fields, phrases
 from agents.board.entry import Entry
 from agents.errors import BadInput
@@ -62,7 +63,7 @@ class SignalDetails(events.Details):
     choice: str | None = None
     retracts: int | None = None
     belief: str | None = None  # the key of what they say is wrong
-    asks: bool | None = None  # its words are a question
+    asks: bool | None = None  # its words ask something, and so are no note on the home
     in_passing: bool | None = None  # its words name the home, rather than being written on it
     change: Change | None = None
     limits: dict[str, Any] | None = None  # a change, as format 1 stored it
@@ -148,9 +149,10 @@ def to_event(
         text = f"Took back: {clip(taken_back.text, 200)}"
         details = replace(details, words=text, retracts=taken_back.id, page=taken_back.page)
     elif signal.type == "say":
+        is_an_order = bool(home and shelving.order_for(text, home))
         details = replace(
             details,
-            asks=asking.is_question(text) or None,
+            asks=asking.is_question(text) or is_an_order or None,
             in_passing=bool(home and not signal.listing) or None,
         )
 

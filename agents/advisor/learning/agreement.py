@@ -45,11 +45,9 @@ def compare(
 
 
 def _on_homes(household: Household, titles: dict[int, str]) -> tuple[list[Point], list[Point]]:
-    named = (
-        [vote for vote in mark.verdicts if vote.person != HOUSEHOLD]
-        for mark in household.marks.values()
+    shared = sorted(
+        household.judged_together.values(), key=lambda votes: max(vote.event for vote in votes)
     )
-    shared = sorted((votes for votes in named if len(votes) > 1), key=lambda votes: votes[0].event)
     same = [votes for votes in shared if len({vote.liked for vote in votes}) == 1]
     split = [votes for votes in shared if votes not in same]
     of_all = f"of {count(len(shared), 'home')} that more than one of you judged"

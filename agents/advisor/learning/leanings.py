@@ -41,7 +41,8 @@ def sentence(leaning: "Leaning", household: str | None = None) -> str:
 async def keep_up(draft: Draft, known: Knowledge) -> None:
     """Write the leanings now, rather than in the dream, if the household has told us something.
 
-    That is a reason, a correction, a retraction or a change of places. Bare thumbs can wait.
+    That is a reason, a correction, a retraction, a change of places, or a second person's verdict
+    on a home. Other thumbs can wait.
     """
     if await draft.state(_TOLD, None) != _told(known):
         await write(draft, known)
@@ -52,6 +53,8 @@ def _told(known: Knowledge) -> list[object]:
     reasoned = [vote.event for vote in household.verdicts if vote.reasons]
     places = [place.name for place in household.search.places]
     counts = [len(reasoned), max(reasoned, default=0), len(household.retracted)]
+    together = [vote.event for votes in household.judged_together.values() for vote in votes]
+    counts += [len(together), max(together, default=0)]
     return [*counts, max(household.wrong.values(), default=0), *places]
 
 

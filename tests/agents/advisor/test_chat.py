@@ -147,3 +147,48 @@ async def test_a_down_payment_and_a_rate_are_taken_only_when_plainly_their_own(w
         world, "We keep bees. No condos. We have $90k for a down payment. Our rate is 6.1%."
     )
     assert "No condos; Down payment of $90,000; Interest rate of 6.1%." in said
+
+
+async def test_a_home_is_named_by_its_street_and_moved_by_a_plain_order(world):
+    async def stages():
+        return {one.listing: one.stage for one in await browsing.shortlist(world.caller, "a")}
+
+    await town.found(world, budget="700k")
+    await world.load([town.home(9, 350_000, address="9 N Maple St", hoa=75)], force=True)
+    await tell(world, "up", "t9", by="Ana")
+    assert await chat(world, "whats the hoa on maple") == (
+        "9 N Maple St, $350,000 in Lake View. HOA fee: $75 a month."
+    )
+    assert "for sale as of June 1" in (await wiki.ask(world.caller, "a", "Maple available?")).answer
+    assert await chat(world, "The one on Maple smells of damp") == "Noted on 9 N Maple St."
+    assert "on no home" in await chat(world, "Loved the Oakwood house")
+
+    await chat(world, "save Maple unless it floods")
+    assert await stages() == {}
+    await chat(world, "We made an offer on 9 Maple!")
+    assert await stages() == {"t9": "offered"}
+    await chat(world, "undo")
+    assert await stages() == {}
+    assert len((await browsing.home(world.caller, "a", "t9")).notes) == 2
+
+    await tell(world, "down", "t9", by="Ben")
+    assert "Maple St, $350,000: Ana liked it, and Ben passed" in await chat(
+        world, "what do we disagree on"
+    )
+    assert "You split on 1" in (await world.board())["read"]
+
+
+async def test_a_look_or_a_late_undo_changes_no_search_and_an_empty_one_is_said_plainly(world):
+    await town.found(world, budget="700k")
+    assert (await chat(world, "show me condos under 305k")).splitlines()[1:] == [
+        "- 20 Oakwood Dr: $300,000 · Condo · 3 beds · 2 baths · 1,520 sq ft"
+    ]
+    assert "leaves out 11 homes whose listing" in await chat(world, "which homes have a pool")
+    assert "say “raise our budget to 800k”" in await chat(
+        world, "Can you raise our budget to 800k?"
+    )
+    world.later(days=2)
+    assert "I have taken nothing back" in await chat(world, "undo")
+    assert await criteria(world) == ["ask<=700000"]
+    said = await chat(world, "Our budget is 70k")
+    assert "That leaves no home at all" in said and said.endswith("“undo” to take that back.")

@@ -29,6 +29,7 @@ no condos, houses only -> type!=condo; type=house
 at least 3 beds -> beds>=3
 At least three bedrooms. -> beds>=3
 3+ beds -> beds>=3
+at least 3 bedroms -> beds>=3
 3 or more bedrooms -> beds>=3
 3 bedrooms minimum -> beds>=3
 minimum of 3 br -> beds>=3

@@ -1,6 +1,6 @@
 import pytest
 
-from agents.board import asking, lookup
+from agents.board import asking, lookup, streets
 from agents.board.entry import Entry
 from agents.errors import NotFound
 
@@ -37,6 +37,7 @@ HOMES = [
         ("1440 N Lake Shore Dr, Apt 3A, Chicago, IL 60610", "b"),
         ("42 Oakwood Drive Chapel Hill NC 27517", "z"),
         ("42 oakwood", "z"),
+        ("1440 Lake Shore Dr #3A", "b"),
         ("12 Main St, Chicago 60611", "d"),
     ],
 )
@@ -54,6 +55,7 @@ def test_a_home_is_found_by_any_link_or_spelling(name, listing):
         ("42 Oakwood Dr, Durham, NC 27701", "no listing"),
         ("5 Elm Ave 2B", "no listing"),
         ("5 Elm Ave N", "no listing"),
+        ("1440 S Lake Shore Dr #3A", "no listing"),
         ("https://www.zillow.com/homedetails/555_zpid/", "no listing"),
         ("https://www.zillow.com/", "no listing"),
         ("", "no listing"),
@@ -77,6 +79,26 @@ def test_the_homes_that_a_sentence_names(text, listings):
     assert [home.listing for home in lookup.mentioned(text, HOMES)] == listings
 
 
+@pytest.mark.parametrize(
+    ("text", "strictly", "loosely"),
+    [
+        ("the one on Elm", "f", "f"),
+        ("that Bare Court place", "7771", "7771"),
+        ("the house on Oakwood", "ze", "ze"),
+        ("is elm sold", "", "f"),
+        ("nothing on Main St, please", "", "cd"),
+        ("what is the one on Elm Court", "", ""),
+        ("is 6 Elm Ave sold", "", ""),
+        ("the main house is on an elm-lined road", "", ""),
+        ("any homes to see at Lake Shore Park", "", ""),
+    ],
+)
+def test_the_homes_that_a_street_names(text, strictly, loosely):
+    for is_loose, listings in ((False, strictly), (True, loosely)):
+        found = streets.mentioned(text, HOMES, loosely=is_loose, other_names=["Lake Shore Park"])
+        assert "".join(home.listing for home in found) == listings
+
+
 def test_questions_are_told_from_remarks():
     assert all(
         map(asking.is_question, ["Nice. Is it loud?", "how old is the roof", "Tell me more"])
@@ -84,5 +106,9 @@ def test_questions_are_told_from_remarks():
     assert not any(
         map(asking.is_question, ["What a porch!", "See x.test/?a=1", "Will need a roof"])
     )
+    for question in ("whats the tax", "is 5 Elm overpriced", "any price cuts", "did Elm sell"):
+        assert asking.is_question(question), question
+    for remark in ("is too small", "does not have a yard", "anything but a condo", "has a pool"):
+        assert not asking.is_question(remark), remark
     assert asking.is_about_the_market("How is the market doing?")
     assert not asking.is_about_the_market("How long has it been on the market?")
