@@ -31,7 +31,8 @@ async def consolidate(ctx: Context) -> AsyncIterator[Draft]:
         ctx.learned += answering.newly_stated(known, batch[0].id - 1)
         await filing.file_claims(draft, known, batch)
         await filing.write_areas(draft, known, batch)
-        await answering.move_yearnings(draft, known, since, batch[-1].id)
+        surer = await answering.move_yearnings(draft, known, since, batch[-1].id)
+        ctx.learned = ctx.learned or surer  # otherwise it would repeat what moved them
         await pages.profile(draft, known, simulated=bool(ctx.agent.settings.get("simulated")))
         await new_cards.save(draft, known, await card_rows.live(draft))
         await projections.republish(draft)
@@ -58,6 +59,7 @@ async def project(ctx: Context) -> AsyncIterator[Draft]:
     if await ctx.brain.db.query(
         "SELECT 1 FROM commits WHERE run = ? AND author = 'model'", (ctx.run,)
     ):
+        ctx.learned = ctx.learned or await answering.raised_by_model(ctx)
         await refreshing.refresh(ctx, draft)  # the model may have heard a new limit
         draft.publish(projections.READ)
         draft.publish(projections.LEARNING)

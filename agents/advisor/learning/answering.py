@@ -8,6 +8,7 @@ from agents.advisor.knowledge import Knowledge
 from agents.advisor.learning import leanings
 from agents.advisor.wiki import pages
 from agents.board import criteria
+from agents.runtime.context import Context
 from brain import yearnings
 from brain.draft import Draft
 from brain.wiki.links import link
@@ -58,8 +59,8 @@ def _reading(known: Knowledge, yearning: Yearning, latest: int) -> _Reading | No
     return None
 
 
-async def move_yearnings(draft: Draft, knowledge: Knowledge, since: int, latest: int) -> None:
-    """Move each open yearning toward what the evidence supports.
+async def move_yearnings(draft: Draft, knowledge: Knowledge, since: int, latest: int) -> list[str]:
+    """Move each open yearning toward what the evidence supports, and say which grew surer.
 
     Where a model had the last word, code speaks again only on evidence after the event `since`.
     `latest` is the last event that has been read.
@@ -67,6 +68,7 @@ async def move_yearnings(draft: Draft, knowledge: Knowledge, since: int, latest:
     starts = await yearnings.day_starts(draft.brain, draft.at)
     moves = await yearnings.moves(draft.brain, MOVES_READ)
     authors = {move.yearning: move.author for move in moves}
+    surer = []
     for known in knowledge.yearnings:
         yearning = replace(known, page=questions.page(known.key))
         yearnings.put(draft, yearning)
@@ -76,6 +78,17 @@ async def move_yearnings(draft: Draft, knowledge: Knowledge, since: int, latest:
             to = yearnings.within_reach(reading.confidence, yearning.key, starts)
             answered = replace(yearning, answer=reading.answer)
             await yearnings.move(draft, answered, to, reading.answer, reading.evidence)
+            if to > yearning.confidence:
+                surer.append(f"I am surer on “{yearning.prompt}” {reading.answer}.")
+    return surer
+
+
+async def raised_by_model(ctx: Context) -> list[str]:
+    """Say which yearnings a model grew surer on in this run."""
+    prompts = {one.key: one.prompt for one in await yearnings.stored(ctx.brain)}
+    moves = await yearnings.moves(ctx.brain, MOVES_READ, ctx.run)
+    raised = (move for move in moves if move.author == "model" and move.now > move.was)
+    return [f"I am surer on “{prompts[move.yearning]}”" for move in raised]
 
 
 def newly_stated(known: Knowledge, since: int) -> list[str]:

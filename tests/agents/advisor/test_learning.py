@@ -93,6 +93,12 @@ async def test_a_belief_can_be_called_wrong_and_that_can_be_taken_back(town):
     assert board["called_wrong"] == []
 
 
+async def test_a_dream_that_grows_surer_says_so(town):
+    await town.advisor()
+    await react(town, Signal("say", text="We are a family of five."))
+    assert "they said: we are a family of five." in (await learned(town))[0].lower()
+
+
 async def test_an_operators_words_teach_nothing(town):
     await town.advisor()
     await advisor.reply(
