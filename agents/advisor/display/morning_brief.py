@@ -28,6 +28,7 @@ PAGE = "wiki/profile/brief.md"
 STALE_DAYS = 10
 OPEN_HOUSE_DAYS = 7
 LINES_PER_SECTION = 10
+MATCHES_SHOWN = LINES_PER_SECTION - 1  # the last line counts the rest
 _SECTIONS = {
     "New prices": ("cut", "raised"),
     "Gone from the market": ("sold", "pending", "off_market"),
@@ -119,7 +120,7 @@ async def compose(ctx: Context, draft: Draft, known: Knowledge) -> Brief:
             if item.listing and item.kind in kinds
         ]
 
-    match_lines = [_offered(homes[key], rows.get(key)) for key in matches[:most]]
+    match_lines = [_offered(homes[key], rows.get(key)) for key in matches[:MATCHES_SHOWN]]
     if others := len(matches) + unnamed - len(match_lines):
         match_lines.append(f"and {others:,} more, in your list of homes")
     sections = [
