@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agents.advisor.household.signals import HOUSEHOLD
 from agents.advisor.household.votes import Note
 from agents.board.briefing import Briefing
 from agents.board.financing import Financing, MonthlyCost
@@ -81,6 +82,16 @@ class HomeDetails(HomeSummary):
     misfits: tuple[str, ...]  # with every criterion that it misses or does not state
     price_note: str  # its ask against its comps, and its likely price
     changes: tuple[str, ...]  # its news of the last week
+
+    @property
+    def verdicts(self) -> dict[str, str]:
+        """Each person's thumb or, failing that, their save: up, down or save."""
+        return {one.by: "save" for one in self.signals if one.type == "save"} | dict(self.votes)
+
+    @property
+    def named_verdicts(self) -> dict[str, str]:
+        """The same without a save in nobody's name, which its stage already shows."""
+        return {by: did for by, did in self.verdicts.items() if (by, did) != (HOUSEHOLD, "save")}
 
 
 @dataclass(frozen=True, kw_only=True)

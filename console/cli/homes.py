@@ -21,7 +21,7 @@ from console.cli.output import Result, table, warn
 COMMANDS = Commands()
 CSV = flag("--csv", "print CSV, with a column for each field")
 COMPARED_CHARS = 36
-_DID = {"up": "liked", "down": "passed", "save": "saved"}
+_DID = {"up": "liked", "down": "passed", "save": "saved", "stage": "set its stage"}
 
 
 def _dollars(amount: int | None) -> str:
@@ -64,9 +64,7 @@ def _cells(home: HomeSummary) -> list[str]:
 
 
 def _votes(home: HomeDetails) -> str:
-    saves = {one.by: "save" for one in home.signals if one.type == "save"}
-    votes = saves | dict(home.votes)
-    return ", ".join(f"{name} {_DID.get(vote, vote)}" for name, vote in votes.items())
+    return ", ".join(f"{name} {_DID.get(vote, vote)}" for name, vote in home.verdicts.items())
 
 
 def _notes(home: HomeDetails) -> list[str]:

@@ -30,7 +30,8 @@ def _stage(home: HomeDetails) -> Part:
 
 
 def _likes(home: HomeDetails) -> int | None:
-    return sum(1 if thumb == "up" else -1 for thumb in home.votes.values()) if home.votes else None
+    verdicts = home.named_verdicts.values()
+    return sum(-1 if verdict == "down" else 1 for verdict in verdicts) if verdicts else None
 
 
 def _news(home: HomeDetails) -> str | None:
@@ -102,7 +103,7 @@ class Shortlist(View):
             Column(
                 "VOTES",
                 _likes,
-                lambda home: telling.votes(home.votes, brief=brief),
+                lambda home: telling.votes(home.named_verdicts, brief=brief),
                 descending=True,
             ),
             Column("NEWS", _news, lambda home: (_news(home) or "", WARN), rank=2, least=16),

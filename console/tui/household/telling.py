@@ -18,7 +18,7 @@ from console.tui.text import BAD, DREAM, GOOD, MUTED, WARN, Part, say, web
 
 SAVED = ("★", WARN)
 MARKED = ("✓", f"bold {WARN}")
-_THUMBS = {"up": ("▲", "liked", GOOD), "down": ("▼", "passed", BAD)}
+_THUMBS = {"up": ("▲", "liked", GOOD), "down": ("▼", "passed", BAD), "save": ("★", "saved", GOOD)}
 _MORE_IS_BETTER = ("beds", "baths", "sqft", "acres", "year_built", "garage")
 _COLUMNS_A_HOME = 18
 _LABEL_COLUMNS = 18
@@ -38,7 +38,7 @@ def votes(by_person: Mapping[str, str], *, brief: bool = False) -> Text:
 
 def marks(home: HomeDetails, briefed: bool | None) -> Text:
     """Write where a home stands. With `briefed` None, its briefing is not mentioned."""
-    parts = [votes(home.votes)]
+    parts = [votes(home.named_verdicts)]
     if home.stage:
         parts.append(say((f"★ {STAGES[home.stage].lower()}", WARN)))
     if briefed or (home.zeroed and briefed is not None):
