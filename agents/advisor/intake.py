@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from agents.advisor import statements
-from agents.advisor.chat import naming
+from agents.advisor import mentions, statements
 from agents.advisor.homes import card_rows
 from agents.advisor.household import questions, signals
 from agents.advisor.household.signals import Signal
@@ -116,7 +115,7 @@ class _Checker:
         if signal.type in signals.ABOUT_A_HOME:
             raise BadInput(f"{signal.type} needs a listing: its id, address or URL.")
         if signal.type == "say":
-            named = await naming.homes_in(self.now, text)
+            named = await mentions.homes_in(self.now, text)
             return named[0] if len(named) == 1 else None
         return None
 

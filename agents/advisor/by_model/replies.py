@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from agents.advisor import situation
-from agents.advisor.chat import naming, recollection, steering
+from agents.advisor import mentions, situation
+from agents.advisor.chat import recollection, steering
 from agents.advisor.homes import card_rows
 from agents.advisor.household import signals, understood
 from agents.advisor.household.signals import SignalDetails
@@ -128,7 +128,7 @@ async def _spoken_of(now: Situation, spoken: Sequence[Event]) -> list[Entry]:
     for event in spoken:
         if event.subject:
             listings.append(now.household.joined.get(event.subject, event.subject))
-        listings += [home.listing for home in await naming.homes_in(now, event.words or "")]
+        listings += [home.listing for home in await mentions.homes_in(now, event.words or "")]
     homes = await now.homes(list(dict.fromkeys(listings))[-HOMES_SHOWN:])
     return list(homes.values())
 

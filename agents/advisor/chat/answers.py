@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Sequence
 
-from agents.advisor.chat import lists, naming, particulars, recollection, standing
+from agents.advisor import mentions
+from agents.advisor.chat import lists, particulars, recollection, standing
 from agents.advisor.display import views
 from agents.advisor.homes import card_rows
 from agents.advisor.situation import Situation
@@ -38,7 +39,7 @@ async def answer(
 async def _from_structure(now: Situation, question: str, about: str | None) -> Answer | None:
     """Answer from a home's card, the market read, the shortlist or the search, if any bears."""
     homes = list((await now.homes([about])).values()) if about else []
-    homes = homes or await naming.homes_in(now, question, is_question=True)
+    homes = homes or await mentions.homes_in(now, question, is_question=True)
     if len(homes) > HOMES_PER_ANSWER:
         titles = "; ".join(home.title for home in homes[:10])
         return Answer(f"That could be any of these homes: {titles}. Which do you mean?", [], False)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from agents.advisor import statements
-from agents.advisor.chat import answers, lists, naming, steering
+from agents.advisor import mentions, statements
+from agents.advisor.chat import answers, lists, steering
 from agents.advisor.household import history, limits, matching, questions, search, understood
 from agents.advisor.household.search import Change, Search
 from agents.advisor.household.signals import STAGES, SignalDetails
@@ -202,7 +202,7 @@ async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
             return DO_NOT_KNOW
     elif home := event.read(SignalDetails).entry:
         return f"Noted on {home['title']}."
-    elif len(named := await naming.homes_in(now, message.rest)) > 1:
+    elif len(named := await mentions.homes_in(now, message.rest)) > 1:
         titles = "; ".join(one.title for one in named[:10])
         return (
             f"I have filed that, but on no home, since it could be about any of these: {titles}. "
