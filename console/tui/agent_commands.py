@@ -235,11 +235,12 @@ class AgentCommands:
 
     async def _repair(self) -> None:
         async def submit(caller: Caller, answers: Answers) -> str:
+            notes = await storage.replace_lost_fleet(caller)
             done = await storage.repair(caller)
             if done.problems:
                 raise HomeZeroError("\n".join(done.problems))
             found = [f"Found {', '.join(done.attached)}."] if done.attached else []
-            return "\n".join([*found, *done.notes]) or "Nothing needed repair."
+            return "\n".join([*found, *notes, *done.notes]) or "Nothing needed repair."
 
         about = (
             "This finds the brains in the home folder, and rebuilds what the fleet and board lack."

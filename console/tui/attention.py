@@ -44,6 +44,7 @@ _REMEDIES = {
     "empty": (_SEARCH,),
     "board": (_REPAIR,),
     "unlisted": (_REPAIR,),
+    "parent": (_REPAIR,),
     "backup": (_BACKUPS,),
     "notify": (_NOTIFY,),
 }

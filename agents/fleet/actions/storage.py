@@ -109,6 +109,13 @@ async def _restore(caller: Caller, folder: Path, wanted: Wanted) -> Restored:
     return restored
 
 
+async def replace_lost_fleet(caller: Caller) -> list[str]:
+    """Make the fleet anew if it is lost, and say so. An action cannot, since the fleet audits it."""
+    if caller.remote or caller.role is not Role.OPERATOR:
+        return []
+    return await repairing.fleet_database(caller.fleet)
+
+
 @fleet_action(Role.OPERATOR)
 async def repair(
     caller: Caller, addresses: Sequence[str] = (), *, take_over: bool = False

@@ -45,6 +45,8 @@ class BackedUp:
 async def backup(fleet: Fleet, folder: Path) -> BackedUp:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise BadInput(f"{folder} is not empty. Back up into a new folder.")
+    if folder.is_symlink() or os.path.ismount(folder):  # neither can be replaced by a folder
+        raise BadInput(f"Back up into a new folder inside {folder}, such as {folder / 'homezero'}.")
     await backup_log.clear_unfinished(fleet)
     key = await backup_log.begin(fleet, folder, slot=None)
     assert key

@@ -22,7 +22,7 @@ def restore_form(agent: Status, made: str, backup_key: str | None = None) -> For
 
     intro: list[Block] = [
         field_line("Goes", (f"all that it has heard and learned since {made}", BAD), width=8),
-        field_line("Stays", ("the brain that is replaced, as a file beside it", GOOD), width=8),
+        field_line("Stays", ("the brain that is replaced, in the folder replaced/", GOOD), width=8),
         BLANK,
         say("Type ", (agent.name, "bold"), " to go ahead."),
     ]

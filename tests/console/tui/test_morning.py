@@ -59,6 +59,13 @@ async def test_a_broken_brain_and_a_waiting_message_are_seen_and_fixed_from_afar
         assert "nothing needs attention" in c.text
 
 
+async def test_a_fleet_that_is_lost_under_the_console_is_repaired_from_it(town, console):
+    async with console(town.caller, SMALL) as c:
+        (town.fleet.root / "fleet.db").unlink()
+        await c.type(":repair", "enter", "enter")
+        assert "The fleet was made anew" in c.said and (await town.status("chen")).healthy
+
+
 async def test_among_many_agents_the_line_under_the_cursor_is_spelled_out(town, console):
     await town.send("rivera", "say", text="Can you call me?")
     await town.beat("rivera", "react")

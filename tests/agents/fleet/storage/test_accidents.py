@@ -94,6 +94,8 @@ def test_the_list_of_backups_outlives_a_lost_fleet_and_a_renamed_home(op, tmp_pa
     (op.root / "fleet.db").unlink()
     op("repair")
     op("backup", op.root / "config.toml/typo", code=1)
+    (tmp_path / "link").symlink_to(tmp_path / "disk")
+    op("backup", tmp_path / "link", code=2)
     renamed = op.at(op.root.rename(tmp_path / "renamed"))
     assert "Last backup: less than an hour ago." in renamed.text("status")
     assert renamed("backups")[-1]["is_there"]
