@@ -6,7 +6,7 @@ from datetime import timedelta
 from agents.clock import stamp
 from agents.fleet import dispatch, leases, schedule, status
 from agents.fleet.fleet import REPAIR, Fleet
-from agents.fleet.notify import cursors
+from agents.fleet.notify import cursors, destinations
 from agents.fleet.problems import Level, Problem
 from agents.fleet.status import Status
 from agents.fleet.storage import backup_log, locating, scheduled_backups
@@ -69,12 +69,24 @@ async def _of_the_service(fleet: Fleet, lost_brains: int) -> list[Problem]:
         texts["unlisted"] = (
             f"The fleet does not list {count(lost_brains, 'brain')} of this home folder. {REPAIR}"
         )
-    found = [
-        Problem(key, Level.FAILING, text, is_local=True) for key, text in texts.items() if text
-    ]
-    if gone := await _backup_gone(fleet):
-        found.append(Problem("backup gone", Level.WARNING, gone, is_local=True))
-    return found
+    warnings = {"backup gone": await _backup_gone(fleet), "copy": _held_back(fleet)}
+    return [*_local(Level.FAILING, texts), *_local(Level.WARNING, warnings)]
+
+
+def _local(level: Level, texts: dict[str, str | None]) -> list[Problem]:
+    return [Problem(key, level, text, is_local=True) for key, text in texts.items() if text]
+
+
+def _held_back(fleet: Fleet) -> str | None:
+    """Say what a copy of a home folder leaves to the original, if it is set up to do any of it."""
+    if not fleet.is_copy:
+        return None
+    if not (destinations.every(fleet) or fleet.config.backup.folder or fleet.config.convex.url):
+        return None
+    return (
+        "This home folder is a copy, so it sends no notifications, mirrors nothing and deletes no old "
+        "backups. If the original is retired, run `homezero repair --take-over`, and restart the daemon."
+    )
 
 
 async def _board_fault(fleet: Fleet) -> str | None:

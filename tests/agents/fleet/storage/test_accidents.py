@@ -99,6 +99,10 @@ def test_the_list_of_backups_outlives_a_lost_fleet_and_a_renamed_home(op, tmp_pa
     renamed = op.at(op.root.rename(tmp_path / "renamed"))
     assert "Last backup: less than an hour ago." in renamed.text("status")
     assert renamed("backups")[-1]["is_there"]
+    copy = op.at(shutil.copytree(renamed.root, tmp_path / "copy"))
+    assert "sends no notifications" in copy.text("status")
+    copy("repair", "--take-over")
+    assert "sends no notifications" not in copy.text("status")
     shutil.rmtree(renamed.root / "saved")
     assert "gone" in renamed.text("backups") and "no longer at" in renamed.text("status")
 
