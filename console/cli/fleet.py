@@ -136,7 +136,7 @@ def _option_flags() -> list[Argument]:
 
 @COMMANDS.add(
     "add",
-    "add an agent; a second time changes nothing",
+    "add an agent; if it exists already, nothing changes",
     arg("agent", " or ".join(f"{kind}/NAME" for kind in KINDS), metavar="AGENT"),
     arg("--tz", "the time zone of its schedule, such as America/Denver", metavar="ZONE"),
     arg("--brain", "keep the brain in this empty database", metavar="URL"),
@@ -247,7 +247,7 @@ async def audit(caller: Caller, args: Namespace) -> Result:
 
 @COMMANDS.add(
     "cancel",
-    "stop a run; what it has committed stays",
+    "stop a run; what it has saved so far stays",
     AGENT,
     arg("run", "its number", metavar="RUN", type=as_count),
 )

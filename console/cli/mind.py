@@ -67,7 +67,7 @@ async def skills(caller: Caller, args: Namespace) -> Result:
 
 @COMMANDS.add(
     "skill",
-    "pin, unpin or revert a skill, or promote its playbook to newborns",
+    "pin, unpin or revert a skill, or start new agents from its playbook",
     AGENT,
     arg("skill", "such as scout", metavar="SKILL"),
     arg("verb", "what to do", choices=("pin", "unpin", "revert", "promote")),
@@ -82,7 +82,7 @@ async def skill(caller: Caller, args: Namespace) -> Result:
     return await skills(caller, args)
 
 
-@COMMANDS.add("dreams", "dreams and their tallies, newest first", AGENT)
+@COMMANDS.add("dreams", "each dream and what it learned, newest first", AGENT)
 async def dreams(caller: Caller, args: Namespace) -> Result:
     found = await actions.dreams(caller, args.agent)
     rows = [

@@ -78,7 +78,7 @@ WantedBy=multi-user.target"""
 
 @COMMANDS.add_bare(
     "daemon",
-    "run the schedule, headless",
+    "run the schedule until stopped, with no screen",
     arg(
         "--ssh",
         "serve the console over SSH; the host defaults to loopback",
@@ -87,7 +87,7 @@ WantedBy=multi-user.target"""
     ),
     arg(
         "--http",
-        "serve the HTTP API; the host defaults to loopback",
+        "serve the households' pages and the HTTP API; the host defaults to loopback",
         metavar="[HOST:]PORT",
         type=_listener,
     ),
@@ -271,7 +271,7 @@ async def token_revoke(caller: Caller, args: Namespace) -> Result:
 @COMMANDS.add_bare(
     "mcp",
     "an MCP server on standard input and output",
-    flag("--operator", "let it start beats too"),
+    flag("--operator", "let it change things too: send, reply, set a search and start beats"),
 )
 async def mcp(args: Namespace) -> None:
     from console.mcp.server import create_server

@@ -125,7 +125,7 @@ async def pin(caller: Caller, args: Namespace) -> Result:
     return Result({"pinned": True}, "Pinned.")
 
 
-@COMMANDS.add("unpin", "end that", AGENT, PAGE)
+@COMMANDS.add("unpin", "let dreams change a page again", AGENT, PAGE)
 async def unpin(caller: Caller, args: Namespace) -> Result:
     await actions.pin(caller, args.agent, args.path, False)
     return Result({"pinned": False}, "Unpinned.")
