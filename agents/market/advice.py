@@ -10,6 +10,7 @@ from datetime import date
 
 from agents.board.phrases import above_or_below, day_in_words, money
 from agents.market.appraisals import Appraisal
+from agents.market.comps.likely import PASSED_OVER
 from agents.market.homes import Home
 from brain.wiki.text import count
 
@@ -23,7 +24,7 @@ _WAITS = (
     (60, 0.45, "After two months, a seller will usually listen to a lower offer."),
     (30, 0.3, "The first rush of buyers has passed, which leaves some room to negotiate."),
     (14, 0.15, "That is still early, so expect only a little room."),
-    (0, -0.15, "A seller seldom comes down this early."),
+    (0, -0.15, "This early, a seller seldom takes less than the ask."),
 )
 
 
@@ -60,6 +61,8 @@ def advise(home: Home, prices: Appraisal) -> Advice:
     room = min(max(sum(reason.room for reason in reasons), 0), _MOST_ROOM)
     offer = _tidy(prices.likely - room * (prices.likely - prices.likely_low), home.ask)
     offer = min(offer, prices.likely)
+    if _is_no_time_to_bid_up(home, home.ask, prices):
+        offer = min(offer, home.ask)
     sentences = (
         _standing(home),
         _first_find_out(home.ask, prices),
@@ -71,6 +74,14 @@ def advise(home: Home, prices: Appraisal) -> Advice:
         offer=offer,
         ceiling=prices.likely_high if prices.likely_sales else None,
     )
+
+
+def _is_no_time_to_bid_up(home: Home, ask: int, prices: Appraisal) -> bool:
+    """Say whether opening over the ask would go against the reasons, whatever others have paid."""
+    if home.status == "pending":
+        return False
+    is_unexplained = bool(prices.high and ask > prices.high and not prices.caution)
+    return (home.days_listed or 0) >= PASSED_OVER or home.cut > 0 or is_unexplained
 
 
 def _seen(home: Home) -> str:

@@ -22,6 +22,7 @@ from agents.market.price_index import PriceIndex
 _FITTED_DAYS = 6 * 365
 _FITTED_SALES = 40_000
 _BATCH = 500
+_OUTSIZED = 1.1
 _ASKS_SAMPLED = 400
 
 
@@ -140,7 +141,11 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
         adjusted = blend.adjusted[row, used] * exp(market.carried)
         steps = dict(zip(valuation.groups, comparison.steps[row, used].T, strict=True))
         steps["index"] = np.full(len(used), market.carried)
-        cautions = (market.aging.caution(ask_gap), valuation.cutoffs.caution(low, high))
+        cautions = (
+            market.aging.caution(ask_gap),
+            valuation.cutoffs.caution(low, high),
+            _size_caution(home, sales),
+        )
         yield Estimate(
             value=rounded(value),
             low=low,
@@ -150,6 +155,18 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
             factors=factors(home, sales, weights, steps),
             caution=" ".join(filter(None, cautions)) or None,
         )
+
+
+def _size_caution(home: Columns, sales: Columns) -> str | None:
+    """Warn of a home that is not among its comps in size, where the range holds far less often."""
+    size = home.size[0]
+    is_larger = size > _OUTSIZED * sales.size.max()
+    if not is_larger and size * _OUTSIZED >= sales.size.min():
+        return None
+    return (
+        f"It is {'larger' if is_larger else 'smaller'} than any of its comps, so the estimate is "
+        "less sure than its range suggests."
+    )
 
 
 def _comps(sales: Columns, adjusted: Floats, miles: Floats, weights: Floats) -> tuple[Comp, ...]:

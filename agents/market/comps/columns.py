@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
+_SHORTEST_ESCROW = 14  # days
 LOWEST_PRICE = 1_000
 HIGHEST_PRICE = 2_000_000_000
 _PLAUSIBLE = {
@@ -144,6 +145,12 @@ def columns(homes: Sequence[Home]) -> Columns:
 def within(values: Sequence[float | None] | Floats, low: float, high: float) -> Floats:
     array = np.array(values, dtype=float)
     return np.where((array >= low) & (array <= high), array, np.nan)
+
+
+def include_escrow(waits: Floats) -> bool:
+    """Say whether these days to sell run to closing. An MLS's days on market stop at contract."""
+    days = known(waits)
+    return not len(days) or bool(np.mean(days < _SHORTEST_ESCROW) < 0.1)
 
 
 def known(values: Floats) -> Floats:

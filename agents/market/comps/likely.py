@@ -2,21 +2,23 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 import numpy as np
 
 from agents.board.phrases import money
-from agents.market.comps.columns import Floats, Mask, in_order
+from agents.market.comps.columns import Floats, Mask, in_order, include_escrow
 from agents.market.comps.estimate import DAY_STEPS, LikelyPrice, days_step, period, rounded
 from agents.market.comps.nearby import MAX_DAYS
 from agents.market.homes import Home
 
 FEWEST_ASKS = 15
+PASSED_OVER = 30  # days listed, by when any buyer who would pay over the ask has had the chance
 _AMPLE_ASKS = 40  # the sales are narrowed to those like the home only while this many remain
 _BELIEVABLE = (0.5, 2.0)  # a price further from its ask is a typo, or the ask of another sale
 _LEAST_MARGIN = 0.01
+_USUAL_ESCROW = 30  # days
 _ASSUMED_MARGIN = 0.07
 
 
@@ -51,6 +53,8 @@ class AskRecord:
         self._asks = np.array([home.ask for home in self._sales], dtype=float)
         self._shares = np.array([home.price for home in self._sales], dtype=float) / self._asks
         self._days = np.array([home.days_listed for home in self._sales], dtype=float)
+        if include_escrow(self._days):
+            self._days -= _USUAL_ESCROW  # a home that is still for sale has no contract yet
         self._was_cut = np.array([home.cut > 0 for home in self._sales], dtype=bool)
         self._outcomes: dict[tuple[int, bool, int], _Outcome] = {}
         self._band_edges: list[float] = []
@@ -101,7 +105,11 @@ class AskRecord:
         )
         low = min(low, typical - _LEAST_MARGIN)
         high = max(high, typical + _LEAST_MARGIN)
-        return _Outcome(typical, low, high, len(shares), reason)
+        outcome = _Outcome(typical, low, high, len(shares), reason)
+        all_waited = bool(np.all(self._days[peers] >= PASSED_OVER))
+        if days >= PASSED_OVER and typical > 1 and not all_waited:
+            return _at_most_the_ask(outcome)
+        return outcome
 
     def _by_days(self, days: int) -> list[tuple[Mask, str]]:
         """A home that is still for sale will take at least as long as it already has."""
@@ -117,6 +125,15 @@ class AskRecord:
         words = (f"under {lower}", f"{lower} to {upper}", f"{upper} or more")[band]
         bands = np.searchsorted(self._band_edges, self._asks, side="right")
         return [(bands == band, f"asked {words}")]
+
+
+def _at_most_the_ask(outcome: _Outcome) -> _Outcome:
+    """Keep the bidding on quick sales from being expected of a home that has not sold."""
+    reason = (
+        f"{outcome.reason} Too few are known to have waited as long as this one to expect more "
+        "than its ask."
+    )
+    return replace(outcome, typical=1.0, low=min(outcome.low, _NO_RECORD.low), reason=reason)
 
 
 def _recent(sales: Sequence[Home], on: date) -> list[Home]:

@@ -9,7 +9,7 @@ from agents.market.advice import advise
 from agents.market.comps.accuracy import backtest
 from agents.market.comps.estimate import Estimate, LikelyPrice
 from agents.market.comps.likely import AskRecord
-from tests.fakes.sales import TODAY, listing, market
+from tests.fakes.sales import TODAY, appraise, listing, market
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -43,6 +43,18 @@ def test_the_likely_price_follows_days_listed_and_cuts(sales):
     assert "took 60 days or more and had a price cut" in cut.reason
     assert record.likely(listed(200)) == slow
     assert record.likely(listing()) is None
+
+
+def test_the_bidding_on_quick_sales_is_not_expected_of_a_home_that_has_sat(sales):
+    record = AskRecord([home for home in sales if home.days_listed < 30], TODAY)
+    assert record.likely(listed(2)).price > 400_000
+    assert record.likely(listed(45)).price == 400_000
+
+
+def test_time_in_escrow_is_not_time_on_the_market(sales):
+    to_closing = [replace(home, listed_on=home.listed_on - timedelta(30)) for home in sales]
+    slow = AskRecord(to_closing, TODAY).likely(listed(31))
+    assert slow == AskRecord(sales, TODAY).likely(listed(31))
 
 
 def test_a_backtest_measures_the_likely_price(sales):
@@ -101,6 +113,24 @@ def test_a_low_ask_that_has_sat_is_not_said_to_draw_a_crowd():
     for estimate in (430_000, 600_000):
         reasons = " ".join(advice(listed(70), estimate).reasons)
         assert "several offers" not in reasons and "other buyers" not in reasons
+
+
+@pytest.mark.parametrize(
+    ("home", "estimate", "is_over"),
+    [
+        (listed(3, ask=380_000), 380_000, True),
+        (listed(30, ask=380_000), 380_000, False),
+        (listed(3, ask=380_000, original_ask=399_000), 380_000, False),
+        (listed(3, ask=380_000), 300_000, False),
+    ],
+)
+def test_an_offer_over_the_ask_never_goes_against_its_reasons(home, estimate, is_over):
+    assert (advice(home, estimate).offer > home.ask) == is_over
+
+
+def test_a_home_larger_than_all_its_comps_has_a_caution(sales):
+    assert "larger than any of its comps" in appraise(sales[:60], listing(sqft=2800)).caution
+    assert "than any" not in (appraise(sales[:60]).caution or "")
 
 
 def test_a_backup_offer_is_not_a_low_one():
