@@ -9,7 +9,7 @@ from agents.market.comps.columns import Mask, groups, known
 from agents.market.findings.alternatives import Alternatives
 from agents.market.findings.evidence import YEAR, Evidence, median
 from agents.market.findings.trend import Levels, describe
-from agents.market.findings.typical import type_mix, typical_home
+from agents.market.findings.typical import search_limits, type_mix, typical_home
 from agents.market.findings.wording import (
     blocks,
     bullets,
@@ -57,6 +57,7 @@ class _Areas:
         self.price = median(self.recent.price)
         self.rate = median(self.recent.price / self.recent.size)
         self.home = typical_home(self.recent)
+        self.limits = search_limits(evidence.sales, evidence.sales.price)
         enough = {page: homes for page, homes in self.sold.items() if len(homes) >= _FEWEST}
         self.medians = {page: float(np.median(homes.price)) for page, homes in enough.items()}
         self.alternatives = Alternatives(evidence, self.sold, self.medians)
@@ -105,7 +106,8 @@ class _Areas:
                 f"A median of {np.median(waits):.0f} days to sell, in {len(waits):,} sales."
             )
         thin = "That is a small sample, so take these as rough." if len(homes) < 20 else ""
-        lead = sentences(f"From {count(len(homes), 'sale')} {self.when}.", thin)
+        partial = f"Only sales of {self.limits} are on record." if self.limits else ""
+        lead = sentences(f"From {count(len(homes), 'sale')} {self.when}.", thin, partial)
         return blocks(lead, bullets(lines))
 
     def _land(self, page: str) -> str:
@@ -150,7 +152,9 @@ class _Areas:
         days = self.levels.days
         text = describe(moved, days[earlier & here], days[later & here], year_apart)
         if self.is_one_of_many and market.clear:
-            text += f" The whole market moved {signed_percent(market.change)}."
+            is_alike = abs(moved.change - market.change) <= moved.margin
+            alike = ", and this area is not clearly different" if is_alike else ""
+            text += f" The whole market moved {signed_percent(market.change)}{alike}."
         return text
 
     def _typical(self, page: str) -> str:

@@ -18,6 +18,7 @@ from agents.market.comps.columns import (
     Mask,
     columns,
     in_order,
+    include_escrow,
     known,
     within,
 )
@@ -30,7 +31,7 @@ from brain.wiki.text import clip, count, one_line
 
 YEAR = 365
 _LONGEST_LISTING = 5 * YEAR
-_SHORTEST_ESCROW = 14
+_NAME_WIDTH = 24
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,9 +102,7 @@ class Evidence:
 
     @cached_property
     def waits_include_escrow(self) -> bool:
-        """Say whether `days_to_sell` runs to closing. An MLS's days on market stop at contract."""
-        waits = known(self.days_to_sell)
-        return not len(waits) or bool(np.mean(waits < _SHORTEST_ESCROW) < 0.1)
+        return include_escrow(self.days_to_sell)
 
     @cached_property
     def months(self) -> Ints:
@@ -146,8 +145,15 @@ class Evidence:
         return one_line(self.names[page])
 
     def link(self, page: str, *, in_table: bool = False) -> str:
-        name = clip(self.names[page], 24) if in_table else self.names[page]
+        name = _short_name(self.names[page]) if in_table else self.names[page]
         return link(page, name, in_table=in_table)
+
+
+def _short_name(name: str) -> str:
+    """Fit a name to a table. Of "South Reston near Elm St", the street is what tells it apart."""
+    _, _, street = name.partition(" near ")
+    is_too_long = len(name) > _NAME_WIDTH
+    return clip(f"Near {street}" if street and is_too_long else name, _NAME_WIDTH)
 
 
 def sample(days: Floats) -> str:

@@ -10,7 +10,7 @@ from statistics import median
 from agents.board import catalogue
 from agents.board.phrases import money
 from agents.board.read import Change, Month, Tiles, Trend, Window
-from agents.market.comps.columns import LOWEST_PRICE
+from agents.market.comps.columns import LOWEST_PRICE, known
 from agents.market.findings import trend
 from agents.market.findings.downloads import capped
 from agents.market.findings.evidence import YEAR, Evidence
@@ -71,6 +71,8 @@ def _for_sale(evidence: Evidence, figures: Tiles) -> str:
         simulated = " (simulated)" if figures.simulated else ""
         asking = f", at a median ask of {money(figures.median_ask)}" if figures.median_ask else ""
         parts.append(f"{at_least}{homes} for sale{simulated}{asking}.")
+        offered = [home for home in evidence.listings if home.status == "for_sale"]
+        parts.append(_land(offered) if len(offered) == figures.for_sale else "")
     elif figures.unconfirmed and evidence.seen_on:
         listings = count(figures.unconfirmed, "listing has", "listings have")
         since = day(evidence.seen_on)
@@ -85,16 +87,28 @@ def _prices(evidence: Evidence, figures: Tiles) -> str:
     if not recent.median_price:
         return ""
     rate = f", or {money(recent.median_per_sqft)} a sq ft" if recent.median_per_sqft else ""
-    when = _dates(evidence, evidence.all_sales[-recent.count :])
+    latest = evidence.all_sales[-recent.count :]
+    when = _dates(evidence, latest)
     sold = f"{'At least ' if evidence.sales_cut_off else ''}{count(recent.count, 'home')} sold"
     paid = f"{sold} {when}, at a median of {money(recent.median_price)}"
     if figures.trend:
         movement = figures.trend.sentence
-    elif evidence.fit:
+    elif 2 * len(known(evidence.sales.size)) > len(evidence.sales):
         movement = "The record is too short or too thin to show which way prices are moving."
     else:
         movement = "Too few sales give a floor area to show which way prices are moving."
-    return f"{paid}{rate}. {movement}"
+    land = _land(latest)
+    return sentences(f"{paid}{rate}.", land, movement)
+
+
+def _land(homes: Sequence[Home]) -> str:
+    """Say how many of the homes that were just counted are bare land."""
+    lots = sum(home.type == "land" for home in homes)
+    if not lots:
+        return ""
+    if lots == len(homes):
+        return "That is all bare land."
+    return f"The count includes {count(lots, 'lot')} of bare land, and the median does not."
 
 
 def _record(evidence: Evidence, figures: Tiles, all_sales: bool) -> str:

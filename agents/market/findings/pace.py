@@ -104,11 +104,12 @@ def moving_areas(evidence: Evidence) -> Finding:
         why = "The homes for sale on record are only the newest or a sample, so they show no pace."
         remedy = "A download was probably cut off: import smaller areas, each in full."
         return unanswered("only new listings", why, remedy, _volume(evidence), so_far=typical)
-    if dated := len(sold.days) + len(unsold.days):
+    if len(sold.days) or len(unsold.days):
         lacks = "too few list dates"
         why = (
-            f"Comparing areas takes two areas that each have {_FEWEST_IN_AREA} homes with a list "
-            f"date, and this whole market has {dated:,}."
+            f"Comparing areas takes two that each have {_FEWEST_IN_AREA} sales, or "
+            f"{_FEWEST_IN_AREA} homes for sale, with a list date, and this market has "
+            f"{'only one such area' if sold.rows or unsold.rows else 'no such area'}."
         )
     else:
         lacks = "no list dates"

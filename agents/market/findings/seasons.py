@@ -10,6 +10,7 @@ from agents.market.findings.chance import MARGIN, agreement, threshold
 from agents.market.findings.evidence import Evidence, first_day, month_numbers, sample
 from agents.market.findings.finding import MOST, Finding, confidence, unanswered
 from agents.market.findings.wording import bar, blocks, month, percent, section, sentences, table
+from brain.wiki.text import count
 
 _FEWEST_A_YEAR = 60
 _MOST_YEARS = 10
@@ -171,11 +172,21 @@ def _price_season(evidence: Evidence, busy: int) -> str:
     )
 
 
+def _shortfall(evidence: Evidence) -> str:
+    if not len(evidence.sales):
+        return "this market has none"
+    sales = f"this market has {sample(evidence.sales.day)}"
+    whole = len(evidence.whole_months)
+    if whole >= 12:
+        return f"{sales}, too few or too bunched together in any one year"
+    return f"{sales}, or {count(whole, 'whole month')}" if whole else sales
+
+
 def _too_short(evidence: Evidence) -> Finding:
     sales = evidence.sales
     why = (
-        f"Seeing the seasons takes a full year of at least {_FEWEST_A_YEAR} sales, "
-        f"and this market has {sample(sales.day) if len(sales) else 'none'}."
+        f"Seeing the seasons takes at least {_FEWEST_A_YEAR} sales spread over 12 whole months, "
+        f"and {_shortfall(evidence)}."
     )
     months, counts = np.unique(evidence.months, return_counts=True)
     rows = [

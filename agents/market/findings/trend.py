@@ -111,4 +111,6 @@ def describe(moved: Movement, earlier: Floats, later: Floats, year_apart: bool) 
         return f"Like for like, prices show no clear change: {change}, {margin} ({basis})."
     way = "rose" if moved.change > 0 else "fell"
     within = " in a year" if year_apart else ""
-    return f"Like for like, prices {way} {percent(moved.change)}{within}, {margin} ({basis})."
+    season = "" if year_apart else " Part of that may be the season."
+    change = percent(moved.change)
+    return f"Like for like, prices {way} {change}{within}, {margin} ({basis}).{season}"

@@ -47,13 +47,23 @@ def search_limits(homes: Columns, prices: Floats) -> str:
     beds = known(homes.traits["beds"])
     one_size = len(beds) >= _SURELY_A_LIMIT and np.ptp(beds) == 0
     cut = cutoffs.find(known(prices))
-    if not (one_size or cut.lowest or cut.highest):
+    kind = _only_type(homes)
+    if not (one_size or kind or cut.lowest or cut.highest):
         return ""
     return sentences(
-        f"{beds[0]:g}-bed homes" if one_size else "homes",
+        f"{beds[0]:g}-bed" if one_size else "",
+        f"{kind or 'home'}s",
         f"from {money(cut.lowest)}" if cut.lowest else "",
         f"up to {money(cut.highest)}" if cut.highest else "",
     )
+
+
+def _only_type(homes: Columns) -> str | None:
+    """Name the one type of all these homes. A town may well have only houses, so not those."""
+    types = set(homes.type.tolist())
+    if len(homes) < _SURELY_A_LIMIT or len(types) > 1 or "house" in types:
+        return None
+    return TYPES.get(types.pop())
 
 
 def _middle(homes: Columns, trait: str) -> float | None:
