@@ -22,11 +22,11 @@ _OPENINGS = (
     r"(?:what(?: (?!a )\w+)?|how(?: \w+)?|why|when|where|which(?: \w+)?|who)"
     r"(?:['’]s| (?:is|are|was|were|do|does|did|has|have|should|would|will|can"
     r"|much|many|long|about))",
-    r"whats|hows|wheres|whens|which of|what (?:changed|happened)$",
+    r"whats|hows|wheres|whens|which of|any (?:chance|idea)|what (?:changed|happened)$",
     r"(?:is|are|does|did|can|could|should|would|will) (?:it|this|that|there|the|we|i|you|prices)",
     r"(?:is|are) (?!(?:not|an?|too|so|very|way|really|pretty|kind|kinda|a bit|still|just|also"
-    r"|only|on|in|near|next|close)\b)\w+ \w+",
-    r"(?:does|did|has) (?!not )(?:\S+ ){1,5}(?:have|sell|sold|been)",
+    r"|only|on|in|near|next|close|\w{3,}ly)\b)\w+ \w+",
+    r"(?:does|did|has) (?!not )(?:\S+ ){1,5}(?:have|sell|sold|been|drop|come down|cost)",
     r"any(?:thing)? (?!.*\b(?:but|except|is|are|would|will|works|needs?|must)\b)\w+",
     r"do (?:you|we)|(?:please )?(?:(?:tell|show) (?:me|us)|compare)",
 )

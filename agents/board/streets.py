@@ -19,7 +19,7 @@ _ADDRESS = re.compile(
 )
 _POINTS_AT_ONE = re.compile(rf"\b(?:the|that) (?:\w+ )?{_DWELLING} (?:on|at|off) $")
 _LEADS_TO_A_NAME = re.compile(
-    r"(?:^|\b(?:on|at|about|of|for|is|was|did|does|has|and|or|vs\.?|versus|than|with|to|compare"
+    r"(?:^|, |\b(?:on|at|about|of|for|is|was|did|does|has|and|or|vs\.?|versus|than|with|to|compare"
     r"|save|shortlist|add|put|take|remove|drop|out|mark|pick|like|toured|visited|viewed) )$"
 )
 _NAMING_WORD = re.compile(f"the|that|on|at|off|apt|{_DWELLING}|{_DIRECTION}|{_TYPE}")

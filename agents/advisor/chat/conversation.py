@@ -13,7 +13,7 @@ from agents.advisor.household.signals import STAGES, SignalDetails
 from agents.advisor.learning import whereabouts
 from agents.advisor.situation import Situation
 from agents.advisor.statements import shelving
-from agents.board import asking
+from agents.board import asking, catalogue, fields
 from agents.board.inventory import Inventory
 from agents.board.phrases import day_in_words
 from agents.clock import stamp
@@ -21,7 +21,7 @@ from agents.errors import BadInput
 from agents.runtime.recall import Memory
 from brain import events
 from brain.events import Event
-from brain.wiki.text import clip
+from brain.wiki.text import clip, listed
 
 PERSON_WILL_SEE = (
     "I cannot call, meet or book anything myself, so I have passed this on. "
@@ -201,15 +201,15 @@ async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
         if all(map(asking.is_question, asking.sentences(message.rest))):
             return DO_NOT_KNOW
     elif home := event.read(SignalDetails).entry:
-        return f"Noted on {home['title']}."
+        return f"Noted on {home['title']}.{_unstated_reasons(now, event)}"
     elif len(named := await mentions.homes_in(now, message.rest)) > 1:
         titles = "; ".join(one.title for one in named[:10])
         return (
             f"I have filed that, but on no home, since it could be about any of these: {titles}. "
             "Say it again with one address, and I will know which."
         )
-    elif event.type == "say" and (listed := await lists.answer(now, message.rest)):
-        return listed  # such as "cheapest house"
+    elif event.type == "say" and (homes := await lists.answer(now, message.rest)):
+        return homes  # such as "cheapest house"
     filed = "I have filed your words exactly as you wrote them."
     if message.done:
         rest = clip(message.rest, 300)
@@ -217,6 +217,23 @@ async def answer_by_code(now: Situation, memory: Memory, message: Heard) -> str:
     return (
         f"{filed} No model is available to read them now, so they change nothing that I bring. "
         f"{_CAN_DO}"
+    )
+
+
+def _unstated_reasons(now: Situation, event: Event) -> str:
+    """Say which reasons for a pass can teach nothing, since the home's listing does not state them."""
+    details = event.read(SignalDetails)
+    home = catalogue.entry(details.entry or {})
+    unstated = [
+        fields.lowered(field.label)
+        for field in map(fields.field, details.reasons or ())
+        if field.name in fields.FIELDS and field.read(home, now.viewpoint) is None
+    ]
+    if event.type != "down" or not unstated:
+        return ""
+    return (
+        f" Its listing does not state the {listed(unstated, 'or')}, so I cannot tell from it where "
+        "you draw that line."
     )
 
 

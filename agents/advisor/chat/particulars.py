@@ -31,7 +31,7 @@ _MATTERS = (
     _Matter("radon, mold, lead or asbestos", r"radon|mold|lead paint|asbestos"),
 )
 _AVAILABLE = (
-    r"available|still (?:for sale|on the market|listed|active)|under contract|pending"
+    r"available$|still (?:for sale|on the market|listed|active)|under contract|pending"
     r"|did .* sell|(?:is|was|has) (?:\S+ ){1,6}sold$"
 )
 _COST = r"monthly|(?:a|per|each) month|mortgage|tax(?:es)?"

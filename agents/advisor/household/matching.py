@@ -92,7 +92,9 @@ def cautions(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[st
 
 def outlook(search: Search, market: Inventory, viewpoint: Viewpoint) -> str:
     """Say how many homes a search leaves, and anything that is wrong with it."""
-    left = len(matches(search, market, viewpoint))
-    verb = "meets" if left == 1 else "meet"
-    tally = [f"{count(left, 'home')} for sale {verb} your musts."] if left else []
+    left = matches(search, market, viewpoint)
+    verb = "meets" if len(left) == 1 else "meet"
+    doubtful = sum(home.status != "for_sale" or bool(home.missing_from) for home in left)
+    though = f", though {doubtful:,} may be gone" if doubtful else ""
+    tally = [f"{count(len(left), 'home')} for sale {verb} your musts{though}."] if left else []
     return " ".join([*tally, *cautions(search, market, viewpoint)])

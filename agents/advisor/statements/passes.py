@@ -27,6 +27,7 @@ _LOT = "(?:lot|lot size|(?:back ?)?yard|land|garden|acreage|outdoor space)"
 _SPACE = "(?:space|room|square footage|sqft)"
 _MONTHLY = "(?:monthly(?: (?:payments?|costs?))?|payments?)"
 _PRICE = "(?:price|asking price|ask)"
+_TRIP = "(?:commute|drive)"
 _AREA = "(?:area|neighborhood|location|part of town|side of town)"
 
 
@@ -123,7 +124,12 @@ def _about_distance(places: Sequence[str]) -> list[tuple[str, int, str]]:
         there = f" (?:from|to) (?:the |my |our )?{re.escape(respell(place))}"
         # With one place, "too far" can only mean from there.
         where = f"(?:{there})?" if len(places) == 1 else there
-        far = either(_is("far(?: away| out)?"), _too("(?:commute|drive)", "long|far"))
+        far = either(
+            _is("far(?: away| out)?"),
+            _too(_TRIP, "long|far|much|bad|awful|terrible|brutal"),
+            f"{_THE}{_TRIP} would (?:kill (?:me|us)|be {_VERY}(?:long|awful|terrible|brutal))",
+            _blames("commute"),
+        )
         found.append((MILES + place, LESS, far + where))
     return found
 

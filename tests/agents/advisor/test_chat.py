@@ -171,7 +171,8 @@ async def test_a_home_is_named_by_its_street_and_moved_by_a_plain_order(world):
     assert await stages() == {}
     assert len((await browsing.home(world.caller, "a", "t9")).notes) == 2
 
-    await tell(world, "down", "t9", by="Ben")
+    await tell(world, "down", "t9", by="Ben", text="too old")
+    assert "does not state the year built" in (await world.board())["messages"][-1]["text"]
     assert "Maple St, $350,000: Ana liked it, and Ben passed" in await chat(
         world, "what do we disagree on"
     )

@@ -374,4 +374,6 @@ def test_the_reason_in_a_pass(said, found):
 
 
 def test_too_far_means_from_their_only_place():
-    assert complaints("Too far", ["work"]) == {"miles:work": -1}
+    for said in ("Too far", "commute would kill me", "the commute", "brutal commute"):
+        assert complaints(said, ["work"]) == {"miles:work": -1}
+    assert complaints("the commute would be fine", ["work"]) == {}

@@ -86,6 +86,7 @@ def test_the_homes_that_a_sentence_names(text, listings):
         ("that Bare Court place", "7771", "7771"),
         ("the house on Oakwood", "ze", "ze"),
         ("is elm sold", "", "f"),
+        ("which is cheaper, bare or elm", "", "7771f"),
         ("nothing on Main St, please", "", "cd"),
         ("what is the one on Elm Court", "", ""),
         ("is 6 Elm Ave sold", "", ""),
@@ -108,7 +109,7 @@ def test_questions_are_told_from_remarks():
     )
     for question in ("whats the tax", "is 5 Elm overpriced", "any price cuts", "did Elm sell"):
         assert asking.is_question(question), question
-    for remark in ("is too small", "does not have a yard", "anything but a condo", "has a pool"):
+    for remark in ("is too small", "does not have a yard", "anything but a condo", "is exactly it"):
         assert not asking.is_question(remark), remark
     assert asking.is_about_the_market("How is the market doing?")
     assert not asking.is_about_the_market("How long has it been on the market?")
