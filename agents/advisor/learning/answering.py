@@ -79,7 +79,7 @@ async def move_yearnings(draft: Draft, knowledge: Knowledge, since: int, latest:
             answered = replace(yearning, answer=reading.answer)
             await yearnings.move(draft, answered, to, reading.answer, reading.evidence)
             if to > yearning.confidence:
-                surer.append(f"I am surer on “{yearning.prompt}” {reading.answer}.")
+                surer.append(f"More sure of the answer to “{yearning.prompt}” {reading.answer}.")
     return surer
 
 
@@ -88,7 +88,7 @@ async def raised_by_model(ctx: Context) -> list[str]:
     prompts = {one.key: one.prompt for one in await yearnings.stored(ctx.brain)}
     moves = await yearnings.moves(ctx.brain, MOVES_READ, ctx.run)
     raised = (move for move in moves if move.author == "model" and move.now > move.was)
-    return [f"I am surer on “{prompts[move.yearning]}”" for move in raised]
+    return [f"More sure of the answer to “{prompts[move.yearning]}”" for move in raised]
 
 
 def newly_stated(known: Knowledge, since: int) -> list[str]:
