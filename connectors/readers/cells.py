@@ -50,6 +50,7 @@ _SMALL = {
     **dict.fromkeys(
         ("condition", "quality", "view", "waterfront", "pool", "irrigation_rights"), (0, 100)
     ),
+    "three_quarter_baths": (0, 30),
     "floors": (0, 120),
     "lat": (-90, 90),
     "lon": (-180, 180),

@@ -19,7 +19,7 @@ from connectors.readers.unread import (
     likeness,
     mostly,
 )
-from connectors.readers.words import months_in
+from connectors.readers.words import months_in, plain_words
 
 _IDENTITIES = frozenset(
     {"id", "address", "address_code", "street_name", "parcel", "block", "url", "mls", "lat"}
@@ -32,6 +32,7 @@ _LEAST_THOUSANDS = 100  # a price up to this is a nominal one
 _YES_OR_NO = re.compile(r"y|yes|true|n|no|false|[01](\.0)?", re.IGNORECASE)
 _OF_THE_HOME = re.compile(r"situs|site|prop|location")
 _MAILING = re.compile(r"(owner|mail|taxpayer)[a-z]*(addr(ess)?|street)\d?")
+_MAILING_PLACE = re.compile(r"(owner|mail|taxpayer)[a-z]*(city|state|zip)[a-z]*")
 _ANY_ADDRESS = re.compile(_MAILING.pattern + r"|address\d?")
 _OF_THE_FEE = re.compile(r"hoa|assoc|fee|dues|^frequency")
 
@@ -90,7 +91,9 @@ def _is_of_an_owner(columns: Columns, at: int) -> bool:
     mailing = _ANY_ADDRESS if is_named_the_homes else _MAILING
     start = home + 1 if home < at else 0
     before = columns.header[max(start, at - 4) : at]
-    return any(mailing.fullmatch(plain_name(name)) for name in before)
+    names = [plain_name(name) for name in before]
+    has_its_own = any(map(_MAILING_PLACE.fullmatch, names))
+    return any(map(mailing.fullmatch, names)) and not has_its_own
 
 
 def _holds(columns: Columns, at: int, cell: re.Pattern[str]) -> bool:
@@ -176,6 +179,20 @@ def low_prices(table: Table) -> list[str]:
     return [
         f"Its highest price is ${highest:,}, which is too little for a home. If its prices are in "
         "thousands, give --map prices=thousands. If they are rents, download homes for sale instead."
+    ]
+
+
+def sold_by_title(columns: Columns, titles: list[str]) -> list[str]:
+    """Warn where only a file's name or title says that its homes have sold."""
+    fields = columns.positions.keys()
+    settling = {"status", "sold", "sale_type", "sale_date", "sale_year", "sale_price", "ask"}
+    if "price" not in fields or fields & settling or "event" in fields:
+        return []
+    if not any({"sold", "closed"} & set(plain_words(title).split()) for title in titles):
+        return []
+    return [
+        "Its name or title says sold, but it has no status or sale date, so every home was read "
+        "as for sale. If they have sold, undo this, and add a column named sale_date."
     ]
 
 

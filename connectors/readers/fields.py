@@ -18,7 +18,7 @@ FIELDS = {
     "street_dir": """street_dir street_dir_prefix street_direction property_address_street_dir
         property_address_dir""",
     "street_name": "street_name st_name property_address_street_name",
-    "street_suffix": "street_suffix property_address_street_suffix property_address_suffix sfx",
+    "street_suffix": "street_suffix property_address_street_suffix property_address_suffix sfx street_designation",
     "street_dir_suffix": "street_dir_suffix",
     "unit": """unit unit_number apartment_number apt property_address_unit_number address_line_2
         property_unit""",
@@ -72,6 +72,7 @@ FIELDS = {
     "baths": """baths bathrooms baths_total bathrooms_total bathrooms_total_decimal
         baths_consolidated number_of_baths bathrooms_total_integer""",
     "full_baths": "full_baths bathrooms_full f_baths f_bath number_of_full_baths",
+    "three_quarter_baths": "three_quarter_baths bathrooms_three_quarter 34_baths",
     "half_baths": "half_baths bathrooms_half h_baths h_bath number_of_half_baths",
     "sqft": """living_area sqft_living living_area_sqft living_size living_space sqft square_feet
         finished_living_area finished_area finished_sqft heated_area heated_sqft house_size

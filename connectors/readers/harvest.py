@@ -18,6 +18,7 @@ from connectors.readers.homes import Rules, Skip, read_home, read_parcel
 from connectors.readers.keys import home_keys
 from connectors.readers.layouts import Layout
 from connectors.readers.names import plain_name
+from connectors.readers.relisted import ended_listings
 from connectors.readers.sheet import Sheet
 from connectors.readers.table import Row, Table, counted, read_table
 from connectors.readers.transfers import shared_deeds
@@ -85,6 +86,7 @@ def read_sheet(
     as_of = None
     if file_name:
         found.warnings[:0] = unread_warnings(columns, table.unread, layout)
+        found.warnings += doubts.sold_by_title(columns, [file_name, *sheet.notes])
         stated = _stated_date(table, sheet, file_name, found)
         as_of = stated or _shown_date(table, layout, found, today)
     harvest = Harvest(
@@ -147,6 +149,7 @@ def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
     caveats = shared_deeds(table.rows()) if rules.assessor or "deed" in table.values else {}
     with_parcels = rules.assessor and bool(table.values.keys() & {"use", "zoning", "assessed"})
     keys = home_keys(table, rules)
+    ended = ended_listings(table, keys)
     incomplete = []
     for number, row in table.rows():
         if row.get("may_show") is False:
@@ -162,6 +165,8 @@ def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
                 home, sales = with_history(home, sales, replay(home, row["history"]))
             if future := [sale.sold_on for sale in sales if sale.sold_on > found.tomorrow]:
                 raise Skip(f"a sale dated in the future ({future[0]})")
+            if number in ended and not sales:
+                raise Skip("an earlier listing of a home that is on the market again")
             found.add(home, sales)
             if home.status == "sold" and not sales:
                 incomplete.append(number)

@@ -80,6 +80,10 @@ def read_home(
         listed_on = None
     days = row.get("days_on_market")
     place = place_of(row)
+    beds = row.get("beds")
+    baths = _baths(row)
+    if baths == 0 and not beds and kind != "land":  # as rolls write "not recorded"
+        beds = baths = None
     lat, lon = _position(row)
     assessed, assessed_year = _assessment(row)
     may_estimate = row.get("may_estimate") is not False
@@ -96,8 +100,8 @@ def read_home(
         zip=place.zip,
         area=row.get("area") or row.get("location") or row.get("area_number"),
         type=kind,
-        beds=row.get("beds"),
-        baths=_baths(row),
+        beds=beds,
+        baths=baths,
         sqft=sqft,
         lot_sqft=_lot(row),
         year_built=row.get("year_built"),
@@ -256,7 +260,7 @@ def _baths(row: Row) -> float | None:
     full: float | None = row.get("full_baths")
     if full is None or (row.get("baths") and "half_baths" not in row):
         return row.get("baths")
-    return full + (row.get("half_baths") or 0) / 2
+    return full + 0.75 * (row.get("three_quarter_baths") or 0) + (row.get("half_baths") or 0) / 2
 
 
 def _floor_area(row: Row) -> int | None:

@@ -8,7 +8,8 @@ from itertools import chain, islice
 
 from connectors.errors import UnreadableFile
 from connectors.readers import limits
-from connectors.readers.names import known_name, plain_name
+from connectors.readers.fields import FIELDS
+from connectors.readers.names import known_name, plain_name, plain_names
 from connectors.records import Skipped
 
 Line = tuple[int, list[str]]
@@ -93,10 +94,18 @@ def find_header(lines: Iterable[Line], mapping: Mapping[str, str], skipped: list
     )
 
 
+_HEADING = re.compile(
+    r"(?:active|for sale|pending|under contract|(?:recently )?sold|closed|expired|withdrawn)"
+    r"(?: (?:listings|homes|properties|sales|comps))?\W*(?:\d+\W*)?"
+)
 _TOTAL = re.compile(
     r"(?:(?:sub|grand )?totals?|sum|count|averages?|avg|mean|median|min(?:imum)?|max(?:imum)?)"
     r"(?: (?:\w+ )?(?:prices?|values?|listings|sales))?\W*|\d+ (?:listings|homes|properties|sales)"
 )
+
+
+def _has_status(header: list[str]) -> bool:
+    return not set(plain_names(FIELDS["status"])).isdisjoint(map(known_name, header))
 
 
 def _is_note(text: str) -> bool:
@@ -113,7 +122,18 @@ def _data_rows(
         first = cells[0].strip().lower()
         if cells[1:] == header[1:] and width > 1:  # two downloads pasted together
             continue
-        if width > 2 and not any(cells[1:]) and _is_note(first):
+        if first and cells[0] == header[0] and header_score(cells, {})[0] > 1:
+            raise UnreadableFile(
+                f"Row {number} starts a second table, with other columns. "
+                "Save each table as a file of its own."
+            )
+        is_alone = width > 2 and not any(cells[1:])
+        if is_alone and _HEADING.fullmatch(first) and not _has_status(header):
+            raise UnreadableFile(
+                f"Row {number} is a heading ({cells[0].strip()!r}) over the rows after it. "
+                "Add a column named status, or save each group as a file of its own."
+            )
+        if is_alone and _is_note(first):
             notes.append(cells[0].strip())
         elif _TOTAL.fullmatch(first or next(filter(str.strip, cells)).strip().lower()):
             skipped.append(Skipped(number, "a total, not a home"))

@@ -77,6 +77,9 @@ def test_a_contract_is_not_yet_a_sale(read):
         ("BATHS,HBATHS", ["1,1", "2,1"], "baths", [1.5, 2.5]),
         ("HOA Fee,Assoc Fee Paid", ["1200,Annually", "90,Monthly"], "hoa", [100, 90]),
         ("HOA", ["$1200/yr", "$300/qtr"], "hoa", [100, 100]),
+        ("Full Baths,3/4 Baths,Half Baths", ["1,1,1"], "baths", [2.25]),
+        ("beds,baths", ["0,0", "0,1"], "beds", [None, 0]),
+        ("mailing_street,mailing_zip,zip_code", ["9 Far Rd,33101,19147"], "zip", ["19147"]),
         ("HOA", ["1", "0"], "hoa", [None, 0]),
         ("Sold", ["Yes", "No"], "status", ["sold", "for_sale"]),
         ("status", ["Active Option", "Sold Conditional"], "status", ["pending", "pending"]),
@@ -112,6 +115,21 @@ def test_an_address_is_put_together_from_all_its_parts(read):
 def test_the_units_of_one_building_are_told_apart(read, header, first, second, homes):
     export = read(f"address,{header}\n100 Main St{first}\n100 Main St{second}\n")
     assert len(set(column(export, "key"))) == homes
+
+
+def test_an_expired_listing_does_not_take_a_relisted_home_off_the_market(read):
+    rows = "1 Elm St,Active,450000,2024-05-01\n1 Elm St,Expired,470000,{}-05-01\n"
+    text = "address,status,ask,list_date\n" + rows
+    assert column(read(text.format(2023)), "status") == ["for_sale"]
+    assert column(read(text.format(2025)), "status") == ["for_sale", "off_market"]
+
+
+def test_sold_homes_are_not_put_up_for_sale_in_silence(read, refusal):
+    text = table("price,beds", "450000,3")
+    sold = "7 Birch Ave,430000,3\n"
+    assert "Row 3 is a heading ('Sold')" in refusal(f"{text}Sold,,\n{sold}")
+    assert "Row 3 starts a second table" in refusal(f"{text}address,sold_price,beds\n{sold}")
+    assert "read as for sale" in read(text, "sold_2024.csv").harvest.warnings[0]
 
 
 def test_a_summary_row_is_no_home(read):
