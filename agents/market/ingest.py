@@ -102,7 +102,7 @@ async def _catch_up(ctx: Context) -> AsyncIterator[Draft]:
     draft = ctx.draft()
     await retiring.close_areas(draft)
     if has_news or any(entry.listings or entry.origin == "earlier" for entry in log.unsettled):
-        draft.set_state(EDITION, await draft.state(EDITION, 0) + 1)
+        draft.set_state(EDITION, log.fingerprint)
     yield draft
     estimator = Estimator(ctx.brain, ctx.today)
     # With no news, no page is touched. What the passing of time does to prices is the dream's work.

@@ -162,9 +162,9 @@ async def sales_of(brain: Brain, listings: Iterable[str]) -> list[Row]:
     return await among(brain.db, sql, listings)
 
 
-async def edition(brain: Brain) -> int:
-    """Give a number that rises with any import, sweep or undo, and with any change to a sale."""
-    return int(await brain.state(EDITION, 0) + await brain.state(SALES_EDITION, 0))
+async def edition(brain: Brain) -> str:
+    """Give a value that changes with any import, sweep or undo, and with any change to a sale."""
+    return f"{await brain.state(EDITION, '')}/{await brain.state(SALES_EDITION, 0)}"
 
 
 async def sold_homes(brain: Brain) -> list[str]:

@@ -7,7 +7,7 @@ HOMES_PER_COMMIT = 2000
 ON_MARKET = "status IN ('for_sale', 'pending')"
 
 FED_AT = "fed_at"  # when a listing or a sale last came in
-EDITION = "edition"  # rises with each import, sweep or undo that brought or took anything
+EDITION = "edition"  # changes with each import, sweep or undo that brought or took anything
 SALES_EDITION = "sales_edition"  # rises whenever a sale is added, corrected or taken back
 
 # What a home is, as against how it stands on the market. A sale keeps its own copy, since its

@@ -1,5 +1,6 @@
 """A market's imports and sweeps: which of them stand, and the day that each counts for."""
 
+import hashlib
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
@@ -129,6 +130,12 @@ class Log:
     @property
     def unsettled(self) -> list[Import]:
         return [entry for entry in self.imports.values() if not entry.settled]
+
+    @property
+    def fingerprint(self) -> str:
+        """What differs after each import or undo, and is the same if one is resumed."""
+        state = (list(self.standing), [entry.number for entry in self.unsettled])
+        return hashlib.sha256(repr(state).encode()).hexdigest()[:16]
 
 
 def put(draft: Draft, entry: Import) -> None:

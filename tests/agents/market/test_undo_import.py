@@ -194,6 +194,8 @@ async def test_an_import_and_an_undo_finish_after_a_cut_at_any_commit(world, mon
         if cut_import := await cutter.cuts(commits, importing()):
             await importing()
         await assert_alike(world, name, "both")
+        edition = "SELECT value FROM state WHERE key = 'edition'"
+        assert await world.sql(name, edition) == await world.sql("both", edition)
         logged = await market.imports(world.caller, name)
         assert [(entry.new, entry.changed) for entry in logged] == [(3, 5), (5, 0)]
         if cut_undo := await cutter.cuts(commits, market.undo_import(world.caller, name, 1)):
