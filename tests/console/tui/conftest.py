@@ -59,7 +59,7 @@ def _town(tmp_path_factory):
     root = tmp_path_factory.mktemp("town")
     (root / "scratch").mkdir()
     asyncio.run(_build(root))
-    return root
+    return root.rename(f"{root}-moved")  # so that no test's home is the copy of a living one
 
 
 @pytest.fixture
