@@ -23,6 +23,7 @@ _FITTED_DAYS = 6 * 365
 _FITTED_SALES = 40_000
 _BATCH = 500
 _OUTSIZED = 1.1
+_FAR_ADJUSTED = 1.35
 _ASKS_SAMPLED = 400
 
 
@@ -144,7 +145,7 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
         cautions = (
             market.aging.caution(ask_gap),
             valuation.cutoffs.caution(low, high),
-            _size_caution(home, sales),
+            _unlike_caution(home, sales, weights, adjusted),
         )
         yield Estimate(
             value=rounded(value),
@@ -157,16 +158,20 @@ def _estimates(market: _Market, homes: Columns) -> Iterator[Estimate]:
         )
 
 
-def _size_caution(home: Columns, sales: Columns) -> str | None:
-    """Warn of a home that is not among its comps in size, where the range holds far less often."""
+def _unlike_caution(home: Columns, sales: Columns, weights: Floats, adjusted: Floats) -> str | None:
+    """Warn of a home that is unlike its comps, where the range holds less often."""
     size = home.size[0]
-    is_larger = size > _OUTSIZED * sales.size.max()
-    if not is_larger and size * _OUTSIZED >= sales.size.min():
+    moved = exp(weights @ np.log(adjusted / sales.price))
+    if size > _OUTSIZED * sales.size.max():
+        reason = "It is larger than any of its comps"
+    elif size * _OUTSIZED < sales.size.min():
+        reason = "It is smaller than any of its comps"
+    elif max(moved, 1 / moved) > _FAR_ADJUSTED:
+        way = "up" if moved > 1 else "down"
+        reason = f"Its comps' prices had to be adjusted {way} by about {abs(moved - 1):.0%}"
+    else:
         return None
-    return (
-        f"It is {'larger' if is_larger else 'smaller'} than any of its comps, so the estimate is "
-        "less sure than its range suggests."
-    )
+    return f"{reason}, so the estimate is less sure than its range suggests."
 
 
 def _comps(sales: Columns, adjusted: Floats, miles: Floats, weights: Floats) -> tuple[Comp, ...]:

@@ -133,6 +133,15 @@ def test_a_home_larger_than_all_its_comps_has_a_caution(sales):
     assert "than any" not in (appraise(sales[:60]).caution or "")
 
 
+def test_an_estimate_far_from_what_its_comps_sold_for_has_a_caution(sales):
+    garages = [
+        replace(home, price=round(home.price * 1.5 ** home.features["garage"])) for home in sales
+    ]
+    nearby = [replace(home, lat=home.lat + home.features["garage"] / 20) for home in garages]
+    caution = appraise(nearby, listing(features={"garage": 3})).caution
+    assert "Its comps' prices had to be adjusted up by about" in caution
+
+
 def test_a_backup_offer_is_not_a_low_one():
     assert advice(replace(listed(70), status="pending")).offer == 392_000
 
