@@ -72,9 +72,14 @@ def _factor(factor: ValueFactor) -> str:
     return f"- {factor.label}: {sign}{money(abs(factor.dollars))}"
 
 
+def _miles(miles: float) -> str:
+    """Write how far off a comp is, in hundredths where it is under a tenth of a mile."""
+    return f"{miles:.2f}" if miles < 0.1 else f"{miles:.1f}"
+
+
 def _comp(comp: ComparableSale) -> str:
     size = f", {comp.sqft:,} sq ft" if comp.sqft else ""
-    distance = "" if comp.miles is None else f", {max(comp.miles, 0.1):.1f} mi away"
+    distance = "" if comp.miles is None else f", {_miles(comp.miles)} mi away"
     return (
         f"- {link(comp.page, comp.title)}: {money(comp.price)} on {comp.sold_on}{size}{distance}; "
         f"adjusted to {money(comp.adjusted_price)}"

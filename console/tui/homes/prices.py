@@ -28,7 +28,7 @@ def comps(found: Sequence[ComparableSale], *, with_pages: bool) -> list[Block]:
     rows = [[say((name, MUTED)) for name in ("Home", "Sold", "Miles", "Price", "Adjusted")]]
     for comp in found:
         title = link(comp.title, f"page:{comp.page}") if with_pages else say(comp.title)
-        miles = "" if comp.miles is None else f"{comp.miles:.1f}"
+        miles = "" if comp.miles is None else f"{comp.miles:.{2 if comp.miles < 0.1 else 1}f}"
         figures = (comp.sold_on, miles, price(comp.price), price(comp.adjusted_price))
         rows.append([title, *map(say, figures)])
     return [*section("Comps"), Grid(rows, (False, False, True, True, True))]
