@@ -106,6 +106,14 @@ async def last_sale_on(brain: Brain, until: date) -> date | None:
     return date.fromisoformat(day) if day else None
 
 
+async def count_undated_sales(brain: Brain, since: date) -> int:
+    """Count the homes shown as sold on this day or later, with no dated and priced sale since."""
+    sql = """SELECT count(*) AS homes FROM homes WHERE status = 'sold' AND status_on >= ?
+        AND NOT EXISTS (SELECT 1 FROM sales WHERE listing = homes.listing AND sold_on >= ?)"""
+    day = since.isoformat()
+    return int((await brain.db.query(sql, (day, day)))[0]["homes"])
+
+
 async def on_market(brain: Brain) -> list[Row]:
     """Load what prices and findings need of the homes on the market, in the order stored."""
     # Through a subquery, so that the few homes for sale are found by their index.

@@ -30,6 +30,7 @@ _REFLECTED = "reflected"
 _MEASURED = "measured"
 _FULL_DOWNLOAD = range(340, 351)  # homes; of its 350 rows, a few are unusable or repeated
 _LATELY_DAYS = 60
+_COUNTED_DAYS = 365  # the longest time over which a finding counts the homes that sold
 _NOTHING_HERE = "No recent sale or listing is on record here."
 
 
@@ -94,8 +95,11 @@ async def _evidence(ctx: Context, estimator: Estimator) -> "Evidence":
     simulated = bool(ctx.agent.settings.get("simulated"))
     sales = await estimator.sales()
     cut_off = _sales_were_cut_off(await Log.load(ctx.brain))
+    last_sale = await queries.last_sale_on(ctx.brain, ctx.today)
+    since = last_sale - timedelta(_COUNTED_DAYS) if last_sale else date.min
+    undated = await queries.count_undated_sales(ctx.brain, since)
     return await asyncio.to_thread(
-        findings.Evidence, sales, listings, sightings, simulated, cut_off
+        findings.Evidence, sales, listings, sightings, simulated, cut_off, undated
     )
 
 

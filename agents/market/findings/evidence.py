@@ -57,8 +57,11 @@ class Evidence:
         sightings: Sequence[Sighting] = (),
         simulated: bool = False,
         sales_cut_off: bool = False,
+        undated_sales: int = 0,
     ) -> None:
         self.sales_cut_off = sales_cut_off  # a recent download of them stopped at its site's limit
+        self.undated_sales = undated_sales  # homes marked sold, with no date or no price
+        self.lacks_sales = sales_cut_off or undated_sales > 0  # so a count of them is a minimum
         self.simulated = simulated  # the listings are made up
         self.sightings = sightings
         self.all_sales = in_order(home for home in sales if not home.previous)

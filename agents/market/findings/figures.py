@@ -15,7 +15,7 @@ from agents.market.findings import trend
 from agents.market.findings.downloads import capped
 from agents.market.findings.evidence import YEAR, Evidence
 from agents.market.findings.typical import search_limits
-from agents.market.findings.wording import day, period, sentences
+from agents.market.findings.wording import day, period, sentences, undated
 from agents.market.homes import Home
 from brain.wiki.text import count
 
@@ -58,6 +58,7 @@ def summary(evidence: Evidence, figures: Tiles, *, all_sales: bool = True) -> st
         _for_sale(evidence, figures),
         _prices(evidence, figures),
         _record(evidence, figures, all_sales),
+        undated(evidence.undated_sales),
         _part_of_market(evidence),
         _CUT_OFF if evidence.sales_cut_off else "",
     )
@@ -89,7 +90,7 @@ def _prices(evidence: Evidence, figures: Tiles) -> str:
     rate = f", or {money(recent.median_per_sqft)} a sq ft" if recent.median_per_sqft else ""
     latest = evidence.all_sales[-recent.count :]
     when = _dates(evidence, latest)
-    sold = f"{'At least ' if evidence.sales_cut_off else ''}{count(recent.count, 'home')} sold"
+    sold = f"{'At least ' if evidence.lacks_sales else ''}{count(recent.count, 'home')} sold"
     paid = f"{sold} {when}, at a median of {money(recent.median_price)}"
     if figures.trend:
         movement = figures.trend.sentence
@@ -118,7 +119,8 @@ def _record(evidence: Evidence, figures: Tiles, all_sales: bool) -> str:
                 "The only sales on record are the listed homes' own earlier sales, "
                 "which do not show what is selling or which way prices are moving."
             )
-        return "No sales are on record." if evidence.listings else ""
+        has_none = evidence.listings and not evidence.undated_sales
+        return "No sales are on record." if has_none else ""
     if figures.sales < 1.05 * figures.recent.count:
         return ""
     sales = count(figures.sales, "open-market sale")

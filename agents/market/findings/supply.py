@@ -162,7 +162,8 @@ def _rebuilt(evidence: Evidence) -> list[Count]:
     look = int(min(_LOOK_BACK, latest.day - evidence.sales.day[0]))
     dated = np.isfinite(evidence.sold_asks.listed)
     sales_are_whole = look >= _SHORTEST_LOOK and latest.day - evidence.closed[-1] <= 7
-    all_dated = min(dated[recent].mean(), np.mean([bool(h.listed_on) for h in unsold])) >= _DATED
+    dated_share = dated[recent].sum() / (recent.sum() + evidence.undated_sales)
+    all_dated = min(dated_share, np.mean([bool(h.listed_on) for h in unsold])) >= _DATED
     if not (sales_are_whole and all_dated and evidence.waits_include_escrow):
         return []
 

@@ -10,13 +10,16 @@ from agents.market.findings.wording import (
     money,
     period,
     section,
+    sentences,
     signed_percent,
     table,
+    undated,
 )
 from brain.wiki.text import count
 
 _FEWEST_SALES = 20
 _FEWEST_IN_BAND = 5
+_FEW_UNDATED = 0.02
 _PACE_DAYS = 90
 _STALE_DAYS = 60
 _MONTH = 30.4
@@ -35,7 +38,7 @@ def months_of_supply(evidence: Evidence) -> tuple[str, str]:
         return "", ""
 
     prices = evidence.sales.price[sales]
-    last = "last at most" if evidence.sales_cut_off else "last"
+    last = "last at most" if evidence.lacks_sales else "last"
     sentence = (
         f"At the pace of {sample(evidence.sales.day[sales])}, the homes for sale "
         f"on {day(stock.day)} would {last} {len(stock) / len(prices) * months:.1f} months."
@@ -48,7 +51,10 @@ def months_of_supply(evidence: Evidence) -> tuple[str, str]:
         rows.append([capitalized(label), f"{offered:,}", f"{bought / months:,.1f}", lasting])
     rule = "By the usual rule, under four months favors sellers and over six favors buyers."
     header = ["Price", "For sale", "Sold a month", "Months"]
-    return sentence, section("Months of supply", f"{sentence} {rule}", table(header, rows))
+    if evidence.lacks_sales:
+        header[2:] = ["Sold a month, at least", "Months, at most"]
+    lead = sentences(sentence, undated(evidence.undated_sales), rule)
+    return sentence, section("Months of supply", lead, table(header, rows))
 
 
 def _pace(evidence: Evidence) -> tuple[slice, float]:
@@ -77,6 +83,8 @@ def sales_volume(evidence: Evidence) -> str:
         return ""
     # A year with a small fraction of the sales is scattered history, not a slump.
     paired = reaches_back and len(earlier) >= max(_FEWEST_SALES, len(later) / 3)
+    # Nobody knows in which of the two years the undated sales belong.
+    paired = paired and evidence.undated_sales <= _FEW_UNDATED * len(later)
     rows = []
     for label, band in price_bands(later).items():
         sold = in_band(later, band).sum()
@@ -86,9 +94,10 @@ def sales_volume(evidence: Evidence) -> str:
         rows.append([capitalized(label), f"{sold:,}", *figures])
     when = period(first_day(whole.stop - span), first_day(whole.stop - 1))
     header = ["A year before", "Change"] if paired else ["A month"]
-    return section(
-        "What sales alone show",
-        f"{count(len(later), 'home')} sold {when}, at a median of {money(np.median(later))}. "
+    homes = f"{'At least ' if evidence.lacks_sales else ''}{count(len(later), 'home')}"
+    lead = sentences(
+        f"{homes} sold {when}, at a median of {money(np.median(later))}.",
+        undated(evidence.undated_sales),
         "Sales show how many homes were bought, not how many were on offer.",
-        table(["Price", "Sales", *header], rows),
     )
+    return section("What sales alone show", lead, table(["Price", "Sales", *header], rows))

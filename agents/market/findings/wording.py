@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from datetime import date
 
 from agents.board.phrases import SQFT_PER_ACRE
+from brain.wiki.text import count
 
 TYPES = {
     "house": "house",
@@ -104,3 +105,10 @@ def section(title: str, *parts: str) -> str:
 def ends(ranked: Sequence[str], each: int) -> list[str]:
     """Return the first and last few."""
     return [*ranked] if len(ranked) <= 2 * each else [*ranked[:each], *ranked[-each:]]
+
+
+def undated(homes: int) -> str:
+    """Say how many sold homes the figures leave out, if any."""
+    if not homes:
+        return ""
+    return f"These figures leave out {count(homes, 'home')} marked sold with no date or no price."

@@ -6,6 +6,8 @@ from datetime import timedelta
 from agents.market import findings
 from agents.market.findings.evidence import Evidence
 from agents.market.findings.figures import summary
+from agents.market.findings.turnover import months_of_supply
+from agents.market.homes import Sighting
 from tests.fakes.sales import TODAY, listing, market
 
 
@@ -44,3 +46,16 @@ def test_many_sales_in_under_a_year_are_said_to_lack_months():
 def test_a_table_tells_apart_the_areas_of_one_town():
     home = listing(area="Southeast Chapel Hill near Oakwood Dr", area_page="wiki/a.md")
     assert "Near Oakwood Dr" in Evidence([], [home]).link("wiki/a.md", in_table=True)
+
+
+def test_undated_sales_make_a_count_a_minimum_and_the_months_of_supply_a_maximum():
+    sales = market(120, days=80)
+    homes = [replace(home, key=f"x{home.key}", status="for_sale", ask=home.price) for home in sales]
+    seen = [Sighting(home.key, TODAY, "for_sale", home.ask, home.area) for home in homes[:61]]
+    for undated in (0, 40):
+        evidence = Evidence(sales, homes[:61], seen, undated_sales=undated)
+        read = summary(evidence, findings.tiles(evidence, TODAY))
+        lasting, _ = months_of_supply(evidence)
+        assert ("At least 120 homes sold" in read) == bool(undated)
+        assert ("leave out 40 homes marked sold" in read) == bool(undated)
+        assert "would last" in lasting and ("at most" in lasting) == bool(undated)

@@ -177,6 +177,15 @@ async def test_a_sold_download_that_hit_its_limit_is_not_taken_for_every_sale(wo
     assert summary.startswith("At least") and "limit of 350" in summary
 
 
+async def test_sold_rows_with_no_date_are_counted_in_the_read(world):
+    await market.add_market(world.caller, "m")
+    rows = exports.sold(12)
+    await world.load(rows[:9] + [row | {"sale_date": None} for row in rows[9:]])
+    await world.beat("m", "metrics")
+    summary = (await published(world)).summary
+    assert summary.startswith("At least") and "leave out 3 homes marked sold" in summary
+
+
 async def test_an_import_brings_the_figures_of_a_published_read_up_to_date(world):
     await market.add_market(world.caller, "m")
     await world.load(exports.for_sale(6))
