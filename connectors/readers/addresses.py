@@ -25,7 +25,7 @@ _WITHHELD = re.compile(
     r"undisclosed|not disclosed|withheld|not available|\bunknown\b", re.IGNORECASE
 )
 _PLACE = re.compile(r"(.+),\s*([^,\d#]+?),?\s+([A-Za-z]{2}),?\s+(\d{5})(?:-\d{4})?(?:,\s*USA?)?")
-
+_TOWN = re.compile(r"([^,]+), ?([A-Za-z]{2})(?: (\d{5})(?:-\d{4})?)?")
 
 _ZIP = re.compile(
     r"\W*(?:\d\d[,.]?\d{3}(?:[- ]?\d{4}|[.,]0+)?|[A-Za-z]\d[A-Za-z] ?\d[A-Za-z]\d)\W*"
@@ -100,7 +100,14 @@ def with_unit(street: str, unit: str | None) -> str:
 def split_place(address: str) -> Place:
     """Split an address such as "12 Main St, Paonia, CO 81428"."""
     match = _PLACE.fullmatch(address) if "," in address else None
-    return Place(match[1], match[2], match[3].upper(), match[4]) if match else Place(address)
+    street = address.removesuffix(",")
+    return Place(match[1], match[2], match[3].upper(), match[4]) if match else Place(street)
+
+
+def split_town(town: str) -> Place | None:
+    """Split a town such as "Paonia, CO" or "Paonia, CO 81428". None if it is a name alone."""
+    match = _TOWN.fullmatch(town)
+    return Place(None, match[1], match[2].upper(), match[3]) if match else None
 
 
 def is_zip(text: str) -> bool:

@@ -33,6 +33,7 @@ _WHOLE = {
 # Whole or nearly so, where 0 is a value.
 _COUNTS = {
     "hoa": (0, 100_000),
+    "units": (0, 10_000),
     "days_on_market": (-1, 40_000),
     "basement_sqft": (0, 20_000),
     "finished_basement_sqft": (0, 20_000),
@@ -118,7 +119,8 @@ def _quantity(field: str, mark: Mark | None, text: str) -> float | None:
     value = _small(field, text) if field in _SMALL else _large(field, mark, text)
     if value == 0 and (field in _WHOLE or field in _MEASURES or field in ("lat", "lon")):
         return None
-    if not low <= value <= high:
+    is_an_average = field in ("beds", "baths") and abs(value - round(value, 2)) > 1e-6
+    if is_an_average or not low <= value <= high:
         raise ValueError(f"{text!r} is not plausible")
     return round(value) if field in WHOLE else value
 

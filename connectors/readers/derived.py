@@ -5,6 +5,8 @@ from datetime import date, timedelta
 from typing import Any
 
 from connectors.readers import layouts
+from connectors.readers.addresses import split_town
+from connectors.readers.coordinates import drop_shared_points
 from connectors.readers.dating import day_counted_to
 from connectors.readers.fields import PRICES
 from connectors.readers.layouts import Layout
@@ -16,6 +18,7 @@ _TIMED_TO_SALE = (layouts.MLS, layouts.RESO, layouts.PLAIN)
 _ATTACHED = ("condo", "townhouse")
 # Any of these can give a home's address away.
 _REVEALING = ("address", "street_name", "unit", "lat", "lon", "parcel", "url", "description")
+_BATHS = ("baths", "full_baths", "three_quarter_baths")
 _MANY_ZERO_FEES = 5
 _DETACHED = ("house", "multi_family", "land")
 
@@ -39,6 +42,9 @@ def add_derived(table: Table, layout: Layout) -> None:
         _read_price_as_ask(table)
     if "baths" in fields:
         _count_half_baths(table)
+    if "city" in fields:
+        _split_towns(table)
+    drop_shared_points(table)
     if "may_show_address" in fields:
         _hide_addresses(table)
 
@@ -61,6 +67,8 @@ def _count_half_baths(table: Table) -> None:
         counts = {number: number // 1 + round(10 * (number % 1)) / 2 for number in distinct}
         table.values["baths"] = [counts.get(number, number) for number in baths]
         table.warnings.append("Baths are read as full.half, so 2.1 is two and a half.")
+    if tenths == {0} and "full_baths" in table.values and "half_baths" not in table.values:
+        table.values["half_baths"] = [_baths_not_full(row) for _, row in table.rows(_BATHS)]
     halves = table.values.get("half_baths", ())
     if tenths != {0} or "full_baths" in table.values or not any(halves):
         return
@@ -72,6 +80,29 @@ def _count_half_baths(table: Table) -> None:
             "The count of baths is taken to include the half baths. "
             "If it is of full baths alone, name its column with --map full_baths=COLUMN."
         )
+
+
+def _baths_not_full(row: dict[str, Any]) -> float | None:
+    """Find the half baths that a total in whole numbers counts beyond the full ones."""
+    if row["baths"] is None or row["full_baths"] is None:
+        return None
+    others: float = row["baths"] - row["full_baths"] - (row.get("three_quarter_baths") or 0)
+    return max(others, 0)
+
+
+def _split_towns(table: Table) -> None:
+    """Read a town such as "Boston, MA" as a town and a state."""
+    values = table.values
+    places = {town: place for town in set(values["city"]) if town and (place := split_town(town))}
+    if not places:
+        return
+    for field in ("state", "zip"):
+        stated = values.get(field) or [None] * len(table.numbers)
+        values[field] = [
+            value or (getattr(places[town], field) if town in places else None)
+            for value, town in zip(stated, values["city"], strict=True)
+        ]
+    values["city"] = [places[town].city if town in places else town for town in values["city"]]
 
 
 def _add_waits(table: Table) -> None:

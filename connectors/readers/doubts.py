@@ -30,6 +30,8 @@ _SIZES = (("sqft", "sqft_units", 400), ("lot_size", "lot_units", 1_000))
 _LEAST_LOT = 100
 _LEAST_THOUSANDS = 100  # a price up to this is a nominal one
 _YES_OR_NO = re.compile(r"y|yes|true|n|no|false|[01](\.0)?", re.IGNORECASE)
+_COUNT = re.compile(r"\d+(\.0+)?|n/?a|nan|null", re.IGNORECASE)
+_WITH_A_UNIT = re.compile(r"[\d.,]+ ?(sq|sf\b|ft|m[2²]|ac(res?)?\b)", re.IGNORECASE)
 _OF_THE_HOME = re.compile(r"situs|site|prop|location")
 _MAILING = re.compile(r"(owner|mail|taxpayer)[a-z]*(addr(ess)?|street)\d?")
 _MAILING_PLACE = re.compile(r"(owner|mail|taxpayer)[a-z]*(city|state|zip)[a-z]*")
@@ -60,6 +62,10 @@ def drop_doubtful(columns: Columns, layout: Layout) -> list[str]:
             del positions[field]
     if "sold" in guessed and not _holds(columns, positions["sold"], _YES_OR_NO):
         del positions["sold"]
+    if "units" in guessed and not _holds(columns, positions["units"], _COUNT):
+        del positions["units"]
+    if "acres" in guessed and _is_air_conditioning(columns, positions["acres"]):
+        del positions["acres"]
     if "hoa" in guessed:
         _settle_hoa(columns)
     if guessed >= {"lat", "lon"}:
@@ -100,6 +106,12 @@ def _holds(columns: Columns, at: int, cell: re.Pattern[str]) -> bool:
     return mostly(cell.fullmatch, columns.cells(at), 0.9)
 
 
+def _is_air_conditioning(columns: Columns, at: int) -> bool:
+    """Tell whether a column headed "AC" lacks the fractions that acres would have."""
+    numbers = filter(None, map(bare_number, columns.cells(at)))
+    return plain_name(columns.header[at]) == "ac" and not any(number % 1 for number in numbers)
+
+
 def _settle_hoa(columns: Columns) -> None:
     """Tell a fee from a flag, and find the column that says how often it is paid."""
     positions = columns.positions
@@ -135,6 +147,8 @@ def _area_is_a_size(columns: Columns) -> bool:
     """Tell a floor area from the numbered areas of an MLS, both of which are headed "Area"."""
     at = columns.positions["area"]
     cells = columns.cells(at)
+    if mostly(_WITH_A_UNIT.match, cells):
+        return True
     if "area" not in plain_name(columns.header[at]) or not mostly(bare_number, cells):
         return False
     seldom_repeated = len(cells) >= 20 and len(set(cells)) > len(cells) / 2

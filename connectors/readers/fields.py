@@ -39,6 +39,8 @@ FIELDS = {
     "contingent": "is_contingent",
     "type": "property_type home_type type type_of_property p_type house_type building_type",
     "subtype": "property_sub_type subtype residential_type",
+    "units": """units number_of_units number_of_units_total unit_count living_units dwelling_units
+        residential_units nr_of_units""",
     "price": "price current_price unformatted_price",
     "ask": "ask list_price asking_price ask_price asking",
     "original_ask": "original_ask original_list_price original_price",
@@ -110,7 +112,7 @@ FIELDS = {
     "floors": "floors stories number_of_stories bldg_des",
     "garage": "garage garage_spaces parking_garage garage_cars",
     "fireplaces": "fireplaces fireplaces_total",
-    "pool": "pool pool_yn pv_pool pool_private_yn",
+    "pool": "pool has_pool pool_yn pv_pool pool_private_yn",
     "basement_sqft": "basement_sqft basemt_tot_sf",
     "finished_basement_sqft": "finished_basement_sqft basemt_fin_sf below_grade_finished_area",
     "year_remodeled": "year_remodeled yr_renovated year_renovated yr_rmdl",

@@ -18,6 +18,7 @@ from connectors.readers.homes import Rules, Skip, read_home, read_parcel
 from connectors.readers.keys import home_keys
 from connectors.readers.layouts import Layout
 from connectors.readers.names import plain_name
+from connectors.readers.odd_prices import odd_price_warnings, priced
 from connectors.readers.relisted import ended_listings
 from connectors.readers.sheet import Sheet
 from connectors.readers.table import Row, Table, counted, read_table
@@ -151,6 +152,7 @@ def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
     keys = home_keys(table, rules)
     ended = ended_listings(table, keys)
     incomplete = []
+    prices = []
     for number, row in table.rows():
         if row.get("may_show") is False:
             # With no key, a complete file takes the home off the market, as its seller wants.
@@ -170,8 +172,11 @@ def _read_homes(table: Table, rules: Rules, found: _Found) -> None:
             found.add(home, sales)
             if home.status == "sold" and not sales:
                 incomplete.append(number)
+            elif price := priced(number, home, sales):
+                prices.append(price)
         except Skip as skip:
             found.skipped.append(Skipped(number, str(skip), keys.get(number)))
+    found.warnings += odd_price_warnings(prices)
     if incomplete:
         found.warnings.append(
             f"No sale date or no price on {counted(len(incomplete), 'sold row')} "

@@ -12,8 +12,10 @@ from connectors.readers.addresses import (
     is_withheld,
     split_place,
     starts_with_number,
+    unit_of,
     with_unit,
 )
+from connectors.readers.measures import floor_area_of, lot_of, rooms_of
 from connectors.readers.open_houses import open_houses
 from connectors.readers.table import Row
 from connectors.readers.transfers import NOMINAL, NOT_YET_BUILT, is_too_low_an_ask, price_caveat
@@ -21,13 +23,12 @@ from connectors.readers.words import (
     NOT_OPEN_MARKET,
     SEVERAL_PARCELS,
     SQFT_PER_ACRE,
-    SQFT_PER_HECTARE,
-    SQFT_PER_SQM,
     NotAHome,
 )
 from connectors.records import FEATURES, HomeType, Listing, OpenHouse, Parcel, Sale, Status
 
 _STREET_PARTS = ("street_number", "street_dir", "street_name", "street_suffix", "street_dir_suffix")
+_SMALLEST_UNIT = 300  # square feet
 _WORDED_CAVEATS = ("caveat", "sale_conditions", "transaction", "deed_type")
 _FLAGGED_CAVEATS = {
     "distress": "a distress sale",
@@ -64,7 +65,7 @@ def read_home(
         status = "pending"
     on_market = status in ("for_sale", "pending")
     ask = row.get("ask") or (row.get("price") if on_market else None)
-    sqft = _floor_area(row)
+    sqft = floor_area_of(row)
     if status == "for_sale" and not ask:
         raise Skip("no asking price")
     if on_market and ask and is_too_low_an_ask(ask, kind, sqft):
@@ -80,10 +81,7 @@ def read_home(
         listed_on = None
     days = row.get("days_on_market")
     place = place_of(row)
-    beds = row.get("beds")
-    baths = _baths(row)
-    if baths == 0 and not beds and kind != "land":  # as rolls write "not recorded"
-        beds = baths = None
+    beds, baths = rooms_of(row, kind, sqft)
     lat, lon = _position(row)
     assessed, assessed_year = _assessment(row)
     may_estimate = row.get("may_estimate") is not False
@@ -103,7 +101,7 @@ def read_home(
         beds=beds,
         baths=baths,
         sqft=sqft,
-        lot_sqft=_lot(row),
+        lot_sqft=lot_of(row),
         year_built=row.get("year_built"),
         lat=lat,
         lon=lon,
@@ -141,7 +139,7 @@ def read_parcel(row: Row) -> Parcel:
     if not row["parcel"]:
         raise Skip("no parcel number")
     place = place_of(row)
-    lot = _lot(row)
+    lot = lot_of(row)
     lat, lon = _position(row)
     return Parcel(
         key=row["parcel"],
@@ -167,7 +165,18 @@ def _type(row: Row) -> HomeType | None:
     )
     if isinstance(kind, NotAHome):
         raise Skip(kind.value)
-    return kind
+    is_vague = kind in (None, "house", "other") and not (narrow or row.get("building_class"))
+    return "multi_family" if is_vague and _has_several_units(row) else kind
+
+
+def _has_several_units(row: Row) -> bool:
+    """Tell a duplex from one apartment, whose row may count the units of its whole building."""
+    units: int = row.get("units") or 0
+    if units < 2 or unit_of(place_of(row).address or ""):
+        return False
+    has_the_beds: bool = (row.get("beds") or units) >= units
+    sqft = floor_area_of(row)
+    return has_the_beds and (sqft is None or sqft >= units * _SMALLEST_UNIT)
 
 
 def _stated_status(row: Row) -> Status | None:
@@ -253,32 +262,6 @@ def _position(row: Row) -> tuple[float | None, float | None]:
     lat = row.get("lat")
     lon = row.get("lon")
     return (None, None) if lat is None or lon is None or row.get("bad_geocode") else (lat, lon)
-
-
-def _baths(row: Row) -> float | None:
-    # The parts come first, because RESO's total counts a half bath as a whole one.
-    full: float | None = row.get("full_baths")
-    if full is None or (row.get("baths") and "half_baths" not in row):
-        return row.get("baths")
-    return full + 0.75 * (row.get("three_quarter_baths") or 0) + (row.get("half_baths") or 0) / 2
-
-
-def _floor_area(row: Row) -> int | None:
-    in_square_feet: float = (row.get("sqft") or 0) * (row.get("sqft_units") or 1)
-    in_square_meters: float = row.get("sqm") or 0
-    return round(in_square_feet or in_square_meters * SQFT_PER_SQM) or None
-
-
-def _lot(row: Row) -> int | None:
-    square_feet_in = {
-        "lot_sqft": 1,
-        "acres": SQFT_PER_ACRE,
-        "lot_sqm": SQFT_PER_SQM,
-        "hectares": SQFT_PER_HECTARE,
-        "lot_size": row.get("lot_units") or 1,
-    }
-    area = next((row[field] * unit for field, unit in square_feet_in.items() if row.get(field)), 0)
-    return round(area) if 100 <= area <= 40_000 * SQFT_PER_ACRE else None
 
 
 def _hoa(row: Row) -> int | None:

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 
@@ -23,6 +23,8 @@ def home_keys(table: Table, rules: Rules) -> dict[int, str]:
     keys = {}
     by_place: dict[str, list[int]] = defaultdict(list)
     reused = set() if rules.zillow else _reused_ids(table)
+    if "id" in table.values and all(table.values["id"]) and not reused:
+        return dict(zip(table.numbers, table.values["id"], strict=True))
     for number, row in table.rows():
         if row.get("id") and row["id"] not in reused:
             keys[number] = row["id"]
@@ -36,6 +38,8 @@ def home_keys(table: Table, rules: Rules) -> dict[int, str]:
         elif key := _digest(row):
             keys[number] = key
             by_place[key].append(number)
+    if 0 < sum(map(len, by_place.values())) < len(keys) and not rules.assessor:
+        _borrow_ids(table, keys, by_place)
     shared = [numbers for numbers in by_place.values() if len(numbers) > 1]
     wanted = {number for numbers in shared for number in numbers}
     rows = {number: row for number, row in table.rows() if number in wanted} if wanted else {}
@@ -45,14 +49,36 @@ def home_keys(table: Table, rules: Rules) -> dict[int, str]:
     return keys
 
 
+def _borrow_ids(table: Table, keys: dict[int, str], by_place: dict[str, list[int]]) -> None:
+    """Give a row that lacks an id the one on another row of the same address and size."""
+    lacking = {number for numbers in by_place.values() for number in numbers}
+    sizes = {row.get("sqft") for number, row in table.rows({"sqft"}) if number in lacking} - {None}
+    if not sizes:
+        return
+    ids: dict[tuple[object, ...], set[str]] = defaultdict(set)
+    homes = {}
+    for number, row in table.rows():
+        if number in keys and row["sqft"] in sizes and (address := _address_key(row)):
+            home = (address, _town(row), row["sqft"], row.get("parcel"), row.get("mls"))
+            if number in lacking:
+                homes[number] = home
+            else:
+                ids[home].add(keys[number])
+    for number, home in homes.items():
+        if len(ids[home]) == 1:
+            by_place[keys[number]].remove(number)
+            (keys[number],) = ids[home]
+
+
 def _reused_ids(table: Table) -> set[str]:
     """Find the ids that stand beside different addresses, as a row or page number does."""
     ids = table.values.get("id", [])
     if len(set(ids)) == len(ids):
         return set()
     addresses: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    repeated = {home_id for home_id, rows in Counter(ids).items() if home_id and rows > 1}
     for _, row in table.rows():
-        if row["id"] and (key := address_key(place_of(row).address or "")):
+        if row["id"] in repeated and (key := address_key(place_of(row).address or "")):
             number_and_street = key.split()[:2]
             addresses[row["id"]].add((*number_and_street, key.partition("#")[2]))
     return {home_id for home_id, found in addresses.items() if len(found) > 1}

@@ -6,7 +6,7 @@ one cell cannot, such as whether 01/02/2024 is in January.
 
 import dataclasses
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -25,6 +25,8 @@ _OPT_OUTS = ("may_show", "may_show_address", "may_estimate")
 _ESSENTIAL = ("status", "price", "ask", "sale_price", "sale_date", "event_date", *_OPT_OUTS)
 _BLANK = re.compile(r"|[-–—?]|--|\$ ?-|#?n/a|na|nan|nat|<na>|null|none|\\n", re.IGNORECASE)
 BY_MONTH = "A sale that is dated only by its month is put on the 15th."
+_FILLED_IN = ("sqft", "lot_sqft", "lot_size", "year_built")
+_FRACTION = re.compile(r"\d{4,}\.0*[1-9]\d*|\d{3}\.(?!\d{3}$)0*[1-9]\d*")
 _UNREAD_CELLS = 50  # enough to tell what a column holds
 
 
@@ -74,6 +76,9 @@ def read_table(
         scale = "k" if in_thousands and field in {*PRICES, "original_ask"} else ""
         parsed: dict[str, Any] = {}
         errors = {}
+        if field in _FILLED_IN and (average := _filled_in(column, texts.distinct[field])):
+            errors[average] = f"{average!r} looks like an average that was put in for a blank"
+            del texts.distinct[field][average]
         for text in texts.distinct.pop(field):
             trimmed = text.strip()
             try:
@@ -107,6 +112,13 @@ def _gather(lines: Iterator[Line], columns: Columns) -> _Texts:
                 trimmed = filter(None, map(str.strip, by_position[at]))
                 kept += [cell[:100] for cell in trimmed if not _BLANK.fullmatch(cell)]
     return _Texts(numbers, by_field, distinct, {at: kept for at, kept in unread.items() if kept})
+
+
+def _filled_in(column: list[str], distinct: Collection[str]) -> str | None:
+    """Find the one fraction that keeps coming up in a column of whole numbers."""
+    fractions = [text for text in distinct if "." in text and _FRACTION.fullmatch(text)]
+    is_alone = len(fractions) == 1 and len(distinct) >= 20
+    return fractions[0] if is_alone and column.count(fractions[0]) >= 3 else None
 
 
 def _shown_order(texts: _Texts, usual: Order | None) -> Order | None:

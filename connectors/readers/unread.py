@@ -28,6 +28,8 @@ PRICE = Likeness("price", ("price", *sorted(PRICES - {"price"})))
 LOT = Likeness("lot size", ("lot_sqft", "acres", "lot_sqm", "hectares", "lot_size"))
 SIZE = Likeness("size", ("sqft", "sqm"))
 TERMS = Likeness("code for the kind of sale", ("sale_conditions", "open_market", "caveat"))
+# A home has one size and one status, but more than one price and date.
+_BESIDES = {PRICE: ("sale_price", "ask"), DATE: ("sale_date", "list_date")}
 
 _SALE_CODE = re.compile(r"(sale|qual(if[a-z]+)?|valid(ity)?)(code|cd)\d?$|validity|armslength")
 _NAMED = (
@@ -38,7 +40,7 @@ _NAMED = (
 )
 # A ratio, or the `level` that Redfin puts beside each value.
 _NO_MEASURE = re.compile(
-    r"per(sq|sf|acre|m2|cent)|price(sq|sf)|(rate|ratio|(price|sqft|size)level)$"
+    r"per(sq|sf|acre|m2|cent)|price(sq|sf)|^p?psf$|(rate|ratio|(price|sqft|size)level)$"
 )
 _CODES_DIFFER = (
     "Codes differ from county to county, so gifts and foreclosures may be used as comps. "
@@ -122,11 +124,24 @@ def unread_warnings(columns: Columns, unread: Mapping[int, list[str]], layout: L
             continue
         names = ", ".join(repr(columns.name(at)) for at in positions)
         verb = "looks" if len(positions) == 1 else "each look"
-        remedy = f"To read it, give {_remedy(columns, kind, positions[0])}."
-        if kind is TERMS:
-            remedy = _CODES_DIFFER
+        remedy = _advice(columns, kind, positions[0])
         warnings.append(f"NOT READ: {names} {verb} like a {kind.noun}. {remedy}")
     return warnings
+
+
+def _advice(columns: Columns, kind: Likeness, at: int) -> str:
+    """Say how to read a column, but never so that it takes the place of one that was read."""
+    if kind is TERMS:
+        return _CODES_DIFFER
+    read = [columns.positions[field] for field in kind.fields if field in columns.positions]
+    if not read:
+        return f"To read it, give {_remedy(columns, kind, at)}."
+    instead = f"Read instead: {', '.join(repr(columns.name(other)) for other in read)}."
+    free = [field for field in _BESIDES.get(kind, ()) if field not in columns.positions]
+    if not free:
+        return f"{instead} If that is right, there is nothing to do."
+    options = " or ".join(columns.option(field, at) for field in free)
+    return f"{instead} If it is a {kind.noun} that is missing, give {options}."
 
 
 def _remedy(columns: Columns, kind: Likeness, at: int) -> str:
