@@ -33,7 +33,7 @@ _WHOLE = {
 # Whole or nearly so, where 0 is a value.
 _COUNTS = {
     "hoa": (0, 100_000),
-    "units": (0, 10_000),
+    **dict.fromkeys(("units", "parcel_count"), (0, 10_000)),
     "days_on_market": (-1, 40_000),
     "basement_sqft": (0, 20_000),
     "finished_basement_sqft": (0, 20_000),

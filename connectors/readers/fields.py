@@ -13,7 +13,7 @@ FIELDS = {
     "address": """situs_address site_address street_address property_address address
         unparsed_address full_street_line full_address address_1 address_line_1 street
         address_line street_line formatted_street_line formatted_address line line_1
-        location_address situs""",
+        location_address situs physical_address""",
     "street_number": "street_number house_number st_number property_address_street_number",
     "street_dir": """street_dir street_dir_prefix street_direction property_address_street_dir
         property_address_dir""",
@@ -22,10 +22,10 @@ FIELDS = {
     "street_dir_suffix": "street_dir_suffix",
     "unit": """unit unit_number apartment_number apt property_address_unit_number address_line_2
         property_unit""",
-    "city": "situs_city site_city property_city city town",
+    "city": "situs_city site_city property_city physical_city city town",
     "state": "situs_state site_state property_state state state_or_province state_code",
-    "zip": """situs_zip site_zip property_zip zip zip_code postal_code zip_or_postal_code postcode
-        zip5""",
+    "zip": """situs_zip site_zip property_zip physical_zip zip zip_code postal_code
+        zip_or_postal_code postcode zip5""",
     "postcode": "",
     "area": """neighborhood neighbourhood neighborhoods neighborhood_name mls_area_major suburb
         mls_area assessment_neighborhood area district""",
@@ -63,6 +63,7 @@ FIELDS = {
     "open_market": """open_market arms_length is_arms_length qualified qualified_sale valid_sale
         sale_validity sale_qualification""",
     "multi_parcel": "multi_parcel is_multisale multi_parcel_sale",
+    "parcel_count": "parcel_count number_of_parcels num_parcels_sale",
     "sold_vacant": "sold_vacant sold_as_vacant vacant_at_sale",
     "distress": "distress distress_sale is_short_sale",
     "sale_conditions": "special_listing_conditions sale_conditions sale_condition sale_description",
@@ -89,7 +90,7 @@ FIELDS = {
     "hectares": "hectares lot_hectares lot_size_hectares lot_area_hectares",
     "lot_size": "lot_area_value lot_size_area lot_size lot_area",
     "lot_units": "lot_units lot_size_units lot_area_units lot_area_unit lot_size_unit",
-    "year_built": "year_built built actual_year_built construction_year ayb",
+    "year_built": "year_built built actual_year_built construction_year const_year ayb",
     "hoa": "hoa hoa_month hoa_fee monthly_hoa_fee association_fee",
     "hoa_period": "hoa_period association_fee_frequency",
     "has_hoa": "has_hoa association_yn hoa_yn",
@@ -118,7 +119,7 @@ FIELDS = {
     "year_remodeled": "year_remodeled yr_renovated year_renovated yr_rmdl",
     "irrigation_rights": "irrigation_rights irrigation_water_rights_yn",
     "use": """land_use_description use_description class_description land_use use property_use
-        property_class category_code_description land_use_code use_code""",
+        property_class category_code_description principal_use land_use_code use_code""",
     "zoning": "zoning zone",
 }
 

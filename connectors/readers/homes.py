@@ -156,7 +156,7 @@ def read_parcel(row: Row) -> Parcel:
 
 def _type(row: Row) -> HomeType | None:
     broad = row.get("type") or row.get("building_class") or row.get("type_of_use")
-    narrow = row.get("subtype")
+    narrow = row.get("subtype") or _narrowing_use(row)
     if isinstance(broad, NotAHome):
         raise Skip(broad.value)
     # "Residential" covers condos too, but land with a house planned on it is still land.
@@ -165,8 +165,19 @@ def _type(row: Row) -> HomeType | None:
     )
     if isinstance(kind, NotAHome):
         raise Skip(kind.value)
-    is_vague = kind in (None, "house", "other") and not (narrow or row.get("building_class"))
+    is_vague = kind in (None, "house", "other") and not (
+        row.get("subtype") or row.get("building_class")
+    )
     return "multi_family" if is_vague and _has_several_units(row) else kind
+
+
+def _narrowing_use(row: Row) -> HomeType | None:
+    """Find the land use, where it says more than a type such as "Residential" does."""
+    use: HomeType | NotAHome | None = row.get("type_of_use")
+    if use is None or isinstance(use, NotAHome) or use == "other":
+        return None
+    # A roll goes on calling a lot vacant for a while after its house is built.
+    return None if use == "land" and floor_area_of(row) else use
 
 
 def _has_several_units(row: Row) -> bool:
@@ -236,6 +247,8 @@ def _stated_caveat(row: Row) -> str | None:
     for field, caveat in _FLAGGED_CAVEATS.items():
         if row.get(field):
             return caveat
+    if (row.get("parcel_count") or 0) > 1:
+        return SEVERAL_PARCELS
     return NOT_OPEN_MARKET if row.get("open_market") is False else None
 
 

@@ -78,6 +78,7 @@ _TYPES: list[tuple[str, HomeType | NotAHome | None]] = [
         r"|(mobile home|rv) park|dormitory|service station",
         NotAHome.COMMERCIAL,
     ),
+    (r"\bland (with|w|and) .*\b(buildings?|bldgs?|improvements?)\b", None),
     (r"\b(vacant|vac|unimproved|undeveloped)\b", "land"),
     (r"mobile|manufactured|^(mfh|mh)$", "manufactured"),
     (r"(half|1 2) (of )?(a )?duplex|semi ?detached|single fam\w* attached", "townhouse"),

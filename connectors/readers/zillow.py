@@ -44,7 +44,10 @@ def _search_result(result: Mapping[str, Any]) -> dict[str, Any]:
     home = {
         "zpid": result.get("zpid"),
         "homeStatus": result["statusType"],
-        "streetAddress": result.get("address"),
+        "streetAddress": result.get("address") or result.get("addressStreet"),
+        "city": result.get("addressCity"),
+        "state": result.get("addressState"),
+        "zipcode": result.get("addressZipcode"),
         "price": result.get("unformattedPrice") or result.get("price"),
         "bedrooms": result.get("beds"),
         "bathrooms": result.get("baths"),

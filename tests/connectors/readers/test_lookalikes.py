@@ -21,6 +21,7 @@ def column(export, field):
         ("Sale Validity", "Arms Length", "Non-Arms Length"),
         ("deed_type", "Warranty", "Quit Claim"),
         ("is_multisale", "false", "true"),
+        ("Parcel Count", "1", "3"),
         ("Non Use Code", "", "01 - Family"),
         ("SoldAsVacant", "No", "Yes"),
         ("year_built", "2020", "2021"),
@@ -135,3 +136,15 @@ def test_sold_homes_are_not_put_up_for_sale_in_silence(read, refusal):
 def test_a_summary_row_is_no_home(read):
     text = table("price", "450000") + "Max,450000\nAverage Price:,450000\n1 listings,450000\n"
     assert column(read(text), "address") == ["10 Alder St"]
+
+
+def test_a_land_use_narrows_a_broad_type(read):
+    rows = (
+        "Residential,520 - Two-Family Dwlg,2000",
+        "R - Residential,550 - Condominium Unit,900",
+        "Residential,500 - Vacant Land,",
+        "Single Family,500 - Vacant Land,2400",
+        "Land with new building,Residential,2400",
+    )
+    export = read(table("type,property_class,sqft,price", *(f"{row},410000" for row in rows)))
+    assert column(export, "type") == ["multi_family", "condo", "land", "house", "house"]

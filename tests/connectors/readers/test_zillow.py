@@ -180,3 +180,10 @@ def test_search_results(read):
     assert home.url == "https://www.zillow.com/homedetails/1_zpid/"
     assert [skip.row for skip in harvest.skipped] == [2, 3]
     assert harvest.sales == (Sale("4", date(2024, 3, 15), 400_000),)
+
+
+def test_a_search_result_with_its_address_only_in_parts(read):
+    result = {"zpid": "7", "statusType": "FOR_SALE", "unformattedPrice": 410_000}
+    result |= {"addressStreet": "4 Fir St", "addressCity": "Paonia", "addressZipcode": "81428"}
+    (home,) = read([result]).harvest.listings
+    assert (home.address, home.city, home.zip) == ("4 Fir St", "Paonia", "81428")
