@@ -82,10 +82,8 @@ def import_the_wrong_file(life) -> None:
     file = exports.write(life.folder / "elsewhere.csv", rows)
     life.broken.run(["import", "m", file, "--complete"], life.now(), code=2)
     life.step("import", "m", "import", "m", file, "--complete", "--force")
-    life.both("tick")
     number = life.broken.json(["imports", "m"], life.now())[0]["import"]
     life.step(UNDO_IMPORT.name, "m", "undo", "m", "--import", number)
-    life.both("tick")
     assert market() == before, "the market is not as it was before the wrong import"
     life.accidents["undo a wrong import"] += 1
 

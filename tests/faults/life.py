@@ -159,3 +159,6 @@ class Life:
                 lives -= 1
                 self.kills[beat] += 1
                 self.mid_run += found == [("running",)]
+        # A tick after a crash also does what the step made due, so both homes do that now.
+        for each in (self.unbroken, home):
+            each.run(["tick"], now)
