@@ -100,9 +100,12 @@ class Board:
         parts = scan(self.db, "items", "topic, key", "agent = ?", (agent,))
         return [(row["topic"], row["key"]) async for rows in parts for row in rows]
 
-    async def latest_version(self, agent: str) -> int:
-        sql = "SELECT coalesce(max(version), 0) AS version FROM items WHERE agent = ?"
-        return int((await self.db.query(sql, (agent,)))[0]["version"])
+    async def latest_version(self, agent: str, topics: Iterable[str]) -> int:
+        # Topic by topic, so that the index gives each answer and no item is read.
+        sql = """SELECT coalesce(max((SELECT max(version) FROM items WHERE agent = ? AND topic = value)), 0)
+            AS version FROM json_each(?)"""
+        (row,) = await self.db.query(sql, (agent, json.dumps(list(topics))))
+        return int(row["version"])
 
     async def edition(self, agent: str, topic: str) -> tuple[int, int]:
         """Give a value that changes whenever something is published under this topic."""

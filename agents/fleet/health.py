@@ -91,7 +91,7 @@ def _held_back(fleet: Fleet) -> str | None:
 
 async def _board_fault(fleet: Fleet) -> str | None:
     try:
-        await (await fleet.board()).latest_version("")
+        await (await fleet.board()).edition("", "")
     except DatabaseError as error:
         fleet.forget_board()
         return f"The board cannot be used: {error}"

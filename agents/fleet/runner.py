@@ -154,7 +154,7 @@ async def _attempt(fleet: Fleet, run: Run) -> tuple[str, list[Statement]]:
 
 async def _catch_up_with_board(fleet: Fleet, run: Run, ctx: Context, committer: Committer) -> None:
     """Let an older copy of a brain, restored or put back by hand, publish over its newer board."""
-    published = await ctx.board.latest_version(ctx.agent.id)
+    published = await ctx.board.latest_version(ctx.agent.id, fleet.kind(ctx.agent.kind).topics)
     if published <= committer.last_id:
         return
     committer.last_id = published  # an item's version is its commit's number
