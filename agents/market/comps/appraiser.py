@@ -169,6 +169,8 @@ def _unlike_caution(home: Columns, sales: Columns, weights: Floats, adjusted: Fl
     elif max(moved, 1 / moved) > _FAR_ADJUSTED:
         way = "up" if moved > 1 else "down"
         reason = f"Its comps' prices had to be adjusted {way} by about {abs(moved - 1):.0%}"
+    elif home.type[0] and weights[~np.isin(sales.type, (home.type[0], ""))].sum() > 0.5:
+        reason = "Its comps are mostly of another type of home"
     else:
         return None
     return f"{reason}, so the estimate is less sure than its range suggests."

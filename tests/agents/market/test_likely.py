@@ -162,3 +162,10 @@ def test_advice_says_first_that_a_home_may_be_gone():
     assert advice(listed(3, status="pending")).text.startswith("It is under contract")
     assert "still available" in advice(listed(3, status="unconfirmed")).text
     assert advice(listing()).offer is None
+
+
+def test_an_estimate_from_homes_of_another_type_has_a_caution(sales):
+    houses = [replace(home, type="house") for home in sales]
+    assert "of another type" in appraise(houses, listing(type="townhouse")).caution
+    for alike in ("house", None):
+        assert "of another type" not in (appraise(houses, listing(type=alike)).caution or "")
