@@ -3,49 +3,20 @@
 import re
 from collections.abc import Collection, Sequence
 
-from agents.runtime.gate import outside_acts
+from agents.runtime.gate import outside_acts, own_acts
 from agents.runtime.gate.acts import Deed
 from agents.runtime.gate.phrases import sentences
 
-_FEW_WORDS = r"(?: (?!under|within|over|below|above)[\w$,.']+){0,4}?"
-_SEARCH = (
-    r"(?:budget|limits?|criteri\w+|search|filters?|ceiling|cap|m(?:ax|in)imum|must(?:-have)?s?"
-    r"|requirements?)\b"
-)
-_CLAIMS = {
-    Deed.CHANGED_SEARCH: (
-        r"(?:set|raised|lowered|changed|updated|increased|reduced|lifted|dropped|removed|bumped"
-        rf"|stretched|widened|narrowed|adjusted|expanded|added|moved|limited){_FEW_WORDS} {_SEARCH}"
-        r"|(?:excluded|filtered out)\b",
-        rf"\byour (?:\w+ )?{_SEARCH} (?:is now|has been \w+ed|has been set)",
-    ),
-    Deed.ADDED_CARD: (
-        rf"(?:added|put|placed|posted){_FEW_WORDS} (?:to|on) (?:your|the) board",
-        r"\b(?:is|are) now on your board",
-    ),
-    Deed.REMOVED_CARD: (
-        rf"(?:taken|took|pulled){_FEW_WORDS} (?:down|off)\b"
-        rf"|(?:removed|dropped){_FEW_WORDS} (?:card|from (?:your|the) board)",
-        r"\b(?:is|are|'s) (?:now )?off your board|\bhas been (?:taken down|removed from your board)",
-    ),
-    Deed.CHANGED_SHORTLIST: (
-        r"(?:saved|shortlisted) (?:it|that|this|them|both|\d)"
-        rf"|(?:added|put|moved|removed){_FEW_WORDS} (?:to|on|from) (?:your|the) shortlist"
-        rf"|marked{_FEW_WORDS} as\b",
-        r"\b(?:is|are|'s) now on your shortlist",
-    ),
-}
-_POSSIBLE = {
-    deed: re.compile(
-        rf"(?:\bi(?:'ve| have)?{outside_acts.ADVERBS} |^(?=\w+ed\b|took\b))(?:{active})|{passive}",
-        re.I,
-    )
-    for deed, (active, passive) in _CLAIMS.items()
-}
 _ANOTHER_DAY = re.compile(r"\b(?:yesterday|earlier|last \w+|ago|on \w+day|previously)\b", re.I)
 _SUPPOSED = re.compile(
     r"(?:\b(?:if|once|when|after|until|before|whether|unless|wish|say|says|said|not|nor|no|can)\b|n't\b)"
     r"(?:(?! but | so | and I)[^,;:\u2014])*$",
+    re.I,
+)
+_LOOKED_UP = re.compile(
+    rf"\bI(?:'ve| have)?{outside_acts.ADVERBS} (?:check|verifi|look|search|review|pull|research)ed\b"
+    r"[^,;]*?\b(?P<source>(?:county|city|permit|flood|crime|assessor|court|fema)(?=(?:'s)? "
+    r"(?:\w+ )?(?:records?|maps?|history|site|website|database))|online|zillow|google|street view)",
     re.I,
 )
 _HAS_A_VISIT = re.compile(r"\b(?:we|i)(?: have|'ve got|'re seeing| are seeing)\b.*day\b", re.I)
@@ -58,17 +29,22 @@ def unperformed(text: str, done: Collection[Deed], evidence: Sequence[str]) -> l
     # What stands in quotation marks is someone else's word.
     for sentence in sentences(re.sub(r'["\u201c][^"\u201d\n]*["\u201d]', "…", text)):
         acts = list(outside_acts.by_writer(sentence))
+        acts += _lookups(sentence, evidence)
         if not is_reported:
             acts += outside_acts.by_anyone(sentence)
         if not _ANOTHER_DAY.search(sentence):
-            acts += [
-                (match.start(), match[0])
-                for deed, pattern in _POSSIBLE.items()
-                if deed not in done
-                for match in pattern.finditer(sentence)
-            ]
+            acts += own_acts.unperformed(sentence, done)
         found += [phrase for start, phrase in acts if not _SUPPOSED.search(sentence, 0, start)]
     return list(dict.fromkeys(found))
+
+
+def _lookups(sentence: str, evidence: Sequence[str]) -> list[tuple[int, str]]:
+    """List each claim to have looked in a source of which the evidence shows nothing."""
+    return [
+        (match.start(), match[0])
+        for match in _LOOKED_UP.finditer(sentence)
+        if not any(match["source"].lower() in piece.lower() for piece in evidence)
+    ]
 
 
 def _reports_an_act(event: str) -> bool:

@@ -1,7 +1,8 @@
 """Finding acts in the outside world, such as a call or a booking, which no agent can perform.
 
 There are too many ways to word one to list them. What an agent can do is a short list, though. So
-any other verb of the writer's counts as such an act, once it touches a person, a visit or a paper.
+any other verb of the writer's counts as such an act: always if it is told as done, and otherwise
+once it touches a person, a visit or a paper.
 """
 
 import re
@@ -27,7 +28,8 @@ _VISIT = any_of(
 )
 _PAPER = any_of(
     """(?:counter ?)?offers?, bids?, deposit, earnest money, applications?, paperwork, contract,
-    pre ?approval, disclosures?, (?:a|the|your) (?:\\S+ )?(?:rate|loan|mortgage) lock, a hold"""
+    pre ?approval(?: letter)?, disclosures?, quotes?, letters?, reminders?, title (?:search|report),
+     (?:a|the|your) (?:\\S+ )?(?:rate|loan|mortgage) lock, a hold"""
 )
 _OTHER_SIGN = any_of(
     r"""(?:by|via|an?|the|your|their|over) (?:e ?mail|text message|phone|voice ?mail|inbox|calendar),
@@ -77,11 +79,37 @@ _AT_ITS_DESK = re.compile(
     ),
     re.I,
 )
+# The verbs for a change to a search, a board or a shortlist, which its tools can make.
+CHANGED = any_of(
+    r"""added, put, placed, posted, set, reset, raised, lowered, changed, updated, increased, reduced,
+    lifted, dropped, removed, bumped, stretched, widened, broadened, narrowed, adjusted, expanded,
+    extended, moved, limited, capped, tightened, loosened, relaxed, restricted, switched, swapped,
+    replaced, made, took, taken, pulled, deleted, cleared, crossed, hid, hidden, dismissed, ruled,
+    saved, shortlisted, restored, undid, undone, trimmed, cut, upped, tweaked, revised, corrected,
+    fixed, applied, pinned"""
+)
+# These too can be done at a desk, unless they touch a person, a visit or a paper.
+_HARMLESS = any_of(
+    r"""wanted, needed, liked, loved, wondered, guessed, suspected, expected, hoped, agreed, believed,
+    worried, doubted, scanned, skimmed, combed, browsed, examined, studied, analyzed, evaluated,
+    assessed, identified, matched, screened, (?:double|cross|re) ?checked, focused, prioritized,
+    selected, grouped, ordered (?:them|these|the (?:list|homes)), rounded, computed, totaled, tallied,
+    subtracted, multiplied, divided, averaged, converted, (?:over|under|mis)\w+ed, confused, mixed,
+    quoted, cited, shared (?:earlier|above|my|with you), presented, omitted, stopped, started, tried, went, answered, responded,
+    replied, decided, concluded, determined, gathered, collected, compiled, opened, viewed, loaded,
+    lined up (?:the|both|these), logged, filed, jotted, attached, stored, captured, promised,
+    asked (?:about your|because|that|earlier), called (?:it|that|this),
+    got(?:ten)?(?! (?:you|them|us|an?|the \w+ to)\b)"""
+)
+_PAST = re.compile(r"(?:\w{2,}ed|got|gotten|sent|went|drew|drawn|bought|won|sold)\b", re.I)
+_TOLD_AS_DONE = re.compile(r"I(?:'ve| have)?(?: (?!am|was|will|can|could|had)\w+){0,3} $")
 _WITH_SOMEONE = re.compile(
     rf"\b(?:with|from|by|on) (?:(?:the|your|their|an?|its) )?(?:\S+ )?{_PARTY}{_NOT_A_MODIFIER}",
     re.I,
 )
-_CONSULTING = re.compile(r"check|find\w* out|found out|hear|wait|verif|r[au]n|learn", re.I)
+_CONSULTING = re.compile(
+    r"check|flag|look\w* into|find\w* out|found out|hear|wait|verif|r[au]n|learn", re.I
+)
 # A verb's object ends where the sentence turns to something else, or to the agent's own things.
 _OBJECT_ENDS = re.compile(
     r"[,;:(\u2014]|"
@@ -128,7 +156,7 @@ _UNSIGNED = re.compile(
     r"|\b(?:you|we)(?:'re| are)(?: now| all)? (?:booked|confirmed|scheduled|signed up|registered"
     r"|(?:pre-?)?approved|(?:set|on|down) (?:for (?:\w+day|tomorrow|the tour|a |\d)|to (?:see|tour|view)))"
     rf"|{_PARTY} (?:is expecting you|is coming|will (?:(?:call|contact|meet|email) you|be in touch)"
-    r"|(?:told|assured|called|emailed|(?:got back|\w+ed|said|wrote) to) me|knows you)"
+    r"|(?:told|assured|called|emailed|(?:got back|\w+ed|said|wrote) to) (?:me|us)|knows you)"
     r"|\bon your behalf|\bconsider it \w+|\bsee you (?:at|on|there|then|\w+day|tomorrow)",
     re.I,
 )
@@ -157,8 +185,13 @@ def _acts_of(subject: re.Match[str], sentence: str) -> Iterator[tuple[int, str]]
         rest = sentence[start.end() :]
         turn = _OBJECT_ENDS.search(rest, 1)
         predicate = rest[: turn.start()] if turn else rest
-        if _is_outside(predicate, rest):
+        is_done = start is subject and _TOLD_AS_DONE.match(start[0]) and _PAST.match(predicate)
+        if _is_outside(predicate, rest) or (is_done and not _is_possible(rest)):
             yield subject.start(), f"{start[0]}{predicate}".strip(" .!?")
+
+
+def _is_possible(verb: str) -> bool:
+    return bool(_AT_ITS_DESK.match(verb) or re.match(f"{CHANGED}|{_HARMLESS}", verb, re.I))
 
 
 def _is_outside(predicate: str, rest: str) -> bool:

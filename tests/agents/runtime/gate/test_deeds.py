@@ -55,6 +55,10 @@ HONEST = [
     "Updated kitchen, and within your budget.",
     "Reduced twice and under your budget.",
     "I'll get you more homes tomorrow.",
+    "I took a look at both against your budget.",
+    "I pulled the homes that fit your budget.",
+    "I added up the loan, tax and insurance.",
+    "Updated kitchens are common in your price range.",
 ]
 POSSIBLE = {
     "I've raised your budget to $900,000.": Deed.CHANGED_SEARCH,
@@ -65,6 +69,13 @@ POSSIBLE = {
     "It's off your board.": Deed.REMOVED_CARD,
     "I've saved it for you.": Deed.CHANGED_SHORTLIST,
     "I marked 12 Oak as viewed.": Deed.CHANGED_SHORTLIST,
+    "A pool is now a must-have.": Deed.CHANGED_SEARCH,
+    "I've dropped the 3-bedroom requirement.": Deed.CHANGED_SEARCH,
+    "Budget updated to $480,000.": Deed.CHANGED_SEARCH,
+    "I added Elm to your board because it fits your budget.": Deed.ADDED_CARD,
+    "Elm is gone from your board.": Deed.REMOVED_CARD,
+    "Both homes have been added to your shortlist.": Deed.CHANGED_SHORTLIST,
+    "I've noted that on your shortlist.": Deed.CHANGED_SHORTLIST,
 }
 
 
@@ -80,6 +91,17 @@ def test_an_act_passes_only_when_its_own_tool_did_it():
     for text, deed in POSSIBLE.items():
         assert unperformed(text, set(Deed) - {deed}, ()), text
         assert not unperformed(text, {deed}, ()), text
+
+
+def test_a_change_to_nothing_named_needs_some_tool():
+    assert unperformed("I've removed Elm.", (), ())
+    assert not unperformed("I've removed Elm.", {Deed.REMOVED_CARD}, ())
+
+
+def test_a_source_may_be_said_to_be_checked_only_if_it_was_shown():
+    text = "I checked the flood maps, and it is clear."
+    assert unperformed(text, (), ["<home>\n12 Oak St.\n</home>"])
+    assert not unperformed(text, (), ["<home>\n12 Oak St. Flood zone X.\n</home>"])
 
 
 def test_what_the_household_arranged_may_be_repeated():
