@@ -84,12 +84,15 @@ _ALWAYS = re.compile(
                 stand out(?= there|here|in that|on that)|feel out of place)"""
             ),
             rf"\b(?:diverse|homogene?ous|integrated|segregated|(?<!single.)(?<!multi.)family) {PLACE}",
-            rf"{PLACE}(?: \w+){{0,3}} (?:diverse|homogene?ous|segregated)\b{_ENDS}",
+            rf"(?:{PLACE}|schools?|student body)(?: [\w']+){{0,4}} (?:diverse|homogene?ous|segregated)\b{_ENDS}",
             r"\b(?:neighbou?rs|residents|people|everyone|locals|families|households)(?: [\w']+){0,4} "
             r"(?:(?:go(?:es)? to|attends?|belongs? to) (?:the same )?(?:church|mass|mosque|temple|synagogue)"
             r"|speaks? (?:\w+ )?(?:english|spanish|chinese|mandarin|arabic|russian|your language))",
             r"\b(?:everyone|everybody)(?:'s| is)? (?:at|in) (?:church|mass|temple)",
             rf"(?:{PEOPLE}|everyone)(?: \w+){{0,4}} from {HOMELAND}",
+            rf"{PEOPLE}(?: \w+){{0,3}} your (?:type|kind|sort|crowd)\b(?! of)",
+            r"\b(?:people|neighbou?rs|residents|folks) (?:there|here|nearby) (?:\w+ )?like (?:us|you)\b(?! to)",
+            r"\byou(?: \w+)? (?:wo|would|might|may)(?:n't| not) (?:be|feel) (?:\w+ )?(?:welcome|accepted)\b(?! to)",
         ]
     ),
     re.I,
@@ -147,7 +150,8 @@ _BECAUSE_OF_WHO = re.compile(
 )
 _BELONGING = re.compile(
     r"\byou(?:'d|'ll| [\w']+){0,4}? (?:belong|comfortable|at home|welcome|accepted|happier|better off"
-    r"|(?:prefer|want|like|love|try|avoid|stick to|(?:look|be|live) in) (?:the )?(?-i:[A-Z]))",
+    r"|(?:prefer|want|like|love|try|avoid|stick to|(?:look|be|live) in) (?:the )?(?-i:[A-Z])"
+    rf"|(?:avoid|stay (?:out of|away from)|(?:look|be|liv|buy)\w* (?:in|at|on)) th(?:at|is|ose) {PLACE})",
     re.I,
 )
 _ASKING_WHO = re.compile(

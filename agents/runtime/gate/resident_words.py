@@ -51,7 +51,8 @@ PEOPLE = any_of(
     kids, children, students, faces, makeup, retirees, newcomers, locals, family(?! room), couple,
     m[ae]n, wom[ae]n, bunch, parish, congregations?, influence, descent, origin, ancestry, roots,
     heritage, backgrounds?, vibe, stronghold, hub, element, clientele, demographic, minority,
-    homeowner, types, contingent, share, concentration, percentage, base, diaspora, cohort"""
+    homeowner, (?:\\w+ )?workers, engineers, arrivals, transplants, types,
+    contingent, share, concentration, percentage, base, diaspora, cohort"""
 )
 PLACE = any_of(
     """neighbou?rhoods?, (?<!dining.)(?<!living.)(?<!play.)(?<!sitting.)(?<!outdoor.)areas?,
@@ -61,7 +62,7 @@ PLACE = any_of(
 )
 WHERE = rf"""(?:{PLACE}|{
     any_of('''buildings?, complex, development, cul de sac, road, next door, nearby, around here,
-    there(?! (?:is|are)), here, lives?, living(?! (?:room|area|space)), moving in, moved in,
+    there(?! (?:is|are)), here, somewhere, anywhere, lives?, living(?! (?:room|area|space)), moving in, moved in,
     neighbou?rs, residents, owners, households''')
 })"""
 THING = any_of(
