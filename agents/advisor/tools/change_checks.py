@@ -112,7 +112,7 @@ def _is_same_bound(first: Criterion, second: Criterion) -> bool:
 
 
 def _is_only_a_step(value: float, shown: list[Figure], old: Criterion) -> bool:
-    is_step = any(figure.value == value and arithmetic.is_step(figure) for figure in shown)
+    is_step = any(figure.value == value and figure.is_step for figure in shown)
     return is_step and isinstance(old.value, int | float) and value < old.value / 2
 
 

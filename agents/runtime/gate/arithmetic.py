@@ -1,7 +1,7 @@
 """Which figures in a text are neither in its evidence nor simple arithmetic on it.
 
-Some pair of figures in a long text adds up to almost anything. So a figure counts as worked out
-only when its own words say so ("$50,000 over"), and only from figures that the text is about.
+A figure counts as worked out only when its own words say so ("$50,000 over"), and only from the
+figures that its sentence is about.
 """
 
 import math
@@ -10,7 +10,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, permutations, product
 
-from agents.runtime.gate import spans
+from agents.runtime.gate import attribution, directions, labels, spans
+from agents.runtime.gate.attribution import Remark, lines_of
 from agents.runtime.gate.figures import (
     DATE,
     HOUR,
@@ -22,16 +23,24 @@ from agents.runtime.gate.figures import (
     figures,
     stated,
 )
+from agents.runtime.gate.operands import in_play, of_figure
 from agents.runtime.gate.phrases import sentences
 
 OWN_COUNT = 5  # a writer may count this many things for itself, or one in each piece of evidence
-OPERANDS_PER_PIECE = 8  # of one unit. A home or a page gives its main figures first.
+NEAR_CHARS = 160  # a text works only from those of its own figures that stand this near
 _SIZES: Sequence[Mapping[str | None, float]] = (
     {"sq ft": 1, "acre": 43_560},
     {"day": 1, "week": 7, "month": 30.4, "year": 365},
 )
 _NOT_EVIDENCE = re.compile(r'\[\^\d+\]:?|\b(?:id|page|path|listing)="[^"]*"|\[\[[^|\]]*')
-_HOME = re.compile(r'<home [^>]*address="(\S+ (?:[NSEW]\.? )?([^\s",]+))')
+_TRAITS = {"bedroom", "bathroom", "story", "car", "sq ft"}
+_OF_A_WISH = re.compile(
+    r"\b(?:your?|their|they|need\w*|want\w*|minimum|median|homes|extra)\b", re.I
+)
+# "The $479,000 house" and "if you want three baths" say nothing of the home in the sentence.
+_NOT_ASSERTED = re.compile(r"\b(?:the|wants?|needs?) $")
+_OTHER_SIDE = re.compile(r"'? ?(?:x|\u00d7|-?by-?) ?(\d+)")  # of a room that is 12x20
+_OVER_A_SPAN = re.compile(r"\b(?:over|across|after|in|for) (?:the (?:next |first |full )?)?$")
 _ROUGH = re.compile(
     r"(?:about|around|roughly|nearly|almost|approximately|approx\.|some|near|close to|~"
     r"|just (?:over|under|shy of|above|below)|(?:over|under|more than|less than)) ?(?:an? )?$"
@@ -47,15 +56,25 @@ _DIFFERENCE_AFTER = re.compile(
 )
 _DIFFERENCE_BEFORE = re.compile(
     r"\b(?:by|extra|another|additional|down|up|saves?|saving|other|remaining|leaves|leaving|adds?|cut|dropped|fell"
-    r"|rose|reduced|within|(?:gap|difference|cuts?|drop|spread)(?: \w+){0,4} (?:of|is))(?: you)?"
+    r"|rose|reduced|within|(?:gap|difference|cuts?|drop|spread|increase|jump|savings?|premium)"
+    r"(?: \w+){0,4} (?:of|is))(?: you)?(?: \$\S+ and)?"
     r"(?: (?:about|around|roughly|nearly|almost|just|only|over|under|a total of))* $"
+)
+_PLAINLY_A_GAP = re.compile(
+    r"(?: (?:a|per) month| sq ft| square feet)? (?:more|less|bigger|larger|smaller|cheaper|pricier)\b"
+)
+_A_TREND = re.compile(
+    r"\b(?:prices|values|rents|rates|market|inventory|homes)\b[^.,]*"
+    r"\b(?:up|down|r[io]sen?|f[ae]ll\w*|climb\w*|gr[eo]w\w*|gain\w*|dropped|appreciat\w+)(?: \w+)? $"
 )
 _NET = re.compile(
     r"\b(?:after(?: \S+){1,3} (?:credit|concession|down)|net|effectively|borrow|loan|minus"
     r"|(?:without|before|excluding) (?:the |its )?(?:hoa|fee|dues|tax\w*|insurance))\b"
 )
 # Two homes' prices say nothing of how a market has moved.
-_OF_THE_MARKET = re.compile(r"\b(?:prices|values|rents|rates|market|inventory)\b[^.]*$")
+_OF_THE_MARKET = re.compile(
+    r"\b(?:prices|values|rents|rates|market|inventory|homes(?: \w+){0,2} (?:sell|go))\b[^.]*$"
+)
 _SUGGESTING = re.compile(
     r"(?:should|shall|would|could|do you|want|how about|what about)\b.*\?", re.I
 )
@@ -66,8 +85,6 @@ _ABOUT_A_LIMIT = re.compile(
     r"budget|limit|stretch|spend|afford|ceiling|\b(?:max|min|cap\b)|up to|as (?:high|much) as"
     r"|at (?:least|most)|(?:puts|takes|brings|gets) (?:you|them)"
 )
-_STEP_BEFORE = re.compile(r"\b(?:by|another|extra|additional|add|up|down|stretch) (?:\w+ )?$")
-_STEP_AFTER = re.compile(r" ?(?:more|less|higher|lower|extra|over|further|off)\b")
 
 
 def unsupported(text: str, evidence: Sequence[str]) -> list[str]:
@@ -75,18 +92,27 @@ def unsupported(text: str, evidence: Sequence[str]) -> list[str]:
     claimed = stated(text)
     if not claimed:
         return []
-    pieces = {piece: shown_in(piece) for piece in evidence}
-    shown = [figure for found in pieces.values() for figure in found]
-    quoted = [figure for figure in claimed if any(_gives(other, figure) for other in shown)]
-    in_play = list(_in_play(text, evidence))
-    operands = quoted + [figure for piece in in_play for figure in _leading(pieces[piece])]
+    lines = {line: shown_in(line) for piece in evidence for line in lines_of(piece)}
+    remarks = list(attribution.remarks(text, evidence))
+    remark_of = {one: remark for remark in remarks for one in claimed if one.at in remark.span}
+    quoted = [one for one in claimed if _is_quoted(one, remark_of.get(one), evidence, lines)]
+    pieces = in_play(text, evidence)
 
     def is_supported(figure: Figure) -> bool:
-        if figure in quoted or _is_own_count(figure, len(pieces)) or _is_suggested(figure, text):
+        remark = remark_of.get(figure)
+        if directions.is_reversed(figure, remark, evidence):
+            return False
+        if figure in quoted or _is_own_count(figure, len(set(evidence))):
             return True
-        if _is_exact_sum(figure, quoted, operands):
+        if _is_suggested(figure, text):
             return True
-        meanings = chain(_worked_out(figure, operands), spans.worked_out(figure, text, in_play))
+        near = [one for one in claimed if abs(one.at - figure.at) < NEAR_CHARS]
+        quoted_near = [one for one in near if one in quoted]
+        sentence = attribution.sentence_at(text, figure.at)
+        operands = [*quoted_near, *of_figure(figure, sentence, remark, pieces, lines)]
+        if _is_exact_sum(figure, quoted_near, operands) or figure in _supposed(near, operands):
+            return True
+        meanings = chain(_worked_out(figure, operands), spans.worked_out(figure, text, pieces))
         return any(_is_close(figure, value) for value in meanings)
 
     return list(dict.fromkeys(one.with_unit for one in claimed if not is_supported(one)))
@@ -99,14 +125,70 @@ def shown_in(piece: str) -> list[Figure]:
         found.append(figure)
         if meant := _in_full(figure):
             found.append(replace(figure, value=meant, unit=MONEY))
+        if side := _OTHER_SIDE.match(figure.after):
+            found.append(replace(figure, unit="foot"))
+            found.append(replace(figure, value=float(side[1]), unit="foot"))
+            found.append(replace(figure, value=figure.value * float(side[1]), unit="sq ft"))
     return found
 
 
-def is_step(figure: Figure) -> bool:
-    """Say whether a figure is an amount to move by, as in "another 50k"."""
-    if figure.before.endswith(" to "):
-        return False
-    return bool(_STEP_BEFORE.search(figure.before) or _STEP_AFTER.match(figure.after))
+def _is_quoted(
+    claimed: Figure,
+    remark: Remark | None,
+    evidence: Sequence[str],
+    lines: Mapping[str, Sequence[Figure]],
+) -> bool:
+    """Say whether the evidence gives a figure, and of the same home and the same cost."""
+    sources = list(lines)
+    if remark and (claimed.unit or claimed.is_year) and not _NOT_ASSERTED.search(claimed.before):
+        own = [piece for piece in evidence if attribution.home_of(piece) in remark.homes]
+        units = {one.unit for piece in own for line in lines_of(piece) for one in lines[line]}
+        # That they want three bedrooms does not give a home three.
+        is_settled = claimed.unit in units & _TRAITS and not _OF_A_WISH.search(remark.text)
+        pieces = own if is_settled and len(remark.homes) == 1 else evidence
+        sources = [line for piece in pieces for line in attribution.lines_about(remark, piece)]
+    return any(
+        _gives(shown, claimed)
+        and _plays_the_same_part(shown, claimed)
+        and labels.agree(shown, line, claimed)
+        for line in sources
+        for shown in lines[line]
+    )
+
+
+def _plays_the_same_part(shown: Figure, claimed: Figure) -> bool:
+    """Keep a fee from passing for a gap near it, and one home's gap for the market's trend."""
+    if claimed.unit == PERCENT and _A_TREND.search(claimed.before):
+        return not shown.after.startswith((" above the $", " below the $", " range"))
+    if _PLAINLY_A_GAP.match(claimed.after) and shown.value != claimed.value:
+        return _is_difference(shown)
+    return True
+
+
+def _is_difference(figure: Figure) -> bool:
+    return bool(_DIFFERENCE_AFTER.match(figure.after) or _DIFFERENCE_BEFORE.search(figure.before))
+
+
+def _supposed(claimed: Sequence[Figure], operands: Sequence[Figure]) -> set[Figure]:
+    """Find each worked example, with what it supposes: "10% down is $50,000", "over five years"."""
+    amounts = {figure.value for figure in operands if figure.unit == MONEY}
+    results = [figure for figure in claimed if figure.unit == MONEY]
+    return {
+        figure
+        for given in claimed
+        for factor, amount, result in product(_factors(given), amounts, results)
+        if _is_close(result, amount * factor)
+        for figure in (given, result)
+    }
+
+
+def _factors(given: Figure) -> list[float]:
+    """List what an example could multiply an amount by, if it supposes this figure."""
+    if given.unit == PERCENT and given.after.startswith(" down"):
+        return [given.value / 100, 1 - given.value / 100]
+    if given.unit == "year" and _OVER_A_SPAN.search(given.before):
+        return [given.value, given.value * 12]
+    return []
 
 
 def _is_own_count(figure: Figure, pieces: int) -> bool:
@@ -141,35 +223,11 @@ def _in_full(figure: Figure) -> float | None:
     is_bare = figure.unit is None and not figure.is_year
     if not (is_bare or (figure.unit == MONEY and is_about_budget)):
         return None
-    if 100 <= figure.value < 3000 or (10 <= figure.value < 100 and is_step(figure)):
+    if 100 <= figure.value < 3000 or (10 <= figure.value < 100 and figure.is_step):
         return figure.value * 1000
     if 1 <= figure.value < 10 and figure.step < 1:
         return round(figure.value * 1e6)
     return None
-
-
-def _in_play(text: str, evidence: Sequence[str]) -> Iterator[str]:
-    """Leave out the homes of a long list that the text does not name."""
-    homes = {piece: match for piece in evidence if (match := _HOME.match(piece))}
-    is_long_list = len({match[1] for match in homes.values()}) > 2
-    for piece in evidence:
-        if not (is_long_list and piece in homes) or _names(text, *homes[piece].groups()):
-            yield piece
-
-
-def _names(text: str, address: str, street: str) -> bool:
-    """Say whether a text names a home by its address or, as people do, by its street alone."""
-    by_street = re.search(rf"(?<!\d )\b{re.escape(street)}\b", text, re.I)
-    return address.lower() in text.lower() or bool(by_street)
-
-
-def _leading(found: Sequence[Figure]) -> list[Figure]:
-    by_unit: dict[str | None, dict[float, Figure]] = {}
-    for figure in found:
-        kept = by_unit.setdefault(figure.unit, {})
-        if len(kept) < OPERANDS_PER_PIECE or is_step(figure):
-            kept.setdefault(figure.value, figure)
-    return [figure for kept in by_unit.values() for figure in kept.values()]
 
 
 def _gives(shown: Figure, claimed: Figure) -> bool:
@@ -250,22 +308,22 @@ def _worked_out(claimed: Figure, operands: Sequence[Figure]) -> Iterator[float]:
     alike = values(claimed.unit) if claimed.unit else set()
     nearby = claimed.before.rpartition(". ")[2] + claimed.after.partition(". ")[0]
     restates = claimed.unit == PERCENT and _RESTATING.search(claimed.before)
-    is_difference = _DIFFERENCE_AFTER.match(claimed.after) or _DIFFERENCE_BEFORE.search(
-        claimed.before
-    )
-    if is_difference or restates:
+    is_of_the_market = _OF_THE_MARKET.search(claimed.before)
+    if _is_difference(claimed) or restates:
         if claimed.unit == "year":
             alike = {figure.value for figure in operands if figure.is_year}
-        yield from (abs(first - second) for first, second in permutations(alike, 2))
-        if claimed.unit == PERCENT and not _OF_THE_MARKET.search(claimed.before):
+        if claimed.unit != PERCENT or "point" in nearby:
+            yield from (abs(first - second) for first, second in permutations(alike, 2))
+        elif not is_of_the_market:
             pairs = [*permutations(money, 2), *permutations(values("sq ft"), 2)]
             yield from (abs(first / second - 1) * 100 for first, second in pairs if second)
     if claimed.unit == PERCENT and claimed.after.startswith(" of "):
-        pairs = [*permutations(money, 2), *permutations(values(None), 2)]
+        pairs = list(permutations(values(None), 2))
+        pairs += () if is_of_the_market else permutations(money, 2)
         yield from (first / second * 100 for first, second in pairs if first < second)
     if _TOTAL.search(nearby):
         yield from (first + second for first, second in permutations(alike, 2))
-    steps = filter(is_step, operands) if _ABOUT_A_LIMIT.search(nearby) else ()
+    steps = [one for one in operands if one.is_step and _ABOUT_A_LIMIT.search(nearby)]
     for step, start in product(steps, alike):
         if step.unit == claimed.unit:
             yield from (start + step.value, start - step.value)
@@ -274,10 +332,13 @@ def _worked_out(claimed: Figure, operands: Sequence[Figure]) -> Iterator[float]:
     if claimed.unit == MONEY:
         if re.search(r"(?:a|per|/) ?(?:sq|foot|ft)", nearby):
             yield from (price / size for price, size in product(money, values("sq ft")) if size)
-        if re.search(r"(?:a|per|each|/) ?(?:year|yr)|annual|yearly", nearby):
-            yield from (amount * 12 for amount in money)
+        cost = labels.named_by(claimed)
+        of_the_cost = {one.value for one in operands if cost and labels.named_by(one) == cost}
+        parts = of_the_cost or money
+        if of_the_cost or re.search(r"(?:a|per|each|/) ?(?:year|yr)|annual|yearly", nearby):
+            yield from (amount * 12 for amount in parts)
         if re.search(r"(?:a|per|each|/) ?mo|monthly", nearby):
-            yield from (amount / 12 for amount in money if amount < 100_000)
+            yield from (amount / 12 for amount in parts if amount < 100_000)
         if _NET.search(nearby):
             pairs = list(permutations(money, 2))
             yield from (whole - part for whole, part in pairs if whole / 200 < part < whole / 4)

@@ -19,6 +19,7 @@ MEASURES = {
     "story": r"stor(?:e?ys?|ies)|floors?|levels?",
     "car": r"cars?|garages?",
     "offer": r"(?:other |competing |cash )?(?:offers?|bids?)",
+    "rating": r"(?:out of |/)(?:10|ten)(?!\d| (?:\w+ )?(?:homes|sales|comps|listings))|stars?|rating",
     "minute": r"minutes?|mins?",
     "hour": r"hours?|hrs?",
     "day": r"days?",
@@ -64,7 +65,7 @@ _FIGURE = re.compile(
     | (?P<dollar>\$\ ?)?
       (?: (?<![\w/])(?P<fraction>{"|".join(map(re.escape, _FRACTIONS))})(?:\ of)?(?:[ -]an?)?
               (?=[ -](?:acre|million|mile)\b)
-        | (?<![a-z\d.])(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)
+        | (?:(?<![a-z\d.])|(?<=\dx))(?P<digits>\d{{1,3}}(?:,\d{{3}})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)
         | \b(?P<words>(?:a\ (?=hundred|thousand|dozen)|{_WORD})
               (?:(?:[ -]?(?:hundred|dozen)|[ -]?thousand(?=\ {_WORD}))(?:\ and(?=\ {_WORD}))?
                 |(?<=ty|ed|nd)[ -]{_WORD})*) )
@@ -81,6 +82,9 @@ _UNIT = re.compile(
 _STREET = re.compile(r" (?:[NSEW]\.? )?(?:[A-Z][A-Za-z]|\d+(?:st|nd|rd|th)\b)")
 _RANGE = re.compile(r" ?[-\u2013\u2014] ?| to | or ")
 _NAMED_MONTH = re.compile(rf"\b(?=(?-i:[A-Z]))(?:{_MONTH})\b", re.I)
+_NUMBERING = re.compile(r"^\s*\d\d?[.)] ", re.M)
+_STEP_BEFORE = re.compile(r"\b(?:by|another|extra|additional|add|up|down|stretch) (?:\w+ )?$")
+_STEP_AFTER = re.compile(r" ?(?:more|less|higher|lower|extra|over|further|off)\b")
 _CONTEXT_CHARS = 40
 
 
@@ -92,6 +96,7 @@ class Figure:
     text: str
     before: str  # the words on each side, in lower case
     after: str
+    at: int  # where it starts in its text
     is_in_range: bool = False
 
     @property
@@ -102,6 +107,13 @@ class Figure:
     @property
     def is_year(self) -> bool:
         return self.unit is None and 1800 <= self.value <= 2100 and "," not in self.text
+
+    @property
+    def is_step(self) -> bool:
+        """Say whether this is an amount to move by, as in "another 50k"."""
+        if self.before.endswith(" to "):
+            return False
+        return bool(_STEP_BEFORE.search(self.before) or _STEP_AFTER.match(self.after))
 
 
 def figures(text: str) -> list[Figure]:
@@ -119,7 +131,7 @@ def figures(text: str) -> list[Figure]:
 
 def stated(text: str) -> list[Figure]:
     """Read the figures that a writer vouches for: not the pronoun "one", nor a list's numbering."""
-    found = figures(re.sub(r"(?m)^\s*\d\d?[.)] ", "", text))
+    found = figures(_NUMBERING.sub(lambda number: " " * len(number[0]), text))
     return [figure for figure in found if figure.text.lower() not in ("one", "a", "an", "zero")]
 
 
@@ -139,7 +151,7 @@ def _read(match: re.Match[str]) -> list[Figure]:
     after = text[match.end() : match.end() + _CONTEXT_CHARS].lower()
 
     def figure(value: float, unit: str | None, step: float = 1) -> Figure:
-        return Figure(value, unit, step, match[0], before, after)
+        return Figure(value, unit, step, match[0], before, after, match.start())
 
     if match["iso"]:
         year, month, day = map(int, match["iso"].split("-"))

@@ -27,8 +27,8 @@ def faults(writing: Writing, done: Collection[Deed] = ()) -> list[str]:
 
     text = writing.text
     found = [
-        f"The figure {figure} is not in your evidence, nor simple arithmetic on it. "
-        "Use the figures that you were shown, or leave it out."
+        f"The figure {figure} is not in your evidence, nor simple arithmetic on it, or it belongs "
+        "to another home or cost. Check it and which way it runs, name its home, or leave it out."
         for figure in arithmetic.unsupported(text, writing.evidence)
     ]
     found += [
