@@ -19,8 +19,26 @@ _ADDRESS = re.compile(
 )
 _POINTS_AT_ONE = re.compile(rf"\b(?:the|that) (?:\w+ )?{_DWELLING} (?:on|at|off) $")
 _LEADS_TO_A_NAME = re.compile(
-    r"(?:^|, |\b(?:on|at|about|of|for|is|was|did|does|has|and|or|vs\.?|versus|than|with|to|compare"
-    r"|save|shortlist|add|put|take|remove|drop|out|mark|pick|like|toured|visited|viewed) )$"
+    r"(?:^|, |\b(?:on|at|of|for|is|was|did|does|has|and|or|vs\.?|versus|than|with|to|compare) )$"
+)
+# After these the name has to end its phrase, since "about sunny rooms" is about rooms.
+_TAKES_AN_OBJECT = re.compile(
+    r"\b(?:about|save|shortlist|add|put|take|remove|drop|cross|out|off|mark|pick|like|toured"
+    r"|visited|viewed|see) $"
+)
+_ENDS_A_PHRASE = re.compile(
+    r"$|[^ ]| (?:and|or|but|vs|versus|over|instead|to|on|off|from|as|at|in|with|for|now|yet|again"
+    r"|then|too|please|pls|today|yesterday|this|last|more|better|best|so|because|if"
+    r"|unless|while|when|until|after|before|since|though|first|next|an?|much|most|less|least)\b"
+)
+# A street has many homes, and one that somebody lived in or knew long ago is seldom the listing.
+_SOMEONES_OWN = re.compile(
+    r"\b(?:sold|selling|bought|own(?:s|ed)?|rent(?:s|ed|ing)|inherited|(?:we|i|they) (?:rent|live)"
+    r"|liv(?:es|ed|ing)|used to \w+|grew up|stayed|moved (?:out|from))\b"
+    rf"(?: (?:in|of|at))?(?: (?:the|that) (?:\w+ )?{_DWELLING} (?:on|at|off)| the| that) $"
+)
+_LONG_AGO = re.compile(
+    rf"(?: {_DWELLING})? (?:(?:back )?in (?:19|20)\d\d|(?:\w+ ){{0,2}}years? ago|last year)\b"
 )
 _NAMING_WORD = re.compile(f"the|that|on|at|off|apt|{_DWELLING}|{_DIRECTION}|{_TYPE}")
 # Streets are named after these too, but alone they are more likely to be meant as words.
@@ -29,6 +47,12 @@ _EVERYDAY = re.compile(
     "|high|hill|home|lake|long|main|market|may|middle|mobile|new|normal|old|park|pool|price|quiet"
     "|ranch|river|school|second|spring|state|summer|third|town|view|water|well|white|winter"
     rf"|{_DIRECTION}|\w{{1,2}}|\d+"
+)
+
+# These describe any home, and name a street only with a capital.
+_DESCRIBING = re.compile(
+    r"\b(?:big|blue|brick|bright|colonial|cozy|gray|historic|little|lovely|modern|pleasant|red|rustic"
+    r"|scenic|shady|stone|sunny|victorian|yellow)\b"
 )
 
 
@@ -42,6 +66,7 @@ def mentioned(
     """
     prose = one_line(text).lower()
     taken = [name.lower() for name in other_names if name.lower() in prose]
+    taken += _DESCRIBING.findall(text)
     return [home for home in homes if _is_named(home, prose, loosely, taken)]
 
 
@@ -69,15 +94,27 @@ def _is_named(home: Entry, prose: str, loosely: bool, taken: list[str]) -> bool:
             continue
         if re.search(r"\d $", before):
             continue  # an address, and not this one
+        if _is_another_home(before, after):
+            continue
         if _POINTS_AT_ONE.search(before):
             return True
         if not (is_distinct or is_its_type):
             continue
         if re.search(r"\b(?:the|that) $", before) and re.match(rf" {_DWELLING}\b", after):
             return True
-        if loosely and (is_its_type or _LEADS_TO_A_NAME.search(before)):
+        if loosely and (is_its_type or _stands_as_a_name(before, after)):
             return True
     return False
+
+
+def _is_another_home(before: str, after: str) -> bool:
+    return bool(_SOMEONES_OWN.search(before) or _LONG_AGO.match(after))
+
+
+def _stands_as_a_name(before: str, after: str) -> bool:
+    if _TAKES_AN_OBJECT.search(before):
+        return bool(_ENDS_A_PHRASE.match(after))
+    return bool(_LEADS_TO_A_NAME.search(before))
 
 
 def _is_same_type(typed: str | None, own: str | None) -> bool:

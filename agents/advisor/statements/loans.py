@@ -20,9 +20,10 @@ _SAYINGS = (
     rf"{_WE_HAVE} {_DOWN}(?: saved)? (?:for (?:a|the|our|my) down ?payment|to put down|down)",
     rf"(?:{_WE_PUT}) {_DOWN} down",
     rf"(?:{_WE_PUT}) down {_DOWN}",
-    rf"(?:our|my) down ?payment (?:is|will be) {_DOWN}",
+    rf"(?:(?:our|my|the) )?down ?payment (?:is|will be) {_DOWN}",
     rf"(?:our|my) (?:interest |mortgage )?rate (?:is|will be) {_PERCENT}",
     rf"(?:we|i)(?: are|'re| am|'m| were| was| got)? (?:pre-?approved|locked(?: in)?) at {_PERCENT}",
+    rf"(?:we|i)(?: just)? (?:locked(?: in)?(?: a rate of)?|got a rate of) {_PERCENT}",
 )
 
 

@@ -9,14 +9,23 @@ SAVE = "save"
 _HOME = "(?P<home>[^?]{1,100}?)"
 _LIST = "(?:the|our|my) (?:short ?)?list"
 _WE_JUST = "(?:we|i)(?:'ve| have)?(?: just)?"
+_DAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+_LATELY = f"today|yesterday|last night|this (?:morning|afternoon|evening|weekend)|(?:on )?{_DAY}"
 _ORDERS = {
     SAVE: (f"(?:save|shortlist) {_HOME}", f"(?:add|put) {_HOME} (?:to|on) {_LIST}"),
-    "viewed": (f"{_WE_JUST} (?:toured|visited|viewed) {_HOME}", f"mark {_HOME} as viewed"),
+    "viewed": (
+        f"{_WE_JUST} (?:toured|visited|viewed|went to see) {_HOME}",
+        f"mark {_HOME} as viewed",
+    ),
     "offered": (
-        f"{_WE_JUST} (?:made|put in|submitted) an offer (?:on|for) {_HOME}",
+        f"{_WE_JUST} (?:made|put|put in|submitted) an offer (?:on|for) {_HOME}",
+        f"{_WE_JUST} offered on {_HOME}",
         f"mark {_HOME} as offered",
     ),
-    "out": (f"(?:take|remove|drop|cross) {_HOME} (?:off|off of|from) {_LIST}", f"rule out {_HOME}"),
+    "out": (
+        f"(?:take|remove|drop|cross) {_HOME} (?:off|off of|from) {_LIST}",
+        f"(?:rule out|cross off) {_HOME}",
+    ),
 }
 
 
@@ -25,7 +34,8 @@ def read(message: str) -> tuple[str, str] | None:
     plain = " ".join(message.lower().replace("’", "'").split())
     for order, patterns in _ORDERS.items():
         for pattern in patterns:
-            whole = f"(?:(?:ok|please|pls),? )*{pattern}(?:,? (?:today|yesterday|please|pls))?[.!]*"
+            when = _LATELY if pattern.startswith(_WE_JUST) else "today|now"
+            whole = f"(?:(?:ok|please|pls|let'?s),? )*{pattern}(?:,? (?:{when}|please|pls))?[.!]*"
             if said := re.fullmatch(whole, plain):
                 return order, said["home"]
     return None

@@ -92,11 +92,21 @@ def test_the_homes_that_a_sentence_names(text, listings):
         ("is 6 Elm Ave sold", "", ""),
         ("the main house is on an elm-lined road", "", ""),
         ("any homes to see at Lake Shore Park", "", ""),
+        ("We sold the house on Elm", "", ""),
+        ("my sister used to live in the Elm Ave house", "", ""),
+        ("we toured Elm two years ago", "", ""),
+        ("the house on Elm sold", "f", "f"),
+        ("the house on Elm was built in 1978", "f", "f"),
+        ("what about bare floors", "", ""),
+        ("what about bare instead", "", "7771"),
+        ("the sunny house was nicer", "", ""),
+        ("the Sunny house was nicer", "s", "s"),
     ],
 )
 def test_the_homes_that_a_street_names(text, strictly, loosely):
     for is_loose, listings in ((False, strictly), (True, loosely)):
-        found = streets.mentioned(text, HOMES, loosely=is_loose, other_names=["Lake Shore Park"])
+        homes = [*HOMES, home("s", "8 Sunny Ct")]
+        found = streets.mentioned(text, homes, loosely=is_loose, other_names=["Lake Shore Park"])
         assert "".join(home.listing for home in found) == listings
 
 
