@@ -135,19 +135,21 @@ def still_holds(item: News, home: Entry | None) -> bool:
 async def unseen_matches(
     draft: Draft, musts: Iterable[object], homes: Sequence[Entry]
 ) -> list[Entry]:
-    """Pick out the matching homes that were never matches before, and remember them all.
+    """Pick out the matching homes that never met these musts before, and remember them all.
 
-    When the musts have just changed, a home that they let in is not news.
+    When the musts have just changed, a home that they let in is not news. One that they shut out
+    is forgotten, so that it is news if a price cut brings it back.
     """
     stored = await draft.state(MATCHES_SEEN, {})
-    seen = set(stored.get("homes", "").split())
+    wanted = sorted(map(str, musts))
+    is_same_search = stored.get("musts") == wanted
+    seen = set(stored["homes"].split()) if is_same_search else set()
     # A checksum stands for each home, to keep this small in a large market.
     by_checksum = {f"{zlib.crc32(home.listing.encode()):x}": home for home in homes}
-    wanted = sorted(map(str, musts))
     draft.set_state(
         MATCHES_SEEN, {"musts": wanted, "homes": " ".join(sorted(seen | by_checksum.keys()))}
     )
-    if stored.get("musts") != wanted:
+    if not is_same_search:
         return []
     return [home for checksum, home in by_checksum.items() if checksum not in seen]
 

@@ -36,6 +36,14 @@ async def test_a_saved_home_over_budget_is_followed_and_each_cut_is_news(world):
     assert "$599,000" in (await news(world, "brief"))[-1].text
 
 
+async def test_a_cut_into_the_budget_is_a_new_match_though_a_larger_budget_once_had_it(world):
+    await town.found(world, budget="750k")
+    uncarded = min(HOMES.keys() - await cards(world))
+    await actions.set_limits(world.caller, "a", budget="250k")
+    await next_file(world, **{uncarded: {"price": 249_000}})
+    assert [item.listings for item in await news(world, "matches")] == [(uncarded,)]
+
+
 async def test_zeroing_in_on_a_home_with_no_card_brings_its_briefing(world):
     await town.found(world, budget="450k")
     await world.send("a", "zero", "t50")
