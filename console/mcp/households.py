@@ -25,6 +25,7 @@ Criteria = Annotated[
 ]
 Texts = Annotated[list[Text] | None, Field(max_length=50)]
 Listing = Annotated[str, Field(max_length=2000, description="an id, address or URL")]
+Figure = Number | Annotated[str, Field(max_length=20)]
 Message = Annotated[str, Field(max_length=signals.MAX_TEXT_CHARS)]
 
 
@@ -89,20 +90,22 @@ class HouseholdTools:
     async def set_search(
         self,
         agent: AgentName,
+        budget: Figure | None = None,
         must: Criteria = None,
         prefer: Criteria = None,
         drop: Texts = None,
         places: Texts = None,
-        down: Number | Annotated[str, Field(max_length=20)] | None = None,
+        down: Figure | None = None,
         rate: float | None = None,
     ) -> Json:
         """Change a search. `drop` takes fields, and a place is NAME=LAT,LON.
 
-        `down` is dollars, or like "20%". `rate` is a percent.
+        `budget` is dollars, and 0 lifts it. `down` is dollars, or like "20%". `rate` is a percent.
         """
         changed = await actions.set_limits(
             self.caller,
             agent,
+            budget=budget,
             must=must,
             prefer=prefer,
             drop=drop,

@@ -75,6 +75,15 @@ async def test_with_operator_it_runs_a_beat(world):
     assert (await runs.audit(world.caller))[0].who.startswith("mcp:")
 
 
+async def test_a_budget_is_set_in_dollars_or_as_it_is_typed(world):
+    await world.market(sold=0, for_sale=0)
+    await world.advisor()
+    async with Client(create_server(world.caller)) as client:
+        for budget in (450_000, "450k"):
+            changed = await call(client, "set_search", agent="a", budget=budget)
+            assert changed["limits"] == "Budget up to $450,000."
+
+
 async def test_long_results_come_in_bounded_parts_that_lose_nothing(world):
     await world.market(sold=0, for_sale=120)
     await wiki.edit(
