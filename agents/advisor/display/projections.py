@@ -6,6 +6,7 @@ from agents.advisor import messages, situation
 from agents.advisor.display import morning_brief, views
 from agents.advisor.homes import card_rows
 from agents.advisor.household import history, questions
+from agents.advisor.learning.answering import to_household
 from agents.advisor.results import Card, Learning, LearningItems, Message, Text
 from agents.advisor.wiki import pages
 from agents.runtime.context import Context
@@ -46,7 +47,7 @@ async def brief_text(brain: Brain) -> str | None:
 async def learning_items(brain: Brain) -> tuple[Learning, ...]:
     """List the advisor's questions, without those that an operator added for their own use."""
     return tuple(
-        Learning(one.key, questions.of(one).text, one.confidence, one.answer)
+        Learning(one.key, questions.of(one).text, one.confidence, to_household(one.answer))
         for one in await yearnings.stored(brain)
         if one.source != "operator"
     )

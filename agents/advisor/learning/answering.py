@@ -20,6 +20,7 @@ MOVES_READ = 200
 _SAID = "They said: "
 _LEANED = "From their thumbs: "
 _STATED = "Their search has: "
+_TO_THEM = {_SAID: "You said: ", _LEANED: "From your thumbs: ", _STATED: "Your search has: "}
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,14 @@ class _Reading:
     confidence: float  # that the evidence supports
     answer: str
     evidence: list[int]
+
+
+def to_household(answer: str | None) -> str | None:
+    """Word a yearning's answer for the people whom it is about."""
+    for opening, reworded in _TO_THEM.items():
+        if answer and answer.startswith(opening):
+            return reworded + answer.removeprefix(opening)
+    return answer
 
 
 def _reading(known: Knowledge, yearning: Yearning, latest: int) -> _Reading | None:

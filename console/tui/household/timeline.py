@@ -61,7 +61,7 @@ def blocks(live: Live, board: AdvisorBoard, news: Sequence[News], is_buyer: bool
         entries.append((item.at, item.event, shown))
     for card in board.cards:
         if not card.found:
-            brought = say((f"Brought {card.title}, now {price(card.ask)}", MUTED))
+            brought = say((f"Brought {card.title}, which asks {price(card.ask)}", MUTED))
             entries.append((card.brought_at, 0, [Item(say(("+ ", MUTED)), brought)]))
     found: list[Block] = []
     day = None
