@@ -214,12 +214,14 @@ async def search(caller: Caller, agent: Agent, **preview: Unpack[Wishes]) -> Sea
             event=wanted.events[criterion],
         )
 
+    left = matching.matches(wanted, market, viewpoint)
     return SearchSummary(
         criteria=tuple(map(counted, wanted.criteria)),
         places=wanted.places,
         financing=wanted.financing,
         terms=tuple(financing.terms(wanted.financing, market.mortgage_rate)),
-        homes=len(matching.matches(wanted, market, viewpoint)),
+        homes=len(left),
+        may_be_gone=matching.may_be_gone(left),
         warnings=tuple(matching.warnings(wanted, market, viewpoint)),
     )
 

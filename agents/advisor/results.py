@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from agents.advisor.household import matching
 from agents.advisor.household.signals import HOUSEHOLD
 from agents.advisor.household.votes import Note
 from agents.board.briefing import Briefing
-from agents.board.financing import Financing, MonthlyCost
+from agents.board.financing import CashToClose, Financing, MonthlyCost
 from agents.board.places import Place
 from brain.serialize import named
+from brain.wiki.text import count
 from connectors.records import OpenHouse
 
 
@@ -73,6 +75,7 @@ class HomeDetails(HomeSummary):
     own: bool  # it was added by hand
     details: tuple[Detail, ...]  # every field but the description
     cost: MonthlyCost | None
+    cash: CashToClose | None = None  # None once it has sold
     open_houses: tuple[OpenHouse, ...]  # those still to come
     status_note: str | None  # such as "Not in the file of June 8, so it may be gone."
     sold_price: int | None  # only if it has sold
@@ -168,7 +171,13 @@ class SearchSummary:
     financing: Financing  # None is assumed
     terms: tuple[str, ...]  # the financing in words, with what is assumed
     homes: int  # for sale, that meet every must
+    may_be_gone: int  # how many of those a later file lacked, or have not been seen lately
     warnings: tuple[str, ...]
+
+    @property
+    def tally(self) -> str:
+        homes = count(self.homes, "home for sale meets", "homes for sale meet")
+        return f"{homes} every must{matching.though(self.may_be_gone)}."
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -22,7 +22,7 @@ _OPENINGS = (
     r"(?:what(?: (?!a )\w+)?|how(?: \w+)?|why|when|where|which(?: \w+)?|who)"
     r"(?:['’]s| (?:is|are|was|were|do|does|did|has|have|should|would|will|can"
     r"|much|many|long|about))",
-    r"whats|hows|wheres|whens|which of|any (?:chance|idea)|what (?:changed|happened)$",
+    r"what if|whats|hows|wheres|whens|which of|any (?:chance|idea)|what (?:changed|happened)$",
     r"(?:is|are|does|did|can|could|should|would|will) (?:it|this|that|there|the|we|i|you|prices)",
     r"(?:is|are) (?!(?:not|an?|too|so|very|way|really|pretty|kind|kinda|a bit|still|just|also"
     r"|only|on|in|near|next|close|\w{3,}ly)\b)\w+ \w+",

@@ -1,4 +1,4 @@
-"""What a home would cost each month, and which parts of that are assumed."""
+"""What a home would cost each month and at closing, and which parts of that are assumed."""
 
 from dataclasses import dataclass
 
@@ -12,7 +12,12 @@ ASSUMED_YEARS = 30
 ASSUMED_TAX_RATE = 1.1
 ASSUMED_INSURANCE_PERCENT = 0.35
 ASSUMED_MORTGAGE_INSURANCE = 0.5
+ASSUMED_CLOSING_PERCENT = 3
 UNINSURED_DOWN_PERCENT = 20  # lenders ask for mortgage insurance with less down than this
+CASH_IN_BRIEF = (
+    "Cash to close is the down payment plus closing costs, which are assumed to be "
+    f"{ASSUMED_CLOSING_PERCENT}% of the ask."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +49,29 @@ class MonthlyCost:
     basis: str  # one sentence on where each figure comes from
 
 
+@dataclass(frozen=True, slots=True)
+class CashToClose:
+    total: int
+    down: int
+    closing_costs: int  # always assumed
+    basis: str  # in sentences, with both figures
+
+
+def cash_to_close(home: Entry, financing: Financing) -> CashToClose | None:
+    """Add the down payment to assumed closing costs, for a purchase at the ask."""
+    if not home.ask:
+        return None
+    down = round(min(_down(home.ask, financing), home.ask))
+    closing_costs = round(home.ask * ASSUMED_CLOSING_PERCENT / 100)
+    share = "" if financing.has_down else f" (assumed: {ASSUMED_DOWN_PERCENT}%)"
+    basis = (
+        f"At the ask, that is {money(down)} down{share} and {money(closing_costs)} in closing costs "
+        f"(assumed: {ASSUMED_CLOSING_PERCENT}% of the price). They vary by state and lender, so go "
+        "by your lender's Loan Estimate."
+    )
+    return CashToClose(down + closing_costs, down, closing_costs, basis)
+
+
 def monthly_total(
     home: Entry, financing: Financing, market_rate: MortgageRate | None
 ) -> int | None:
@@ -63,7 +91,15 @@ def monthly_cost(
     total = sum(parts) + (home.hoa or 0)
     basis = "; ".join(terms(financing, market_rate, home))
     assumed = _assumed(home, financing, market_rate)
-    return MonthlyCost(total, *parts, home.hoa, assumed, f"Based on {basis}.")
+    sentences = filter(None, [f"Based on {basis}.", left_out(home)])
+    return MonthlyCost(total, *parts, home.hoa, assumed, " ".join(sentences))
+
+
+def left_out(home: Entry) -> str | None:
+    """Name a large monthly cost that such a home often has, and that its listing does not give."""
+    if home.type != "manufactured":
+        return None
+    return "A manufactured home in a park also pays rent for its space, which is not counted here."
 
 
 def _assumed(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from agents.advisor import actions, browsing
 from agents.advisor.birth import SEARCH_OPTIONS
-from agents.advisor.household import signals
+from agents.advisor.household import matching, signals
 from agents.advisor.household.signals import Signal
 from agents.advisor.intake import BadSignal
 from agents.errors import BadInput
@@ -70,7 +70,7 @@ async def criteria(caller: Caller, args: Namespace) -> Result:
     empty = "No criteria yet. Add one with `homezero set`."
     lines = [
         table(("criterion", "kind", "homes", "event", "in words"), rows, empty),
-        f"Meeting every must: {count(found.homes, 'home')}.",
+        f"Meeting every must: {count(found.homes, 'home')}{matching.though(found.may_be_gone)}.",
         *found.warnings,
         *(f"Place: {place.name} ({place.lat}, {place.lon})" for place in found.places),
         f"Monthly cost is based on {'; '.join(found.terms)}.",

@@ -10,6 +10,7 @@ from agents.advisor.household import signals
 from agents.advisor.own_homes import OwnHome
 from agents.advisor.results import HomeDetails, HomeSummary
 from agents.board import asking, fields
+from agents.board.financing import CASH_IN_BRIEF
 from agents.board.phrases import money
 from agents.errors import BadInput
 from agents.fleet.action import Caller
@@ -160,6 +161,7 @@ def _side_by_side(compared: Sequence[HomeDetails]) -> str:
         "Comps estimate": [_dollars(home.estimate) for home in compared],
         "Likely price": [_dollars(home.likely) for home in compared],
         "Sold for": [_dollars(home.sold_price) for home in compared],
+        "Cash to close": [_dollars(home.cash.total if home.cash else None) for home in compared],
         "Stage": [signals.STAGES.get(home.stage or "", "") for home in compared],
         "Votes": [_votes(home) for home in compared],
     }
@@ -188,6 +190,8 @@ async def compare(caller: Caller, args: Namespace) -> Result:
     if not compared:
         return Result(compared, "Nothing to compare. Name some homes, or save them first.")
     lines = [_side_by_side(compared)]
+    if any(home.cash for home in compared):
+        lines += ["", CASH_IN_BRIEF]
     for home in compared:
         if remarks := _remarks(home):
             lines += ["", home.title, *remarks]
@@ -207,6 +211,7 @@ async def home(caller: Caller, args: Namespace) -> Result:
     parts = [
         _side_by_side([found]),
         found.cost.basis if found.cost else None,
+        f"Cash to close: {money(found.cash.total)}. {found.cash.basis}" if found.cash else None,
         "\n".join([*_remarks(found), *undoable]),
         "\n".join(["Price history", *history]) if history else None,
         asking.from_briefing(found.briefing) if found.briefing else found.price_note,

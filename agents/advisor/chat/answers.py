@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from agents.advisor import mentions
-from agents.advisor.chat import lists, particulars, recollection, standing
+from agents.advisor.chat import costs, lists, particulars, recollection, standing
 from agents.advisor.display import views
 from agents.advisor.homes import card_rows
 from agents.advisor.situation import Situation
@@ -15,7 +15,7 @@ from agents.runtime.recall import Memory
 
 HOMES_PER_ANSWER = 3
 NO_READ_YET = "The market has not been summed up yet. That comes overnight, once it has homes."
-_OFFER = re.compile(r"\b(?:offer|bid|pay(?! (?:a|per|each) month| monthly))\b", re.I)
+_OFFER = re.compile(r"\b(?:offer|bid|pay(?! (?:a|per|each) month| monthly| up ?front))\b", re.I)
 
 
 async def answer(
@@ -43,9 +43,11 @@ async def _from_structure(now: Situation, question: str, about: str | None) -> A
     if len(homes) > HOMES_PER_ANSWER:
         titles = "; ".join(home.title for home in homes[:10])
         return Answer(f"That could be any of these homes: {titles}. Which do you mean?", [], False)
+    if supposed := await costs.on_other_terms(now, question, homes):
+        return Answer(supposed, [], False)
     if homes:
         return await _about_homes(now, homes, question)
-    if listed := await lists.answer(now, question):
+    if listed := await lists.answer(now, question) or await costs.in_cash(now, question):
         return Answer(listed, [], False)
     if found := await standing.answer(now, question):
         return found

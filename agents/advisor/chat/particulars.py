@@ -35,6 +35,8 @@ _AVAILABLE = (
     r"|did .* sell|(?:is|was|has) (?:\S+ ){1,6}sold$"
 )
 _COST = r"monthly|(?:a|per|each) month|mortgage|tax(?:es)?"
+_CASH = r"cash|closing costs?|down ?payment|up ?front|out of pocket|to close$|to close on"
+_NO_ASK = "It has no asking price to work from."
 _PRICED = r"(?:over|under) ?priced|fair(?:ly)? priced?|(?:a )?good (?:deal|price|value)"
 _FIELDS = {
     "hoa": "hoa|dues",
@@ -58,7 +60,9 @@ def of_the_listing(question: str, home: Entry, viewpoint: Viewpoint) -> list[str
     said = []
     status = card_text.status(home, viewpoint.today)
     if asks(_COST):
-        said.append(card_text.cost(home, viewpoint) or "It has no asking price to work from.")
+        said.append(card_text.cost(home, viewpoint) or _NO_ASK)
+    if asks(_CASH):
+        said.append(card_text.cash(home, viewpoint) or _NO_ASK)
     if asks(_PRICED):
         said.append(card_text.prices(home))
     for name, pattern in _FIELDS.items():

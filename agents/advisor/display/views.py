@@ -21,7 +21,7 @@ from agents.advisor.situation import Situation
 from agents.board import fields, places
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
-from agents.board.financing import monthly_cost, monthly_total
+from agents.board.financing import cash_to_close, monthly_cost, monthly_total
 from brain import yearnings
 from brain.wiki.text import as_text, escape
 
@@ -84,6 +84,7 @@ def _details(now: Situation, home: Entry, blocks: Blocks, recent: Sequence[News]
         own=signals.is_own(home.listing),
         details=tuple(Detail(one.name, one.label, value, one.show(value)) for one, value in values),
         cost=monthly_cost(home, viewpoint.financing, viewpoint.market_rate),
+        cash=None if home.status == "sold" else cash_to_close(home, viewpoint.financing),
         open_houses=card_text.upcoming(home, viewpoint.today),
         status_note=card_text.status(home, viewpoint.today),
         sold_price=card_text.closing_price(home),

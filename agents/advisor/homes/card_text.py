@@ -10,7 +10,7 @@ from agents.board import asking, criteria, fields, phrases
 from agents.board.criteria import Criterion
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
-from agents.board.financing import monthly_cost
+from agents.board.financing import cash_to_close, left_out, monthly_cost
 from agents.board.phrases import day_in_words, money
 from brain.wiki.text import count, listed
 from connectors.records import OpenHouse
@@ -48,7 +48,13 @@ def cost(home: Entry, viewpoint: Viewpoint) -> str | None:
     else:
         parts += "; HOA fee not stated" if found.hoa is None else "; no HOA fee"
     assumed = f" Assumed: {', '.join(found.assumed)}." if found.assumed else ""
-    return f"About {money(found.total)} a month ({parts}).{assumed}"
+    total = f"About {money(found.total)} a month ({parts}).{assumed}"
+    return " ".join(filter(None, [total, left_out(home)]))
+
+
+def cash(home: Entry, viewpoint: Viewpoint) -> str | None:
+    found = cash_to_close(home, viewpoint.financing)
+    return found and f"About {money(found.total)} in cash to close. {found.basis}"
 
 
 def distances(home: Entry, viewpoint: Viewpoint) -> str | None:

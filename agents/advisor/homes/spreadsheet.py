@@ -9,6 +9,7 @@ from agents.advisor.household.votes import Mark
 from agents.board import fields
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
+from agents.board.financing import cash_to_close
 from brain.wiki.text import one_line
 
 _STARTS_A_FORMULA = tuple("=+-@＝＋－＠")
@@ -26,12 +27,12 @@ def _cell(value: object) -> object:
 def write(
     homes: Sequence[Entry], viewpoint: Viewpoint, marks: Mapping[str, Mark] | None = None
 ) -> str:
-    """Write a row for each home. With `marks`, each has its stage, votes and notes too."""
+    """Write a row for each home. With `marks`, each has its stage, votes, notes and cash too."""
     columns = [field for field in fields.every_field(viewpoint) if field.unit != "text"]
     header = ["listing", "address", "status", *(field.name for field in columns)]
     header += ["estimate", "sold_price", "url"]
     if marks is not None:
-        header += ["stage", "votes", "notes"]
+        header += ["stage", "votes", "notes", "cash_to_close"]
     text = io.StringIO()
     # With every text quoted, a spreadsheet that splits on semicolons starts no cell inside one.
     writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
@@ -41,7 +42,8 @@ def write(
         row += [field.read(home, viewpoint) for field in columns]
         row += [home.estimate, card_text.closing_price(home), home.url]
         if marks is not None:
-            row += _theirs(marks[home.listing])
+            cash = cash_to_close(home, viewpoint.financing)
+            row += [*_theirs(marks[home.listing]), cash and cash.total]
         writer.writerow(map(_cell, row))
     return text.getvalue()
 

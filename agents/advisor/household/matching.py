@@ -90,11 +90,20 @@ def cautions(search: Search, market: Inventory, viewpoint: Viewpoint) -> list[st
     return found
 
 
+def may_be_gone(homes: Sequence[Entry]) -> int:
+    """Count the homes on offer that a later file lacked, or that have not been seen lately."""
+    return sum(home.status != "for_sale" or bool(home.missing_from) for home in homes)
+
+
+def though(doubtful: int) -> str:
+    """Write what follows a count of homes, if any of them may be gone."""
+    return f", though {doubtful:,} may be gone" if doubtful else ""
+
+
 def outlook(search: Search, market: Inventory, viewpoint: Viewpoint) -> str:
     """Say how many homes a search leaves, and anything that is wrong with it."""
     left = matches(search, market, viewpoint)
     verb = "meets" if len(left) == 1 else "meet"
-    doubtful = sum(home.status != "for_sale" or bool(home.missing_from) for home in left)
-    though = f", though {doubtful:,} may be gone" if doubtful else ""
-    tally = [f"{count(len(left), 'home')} for sale {verb} your musts{though}."] if left else []
+    doubt = though(may_be_gone(left))
+    tally = [f"{count(len(left), 'home')} for sale {verb} your musts{doubt}."] if left else []
     return " ".join([*tally, *cautions(search, market, viewpoint)])

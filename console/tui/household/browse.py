@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from agents.advisor import browsing
 from agents.advisor.browsing import Query
+from agents.advisor.household import matching
 from agents.advisor.household.votes import Mark
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
@@ -65,7 +66,8 @@ class Browse(_WithHomeKeys):
         change = f"{self.keys[Command.LIMITS]} changes the search."
         empty = " ".join([*(found.warnings or ["No home for sale meets the musts."]), change])
         await self.table.show_homes(homes, found.viewpoint, empty)
-        self.table.label(f"{count(len(homes), 'home meets', 'homes meet')} the musts")
+        doubt = matching.though(matching.may_be_gone(homes))
+        self.table.label(f"{count(len(homes), 'home meets', 'homes meet')} the musts{doubt}")
         if not self.table.filter:
             self.table.label(note="best first, until you sort")
         self.previewing.ask()

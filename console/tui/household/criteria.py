@@ -133,8 +133,7 @@ def _notes(edit: _Edit, after: SearchSummary) -> dict[str, str]:
     for name, own in edit.criteria.items():
         found = [counted[key] for one in own if (key := str(one).casefold()) in counted]
         notes[name] = "; ".join(count(one.homes, "home") for one in found)
-    total = f"{count(after.homes, 'home for sale meets', 'homes for sale meet')} every must."
-    return notes | {WHOLE_FORM: " ".join([total, *after.warnings[:2]])}
+    return notes | {WHOLE_FORM: " ".join([after.tally, *after.warnings[:2]])}
 
 
 def criteria_form(reader: Caller, agent: str, search: SearchSummary, person: str | None) -> Form:

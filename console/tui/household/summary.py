@@ -26,8 +26,8 @@ HOMES_NAMED = 3
 
 
 def _search(search: SearchSummary) -> list[Block]:
-    total = f"{count(search.homes, 'home for sale meets', 'homes for sale meet')} every must."
-    blocks: list[Block] = [say((total, "bold")), *(say((text, WARN)) for text in search.warnings)]
+    blocks: list[Block] = [say((search.tally, "bold"))]
+    blocks += [say((text, WARN)) for text in search.warnings]
     for title, must in (("Musts", True), ("Preferences", False)):
         own = [one for one in search.criteria if one.must == must]
         blocks += section(title) if own else []

@@ -6,9 +6,11 @@ from rich.text import Text
 
 from agents.advisor.homes import card_text
 from agents.advisor.household.signals import HOUSEHOLD, STAGES
+from agents.advisor.household.votes import Note
 from agents.advisor.results import Card, Detail, HomeDetails
 from agents.board import fields
 from agents.board.briefing import Briefing
+from agents.board.financing import CASH_IN_BRIEF
 from console.tui.figures import price
 from console.tui.homes import prices
 from console.tui.homes.columns import less_is_better, status_words
@@ -75,6 +77,12 @@ def _listed(title: str, glyph: tuple[str, str], lines: Sequence[str]) -> list[Bl
     return [*section(title), *items] if items else []
 
 
+def _author(note: Note) -> str:
+    if note.model:
+        return "A model"
+    return "" if note.by == HOUSEHOLD else note.by
+
+
 def _theirs(live: Live, home: HomeDetails) -> list[Block]:
     blocks: list[Block] = []
     for signal in home.signals:
@@ -85,8 +93,7 @@ def _theirs(live: Live, home: HomeDetails) -> list[Block]:
                 bullet(who, "Passed for " if signal.type == "down" else "Liked for ", why)
             )
     for note in home.notes:
-        who = "A model" if note.model else "" if note.by == HOUSEHOLD else note.by
-        signed = ", ".join(filter(None, (who, live.when(note.at, "%b %d"))))
+        signed = ", ".join(filter(None, (_author(note), live.when(note.at, "%b %d"))))
         blocks.append(bullet(note.text, (f"  {signed}", MUTED)))
     return [*section("Your notes"), *blocks] if blocks else []
 
@@ -104,6 +111,12 @@ def _cost(home: HomeDetails) -> list[Block]:
     itemized = " + ".join(f"${amount:,} {name}" for name, amount in parts.items() if amount)
     total = say((price(cost.total), "bold"), f" = {itemized}")
     return [*section("Each month"), total, say((cost.basis, MUTED))]
+
+
+def _cash(home: HomeDetails) -> list[Block]:
+    if not (cash := home.cash):
+        return []
+    return [*section("Cash to close"), say((price(cash.total), "bold")), say((cash.basis, MUTED))]
 
 
 def in_full(
@@ -124,7 +137,7 @@ def in_full(
         blocks += prices.briefing(briefing)
     else:
         blocks += [*section("Price"), *prose(home.price_note)]
-    return blocks + _cost(home)
+    return blocks + _cost(home) + _cash(home)
 
 
 def _compared(details: Sequence[Detail]) -> list[Text]:
@@ -144,6 +157,11 @@ def _compared(details: Sequence[Detail]) -> list[Text]:
     return cells
 
 
+def _signed(note: Note) -> str:
+    who = _author(note)
+    return f"{who}: {note.text}" if who else note.text
+
+
 def side_by_side(homes: Sequence[HomeDetails], width: int) -> list[Block]:
     """Compare homes, in as many grids as the width needs."""
     rows: list[tuple[str, list[Text]]] = [
@@ -157,8 +175,10 @@ def side_by_side(homes: Sequence[HomeDetails], width: int) -> list[Block]:
         "Open house": [", ".join(map(card_text.open_house, home.open_houses)) for home in homes],
         "Comps estimate": [price(home.estimate) if home.estimate else "" for home in homes],
         "Likely price": [price(home.likely) if home.likely else "" for home in homes],
+        "Sold for": [price(home.sold_price) if home.sold_price else "" for home in homes],
+        "Cash to close": [price(home.cash.total) if home.cash else "" for home in homes],
         "Against it": ["; ".join(home.misfits) for home in homes],
-        "Notes": ["; ".join(note.text for note in home.notes) for home in homes],
+        "Notes": ["; ".join(map(_signed, home.notes)) for home in homes],
     }
     rows += [(name, [say(it) for it in row]) for name, row in texts.items() if any(row)]
     across = max((width - _LABEL_COLUMNS) // _COLUMNS_A_HOME, 2)
@@ -166,4 +186,6 @@ def side_by_side(homes: Sequence[HomeDetails], width: int) -> list[Block]:
     for start in range(0, len(homes), across):
         grid = [[say((name, MUTED)), *row[start : start + across]] for name, row in rows]
         blocks += [Grid(grid, [False] * len(grid[0])), BLANK]
+    if any(home.cash for home in homes):
+        return [*blocks, say((CASH_IN_BRIEF, MUTED))]
     return blocks[:-1]

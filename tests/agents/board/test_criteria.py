@@ -6,7 +6,7 @@ import pytest
 from agents.board import criteria, fields, places
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
-from agents.board.financing import Financing, monthly_cost, monthly_total
+from agents.board.financing import Financing, cash_to_close, monthly_cost, monthly_total
 from agents.board.places import Place
 from agents.errors import BadInput
 from connectors.records import MortgageRate
@@ -120,6 +120,20 @@ def test_monthly_cost_is_the_standard_payment_and_says_what_it_assumes():
     basis = monthly_cost(HOME, Financing(), rate).basis
     assert "7.1% interest (assumed: Freddie Mac's national average of May 28)" in basis
     assert monthly_cost(BARE, Financing(), None) is None
+
+
+def test_cash_to_close_is_the_down_payment_and_labeled_closing_costs():
+    assumed = cash_to_close(HOME, Financing())
+    assert assumed.total == 92_000
+    assert "$80,000 down (assumed: 20%) and $12,000 in closing costs (assumed: 3%" in assumed.basis
+    assert cash_to_close(HOME, Financing(down_percent=5)).total == 32_000
+    assert cash_to_close(HOME, Financing(down=900_000)).total == 412_000
+    assert cash_to_close(BARE, Financing()) is None
+
+
+def test_a_manufactured_home_is_not_costed_as_if_it_owned_its_land():
+    cost = monthly_cost(replace(HOME, type="manufactured"), Financing(), None)
+    assert "rent for its space" in cost.basis
 
 
 def test_under_a_fifth_down_the_monthly_cost_has_mortgage_insurance():
