@@ -33,12 +33,13 @@ _ENDS_A_PHRASE = re.compile(
 )
 # A street has many homes, and one that somebody lived in or knew long ago is seldom the listing.
 _SOMEONES_OWN = re.compile(
-    r"\b(?:sold|selling|bought|own(?:s|ed)?|rent(?:s|ed|ing)|inherited|(?:we|i|they) (?:rent|live)"
+    r"(?<!who )\b(?:sold|selling|bought|own(?:s|ed)?|rent(?:s|ed|ing)|inherited|(?:we|i|they) (?:rent|live)"
     r"|liv(?:es|ed|ing)|used to \w+|grew up|stayed|moved (?:out|from))\b"
     rf"(?: (?:in|of|at))?(?: (?:the|that) (?:\w+ )?{_DWELLING} (?:on|at|off)| the| that) $"
 )
 _LONG_AGO = re.compile(
     rf"(?: {_DWELLING})? (?:(?:back )?in (?:19|20)\d\d|(?:\w+ ){{0,2}}years? ago|last year)\b"
+    r"(?![^.!]*\?)"
 )
 _NAMING_WORD = re.compile(f"the|that|on|at|off|apt|{_DWELLING}|{_DIRECTION}|{_TYPE}")
 # Streets are named after these too, but alone they are more likely to be meant as words.

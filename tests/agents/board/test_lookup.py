@@ -95,6 +95,8 @@ def test_the_homes_that_a_sentence_names(text, listings):
         ("We sold the house on Elm", "", ""),
         ("my sister used to live in the Elm Ave house", "", ""),
         ("we toured Elm two years ago", "", ""),
+        ("who owns the house on Elm", "f", "f"),
+        ("what was the one on Elm in 1997?", "f", "f"),
         ("the house on Elm sold", "f", "f"),
         ("the house on Elm was built in 1978", "f", "f"),
         ("what about bare floors", "", ""),
