@@ -7,7 +7,7 @@ from agents.advisor import statements
 from agents.advisor.household import search
 from agents.advisor.household.search import Change
 from agents.advisor.situation import Situation
-from agents.board import financing
+from agents.board import fields, financing
 from agents.board.entry import Entry
 from agents.board.financing import CASH_IN_BRIEF, Financing
 from agents.board.phrases import money
@@ -37,7 +37,8 @@ async def on_other_terms(now: Situation, question: str, named: Sequence[Entry]) 
     change = Change(financing=terms)
     supposed = now.household.search.after(change).financing
     lines = [_difference(now, home, supposed) for home in named or await _in_play(now)]
-    return _written(f"Your search is unchanged. Supposing this: {search.describe(change)}", lines)
+    heading = f"With the {fields.lowered(search.describe(change)).removesuffix('.')}"
+    return f"{_written(heading, lines)}\n\nYour search is unchanged. {CASH_IN_BRIEF}"
 
 
 async def in_cash(now: Situation, question: str) -> str | None:
@@ -45,7 +46,8 @@ async def in_cash(now: Situation, question: str) -> str | None:
     if not _CASH.search(question):
         return None
     lines = [_cash(now, home) for home in await _in_play(now)]
-    return _written(f"{CASH_IN_BRIEF} Your lender's Loan Estimate has the real figure.", lines)
+    homes = _written("On your shortlist", lines)
+    return f"{CASH_IN_BRIEF} Your lender's Loan Estimate has the real figure.\n\n{homes}"
 
 
 async def _in_play(now: Situation) -> list[Entry]:
@@ -73,8 +75,8 @@ def _difference(now: Situation, home: Entry, supposed: Financing) -> str | None:
     return f"{home.title}: {monthly}, and about {money(cash.total)} in cash to close"
 
 
-def _written(opening: str, lines: Sequence[str | None]) -> str:
+def _written(heading: str, lines: Sequence[str | None]) -> str:
     shown = [f"- {line}" for line in lines if line]
     if len(shown) > MOST_LISTED:
         shown[MOST_LISTED:] = [f"- and {len(shown) - MOST_LISTED:,} more"]
-    return "\n".join([opening, *(shown or [_NO_HOME])])
+    return "\n".join([f"{heading}:", *shown]) if shown else _NO_HOME

@@ -35,7 +35,7 @@ _AVAILABLE = (
     r"|did .* sell|(?:is|was|has) (?:\S+ ){1,6}sold$"
 )
 _COST = r"monthly|(?:a|per|each) month|mortgage|tax(?:es)?"
-_CASH = r"cash|closing costs?|down ?payment|up ?front|out of pocket|to close$|to close on"
+_CASH = r"much cash|(?:cash|need|cost) to close|closing costs?|down ?payment|up ?front"
 _NO_ASK = "It has no asking price to work from."
 _PRICED = r"(?:over|under) ?priced|fair(?:ly)? priced?|(?:a )?good (?:deal|price|value)"
 _FIELDS = {

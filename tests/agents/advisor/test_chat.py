@@ -167,7 +167,7 @@ async def test_a_home_is_named_by_its_street_and_moved_by_a_plain_order(world):
     assert await stages() == {}
     assert "About $80,500 in cash to close" in await chat(world, "how much cash for Maple?")
     supposed = await chat(world, "What if we put 10% down on Maple?")
-    assert "unchanged" in supposed and supposed.endswith("about $45,500 in cash to close")
+    assert "unchanged" in supposed and "about $45,500 in cash to close" in supposed
     await chat(world, "We made an offer on 9 Maple this morning!")
     assert await stages() == {"t9": "offered"}
     assert "- 9 N Maple St: about $80,500" in await chat(world, "What are closing costs?")
