@@ -48,6 +48,7 @@ class Found:
     homes: tuple[HomeSummary, ...]
     total: int  # before `limit` and `offset`
     warnings: tuple[str, ...]  # such as an area that the market lacks
+    may_be_gone: int = 0  # of the total
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Listing:
     viewpoint: Viewpoint
     marks: Mapping[str, Mark]
     warnings: Sequence[str]
+    may_be_gone: int
 
 
 def filters(where: Texts | None, viewpoint: Viewpoint) -> list[Criterion]:
@@ -122,7 +124,8 @@ async def _select(
     end = None if query.limit is None else query.offset + query.limit
     marks = now.household.marks if now else {}
     warnings = matching.problems([*musts, *extra], market, viewpoint, any_left=bool(homes))
-    return Listing(homes[query.offset : end], len(homes), viewpoint, marks, warnings)
+    doubtful = matching.may_be_gone(homes)
+    return Listing(homes[query.offset : end], len(homes), viewpoint, marks, warnings, doubtful)
 
 
 @action(Role.VIEWER, buyer=True)
@@ -132,7 +135,7 @@ async def homes(caller: Caller, agent: Agent, query: Query) -> Found:
     rows = (
         views.summary(one, found.viewpoint, found.marks.get(one.listing)) for one in found.homes
     )
-    return Found(tuple(rows), found.total, tuple(found.warnings))
+    return Found(tuple(rows), found.total, tuple(found.warnings), found.may_be_gone)
 
 
 @action(Role.VIEWER, buyer=True)

@@ -80,6 +80,7 @@ async def browse(request: Request, visit: TheVisit, screen: TheScreen) -> Respon
     return screen.show(
         "browse",
         homes=Part(homes, page, found.total),
+        may_be_gone=found.may_be_gone,
         warnings=found.warnings,
         problem=problem,
         choices=choices,

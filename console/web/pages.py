@@ -5,6 +5,8 @@ from fastapi.responses import PlainTextResponse
 
 from agents.advisor import actions, browsing
 from agents.advisor.display import page_data
+from agents.advisor.homes.news import News
+from agents.board.financing import CASH_IN_BRIEF
 from console.web.rendering import TheScreen, part_of
 from console.web.visit import TheVisit
 
@@ -12,13 +14,18 @@ router = APIRouter()
 NEWS_SHOWN = 30
 
 
+def _urgency(item: News) -> tuple[str, bool, bool, bool]:
+    """Within a day, the loss of a home that they follow comes first, and a briefing last."""
+    is_a_loss = item.kind in ("pending", "sold", "off_market", "missing")
+    return item.at[:10], item.kind != "briefing", item.followed, is_a_loss
+
+
 @router.get("/")
 async def today(request: Request, visit: TheVisit, screen: TheScreen) -> Response:
     board = await actions.advisor_board(visit.caller, visit.advisor)
     cards = [card for card in board.cards if card.reaction != "down"]
     news = [item for item in reversed(board.news) if item.kind != "brief"]
-    # Within a day, a cut or a sale of a home that they follow comes first, and a briefing last.
-    news.sort(key=lambda item: (item.at[:10], item.kind != "briefing", item.followed), reverse=True)
+    news.sort(key=_urgency, reverse=True)
     return screen.show("today", board=board, cards=part_of(cards, request), news=news[:NEWS_SHOWN])
 
 
@@ -32,7 +39,7 @@ async def shortlist(request: Request, visit: TheVisit, screen: TheScreen) -> Res
 async def compare(request: Request, visit: TheVisit, screen: TheScreen) -> Response:
     chosen = request.query_params.getlist("home")
     homes = await browsing.compare(visit.caller, visit.advisor, chosen)
-    return screen.show("compare", homes=homes)
+    return screen.show("compare", homes=homes, cash_in_brief=CASH_IN_BRIEF)
 
 
 @router.get("/shortlist/shortlist.csv")

@@ -66,7 +66,7 @@ class Browse(_WithHomeKeys):
         change = f"{self.keys[Command.LIMITS]} changes the search."
         empty = " ".join([*(found.warnings or ["No home for sale meets the musts."]), change])
         await self.table.show_homes(homes, found.viewpoint, empty)
-        doubt = matching.though(matching.may_be_gone(homes))
+        doubt = matching.though(found.may_be_gone)
         self.table.label(f"{count(len(homes), 'home meets', 'homes meet')} the musts{doubt}")
         if not self.table.filter:
             self.table.label(note="best first, until you sort")

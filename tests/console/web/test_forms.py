@@ -140,6 +140,7 @@ async def test_the_shortlist_has_stages_a_comparison_and_a_spreadsheet(ana):
     table = await ana.open("/shortlist/compare?home=h5&home=h2")
     prices = [cell.text for cell in table.select_one("tbody").select("td")]
     assert prices == [f"${ROWS[4]['price']:,}", f"${ROWS[1]['price']:,}"]
+    assert f"${round(ROWS[4]['price'] * 0.23):,}" in table.text  # its cash to close
     download = await ana.get(page.select_one("[download]")["href"])
     rows = list(csv.reader(io.StringIO(download.content.decode("utf-8-sig"))))
     assert len(rows) == 4 and "Café nearby" in str(rows)
