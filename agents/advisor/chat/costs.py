@@ -61,7 +61,7 @@ async def _in_play(now: Situation) -> list[Entry]:
 
 def _cash(now: Situation, home: Entry) -> str | None:
     cash = financing.cash_to_close(home, now.viewpoint.financing)
-    return cash and f"{home.title}: about {money(cash.total)}"
+    return f"{home.title}: about {money(cash.total)}" if cash else None
 
 
 def _difference(now: Situation, home: Entry, supposed: Financing) -> str | None:

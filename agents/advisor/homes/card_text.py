@@ -54,7 +54,7 @@ def cost(home: Entry, viewpoint: Viewpoint) -> str | None:
 
 def cash(home: Entry, viewpoint: Viewpoint) -> str | None:
     found = cash_to_close(home, viewpoint.financing)
-    return found and f"About {money(found.total)} in cash to close. {found.basis}"
+    return f"About {money(found.total)} in cash to close. {found.basis}" if found else None
 
 
 def distances(home: Entry, viewpoint: Viewpoint) -> str | None:
