@@ -36,6 +36,7 @@ _LARGE = 0.25  # a gap of this share of the larger count is never steady, even i
 _DATED = 0.8  # with fewer list dates than this, rebuilding undercounts the past
 # Some of today's homes will be withdrawn. Past ones left no trace, so rebuilt counts seem to rise.
 _WITHDRAWALS = 0.4
+_MOST_RISE = 2.5  # times. A greater one says that sales are missing from the record
 _UNCLEAR = "not clearly changing"
 
 
@@ -94,9 +95,11 @@ def _answer(evidence: Evidence, counts: Sequence[Count], method: _Method) -> Fin
         if way in ("tightening", "loosening") and way != verdict
     ]
     lasting, by_price = months_of_supply(evidence)
+    has_land = any(home.type == "land" for home in evidence.listings)
     summary = sentences(
         f"Supply is {verdict}: {len(after):,} homes were {method.counted} on {day(after.day)}, "
         f"against {len(before):,} on {day(before.day)}.",
+        "Bare land is not counted." if has_land else "",
         *exceptions,
         lasting,
     )
@@ -177,7 +180,8 @@ def _rebuilt(evidence: Evidence) -> list[Count]:
         return Count(on, homes)
 
     counts = [count(latest.day - look * thirds // 3) for thirds in (3, 2, 1, 0)]
-    return counts if same_ground(counts[0], counts[-1]) else []
+    is_credible = len(counts[-1]) <= _MOST_RISE * len(counts[0])
+    return counts if is_credible and same_ground(counts[0], counts[-1]) else []
 
 
 def _unanswered(evidence: Evidence, lacks: str, why: str) -> Finding:

@@ -10,6 +10,7 @@ from connectors.records import Listing
 # The home that has gone may have been the priciest or the farthest, so each range is stretched.
 ASK_MARGIN = 0.15
 MAP_MARGIN = 0.1  # of the map's width
+FEW_HOMES = 4  # as many as may sell in one small place in a week
 
 
 @dataclass(frozen=True)
@@ -38,9 +39,7 @@ class Reach:
     def covers(self, home: Row, earlier: "Reach | None") -> bool:
         """Say whether this download should have held a home that the `earlier` one did."""
         place = _place(home["zip"], home["city"])
-        here = self.places.get(place, 0)
-        # A file with far fewer homes there than the last one is a sample, or a narrower search.
-        if not here or (earlier and here * 2 < earlier.places.get(place, 0)):
+        if place not in self.places or (earlier and self._is_thinner(earlier, place)):
             return False
         if home["status"] not in self.statuses:
             return False
@@ -51,6 +50,15 @@ class Reach:
             for name, (low, high) in self.ranges.items()
             if home[name] is not None
         )
+
+    def _is_thinner(self, earlier: "Reach", place: str) -> bool:
+        """Say whether this has so many fewer homes there that it is a sample, or a narrower search."""
+        here = self.places[place]
+        before = earlier.places.get(place, 0)
+        if here * 2 >= before:
+            return False
+        has_halved = sum(self.places.values()) * 2 < sum(earlier.places.values())
+        return has_halved or before - here > FEW_HOMES
 
 
 def _place(zip: str | None, city: str | None) -> str:

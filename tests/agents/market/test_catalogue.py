@@ -84,6 +84,17 @@ async def test_a_home_is_missing_only_from_a_download_that_should_have_held_it(w
     assert (await derived(world, "m"))["freshness"] == MAY[3]
 
 
+async def test_a_home_is_missing_though_most_of_its_small_zip_went_that_week(world):
+    await market.add_market(world.caller, "m")
+    homes = sorted(exports.for_sale(30), key=lambda home: home["price"])
+    for home in homes[13:18]:
+        home |= {"zip": "81415", "lat": homes[0]["lat"], "lon": homes[0]["lon"]}
+    await world.load(homes, as_of=MAY[0])
+    await world.load(homes[:15] + homes[18:], as_of=MAY[1])
+    missing = {key for key, entry in (await entries(world)).items() if entry.missing_from}
+    assert missing == {home["id"] for home in homes[15:18]}
+
+
 async def test_a_sold_home_that_someone_looked_at_stays_in_the_catalogue(world):
     await world.market(sold=0, for_sale=2)
     await world.advisor(budget=50_000)

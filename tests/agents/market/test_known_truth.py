@@ -74,6 +74,14 @@ def test_capped_downloads_show_neither_supply_nor_pace():
     assert opening(evidence).startswith("At least 350 homes are for sale")
 
 
+def test_a_record_that_lacks_most_sales_does_not_show_supply_rising():
+    town = Town(1, listings_a_day=8)
+    download = [town.download(pending=True)]
+    assert supply(town, download).summary.startswith("Supply is steady")
+    finding = supply_trajectory(evidence_of(town.sold()[::5], download))
+    assert "loosening" not in finding.summary
+
+
 def test_one_download_without_pending_rows_gives_months_of_supply_and_no_direction():
     town = Town(1)
     finding = supply_trajectory(town.evidence())
