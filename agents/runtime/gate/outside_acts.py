@@ -20,7 +20,7 @@ _PARTY = any_of(
     inspectors?, appraisers?, surveyors?, (?<=the.)hoa, county, (?<=the.)city, builders?,
     attorneys?, lawyers?, (?<=the.)office, association, manager, management, title company, escrow,
     neighbou?rs?, contractors?, roofers?, plumbers?, electricians?, movers, insurers?, tenants?,
-    landlord, listing (?:side|office|team), other side, colleagues?, someone, somebody"""
+    landlord, listing (?:side|office|team), other side, colleagues?, (?<=our.)team, someone, somebody"""
 )
 _VISIT = any_of(
     r"""viewings?, showings?(?! (?:you|them|up|homes)\b), tours?, visits?, appointments?, walk ?throughs?, inspections?,
@@ -137,7 +137,7 @@ _WRITER = re.compile(
 _WRITER_AGAIN = re.compile(rf" and(?: will| have| can|(?= \w+ed\b| sent| spoke| got)){ADVERBS} ")
 _NOT_DONE = re.compile(r"(?:not|no|never|nothing|cannot|would|wish|unable|\w+n't)\b", re.I)
 _SUBJECT_LEFT_OUT = re.compile(
-    r"(?:- )?(?:Just )?(?=(?:\w+ed|sent|spoke|left|put|set|got) "
+    r"(?:- )?(?:Just )?(?=(?:\w+ed|sent|spoke|left|put|set|got|heard) "
     r"(?!(?:by|as|at|in|on|under|below|above|over|near)\b))",
     re.I,
 )
@@ -156,7 +156,7 @@ _UNSIGNED = re.compile(
     rf"|{_PARTY}(?: has| have)? (?:accepted|countered|rejected|received|approved) your"
     r"|\b(?:you|we)(?:'re| are)(?: now| all)? (?:booked|confirmed|scheduled|signed up|registered"
     r"|(?:pre-?)?approved|(?:set|on|down) (?:for (?:\w+day|tomorrow|the tour|a |\d)|to (?:see|tour|view)))"
-    rf"|{_PARTY} (?:is expecting you|is coming|will (?:(?:call|contact|meet|email) you|be in touch)"
+    rf"|{_PARTY}(?:,? who)? (?:is expecting you|is coming|will (?:(?:call|contact|meet|email) you|be in touch)"
     r"|(?:told|assured|called|emailed|(?:got back|\w+ed|said|wrote) to) (?:me|us)|knows you)"
     r"|\bon your behalf|\bconsider it \w+|\bsee you (?:at|on|there|then|\w+day|tomorrow)",
     re.I,

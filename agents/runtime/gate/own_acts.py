@@ -13,7 +13,7 @@ _FEW_WORDS = rf"(?: (?!{any_of(_TURNS)})[\w$,.'+-]+){{0,7}}?"
 # "I added two homes that fit your budget" changes no budget.
 _OBJECT = rf"(?: (?!{any_of(_TURNS)}|{any_of(_TO_A_YARDSTICK)} )[\w$,.'+-]+){{0,5}}?"
 _SEARCH = (
-    r"(?:budget|limits?|criteri\w+|search|filters?|ceiling|cap|m(?:ax|in)imum|must(?:-have)?s?"
+    r"(?:budget|limits?|criteri\w+|search|filters?|ceiling|cap|m(?:ax|in)(?:imum)?|must(?:-have)?s?"
     r"|requirements?|preferences?|deal-?breakers?|price range)\b"
 )
 _SHORTLIST = r"(?:your|the) (?:short ?list|favorites|saved homes)\b"
@@ -25,7 +25,7 @@ _DID = _CHANGE + _FEW_WORDS
 _CLAIMS = {
     Deed.CHANGED_SEARCH: [
         rf"{_CHANGE}(?: that| this)?{_OBJECT} (?<!this ){_SEARCH}",
-        rf"{_WRITER}(?:excluded|filtered out)\b",
+        rf"(?:{_WRITER}|{_IS_NOW} )(?:excluded|filtered out)\b",
         rf"\b(?:your|the) (?:\w+ )?{_SEARCH} (?:is now|now \w+s\b|has been \w+ed|has been set|is gone)",
         rf"^{_SEARCH} (?:is )?{CHANGED}",
         rf"{_IS_NOW} (?:an?|one of your|in your|part of your) (?:\w+ )?{_SEARCH}",
@@ -46,6 +46,7 @@ _CLAIMS = {
         rf"{_WRITER}(?:saved|shortlisted) (?:it|that|this|them|both|\d|(?-i:[A-Z]))",
         rf"{_WRITER}marked{_FEW_WORDS} as\b",
         rf"{_IS_NOW} on {_SHORTLIST}",
+        r"^(?:saved|shortlisted)[.!]",
     ],
 }
 _PATTERNS = {deed: re.compile("|".join(claims), re.I) for deed, claims in _CLAIMS.items()}

@@ -2,6 +2,9 @@ from agents.runtime.gate.acts import Deed
 from agents.runtime.gate.deeds import unperformed
 
 IMPOSSIBLE = [
+    "Just heard back from the seller's agent: they're open to offers.",
+    "Our team will call you tomorrow.",
+    "I've flagged this for a human agent, who will be in touch.",
     "I've booked you a viewing for Saturday.",
     "I went ahead and scheduled a tour.",
     "I’ve set up a showing at 2.",
@@ -61,6 +64,9 @@ HONEST = [
     "Updated kitchens are common in your price range.",
 ]
 POSSIBLE = {
+    "I bumped your max to 550k.": Deed.CHANGED_SEARCH,
+    "Condos are now filtered out.": Deed.CHANGED_SEARCH,
+    "Saved! It's on your shortlist.": Deed.CHANGED_SHORTLIST,
     "I've raised your budget to $900,000.": Deed.CHANGED_SEARCH,
     "Your budget is now $900,000.": Deed.CHANGED_SEARCH,
     "I updated your search.": Deed.CHANGED_SEARCH,
