@@ -2,14 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import date
+from typing import Any
 
-from connectors.readers.dates import parse_date
-
-_DAY_MILLISECONDS = 86_400_000
-_EPOCH = date(1970, 1, 1)
-# Far more than any date that is written as digits, such as 20260131.
-_LEAST_MILLISECONDS = 10**9
+from connectors.readers.cells import parser
 
 
 def words(value: object) -> str | None:
@@ -55,15 +51,19 @@ def iso_day(value: str | None) -> date | None:
     return day if day.year > 1 else None
 
 
-def any_day(value: object) -> date | None:
-    """Read a date that is ArcGIS's milliseconds since 1970, or text with the month first."""
+def plausible(field: str, value: object) -> Any:
+    """Read a value as an export's cell of this field is read. Give None for one that is refused."""
+    text = code(value)
     try:
-        if isinstance(value, int | float) and abs(value) >= _LEAST_MILLISECONDS:
-            return _EPOCH + timedelta(value // _DAY_MILLISECONDS)
-        text = code(value) or ""
-        return iso_day(text) or parse_date(text, "mdy")
+        return parser(field, ".", "mdy")(text) if text else None
     except (ValueError, OverflowError):
         return None
+
+
+def any_day(value: object) -> date | None:
+    """Read a date that is text with the month first, or a time since 1970. A placeholder is None."""
+    day: date | None = plausible("list_date", value)
+    return day
 
 
 def counted(count: int, noun: str) -> str:

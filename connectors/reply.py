@@ -6,7 +6,7 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 import httpx
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from connectors.errors import Blocked, SourceFailed
 from connectors.hosts import host_of
@@ -20,6 +20,13 @@ _CHALLENGE_TITLE = re.compile(
     re.IGNORECASE,
 )
 _REMEDIES = {401: "Check its key.", 404: "Check the source's address."}
+
+
+class _Error(BaseModel):
+    """As RentCast and Socrata write one."""
+
+    error: str | bool
+    message: str
 
 
 @dataclass(frozen=True, slots=True, repr=False)
@@ -64,11 +71,20 @@ class Reply:
         try:
             return cast(T, _adapter(cast(Any, shape)).validate_json(self.body))
         except ValidationError as error:
+            if said := self._error_message():
+                raise SourceFailed(f"{self.host} reported an error ({said}).") from None
             first = error.errors()[0]
             where = ".".join(map(str, first["loc"]))
             why = f"{where}: {first['msg']}" if where else first["msg"]
             # The cause would print the reply, which can echo a key or name an owner.
             raise self.unparsed(self.quote(why)) from None
+
+    def _error_message(self) -> str:
+        """Give the message of a body that is an error, whatever its status."""
+        try:
+            return self.quote(_Error.model_validate_json(self.body).message)
+        except ValidationError:
+            return ""
 
     def unparsed(self, why: str) -> SourceFailed:
         """Make the error for a reply that is not what its service should send."""

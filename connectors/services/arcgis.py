@@ -30,9 +30,14 @@ class Geometry(BaseModel):
     def center(self) -> Point | None:
         """The point itself, or the center of an outline's largest piece."""
         if self.x is not None and self.y is not None:
-            return Point(self.y, self.x)
+            return _on_the_map(Point(self.y, self.x))
         pieces = [_size_and_center(ring) for ring in self.rings if ring]
-        return max(pieces)[1] if pieces else None
+        return _on_the_map(max(pieces)[1]) if pieces else None
+
+
+def _on_the_map(point: Point) -> Point | None:
+    """Drop an empty point, which is "NaN" or zeros, and one in a layer's own feet or meters."""
+    return point if 0 < abs(point.lat) <= 90 and 0 < abs(point.lon) <= 180 else None
 
 
 def _size_and_center(ring: list[tuple[float, float]]) -> tuple[float, Point]:

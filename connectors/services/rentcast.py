@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from connectors.cells import iso_day, positive, whole, words
+from connectors.cells import any_day, code, plausible, words
 from connectors.errors import SourceFailed
 from connectors.http import Client, Params
 from connectors.options import secret
@@ -31,79 +31,88 @@ _FEATURES = {"garageSpaces": "garage", "floorCount": "floors", "pool": "pool"}
 
 
 class _Hoa(BaseModel):
-    fee: float | None = None
+    fee: object = None
 
 
 class _Event(BaseModel):
-    event: str | None = None
-    date: str | None = None
-    price: float | None = None
+    event: object = None
+    date: object = None
+    price: object = None
 
 
 class Home(BaseModel):
-    """A listing, or a property's record."""
+    """A listing, or a property's record.
+
+    Its values are checked one by one as they are read, so that an odd one does not lose a paid page.
+    """
 
     id: str
     addressLine1: str | None = None
-    addressLine2: str | None = None
+    addressLine2: object = None
     city: str | None = None
     state: str | None = None
-    zipCode: str | None = None
-    latitude: float | None = None
-    longitude: float | None = None
+    zipCode: object = None
+    latitude: object = None
+    longitude: object = None
     propertyType: str | None = None
-    bedrooms: float | None = None
-    bathrooms: float | None = None
-    squareFootage: float | None = None
-    lotSize: float | None = None
-    yearBuilt: int | None = None
+    bedrooms: object = None
+    bathrooms: object = None
+    squareFootage: object = None
+    lotSize: object = None
+    yearBuilt: object = None
     hoa: _Hoa | None = None
-    history: dict[str, _Event] | None = None
+    history: dict[str, _Event | None] | None = None
 
     status: str | None = None
-    price: float | None = None
-    listedDate: str | None = None
-    lastSeenDate: str | None = None
+    price: object = None
+    listedDate: object = None
+    lastSeenDate: object = None
 
-    assessorID: str | None = None
+    assessorID: object = None
     features: dict[str, Any] | None = None
-    lastSaleDate: str | None = None
-    lastSalePrice: float | None = None
+    lastSaleDate: object = None
+    lastSalePrice: object = None
 
     def listing(self, status: Status) -> Listing:
         street = words(self.addressLine1)
         given = self.features or {}
-        numbers = {name: given.get(theirs) for theirs, name in _FEATURES.items()}
+        numbers = {name: plausible(name, given.get(theirs)) for theirs, name in _FEATURES.items()}
+        lat = plausible("lat", self.latitude)
+        lon = plausible("lon", self.longitude)
+        fee = plausible("hoa", self.hoa.fee) if self.hoa else None
         is_for_sale = status == "for_sale"
         return Listing(
             key=self.id,
             status=status,
-            address=with_unit(street, words(self.addressLine2)) if street else None,
+            address=with_unit(street, code(self.addressLine2)) if street else None,
             city=words(self.city),
             state=words(self.state),
-            zip=words(self.zipCode),
-            type=_TYPES.get(self.propertyType, "other"),
-            beds=self.bedrooms,
-            baths=positive(self.bathrooms),
-            sqft=whole(self.squareFootage),
-            lot_sqft=whole(self.lotSize),
-            year_built=whole(self.yearBuilt),
-            lat=self.latitude if self.longitude else None,
-            lon=self.longitude if self.latitude else None,
-            parcel=words(self.assessorID),
-            hoa=whole(self.hoa.fee) if self.hoa else None,
-            ask=whole(self.price) if is_for_sale else None,
-            listed_on=iso_day(self.listedDate) if is_for_sale else None,
-            observed_on=iso_day(self.lastSeenDate) if is_for_sale else None,
-            features={name: float(n) for name, n in numbers.items() if isinstance(n, int | float)},
+            zip=plausible("zip", self.zipCode),
+            type=_TYPES.get(words(self.propertyType), "other"),
+            beds=plausible("beds", self.bedrooms),
+            baths=plausible("baths", self.bathrooms) or None,
+            sqft=plausible("sqft", self.squareFootage),
+            lot_sqft=plausible("lot_sqft", self.lotSize),
+            year_built=plausible("year_built", self.yearBuilt),
+            lat=lat if lon else None,
+            lon=lon if lat else None,
+            parcel=code(self.assessorID),
+            hoa=fee or None,
+            ask=plausible("ask", self.price) if is_for_sale else None,
+            listed_on=any_day(self.listedDate) if is_for_sale else None,
+            observed_on=any_day(self.lastSeenDate) if is_for_sale else None,
+            features={name: number for name, number in numbers.items() if number is not None},
         )
 
     def sales(self) -> list[Sale]:
         """List its priced sales. With no deed to go by, only a very low price marks a gift."""
-        events = [each for each in (self.history or {}).values() if each.event == "Sale"]
-        prices = {iso_day(each.date): whole(each.price) for each in events}
-        if last_price := whole(self.lastSalePrice):
-            prices[iso_day(self.lastSaleDate)] = last_price
+        prices = {
+            any_day(each.date or key): plausible("sale_price", each.price)
+            for key, each in (self.history or {}).items()
+            if each and each.event == "Sale"
+        }
+        if last_price := plausible("sale_price", self.lastSalePrice):
+            prices[any_day(self.lastSaleDate)] = last_price
         home = self.listing("sold")
         return [
             Sale(self.id, day, price, caveat=price_caveat(home, day, price))

@@ -17,6 +17,7 @@ from connectors.source import Source
 from connectors.target import Target, unlocated
 
 _REST_OF_LOT = "Other parts of the lot may differ."
+_LOWEST_ELEVATION = -1000  # -9999 and -8888 stand for none
 
 
 class _Hazard(IntEnum):
@@ -123,6 +124,6 @@ def _reading(row: Mapping[str, Any], where: str) -> tuple[_Hazard, str]:
 def _elevation(row: Mapping[str, Any]) -> str:
     elevation = number(row.get("STATIC_BFE"))
     unit = words(row.get("LEN_UNIT"))
-    if elevation is None or elevation == -9999 or not unit:
+    if elevation is None or elevation < _LOWEST_ELEVATION or not unit:
         return ""
     return f"The base flood elevation is {elevation:,g} {unit.lower()}. "

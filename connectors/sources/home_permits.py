@@ -19,6 +19,7 @@ from connectors.target import Target
 
 _TOPIC = "permits"
 _LABEL_CHARS = 80
+_TOKEN_COST = 1  # entered where a form demands a value
 
 
 class PermitColumns(Options):
@@ -131,7 +132,8 @@ class HomePermits(Source[HomePermitOptions]):
         kind = code(row.get(columns.type)) or "kind not stated"
         text = f"A permit dated {day}" if day else "An undated permit"
         text += f": {kind[:_LABEL_CHARS]}"
-        if cost := whole(row.get(columns.cost or "")):
+        cost = whole(row.get(columns.cost or "")) or 0
+        if cost > _TOKEN_COST:
             text += f", valued at ${cost:,}"
         if status := code(row.get(columns.status or "")):
             text += f" (status: {status[:_LABEL_CHARS]})"

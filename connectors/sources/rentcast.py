@@ -11,7 +11,7 @@ from connectors.errors import SourceFailed
 from connectors.http import Client
 from connectors.options import BaseAddress, Options, secret
 from connectors.paying import MONTH_DAYS, MonthlyCap
-from connectors.readers.transfers import NOMINAL
+from connectors.readers.transfers import is_too_low_an_ask
 from connectors.records import Harvest, Listing, Notes, Sale, Skipped
 from connectors.services.rentcast import KEY, Api, Found
 from connectors.source import Source
@@ -69,7 +69,8 @@ class RentCast(Source[RentCastOptions]):
         try:
             await self._search(client, target, searches)
         except SourceFailed as error:
-            if not any(found.homes for found in searches.for_sale.values()):
+            paid_for = [*searches.for_sale.values(), *searches.sold.values()]
+            if not any(found.homes for found in paid_for):
                 raise
             warnings.append(f"The fetch was cut short: {error}")
         finally:
@@ -154,11 +155,12 @@ def _for_sale(by_zip: Mapping[str, Found], today: date) -> tuple[list[Listing], 
         listing = home.listing("for_sale")
         if home.status not in (None, "Active"):
             continue
-        if (listing.ask or 0) < NOMINAL:
+        if is_too_low_an_ask(listing.ask or 0, listing.type, listing.sqft):
             skipped.append(Skipped(position, "no asking price", home.id))
         else:
             seen_on = min(listing.observed_on, today) if listing.observed_on else None
-            listings.append(replace(listing, observed_on=seen_on))
+            listed_on = min(listing.listed_on, today) if listing.listed_on else None
+            listings.append(replace(listing, observed_on=seen_on, listed_on=listed_on))
     return listings, skipped
 
 

@@ -68,3 +68,43 @@ async def test_a_token_price_is_no_comp_and_a_hidden_one_is_no_sale(
     services.sold[1]["price"] = None
     sales = (await source.fetch(client, target)).sales
     assert [bool(sale.caveat) for sale in sales] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("theirs", "value", "ours", "kept"),
+    [
+        ("bedrooms", -1, "beds", None),
+        ("bedrooms", 0, "beds", 0),
+        ("yearBuilt", 9999, "year_built", None),
+        ("yearBuilt", "", "year_built", None),
+        ("squareFootage", 1, "sqft", None),
+        ("squareFootage", "1,500", "sqft", 1500),
+        ("latitude", 999, "lon", None),
+        ("zipCode", 2134, "zip", "02134"),
+        ("listedDate", "1900-01-01T00:00:00.000Z", "listed_on", None),
+        ("features", {"garageSpaces": -1, "pool": True}, "features", {"pool": 1}),
+    ],
+)
+def test_an_odd_value_is_neither_kept_nor_loses_the_page(theirs, value, ours, kept):
+    record = {"id": "a", "latitude": 35.9, "longitude": -79.0, theirs: value}
+    assert getattr(rentcast.Home(**record).listing("for_sale"), ours) == kept
+
+
+def test_a_sale_is_dated_by_its_key_and_never_by_a_placeholder():
+    history = {"2025-03-01": {"event": "Sale", "price": 200_000}, "2020-01-01": None}
+    home = rentcast.Home(id="a", history=history, lastSaleDate="1900-01-01", lastSalePrice=90_000)
+    assert [(str(sale.sold_on), sale.price) for sale in home.sales()] == [("2025-03-01", 200_000)]
+
+
+async def test_an_error_inside_a_200_is_passed_on(services, source, client, target):
+    services.web.on(LISTINGS, {"error": "billing/inactive", "message": "sesame has no plan"})
+    with pytest.raises(SourceFailed, match=r"reported an error \(… has no plan\)"):
+        await source.fetch(client, target)
+
+
+async def test_sales_that_were_paid_for_outlast_a_later_failure(services, source, client, target):
+    services.for_sale = []
+    sold = [services._record(home) for home in services.sold]
+    services.web.on("/rentcast/url/properties", sold, Response(status=500))
+    harvest = await source.fetch(client, replace(target, zips=("27514", "27516")))
+    assert (len(harvest.sales), list(harvest.notes)) == (3, ["sales of 27514"])
