@@ -10,6 +10,7 @@ from agents.market.fetching import Attempt
 from agents.market.intake.delivery import Delivery
 from agents.market.intake.mistakes import Elsewhere, TakesMostHomes
 from agents.market.intake.storing import Receipt
+from agents.market.observed.log import Import
 from agents.runtime.context import Context
 from brain.db.tables import scan
 from brain.draft import Draft
@@ -28,20 +29,26 @@ class Outcome:
 
     attempt: Attempt = field(default_factory=Attempt)
     receipts: list[Receipt] = field(default_factory=list)
+    aside: str | None = None  # said after the counts
 
     @property
     def new(self) -> int:
-        return sum(each.entry.new for each in self.receipts if each.entry and not each.is_repeat)
+        return sum(entry.new for entry in self._entries)
 
     @property
     def changed(self) -> int:
-        return sum(
-            each.entry.changed for each in self.receipts if each.entry and not each.is_repeat
-        )
+        return sum(entry.changed for entry in self._entries)
 
     @property
     def found(self) -> str:
-        return f"{self.new:,} new, {self.changed:,} changed"
+        counts = f"{self.new:,} new, {self.changed:,} changed"
+        return f"{counts}; {self.aside}" if self.aside else counts
+
+    @property
+    def _entries(self) -> list[Import]:
+        """The imports that it made. Two copies of a file make one."""
+        made = [each.entry for each in self.receipts if each.entry and not each.is_repeat]
+        return list({entry.number: entry for entry in made}.values())
 
 
 async def harvest(
@@ -70,6 +77,7 @@ async def harvest(
         async for draft in watched_folder.take_in(ctx, source, found, target, outcome.receipts):
             yield draft
         outcome.attempt = Attempt(replace(found, warnings=watched_folder.warnings(target.notes)))
+        outcome.aside = watched_folder.left_alone(found.files, target.notes)
         return
     receipt = Receipt()
     try:

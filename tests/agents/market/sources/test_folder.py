@@ -84,7 +84,11 @@ async def test_what_is_not_an_export_is_left_alone(world, folder, state):
     for name, content in others.items():
         (folder / name).write_bytes(content)
     (folder / "inner.csv").mkdir()
+    with (folder / "huge.csv").open("wb") as huge:
+        huge.truncate(300_000_000)
     assert await swept(world) == []
+    found = (await state("folder")).found
+    assert found.endswith("huge.csv, which is larger than 200 MB, and 4 other files")
     assert {name: (folder / name).read_bytes() for name in others} == others
     assert (await state("folder")).last_error is None
     assert (await world.status("m")).problems == [] and not await watched(world)
@@ -109,7 +113,9 @@ async def test_a_file_that_shows_no_date_is_as_old_as_it_is(world, folder):
     assert str(entry.as_of) == str(date(2026, 2, 3))
 
 
-async def test_by_default_it_takes_this_market_s_redfin_files_from_downloads(world, monkeypatch):
+async def test_by_default_it_takes_this_market_s_redfin_files_from_downloads(
+    world, state, monkeypatch
+):
     monkeypatch.setenv("HOME", str(world.scratch))
     monkeypatch.setenv("USERPROFILE", str(world.scratch))
     world.configure("[markets.m.sources.folder]\nquiet_seconds = 0")
@@ -120,8 +126,12 @@ async def test_by_default_it_takes_this_market_s_redfin_files_from_downloads(wor
     exports.write_redfin(downloads / DOWNLOAD, HOMES)
     exports.write_redfin(downloads / "redfin_nearby.csv", [h | {"zip": "27701"} for h in HOMES])
     exports.write(downloads / "my-own-list.csv", HOMES)
+    shutil.copy(downloads / DOWNLOAD, downloads / "redfin_again (1).csv")
     assert await swept(world) == [DOWNLOAD]
     assert (await world.status("m")).problems == []
+    assert (await state("folder")).found == (
+        "8 new, 0 changed; left alone redfin_nearby.csv, which has no home in the market's ZIPs"
+    )
 
 
 async def test_a_folder_that_is_missing_is_reported(world, folder, state):
