@@ -34,7 +34,7 @@ async def read(fleet: Fleet, only: Agent | None = None) -> Health:
     shared = [problem for problem in undelivered if problem.agent_id is None]
     shared += await _of_the_service(fleet, lost) if rows else []
     if fleet.config_error:
-        text = f"The last good config is still in use. {fleet.config_error}"
+        text = f"{fleet.config_error} The last good config is still in use."
         shared.append(Problem("config", Level.FAILING, text, is_local=True))
     agents = []
     problems = list(shared)

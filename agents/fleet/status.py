@@ -162,7 +162,10 @@ def _other_problems(fleet: Fleet, row: Row) -> Iterator[Problem]:
             "overdue", Level.FAILING, _overdue(row), is_passing=bool(row["tick_would_dream"])
         )
     if since := row["waiting_since"]:
-        text = f"They wrote at {since[:16].replace('T', ' ')} UTC, and are waiting for a person to answer."
+        text = (
+            f"They wrote at {since[:16].replace('T', ' ')} UTC, and are waiting for a person to "
+            f"answer. Read it in the console, and answer there or with `homezero reply {row['name']}`."
+        )
         yield Problem(f"waiting {since}", Level.WAITING, text)
     if not row["born"] and not row["beat"]:
         text = "Its birth is unfinished. `homezero tick`, or the same `add` again, finishes it."

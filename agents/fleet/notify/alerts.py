@@ -6,6 +6,7 @@ see the same change, one records it.
 
 import json
 import logging
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,7 @@ from brain.wiki.text import clip
 log = logging.getLogger("homezero")
 ROWS_KEPT = 200
 LINES_SHOWN = 4
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z`])(?![^(]*\))")  # outside parentheses
 _LOG_LEVELS = {
     Level.FAILING: logging.ERROR,
     Level.WAITING: logging.WARNING,
@@ -81,7 +83,7 @@ def _words(begun: Sequence[_Open], ended: Sequence[_Open]) -> tuple[str, str]:
     broken = [each.line for each in begun if each.level is Level.FAILING]
     waiting = [each.line for each in begun if each.level is Level.WAITING]
     recovered = [
-        f"Recovered. This was: {each.line}" for each in ended if each.level is Level.FAILING
+        f"Resolved: {_without_remedy(each.line)}" for each in ended if each.level is Level.FAILING
     ]
     lines = [*broken, *waiting, *recovered]
     shown = [clip(line, 900 // min(len(lines), LINES_SHOWN)) for line in lines[:LINES_SHOWN]]
@@ -94,6 +96,11 @@ def _words(begun: Sequence[_Open], ended: Sequence[_Open]) -> tuple[str, str]:
     else:
         title = "HomeZero has recovered"
     return title, "\n".join(shown)
+
+
+def _without_remedy(line: str) -> str:
+    """Keep a problem's first sentence, which says what is wrong."""
+    return _SENTENCE_END.split(line, maxsplit=1)[0]
 
 
 async def latest(fleet: Fleet) -> int:

@@ -150,7 +150,7 @@ async def test_the_operator_hears_once_of_a_break_a_recovery_and_a_waiting_house
     assert "needs attention" in broke and "advisor/a" in broke and "is missing" in broke
     await storage.restore_latest(town.caller, "a")
     (recovered,) = await news()
-    assert "recovered" in recovered
+    assert "recovered" in recovered and "Resolved: " in recovered and "Run `" not in recovered
 
     await town.send("a", "say", text="Can you call me? It is about the alpacas.")
     (waiting,) = await news()
