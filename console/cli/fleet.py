@@ -69,14 +69,14 @@ def status_result(rows: Sequence[Status], now: datetime) -> Result:
 def _problem_lines(rows: Sequence[Status]) -> list[str]:
     """Return each problem once, worst first, with the agents that have it unless it is the service's."""
     agents: dict[str, list[str]] = {}
-    warnings = set()
+    ranks: dict[str, int] = {}
     for row in rows:
         own = {problem.text: problem for problem in row.own_problems}
-        warnings |= {text for text, problem in own.items() if problem.level is Level.WARNING}
+        ranks |= {text: list(Level).index(problem.level) for text, problem in own.items()}
         for text in row.problems:
             agents.setdefault(text, []).extend([row.agent] if text in own else [])
     lines = []
-    for text in sorted(agents, key=lambda text: text in warnings):
+    for text in sorted(agents, key=lambda text: ranks.get(text, 0)):
         names = clip(", ".join(agents[text]), 80)
         lines.append(f"! {names}: {text}" if names else f"! {text}")
     return lines

@@ -159,7 +159,10 @@ async def sources(caller: Caller, args: Namespace) -> Result:
     in_order = sorted(found, key=lambda each: each.state == "off")
     rows = [(each.source, each.tier, each.state, each.calls, _remark(each)) for each in in_order]
     header = ("source", "tier", "state", "calls", "")
-    return Result(found, table(header, rows, "No source has failed, so none was tried."))
+    text = table(header, rows, "No source has failed, so none was tried.")
+    if args.retry is None and any(each.state in ("failing", "blocked") for each in found):
+        text += f"\nTo try what has failed again now: homezero sources {args.agent} --retry"
+    return Result(found, text)
 
 
 def _remark(state: SourceState) -> str:
