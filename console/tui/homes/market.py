@@ -9,7 +9,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 
-from agents.board import inventory
+from agents.board import inventory, rates
 from agents.board.entry import Entry
 from agents.board.fields import Viewpoint
 from agents.board.read import Tiles
@@ -147,7 +147,9 @@ class Homes(HomesView):
         return self._market
 
     async def viewpoint(self) -> Viewpoint:
-        return Viewpoint(self.caller.fleet.clock.now().date())
+        today = self.caller.fleet.clock.now().date()
+        rate = await rates.current(await self.caller.fleet.board(), self._market, today)
+        return Viewpoint(today, market_rate=rate)
 
     async def load(self) -> None:
         self._market = self._market or await market_of(self.caller, self.agent_id)

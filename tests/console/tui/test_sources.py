@@ -1,11 +1,14 @@
 """A market that feeds itself: setting one up, and trying a failed source again."""
 
+import re
+
 import pytest
 
 from agents.fleet.actions import views
+from agents.market import actions as market
 from agents.market import source_actions
 from tests.console.tui.driver import SMALL
-from tests.fakes.nationwide import ZIP, nationwide
+from tests.fakes.nationwide import RATE, ZIP, nationwide
 from tests.harness import START
 
 
@@ -56,3 +59,15 @@ async def test_a_zip_code_starts_a_market_whose_failed_sources_are_retried(
         services.mend("flood")
         await c.press("R")
         assert not await failed() and "Waiting to be looked up" not in c.text
+
+
+async def test_the_market_s_homes_cost_a_month_what_their_cards_say(world, services, console):
+    await market.add_market(world.caller, "m", preset="us", zips=[ZIP])
+    await world.beat("m", "sweep")
+    await world.load(services.for_sale)
+    await world.advisor()
+    card, *_ = (await world.board())["cards"]
+    monthly = re.search(r"About (\S+) a month", card["body"])[1]
+    async with console(world.caller, SMALL) as c:
+        await c.type("7v")
+        assert f"{RATE}%" in card["body"] and monthly in c.text
