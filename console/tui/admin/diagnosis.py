@@ -63,6 +63,8 @@ class Doctor(View):
 
 
 def _about(line: logs.Line) -> str | None:
+    if line.about.keys() == {"problem"}:  # a sentence, which needs the room
+        return str(line.about["problem"])
     return " ".join(f"{name}={value}" for name, value in line.about.items()) or None
 
 

@@ -15,6 +15,7 @@ from console.tui.text import MUTED, TITLE, WARN, columns, say
 from console.tui.widgets.rows import Rows
 from console.tui.widgets.sheet import Sheet
 
+_NAME_COLUMNS = 28
 _MOVES = {
     "down": Command.DOWN,
     "up": Command.UP,
@@ -48,7 +49,7 @@ class Picker(Dialog):
         self._choices = choices
         self._chosen = chosen
         self._own_words = own_words
-        self._name_width = min(max((len(choice.name) for choice in choices), default=1), 28)
+        self._name_width = 1
         self.rows = Rows[Choice](
             None, self._draw, lambda choice: choice.value, opened=lambda _: "picked"
         )
@@ -92,7 +93,10 @@ class Picker(Dialog):
             # After any choice that begins with it, so that a few letters pick that choice.
             begun = sum(choice.name.casefold().startswith(typed) for choice in found)
             found.insert(begun, Choice(text.strip(), f"“{text.strip()}”"))
+        longest = max((len(choice.name) for choice in found if choice.about), default=1)
+        self._name_width = min(longest, _NAME_COLUMNS)
         self.rows.show(found, "Nothing matches.")
+        self.rows.redraw()
         self.rows.move_to(0)
 
     def on_input_changed(self) -> None:

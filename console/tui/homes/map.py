@@ -12,6 +12,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from agents.board.entry import Entry
+from brain.wiki.text import clip
 from console.tui.commands import Command
 from console.tui.text import ACCENT, FAINT, GOOD, MUTED, WARN, say
 from console.tui.widgets.pane import LOADING, Line, Pane
@@ -22,6 +23,7 @@ _BRAILLE_DOTS = ((0x01, 0x08), (0x02, 0x10), (0x04, 0x20), (0x40, 0x80))
 MILES_PER_DEGREE = 69.0
 CLOSEST_MILES = 2.0
 CELLS_PER_NAME = 160
+NAME_CHARS = 20
 _HOME = ("◆", f"bold {WARN}")
 _COMP = ("●", GOOD)
 _FOR_SALE = ("•", ACCENT)
@@ -166,7 +168,8 @@ class Map(Pane):
         cells: Cells = {}
         room = max(frame.width * frame.height // CELLS_PER_NAME, 2)
         for area, middle in self._areas:
-            name = "".join(letter for letter in area[:18] if cell_len(letter) == 1)
+            fitted = clip(area, min(NAME_CHARS, frame.width))
+            name = "".join(letter for letter in fitted if cell_len(letter) == 1)
             for line, x in frame.cells([middle], _HOME):
                 start = max(min(x - len(name) // 2, frame.width - len(name)), 0)
                 around = range(start - 2, start + len(name) + 2)

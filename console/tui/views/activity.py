@@ -222,7 +222,10 @@ def _audit_sign(entry: Audited) -> Part:
 
 
 def _did(entry: Audited) -> str:
-    return f"{entry.action.replace('_', ' ')} {entry.detail or ''}".strip()
+    """Join an action and what it was given, so that "start beat" and "beat dream" share a word."""
+    *first, last = entry.action.split("_")
+    detail = (entry.detail or "").removeprefix(f"{last} ")
+    return " ".join([*first, last, detail]).strip()
 
 
 def _ended(entry: Audited) -> str | None:

@@ -188,4 +188,4 @@ async def test_a_bad_config_is_one_line_and_every_attempt_and_outcome_shows(toys
         assert c.view.table.current.outcome == "ok" and c.view.table.current.run == failed.run
         c.sees("attempts", "Attempt 1", "the string broke", "1×")
         await c.press("V")
-        c.sees("audit", "start beat", "chore", "retry")
+        c.sees("audit", "start beat chore", "retry")
