@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import httpx
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from connectors.errors import Blocked, SourceFailed
+from connectors.errors import Blocked, ReplyLost, SourceFailed
 from connectors.hosts import host_of
 
 T = TypeVar("T")
@@ -19,6 +19,7 @@ _CHALLENGE_TITLE = re.compile(
     r"|are you a (human|robot)|[^<]{0,20}captcha)",
     re.IGNORECASE,
 )
+_FROM_A_GATEWAY = (502, 504)  # the service behind it may have done what was asked
 _REMEDIES = {401: "Check its key.", 404: "Check the source's address."}
 
 
@@ -95,7 +96,8 @@ class Reply:
     def failure(self) -> SourceFailed:
         """Make the error for a reply's status."""
         remedy = _REMEDIES.get(self.status, "Try again later.")
-        return SourceFailed(f"{self.host} answered {self.status}{self.explanation}. {remedy}")
+        failure = ReplyLost if self.status in _FROM_A_GATEWAY else SourceFailed
+        return failure(f"{self.host} answered {self.status}{self.explanation}. {remedy}")
 
     def block(self, how: str = "") -> Blocked:
         """Make the error for a 403, or for the other refusal that `how` names."""

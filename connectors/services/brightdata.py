@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field
 
-from connectors.errors import SourceFailed
+from connectors.errors import ReplyLost, SourceFailed
 from connectors.http import Call, Client, Params
 from connectors.options import secret
 from connectors.reply import Reply
@@ -52,7 +52,10 @@ class Api:
         }
         body = {"input": inputs, "limit_per_input": limit}
         reply = await client.post(self._at("trigger"), json=body, **_signed(query, paid=True))
-        return reply.read(_Ordered).snapshot_id
+        try:
+            return reply.read(_Ordered).snapshot_id
+        except SourceFailed as error:  # it took the order, and may bill for it
+            raise ReplyLost(str(error)) from None
 
     async def progress(self, client: Client, snapshot: str) -> Progress | None:
         """Give a snapshot's progress once it is ready, and None until then."""

@@ -101,3 +101,16 @@ async def test_without_a_key_nothing_is_sent(web, sweep, monkeypatch):
 async def test_a_part_may_pass_the_usual_limit_on_a_reply(web, sweep, client):
     client.max_bytes = 100
     assert len((await sweep()).listings) == 2
+
+
+@pytest.mark.parametrize("reply", [Response(status=504), Response({"id": "s_1"})])
+async def test_an_order_that_may_have_been_taken_is_not_repeated(
+    web, client, target, monkeypatch, reply
+):
+    monkeypatch.setenv("BRIGHTDATA_API_KEY", "sesame")
+    web.on("/datasets/v3/trigger", reply)
+    source = build("zillow", {"url": web.url})
+    for _ in range(2):
+        with pytest.raises(SourceFailed):
+            await source.fetch(client, target)
+    assert len(web.requests) == 1
