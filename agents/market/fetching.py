@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 BLOCKED_DAYS = 7
 LACKING = "sources_lacking"
+SWITCHED_ON = "sources_on"  # as of the last sweep or pickup
 WARNINGS_KEPT = 3
 
 

@@ -98,6 +98,10 @@ async def watch(request: BoardRequest) -> Sequence[str]:
     if not switched_on:
         return ()
     async with request.open_brain() as brain:
+        # A source that was switched off leaves its problems and its figures until a run drops them.
+        were_on = await brain.state(fetching.SWITCHED_ON, [])
+        if set(were_on) - {source.name for source in switched_on}:
+            return [PICKUP]
         for source in switched_on:
             candidate = await _candidate(brain, agent, source, switched_on, request.now)
             if candidate is None:
@@ -133,6 +137,9 @@ async def _fetch(ctx: Context, is_wanted: Callable[[_Candidate], bool]) -> Async
     draft = ctx.draft()
     if (lacking := fetching.lacking(switched_on)) != await draft.state(fetching.LACKING, {}):
         draft.set_state(fetching.LACKING, lacking)
+    names = [source.name for source in switched_on]
+    if names != await draft.state(fetching.SWITCHED_ON, []):
+        draft.set_state(fetching.SWITCHED_ON, names)
     has_lost_index = await backdrop.drop_others(draft, {source.yields for source in switched_on})
     yield draft
     if has_lost_index:

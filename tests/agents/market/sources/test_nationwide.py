@@ -200,3 +200,14 @@ async def test_a_county_s_sales_become_comps(world, services, only):
     assert len(rows) == report["new"] == 6
     world.later(days=8)
     assert (await world.beat("m", "sweep")).summary == "sales ✓ 0 new"
+
+
+async def test_a_failing_source_that_is_switched_off_stops_counting_at_once(world, services, only):
+    await only("rentcast", "rates")
+    services.fail("rentcast", 403)
+    await runs.tick(world.caller)
+    assert not (await world.status("m")).healthy
+    await only("rates")
+    await runs.tick(world.caller)
+    assert (await world.status("m")).problems == []
+    assert await runs.tick(world.caller) == []
