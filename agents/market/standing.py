@@ -43,6 +43,8 @@ def _concerns(source: "AnySource", record: Record, quiet_days: int) -> Iterator[
     if record.has_failed:
         trouble = "blocked" if record.blocked else "failing"
         text = f"The {name} source is {trouble}: {record.error}"
+        if record.blocked:
+            text += " It is resting; `homezero sources MARKET --retry` tries it now."
         yield Concern(text, key=f"source {name}", is_failing=is_feed)
     elif source.yields == "files" and record.error:
         yield Concern(f"In its folder, {record.error}", key=f"source {name}")

@@ -25,6 +25,8 @@ _WITHHELD = re.compile(
     r"undisclosed|not disclosed|withheld|not available|\bunknown\b", re.IGNORECASE
 )
 _PLACE = re.compile(r"(.+),\s*([^,\d#]+?),?\s+([A-Za-z]{2}),?\s+(\d{5})(?:-\d{4})?(?:,\s*USA?)?")
+# A name runs to the house number, a comma or the end.
+_CARE_OF = re.compile(r"[ ,]*(?:\bc/o\b|\battn\b:?)[^\d,]*", re.IGNORECASE)
 _TOWN = re.compile(r"([^,]+), ?([A-Za-z]{2})(?: (\d{5})(?:-\d{4})?)?")
 
 _ZIP = re.compile(
@@ -98,10 +100,10 @@ def with_unit(street: str, unit: str | None) -> str:
 
 
 def split_place(address: str) -> Place:
-    """Split an address such as "12 Main St, Paonia, CO 81428"."""
+    """Split an address such as "12 Main St, Paonia, CO 81428", leaving out any addressee."""
+    address = _CARE_OF.sub(" ", address).replace(" ,", ",").strip(" ,")
     match = _PLACE.fullmatch(address) if "," in address else None
-    street = address.removesuffix(",")
-    return Place(match[1], match[2], match[3].upper(), match[4]) if match else Place(street)
+    return Place(match[1], match[2], match[3].upper(), match[4]) if match else Place(address)
 
 
 def split_town(town: str) -> Place | None:

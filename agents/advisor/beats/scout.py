@@ -26,7 +26,7 @@ async def scout(ctx: Context) -> AsyncIterator[Draft]:
             await new_cards.bring(ctx, draft, known, home, chance)
     ctx.summary = f"brought {count(len(card_rows.staged(draft)), 'home')}"
     if not known.market.for_sale:
-        ctx.summary += ": its market has no home confirmed for sale; import a recent file"
+        ctx.summary += ": its market has no home confirmed for sale, and needs a recent download"
     elif not picks:
         ctx.summary += ": no new home is within the limits"
     draft.resume = ctx.summary

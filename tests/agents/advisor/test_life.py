@@ -135,7 +135,7 @@ async def test_an_unconfirmed_home_is_not_scouted(town):
     town.later(days=14)
     await town.advisor()
     assert (await town.board())["cards"] == []
-    assert "import a recent file" in (await town.beat("a", "scout")).summary
+    assert "needs a recent download" in (await town.beat("a", "scout")).summary
 
 
 async def test_a_new_limit_takes_down_the_cards_that_break_it(town):

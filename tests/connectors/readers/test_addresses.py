@@ -1,6 +1,6 @@
 import pytest
 
-from connectors.readers.addresses import address_key
+from connectors.readers.addresses import address_key, split_place
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,8 @@ def test_different_homes_have_different_keys():
 )
 def test_an_address_that_is_not_one_homes_has_no_key(address):
     assert address_key(address, "81428") is None
+
+
+def test_an_addressee_is_left_out_of_an_address():
+    for line in ("C/O JANE ROE 12 Main St", "12 Main St c/o Jane Roe, Paonia, CO 81428"):
+        assert split_place(line).address == "12 Main St"
