@@ -55,7 +55,7 @@ async def main(folder):
         await market.add_market(world.caller, "m")
         await world.load(list(listings()))
         cold, _ = await cpu_milliseconds(browsing.homes(world.caller, "m", Query(limit=50)))
-        print(f"The first call after an import, which reads the catalogue: {cold:.0f} ms")
+        print(f"The first call after an import, which reads the catalog: {cold:.0f} ms")
         await world.advisor(must=MUSTS, places="work=38.86,-107.59")
         thumbs = [Signal("up" if n % 3 else "down", f"h{n}") for n in range(1, 61)]
         await actions.send(world.caller, "a", thumbs)

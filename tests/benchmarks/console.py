@@ -26,7 +26,7 @@ import psutil
 from agents.advisor import inviting
 from agents.fleet import addresses
 from tests.benchmarks import pages
-from tests.benchmarks.measure import KING_COUNTY, command, report, rows
+from tests.benchmarks.measure import KING_COUNTY, command, disown, report, rows
 from tests.console.web.site import Plain
 from tests.harness import PROGRAM
 
@@ -174,6 +174,7 @@ def idle(terminal, name):
 
 def multiply(root):
     """Paused, so that the daemon does not dream in the one brain a thousand times."""
+    disown(next(root.glob("brains/*.db")))
     with closing(sqlite3.connect(root / "fleet.db")) as db, db:
         db.executemany(
             """INSERT INTO agents(id, kind, name, brain, settings, created_at, born, paused, pages, last_dream, tally)
@@ -192,12 +193,13 @@ def king_county(root):
         terminal.press("}}}", "wiki/listing/")
         terminal.idle(1)
         scroll(terminal, f"King County, {sales:,} pages with the preview on")
+        idle(terminal, "King County")
         terminal.press("7v", "this ")
         terminal.idle(2)
         homes = f"King County, {sales:,} sales with the map and preview on"
         scroll(terminal, homes)
         sort(terminal, homes, 9)
-        idle(terminal, "King County")
+        print(f"{homes}: memory: {terminal.process.memory_info().rss / 2**20:.0f} MB")
         commits(terminal, root, "King County")
 
 

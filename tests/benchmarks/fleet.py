@@ -27,7 +27,7 @@ from agents.fleet.actions import runs
 from agents.fleet.fleet import Fleet
 from agents.fleet.storage import copying
 from agents.kinds import KINDS, open_fleet
-from tests.benchmarks.measure import report
+from tests.benchmarks.measure import disown, report
 from tests.fakes import exports
 from tests.harness import PROGRAM, World, until
 
@@ -49,6 +49,7 @@ async def build(world: World, advisors: int) -> None:
     (row,) = await fleet.db.query("SELECT * FROM agents WHERE id = ?", (first.id,))
     items = await fleet.board_db.query("SELECT * FROM items WHERE agent = ?", (first.id,))
     await fleet.release(first)
+    disown(fleet.address(first.brain))
     copies = [
         row | {"id": f"{n:016x}", "name": f"a{n}", "brain": f"brains/{n:016x}.db"}
         for n in range(1, advisors)

@@ -3,10 +3,12 @@
 import csv
 import gzip
 import os
+import sqlite3
 import statistics
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 from tests.harness import PROGRAM
@@ -32,6 +34,12 @@ def rows(path):
         sys.exit(f"This benchmark needs {path}.")
     with gzip.open(path, "rt", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def disown(brain):
+    """Take its agent's id out of a brain, so that it, or its copies, can serve many agents."""
+    with closing(sqlite3.connect(brain)) as db, db:
+        db.execute("DELETE FROM state WHERE key = 'agent'")
 
 
 def report(what, figure, target, met):
