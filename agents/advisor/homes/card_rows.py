@@ -105,10 +105,14 @@ async def retired_before(draft: Draft, at: str) -> list[CardRow]:
     return list((await get(draft, (row["listing"] for row in rows))).values())
 
 
-async def in_areas(draft: Draft, areas: Collection[str]) -> list[CardRow]:
-    sql = "SELECT listing FROM cards WHERE area IN (SELECT value FROM json_each(?)) ORDER BY rowid"
-    keys = await _listings(draft, sql, json.dumps(sorted(areas)))
-    return [card for card in (await get(draft, keys)).values() if card.home.area in areas]
+async def in_areas(draft: Draft, areas: Collection[str]) -> dict[str, str]:
+    """Give the area of each home that is in one of these, oldest first, without reading the homes."""
+    sql = """SELECT listing, area FROM cards WHERE area IN (SELECT value FROM json_each(?))
+        ORDER BY rowid"""
+    stored = await draft.brain.db.query(sql, (json.dumps(sorted(areas)),))
+    rows = [*stored, *filter(None, draft.staged(CARDS).values())]
+    found = {row["listing"]: row["area"] for row in rows}
+    return {listing: area for listing, area in found.items() if area in areas}
 
 
 async def brought(brain: Brain) -> list[Brought]:

@@ -68,15 +68,12 @@ async def current(draft: Draft) -> Household:
     statements, retracted = await _statements(draft)
     types = json.dumps([*signals.ABOUT_A_HOME, "say"])
     rows = await draft.brain.db.query(_ACTS_ON_HOMES, (types, json.dumps(sorted(retracted))))
+    # Most taps have the same few details.
+    details = {
+        data: from_json(SignalDetails, json.loads(data)) for data in {row["data"] for row in rows}
+    }
     on_homes = [
-        Act(
-            row["id"],
-            row["at"],
-            row["type"],
-            row["subject"],
-            from_json(SignalDetails, json.loads(row["data"])),
-        )
-        for row in rows
+        Act(row["id"], row["at"], row["type"], row["subject"], details[row["data"]]) for row in rows
     ]
     acts = _in_order([*on_homes, *statements])
     joined = {

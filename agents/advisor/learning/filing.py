@@ -99,17 +99,17 @@ async def write_areas(draft: Draft, known: Knowledge, batch: Sequence[Event]) ->
     areas = {area for home in homes if (area := home.get("area"))}
     await pages.ensure(draft, (pages.subject(f"area:{area}") for area in areas))
 
-    judged: dict[str, list[CardRow]] = {phrases.area_page(area): [] for area in areas}
-    for card in await card_rows.in_areas(draft, areas):
-        if known.household.mark(card.listing).liked is not None:
-            judged[phrases.area_page(card.home.area or "")].append(card)
+    judged: dict[str, list[str]] = {phrases.area_page(area): [] for area in areas}
+    for listing, area in (await card_rows.in_areas(draft, areas)).items():
+        if known.household.mark(listing).liked is not None:
+            judged[phrases.area_page(area)].append(listing)
     for path, page in (await draft.pages(judged)).items():
         if not judged[path]:
             draft.write(path, page.with_facts(homes=None))
             continue
-        liked = {card.listing for card in judged[path] if known.marks[card.listing].liked}
+        liked = {listing for listing in judged[path] if known.marks[listing].liked}
         lines = []
-        for card in judged[path][-LISTED:]:
+        for card in (await card_rows.get(draft, judged[path][-LISTED:])).values():
             verdict = "liked" if card.listing in liked else "passed over"
             lines.append(f"- {link(card.page, card.home.title)}: {verdict}")
         tally = f"{len(liked)} liked of {count(len(judged[path]), 'home')} judged here."
